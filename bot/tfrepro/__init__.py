@@ -1,0 +1,1 @@
+"""Turns a Terraform or OpenTofu bug report into a measured verdict."""

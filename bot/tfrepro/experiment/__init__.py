@@ -1,0 +1,1 @@
+"""Runs a repro many times, and the strategies built on that."""

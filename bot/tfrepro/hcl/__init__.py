@@ -1,0 +1,1 @@
+"""Queries and edits on HCL text."""

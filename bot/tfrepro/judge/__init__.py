@@ -1,0 +1,1 @@
+"""Whether a run shows the symptom, and what many runs say together."""

@@ -1,0 +1,59 @@
+"""File names and contents that are safe to write, and the limits on them."""
+
+from pathlib import PurePosixPath
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+MAX_FILES = 500
+MAX_TOTAL_CHARACTERS = 8_000_000
+MAX_PATH_DEPTH = 12
+MAX_NAME_BYTES = 200
+
+MANIFEST = "repro.toml"
+HISTORY = "history.json"
+# A stranger's plugins would be run by whoever tries the folder with plain Terraform.
+_RESERVED_FOLDERS = {".git", ".terraform", "terraform.d"}
+
+
+def is_safe_path(path: str) -> bool:
+    """Whether a name stays inside a repro folder, and off the files that the folder reserves."""
+    parts = path.lower().split("/")
+    return (
+        path.isprintable()
+        and not any(character in path for character in "\\:")
+        and len(parts) <= MAX_PATH_DEPTH
+        and all(part not in ("", ".", "..") for part in parts)
+        and all(len(part.encode()) <= MAX_NAME_BYTES for part in parts)
+        and _RESERVED_FOLDERS.isdisjoint(parts)
+        and parts[0] not in (MANIFEST, HISTORY)
+    )
+
+
+def _file_path(path: str) -> str:
+    if not is_safe_path(path):
+        raise ValueError(f"{path[:80]!r} is not a plain relative path inside the repro folder")
+    return path
+
+
+def _text(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("text cannot hold a NUL character")
+    return text
+
+
+def _within_limits(files: dict[str, str]) -> dict[str, str]:
+    if len(files) > MAX_FILES:
+        raise ValueError(f"{len(files)} files, and the limit is {MAX_FILES}")
+    if sum(map(len, files.values())) > MAX_TOTAL_CHARACTERS:
+        raise ValueError(f"the files hold more than {MAX_TOTAL_CHARACTERS:,} characters")
+    folders = {str(parent) for path in files for parent in PurePosixPath(path).parents}
+    if both := folders & files.keys():
+        raise ValueError(f"{min(both)!r} is both a file and a folder")
+    return files
+
+
+Text = Annotated[str, AfterValidator(_text)]
+FilePath = Annotated[str, AfterValidator(_file_path)]
+Directory = Annotated[str, AfterValidator(lambda path: path if path == "." else _file_path(path))]
+Files = Annotated[dict[FilePath, Text], AfterValidator(_within_limits)]

@@ -1,0 +1,28 @@
+"""How a repro is to be run."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from tfrepro.model.value import Value
+from tfrepro.model.versions import Pins, ProviderName
+
+
+class Request(Value):
+    # These replace the versions at the symptom's step.
+    pins: Pins = Pins()
+    binary: Path | None = None
+    provider_binaries: dict[ProviderName, Path] = {}
+    # Text to look for, in place of the extracted symptom.
+    expect: str | None = None
+    # Exactly this many runs, whatever the budget. Both default to the settings.
+    runs: PositiveInt | None = None
+    budget: PositiveFloat | None = None
+    # The hit rate that clean runs are to rule out, where one has been measured.
+    rate: Annotated[float, Field(gt=0, le=1)] | None = None
+    # Stop early once this many runs have hit.
+    enough_hits: PositiveInt | None = None
+    # Repair the repro, try its variants and run its control. Strategies that start from a
+    # result's repro turn this off, so that every version runs the same files.
+    explore: bool = True

@@ -1,0 +1,127 @@
+"""What the runs came to."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import NonNegativeInt
+
+from tfrepro.model.repro import Repro
+from tfrepro.model.value import Value
+from tfrepro.model.versions import Tool, Versions
+
+
+class Verdict(StrEnum):
+    REPRODUCED = "reproduced"
+    FLAKY = "flaky"
+    NOT_REPRODUCED = "not-reproduced"
+    DIFFERENT_FAILURE = "different-failure"
+    INCONCLUSIVE = "inconclusive"
+    NEEDS_INFO = "needs-info"
+    UNSUPPORTED = "unsupported"
+
+
+# Each has its sentence in templates/reasons.j2.
+ReasonCode = Literal[
+    "missing",
+    "unavailable",
+    "needs-network",
+    "emulator-gap",
+    "emulated",
+    "stand-in",
+    "unstated-version",
+    "doubt",
+    "too-few-runs",
+    "no-check",
+    "runs-disagree",
+    "other-error",
+    "similar-error",
+    "early-symptom",
+    "setup-failed",
+    "repair-error",
+    "time-limit",
+    "output-limit",
+    "hang-ended",
+    "lost-output",
+    "control-hit",
+]
+
+
+class Reason(Value):
+    """Why the verdict is what it is. The subject may hold untrusted text."""
+
+    code: ReasonCode
+    subject: str = ""
+
+
+class Program(Value):
+    """A program that really ran."""
+
+    # `terraform`, `opentofu`, a provider's `namespace/name`, or an emulator's name.
+    name: str
+    version: str
+    # A host, `conda-forge` or `local build`.
+    origin: str
+    # The version asked for, when it could not be had and this one took its place.
+    stands_in_for: str | None = None
+
+
+class Outcome(Value):
+    """Runs that ended alike."""
+
+    hit: bool
+    count: NonNegativeInt
+    # One line, such as "plan: Error: Cycle". It is the same for every run of the group.
+    label: str
+    step: int
+    exit_status: int | None
+    # The lines that matter, from one run of the group.
+    sample: str
+    # Equal for the same crash or error, also across repros. Empty for other outcomes.
+    signature: str = ""
+
+
+class Comparison(Value):
+    """The same repro on other versions."""
+
+    role: Literal["control", "newest"]
+    verdict: Verdict
+    runs: NonNegativeInt
+    reached: NonNegativeInt
+    hits: NonNegativeInt
+    tool: Tool
+    version: str | None
+    providers: dict[str, str]
+
+
+class Result(Value):
+    format: Literal[1] = 1
+    verdict: Verdict
+    runs: NonNegativeInt = 0
+    # Runs that got to the symptom's step.
+    reached: NonNegativeInt = 0
+    hits: NonNegativeInt = 0
+    # Runs that got to the symptom's step, did not show it, and told us so reliably: they met no
+    # limit, network failure, emulator gap or error that is nearly the reported one.
+    misses: NonNegativeInt = 0
+    # The exact 95% interval of the hit rate.
+    interval: tuple[float, float] | None = None
+    # As really run at the symptom's step. `version` is None when nothing ran.
+    tool: Tool
+    version: str | None = None
+    providers: dict[str, str] = {}
+    reported: Versions
+    programs: tuple[Program, ...] = ()
+    emulators: tuple[Program, ...] = ()
+    sandbox: str | None = None
+    platform: str | None = None
+    reasons: tuple[Reason, ...] = ()
+    # Hits first, then the commonest.
+    outcomes: tuple[Outcome, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
+    seconds: float = 0
+    # With every repair that was made to run it.
+    repro: Repro
+
+    def as_comparison(self, role: Literal["control", "newest"]) -> Comparison:
+        shared = Comparison.model_fields.keys() - {"role"}
+        return Comparison(role=role, **{name: getattr(self, name) for name in shared})

@@ -1,0 +1,110 @@
+"""Version numbers, Terraform's constraints on them, and the set of versions a step runs on."""
+
+import operator
+import re
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator
+
+from tfrepro.model.value import Value
+
+Tool = Literal["terraform", "opentofu"]
+TOOLS: tuple[Tool, ...] = ("terraform", "opentofu")
+LATEST = "latest"
+
+_VERSION = re.compile(r"v?(\d{1,9}(?:\.\d{1,9}){0,2})(?:-([0-9A-Za-z][0-9A-Za-z.-]{0,39}))?", re.A)
+_PROVIDER = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}/[a-z0-9][a-z0-9_-]{0,63}")
+_CLAUSE = re.compile(r"(~>|>=|<=|!=|>|<|=)?\s*(\S+)")
+_COMPARE = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "<": operator.lt,
+    "<=": operator.le,
+}
+
+
+def is_version(text: str) -> bool:
+    return _VERSION.fullmatch(text) is not None
+
+
+def numbers(version: str) -> tuple[int, ...]:
+    """The numbers as written: `1.7` has two, and `1.8.0-rc2` has three."""
+    return tuple(int(part) for part in version.removeprefix("v").partition("-")[0].split("."))
+
+
+def is_prerelease(version: str) -> bool:
+    return "-" in version
+
+
+def is_exact(version: str) -> bool:
+    return is_version(version) and len(numbers(version)) == 3
+
+
+def order(version: str) -> tuple[tuple[int, ...], bool, str]:
+    """A sort key that puts `1.8.0-rc2` before `1.8.0-rc10`, and both before `1.8.0`."""
+    label = re.sub(r"\d+", lambda digits: digits[0].zfill(12), version.partition("-")[2])
+    return (*numbers(version), 0, 0)[:3], not label, label
+
+
+def allows(constraint: str, version: str) -> bool:
+    """Whether a constraint such as `>= 1.2, < 2` admits a version. Unreadable clauses admit all."""
+    for text in constraint.split(","):
+        clause = _CLAUSE.fullmatch(text.strip())
+        if clause is None or not is_version(clause[2]):
+            continue
+        sign, bound = clause[1] or "=", clause[2]
+        if sign == "~>":
+            fixed = numbers(bound)[:-1] or numbers(bound)
+            if numbers(version)[: len(fixed)] != fixed:
+                return False
+            sign = ">="
+        if not _COMPARE[sign](order(version), order(bound)):
+            return False
+    return True
+
+
+def _wanted_version(text: str) -> str:
+    if text != LATEST and not is_version(text):
+        raise ValueError(f"{text[:40]!r} is not a version such as 1.9.8, 1.9 or {LATEST}")
+    return text.removeprefix("v")
+
+
+def _provider_name(text: str) -> str:
+    if not _PROVIDER.fullmatch(text.lower()):
+        raise ValueError(f"{text[:40]!r} is not a provider name such as hashicorp/aws")
+    return text.lower()
+
+
+# Exact (`1.9.8`, `1.8.0-rc2`), partial (`0.12`, for its newest patch) or `latest`.
+WantedVersion = Annotated[str, AfterValidator(_wanted_version)]
+ProviderName = Annotated[str, AfterValidator(_provider_name)]
+
+
+class Pins(Value):
+    """Some versions, to be laid over others. What is not named stays as it is."""
+
+    tool: Tool | None = None
+    version: WantedVersion | None = None
+    providers: dict[ProviderName, WantedVersion] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self.tool or self.version or self.providers)
+
+
+class Versions(Value):
+    """The versions that a report states. Whatever it leaves out is chosen when it is run."""
+
+    tool: Tool = "terraform"
+    version: WantedVersion | None = None
+    providers: dict[ProviderName, WantedVersion] = {}
+    # Servers that an emulator stands in for, such as {"kubernetes": "1.22.4"}.
+    services: dict[str, WantedVersion] = {}
+
+    def pinned(self, pins: Pins) -> "Versions":
+        return self.replace(
+            tool=pins.tool or self.tool,
+            version=pins.version or self.version,
+            providers=self.providers | pins.providers,
+        )

@@ -1,0 +1,1 @@
+"""Reads what Terraform prints, whether pasted into a report or seen in a run."""
