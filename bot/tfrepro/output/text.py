@@ -1,0 +1,31 @@
+"""Takes the decoration off Terraform's output."""
+
+import re
+
+# Pasted output often keeps a colour code and loses or mangles its escape character.
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[␛←\ufffd]?\[\d{1,2}(?:;\d{1,3}){0,4}m(?!\d+s\b)")
+_TIME = r"\d{4}[/-]\d\d[/-]\d\d[ T]\d\d:\d\d:\d\d[\d.:+\-Z]{0,16}"
+LOG_PREFIX = re.compile(rf"\s{{0,8}}{_TIME} \[(?:TRACE|DEBUG|INFO|WARN|ERROR|ERR)\] *")
+_CI_STAMP = re.compile(rf"^{_TIME} (?!\[[A-Z]+\])", re.M)
+_BOX_SIDE = re.compile(r"\s{0,12}│ ?")
+BOX_EDGES = ("╷", "╵")
+
+
+def uncoloured(raw: str) -> list[str]:
+    """The lines, without colour or the time stamps that CI systems add."""
+    return _CI_STAMP.sub("", _COLOUR.sub("", raw)).splitlines()
+
+
+def unboxed(line: str) -> str:
+    side = _BOX_SIDE.match(line)
+    return (line[side.end() :] if side else line).rstrip()
+
+
+def plain(raw: str) -> str:
+    """The text without colour, boxes and log lines."""
+    lines = (line for line in uncoloured(raw) if not LOG_PREFIX.match(line))
+    return "\n".join("" if line.strip() in BOX_EDGES else unboxed(line) for line in lines)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
