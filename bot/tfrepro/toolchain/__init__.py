@@ -1,0 +1,1 @@
+"""From versions to verified programs in a cache."""

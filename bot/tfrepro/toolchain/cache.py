@@ -1,0 +1,203 @@
+"""The folder of downloaded programs, which several processes may share.
+
+An entry is built in a scratch folder under its own file lock, and renamed into place, so an entry
+that exists is whole. Whoever uses an entry holds a shared lock on its folder, and eviction needs
+the exclusive one. The kernel drops both kinds when a process dies.
+"""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import stat
+import time
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple, cast
+from urllib.parse import quote, unquote
+
+from tfrepro.errors import Failure
+from tfrepro.settings import Settings
+
+GIGABYTE = 10**9
+
+Kind = Literal["program", "package", "environment", "wheels"]
+
+
+class Key(NamedTuple):
+    kind: Kind
+    origin: str
+    arch: str
+    name: str
+    version: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: Key
+    size: int
+    last_used: float
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
+
+
+class Cache:
+    def __init__(self, settings: Settings) -> None:
+        # The last part is the version of this layout.
+        self.root = settings.cache_dir / "toolchain-1"
+        self.limit = int(settings.cache_limit_gb * GIGABYTE)
+        self._held: dict[Key, int] = {}
+        weakref.finalize(self, _close_all, self._held)
+
+    def find(self, key: Key) -> Path | None:
+        """An entry's folder. It is safe from eviction until `release`."""
+        folder = self._folder(key)
+        if key in self._held:
+            return folder
+        with self.writing():
+            try:
+                handle = os.open(folder, os.O_RDONLY)
+            except FileNotFoundError:
+                return None
+        fcntl.flock(handle, fcntl.LOCK_SH)
+        if not _is_still_at(handle, folder):
+            os.close(handle)
+            return None
+        if self._held.setdefault(key, handle) != handle:
+            os.close(handle)
+        # A cache that is mounted read-only still serves.
+        with suppress(OSError):
+            now = time.time_ns()
+            os.utime(folder, ns=(now, now))
+        return folder
+
+    def obtain(self, key: Key, build: Callable[[Path], Path]) -> Path:
+        """An entry's folder. If need be, `build` makes it inside the scratch folder it is given."""
+        if folder := self.find(key):
+            return folder
+        with self.writing(), self._scratch(digest(*key)) as scratch:
+            while not (folder := self.find(key)):
+                built = build(scratch)
+                _share(built)
+                self._make_parents(key)
+                built.rename(self._folder(key))
+        self.prune(self.limit)
+        return folder
+
+    def versions(self, kind: Kind, origin: str, arch: str, name: str) -> list[str]:
+        parent = self._folder(Key(kind, origin, arch, name, "any")).parent
+        return [unquote(folder.name) for folder in parent.glob("*")]
+
+    def entries(self) -> list[Entry]:
+        """Least recently used first."""
+        found = []
+        for folder in (self.root / "entries").glob("*/*/*/*/*"):
+            kind, *rest = map(unquote, folder.parts[-5:])
+            # Another process may evict it at any moment.
+            with suppress(FileNotFoundError):
+                key = Key(cast(Kind, kind), *rest)
+                found.append(Entry(key, _size(folder), folder.stat().st_mtime))
+        return sorted(found, key=lambda entry: entry.last_used)
+
+    def prune(self, limit: int) -> list[Entry]:
+        """Evict until `limit` bytes are left, or only entries in use. Returns what went."""
+        entries = self.entries()
+        excess = sum(entry.size for entry in entries) - limit
+        evicted = []
+        for entry in entries:
+            if (excess > 0 or not limit) and self._evict(entry.key):
+                excess -= entry.size
+                evicted.append(entry)
+        return evicted
+
+    def clear_leftovers(self) -> None:
+        """Remove the scratch folders of processes that were killed."""
+        for scratch in (self.root / "scratch").glob("*"):
+            with suppress(OSError), self._lock(scratch.name, wait=False):
+                shutil.rmtree(scratch)
+
+    def release(self) -> None:
+        _close_all(self._held)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Report a full disk, or a folder that is not ours, as a failure with a remedy."""
+        try:
+            yield
+        except OSError as error:
+            raise Failure(
+                f"cannot use the cache at {self.root.parent}: {error.strerror or error}. "
+                "Free space with `tfrepro cache prune --all`, or move it with TFREPRO_CACHE_DIR."
+            ) from error
+
+    def _folder(self, key: Key) -> Path:
+        return self.root.joinpath("entries", *(quote(part, safe="") for part in key))
+
+    def _make_parents(self, key: Key) -> None:
+        for parent in reversed(self._folder(key).parents[: len(key) + 1]):
+            parent.mkdir(exist_ok=True)
+            parent.chmod(0o755)
+
+    def _lock(self, name: str, *, wait: bool) -> AbstractContextManager[object]:
+        from filelock import FileLock
+
+        locks = self.root / "locks"
+        locks.mkdir(parents=True, exist_ok=True)
+        return FileLock(locks / name, blocking=wait)
+
+    @contextmanager
+    def _scratch(self, name: str, *, wait: bool = True) -> Iterator[Path]:
+        scratch = self.root / "scratch" / name
+        with self._lock(name, wait=wait):
+            try:
+                shutil.rmtree(scratch, ignore_errors=True)
+                scratch.mkdir(parents=True)
+                yield scratch
+            finally:
+                shutil.rmtree(scratch, ignore_errors=True)
+
+    def _evict(self, key: Key) -> bool:
+        folder = self._folder(key)
+        with suppress(OSError), self._scratch(digest(*key), wait=False) as scratch:
+            handle = os.open(folder, os.O_RDONLY)
+            try:
+                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                folder.rename(scratch / "evicted")
+            finally:
+                os.close(handle)
+            return True
+        return False
+
+
+def _close_all(held: dict[Key, int]) -> None:
+    while held:
+        os.close(held.popitem()[1])
+
+
+def _is_still_at(handle: int, folder: Path) -> bool:
+    try:
+        return os.path.samestat(os.fstat(handle), folder.stat())
+    except FileNotFoundError:
+        return False
+
+
+def _contents(folder: Path) -> Iterator[tuple[Path, os.stat_result]]:
+    for parent, _, names in os.walk(folder):
+        for path in (Path(parent), *(Path(parent, name) for name in names)):
+            yield path, path.lstat()
+
+
+def _size(folder: Path) -> int:
+    return sum(status.st_size for _, status in _contents(folder) if stat.S_ISREG(status.st_mode))
+
+
+def _share(folder: Path) -> None:
+    """The sandbox reads these files as an unrelated user."""
+    for path, status in _contents(folder):
+        if not stat.S_ISLNK(status.st_mode):
+            path.chmod(0o755 if status.st_mode & 0o111 else 0o644)

@@ -1,0 +1,109 @@
+"""When releases came out and which plugin protocols they speak, where a source does not say."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+
+from tfrepro.model.result import Program
+from tfrepro.model.versions import TOOLS, numbers, order
+from tfrepro.toolchain.source import Release
+
+# The day of each series' first stable release.
+_SERIES = {
+    "terraform": {
+        (0, 10): date(2017, 8, 2),
+        (0, 11): date(2017, 11, 16),
+        (0, 12): date(2019, 5, 22),
+        (0, 13): date(2020, 8, 10),
+        (0, 14): date(2020, 12, 2),
+        (0, 15): date(2021, 4, 14),
+        (1, 0): date(2021, 6, 8),
+        (1, 1): date(2021, 12, 8),
+        (1, 2): date(2022, 5, 18),
+        (1, 3): date(2022, 9, 21),
+        (1, 4): date(2023, 3, 8),
+        (1, 5): date(2023, 6, 12),
+        (1, 6): date(2023, 10, 4),
+        (1, 7): date(2024, 1, 17),
+        (1, 8): date(2024, 4, 10),
+        (1, 9): date(2024, 6, 26),
+        (1, 10): date(2024, 11, 27),
+        (1, 11): date(2025, 2, 27),
+        (1, 12): date(2025, 5, 14),
+        (1, 13): date(2025, 8, 20),
+        (1, 14): date(2025, 11, 19),
+        (1, 15): date(2026, 4, 29),
+    },
+    "opentofu": {
+        (1, 6): date(2024, 1, 10),
+        (1, 7): date(2024, 4, 30),
+        (1, 8): date(2024, 7, 29),
+        (1, 9): date(2025, 1, 9),
+        (1, 10): date(2025, 6, 24),
+        (1, 11): date(2025, 12, 9),
+        (1, 12): date(2026, 5, 14),
+    },
+}
+_DAYS_A_SERIES = 150
+_DAYS_A_PATCH = 14
+# Terraform 0.11 took a year and a half to reach 0.11.14.
+_DAYS_A_PATCH_OF_0_11 = 39
+
+# Each provider's first release that speaks protocol 5, and its first that no longer speaks 4.
+_PROTOCOL_CHANGES = {
+    "hashicorp/archive": ("1.2.0", "2.0.0"),
+    "hashicorp/aws": ("2.7.0", "3.0.0"),
+    "hashicorp/azurerm": ("1.27.0", "2.0.0"),
+    "hashicorp/external": ("1.1.0", "2.0.0"),
+    "hashicorp/google": ("2.5.0", "3.0.0"),
+    "hashicorp/helm": ("0.10.0", "2.0.0"),
+    "hashicorp/http": ("1.1.0", "2.0.0"),
+    "hashicorp/kubernetes": ("1.7.0", "2.0.0"),
+    "hashicorp/local": ("1.2.0", "2.0.0"),
+    "hashicorp/null": ("2.1.0", "3.0.0"),
+    "hashicorp/random": ("2.1.0", "3.0.0"),
+    "hashicorp/template": ("2.1.0", "3.0.0"),
+    "hashicorp/tls": ("2.0.0", "3.0.0"),
+}
+# Other providers are placed by Terraform 0.12, and by the plugin SDK that dropped protocol 4.
+_PROTOCOL_5_CAME = date(2019, 5, 22)
+_PROTOCOL_4_WENT = date(2020, 7, 30)
+
+
+def cli_date(tool: str, version: str) -> date:
+    """About when a CLI release came out."""
+    major, minor, patch = order(version)[0]
+    known = _SERIES[tool]
+    series = max((series for series in known if series <= (major, minor)), default=min(known))
+    # Series that are newer than the table are taken to keep the usual pace.
+    beyond = min(max(minor - series[1], major - series[0], 0), 100)
+    pace = _DAYS_A_PATCH_OF_0_11 if series == (0, 11) else _DAYS_A_PATCH
+    return known[series] + timedelta(days=beyond * _DAYS_A_SERIES + min(patch, 100) * pace)
+
+
+def cli_protocols(cli: Program) -> set[int]:
+    if cli.name == "opentofu" or numbers(cli.version) >= (1, 0, 3):
+        return {5, 6}
+    return {5} if numbers(cli.version) >= (0, 12) else {4}
+
+
+def placed(name: str, releases: list[Release]) -> list[Release]:
+    """The releases, oldest first, each with the best date and protocols that can be told."""
+    result = []
+    # A build may come years after its release, but a release is older than all that follow it.
+    bound: date | None = None
+    for release in sorted(releases, key=lambda release: order(release.version), reverse=True):
+        estimate = cli_date(name, release.version) if name in TOOLS else None
+        bound = min(filter(None, (bound, release.date, estimate)), default=None)
+        protocols = release.protocols or _protocols(name, release.version, bound)
+        result.append(replace(release, date=bound, protocols=protocols))
+    return result[::-1]
+
+
+def _protocols(name: str, version: str, day: date | None) -> tuple[int, ...]:
+    if name in _PROTOCOL_CHANGES:
+        gained, lost = (order(version) >= order(first) for first in _PROTOCOL_CHANGES[name])
+    elif day:
+        gained, lost = day >= _PROTOCOL_5_CAME, day >= _PROTOCOL_4_WENT
+    else:
+        return ()
+    return (5,) if lost else (4, 5) if gained else (4,)
