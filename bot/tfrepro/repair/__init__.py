@@ -1,0 +1,1 @@
+"""Makes a fragment runnable, and discloses each change as a note with its diff."""
