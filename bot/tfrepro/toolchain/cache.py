@@ -15,6 +15,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NamedTuple, cast
 from urllib.parse import quote, unquote
@@ -39,7 +40,7 @@ class Key(NamedTuple):
 class Entry:
     key: Key
     size: int
-    last_used: float
+    last_used: datetime
 
 
 def digest(*parts: str) -> str:
@@ -50,6 +51,7 @@ class Cache:
     def __init__(self, settings: Settings) -> None:
         # The last part is the version of this layout.
         self.root = settings.cache_dir / "toolchain-1"
+        self.lists = self.root / "lists"
         self.limit = int(settings.cache_limit_gb * GIGABYTE)
         self._held: dict[Key, int] = {}
         weakref.finalize(self, _close_all, self._held)
@@ -81,17 +83,19 @@ class Cache:
         if folder := self.find(key):
             return folder
         with self.writing(), self._scratch(digest(*key)) as scratch:
-            while not (folder := self.find(key)):
+            # Whoever held the lock before may have built it.
+            if not self.find(key):
                 built = build(scratch)
                 _share(built)
                 self._make_parents(key)
                 built.rename(self._folder(key))
+                self.find(key)
         self.prune(self.limit)
-        return folder
+        return self._folder(key)
 
-    def versions(self, kind: Kind, origin: str, arch: str, name: str) -> list[str]:
-        parent = self._folder(Key(kind, origin, arch, name, "any")).parent
-        return [unquote(folder.name) for folder in parent.glob("*")]
+    def versions(self, key: Key) -> list[str]:
+        """The versions of every entry whose key is otherwise the same."""
+        return [unquote(folder.name) for folder in self._folder(key).parent.glob("*")]
 
     def entries(self) -> list[Entry]:
         """Least recently used first."""
@@ -101,7 +105,8 @@ class Cache:
             # Another process may evict it at any moment.
             with suppress(FileNotFoundError):
                 key = Key(cast(Kind, kind), *rest)
-                found.append(Entry(key, _size(folder), folder.stat().st_mtime))
+                used = datetime.fromtimestamp(folder.stat().st_mtime, UTC)
+                found.append(Entry(key, _size(folder), used))
         return sorted(found, key=lambda entry: entry.last_used)
 
     def prune(self, limit: int) -> list[Entry]:
@@ -120,6 +125,9 @@ class Cache:
         for scratch in (self.root / "scratch").glob("*"):
             with suppress(OSError), self._lock(scratch.name, wait=False):
                 shutil.rmtree(scratch)
+
+    def forget_lists(self) -> None:
+        shutil.rmtree(self.lists, ignore_errors=True)
 
     def release(self) -> None:
         _close_all(self._held)

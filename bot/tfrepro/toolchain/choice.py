@@ -65,27 +65,19 @@ def _of_their_time(wish: Wish, newest_first: list[Release]) -> list[str]:
     return out + [release.version for release in reversed(allowed) if release.version not in out]
 
 
-def _nearest(wish: Wish, wanted: str, releases: list[Release]) -> list[str]:
-    target = order(wanted)
+def _nearest(wish: Wish, wanted: str, newest_first: list[Release]) -> list[str]:
+    """The releases of the same series, nearest first, and prereleases last."""
+    target = order(wanted)[0]
     series = numbers(wanted)[: wish.series]
 
-    def distance(version: str) -> tuple[object, ...]:
-        at = order(version)
-        gap = tuple(ours - theirs for ours, theirs in zip(at[0], target[0], strict=True))
-        later = at > target
+    def distance(version: str) -> tuple[bool, list[int], bool, list[int]]:
+        at = order(version)[0]
+        gaps = [abs(ours - theirs) for ours, theirs in zip(at, target, strict=True)]
         # Past the first number that differs, nearer means on the side that faces the target.
-        first = next((index for index, step in enumerate(gap) if step), len(gap))
-        steps = [abs(step) for step in gap[: first + 1]]
-        rest = [number if later else -number for number in at[0][first + 1 :]]
-        # On a tie the older wins: the bug may have been fixed since.
-        return is_prerelease(version) and any(gap), steps, later, rest, at if later else ()
+        cut = next((index + 1 for index, gap in enumerate(gaps) if gap), len(gaps))
+        later = at > target
+        # On a tie the older wins, since the bug may have been fixed in between.
+        return is_prerelease(version), gaps[:cut], later, [n if later else -n for n in at[cut:]]
 
-    return sorted(
-        (
-            release.version
-            for release in releases
-            if order(release.version)[0][: len(series)] == series
-            and (is_prerelease(wanted) or not is_prerelease(release.version))
-        ),
-        key=distance,
-    )
+    versions = (release.version for release in newest_first)
+    return sorted((v for v in versions if order(v)[0][: len(series)] == series), key=distance)

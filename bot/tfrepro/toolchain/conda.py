@@ -16,7 +16,6 @@ from tfrepro.toolchain.source import (
     Release,
     Unreachable,
     command_name,
-    find_executable,
 )
 
 if TYPE_CHECKING:
@@ -55,34 +54,27 @@ def package_of(name: str) -> str | None:
 
 
 @dataclass(frozen=True)
-class CondaForge:
+class CondaPackages:
     arch: Arch
     repodata: Path
-    progress: Progress | None = None
-    channel: str = CHANNEL
-
-    origin = CHANNEL
-    is_maker = False
+    progress: Progress | None
+    channel: str
 
     def releases(self, name: str) -> list[Release]:
-        package = package_of(name)
         first_builds = {
             str(record.version): record.timestamp.date() if record.timestamp else None
-            for record in (self._builds(package) if package else [])
+            for record in self._builds(name)
         }
         return [
             Release(version, day) for version, day in first_builds.items() if is_version(version)
         ]
 
     def download(self, name: str, version: str, scratch: Path) -> Path:
-        return find_executable(name, self.unpack(package_of(name) or name, version, scratch))
-
-    def unpack(self, package: str, version: str, scratch: Path) -> Path:
         """Unpack the newest build that is served. A mirror may list more than it holds."""
         from rattler.exceptions import ExtractError
         from rattler.package_streaming import extract
 
-        for record in self._builds(package):
+        for record in self._builds(name):
             if str(record.version) == version:
                 with suppress(NotServed):
                     archive = self._save(record, scratch)
@@ -91,7 +83,7 @@ class CondaForge:
                     except ExtractError as error:
                         raise Failure(f"cannot unpack {record.file_name}: {error}") from error
                     return scratch / "unpacked"
-        raise NotServed(f"{CHANNEL} lists {package} {version} and does not serve it")
+        raise NotServed(f"{CHANNEL} lists {name} {version} and does not serve it")
 
     def create_environment(self, specs: Sequence[str], scratch: Path) -> Path:
         from rattler import install
@@ -156,8 +148,9 @@ class CondaForge:
         """Newest first."""
         from rattler.exceptions import GatewayError
 
-        platforms = [self._platform(), "noarch"]
-        query = self._gateway().query([self.channel], platforms, [package], recursive=False)
+        query = self._gateway().query(
+            [self.channel], [self._platform(), "noarch"], [package], recursive=False
+        )
         try:
             records = [record for found in asyncio.run(query) for record in found]
         except GatewayError as error:
@@ -188,3 +181,21 @@ class CondaForge:
         from rattler import Gateway
 
         return Gateway(cache_dir=self.repodata)
+
+
+@dataclass(frozen=True)
+class CondaPrograms:
+    packages: CondaPackages
+
+    def releases(self, name: str) -> list[Release]:
+        package = package_of(name)
+        return self.packages.releases(package) if package else []
+
+    def download(self, name: str, version: str, scratch: Path) -> Path:
+        """Old builds keep the program in bin/, and newer ones under plugins/."""
+        command = command_name(name)
+        unpacked = self.packages.download(package_of(name) or name, version, scratch)
+        found = [p for p in unpacked.rglob(f"{command}*") if p.is_file() and not p.is_symlink()]
+        if not found:
+            raise NotServed(f"{CHANNEL}'s {name} {version} holds no {command}")
+        return max(found, key=lambda path: path.stat().st_size)

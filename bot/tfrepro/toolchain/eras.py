@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from tfrepro.model.result import Program
-from tfrepro.model.versions import TOOLS, numbers, order
+from tfrepro.model.versions import is_version, numbers, order
 from tfrepro.toolchain.source import Release
 
 # The day of each series' first stable release.
@@ -69,8 +69,10 @@ _PROTOCOL_5_CAME = date(2019, 5, 22)
 _PROTOCOL_4_WENT = date(2020, 7, 30)
 
 
-def cli_date(tool: str, version: str) -> date:
-    """About when a CLI release came out."""
+def cli_date(tool: str, version: str) -> date | None:
+    """About when a CLI release came out. None for any other program."""
+    if tool not in _SERIES or not is_version(version):
+        return None
     major, minor, patch = order(version)[0]
     known = _SERIES[tool]
     series = max((series for series in known if series <= (major, minor)), default=min(known))
@@ -80,10 +82,11 @@ def cli_date(tool: str, version: str) -> date:
     return known[series] + timedelta(days=beyond * _DAYS_A_SERIES + min(patch, 100) * pace)
 
 
-def cli_protocols(cli: Program) -> set[int]:
-    if cli.name == "opentofu" or numbers(cli.version) >= (1, 0, 3):
-        return {5, 6}
-    return {5} if numbers(cli.version) >= (0, 12) else {4}
+def cli_protocols(cli: Program) -> frozenset[int]:
+    """A local build whose version is not known is taken to be a new one."""
+    if not is_version(cli.version) or numbers(cli.version) >= (1, 0, 3):
+        return frozenset({5, 6})
+    return frozenset({5 if numbers(cli.version) >= (0, 12) else 4})
 
 
 def placed(name: str, releases: list[Release]) -> list[Release]:
@@ -92,7 +95,7 @@ def placed(name: str, releases: list[Release]) -> list[Release]:
     # A build may come years after its release, but a release is older than all that follow it.
     bound: date | None = None
     for release in sorted(releases, key=lambda release: order(release.version), reverse=True):
-        estimate = cli_date(name, release.version) if name in TOOLS else None
+        estimate = cli_date(name, release.version)
         bound = min(filter(None, (bound, release.date, estimate)), default=None)
         protocols = release.protocols or _protocols(name, release.version, bound)
         result.append(replace(release, date=bound, protocols=protocols))

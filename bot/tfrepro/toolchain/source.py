@@ -33,20 +33,12 @@ class Release:
 
 
 class Source(Protocol):
-    """Programs are named `terraform`, `opentofu` or `namespace/name`."""
-
-    @property
-    def origin(self) -> str:
-        """A host, or `conda-forge`."""
-
-    @property
-    def is_maker(self) -> bool:
-        """Whether its lists hold every release that there is."""
+    """Names are `terraform`, `opentofu`, a provider's `namespace/name`, or a package's own."""
 
     def releases(self, name: str) -> list[Release]: ...
 
     def download(self, name: str, version: str, scratch: Path) -> Path:
-        """Fetch and verify a release, and return its executable, somewhere under `scratch`."""
+        """Fetch and verify a release under `scratch`: its executable, or a package's folder."""
 
 
 def command_name(name: str) -> str:
@@ -54,15 +46,3 @@ def command_name(name: str) -> str:
     if "/" in name:
         return f"terraform-provider-{name.partition('/')[2]}"
     return "tofu" if name == "opentofu" else name
-
-
-def find_executable(name: str, unpacked: Path) -> Path:
-    """The program in an unpacked release, where it may lie beside licences and wrappers."""
-    found = [
-        path
-        for path in unpacked.rglob(f"{command_name(name)}*")
-        if path.is_file() and not path.is_symlink()
-    ]
-    if not found:
-        raise NotServed(f"the release of {name} holds no {command_name(name)}")
-    return max(found, key=lambda path: path.stat().st_size)

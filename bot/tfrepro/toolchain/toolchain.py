@@ -1,37 +1,64 @@
 """The one door to programs: choose a version, and find it in the cache or fetch it."""
 
 import datetime
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from tfrepro.errors import Unavailable
+from tfrepro.errors import BadInput, TfreproError
 from tfrepro.model.result import Program
-from tfrepro.model.versions import Tool, is_exact, is_prerelease, is_version
+from tfrepro.model.versions import TOOLS, Tool
 from tfrepro.settings import Settings
-from tfrepro.toolchain import eras
-from tfrepro.toolchain.cache import Cache, Key, digest
-from tfrepro.toolchain.choice import Wish, choices
-from tfrepro.toolchain.conda import CondaForge
-from tfrepro.toolchain.listings import Listings
-from tfrepro.toolchain.source import Arch, NotServed, Progress, command_name
+from tfrepro.toolchain.cache import Cache, Key, Kind, digest
+from tfrepro.toolchain.choice import Wish
+from tfrepro.toolchain.conda import CHANNEL, CondaPackages, CondaPrograms
+from tfrepro.toolchain.eras import cli_date, cli_protocols
+from tfrepro.toolchain.shelf import Origin, Shelf
+from tfrepro.toolchain.sites import Sites
+from tfrepro.toolchain.source import Arch, Progress, Source
+from tfrepro.toolchain.stock import Installed, Stock, install
+from tfrepro.toolchain.wheels import unpack_wheels
 
-
-@dataclass(frozen=True)
-class Installed:
-    program: Program
-    path: Path
+__all__ = ["Installed", "Toolchain"]
 
 
 class Toolchain:
-    def __init__(self, settings: Settings, arch: Arch, progress: Progress | None = None) -> None:
+    """Programs for Linux on `arch`.
+
+    Every method raises Unavailable for what cannot be had, and Failure for a broken download or
+    a full disk. What it hands out is safe from eviction until `release`, or until it is dropped.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        arch: Arch,
+        progress: Progress | None = None,
+        sites: Sites | None = None,
+    ) -> None:
+        if not settings.sources:
+            raise BadInput("settings: sources: name at least one of official and conda-forge")
+        self._sources = tuple(dict.fromkeys(settings.sources))
         self._arch = arch
+        self._progress = progress
+        self._sites = sites or Sites()
         self._cache = Cache(settings)
-        self._listings = Listings(self._cache, arch)
-        self._conda = CondaForge(arch, self._cache.root / "repodata", progress)
         self._cache.clear_leftovers()
+
+        repodata = self._cache.lists / "repodata"
+        self._conda = CondaPackages(arch, repodata, progress, self._sites.conda_channel)
+        self._conda_packages = Origin(CHANNEL, lambda: self._conda, is_maker=False)
+        self._conda_programs = Origin(CHANNEL, lambda: CondaPrograms(self._conda), is_maker=False)
+        self._release_sites = {
+            tool: Origin(_host(self._sites.releases(tool)), partial(self._open_site, tool))
+            for tool in TOOLS
+        }
+        self._registries = {
+            tool: Origin(_host(self._sites.registry(tool)), partial(self._open_registry, tool))
+            for tool in TOOLS
+        }
 
     def cli(
         self,
@@ -41,7 +68,8 @@ class Toolchain:
         constraint: str = "",
         date: datetime.date | None = None,
     ) -> Installed:
-        return self._program(Wish(tool, wanted, 2, constraint, date))
+        wish = Wish(tool, wanted, series=2, constraint=constraint, date=date)
+        return install(wish, self._shelves(tool, tool))
 
     def provider(
         self,
@@ -52,50 +80,87 @@ class Toolchain:
         constraint: str = "",
         date: datetime.date | None = None,
     ) -> Installed:
-        if not is_version(cli.version):
-            return self._program(Wish(name, wanted, 1, constraint, date, frozenset({5, 6})))
-        date = date or eras.cli_date(cli.name, cli.version)
-        return self._program(
-            Wish(name, wanted, 1, constraint, date, frozenset(eras.cli_protocols(cli)))
+        tool = _tool(cli.name)
+        wish = Wish(
+            name,
+            wanted,
+            series=1,
+            constraint=constraint,
+            date=date or cli_date(tool, cli.version),
+            protocols=cli_protocols(cli),
         )
+        return install(wish, self._shelves(name, tool))
 
     def releases(self, name: str, tool: Tool) -> list[str]:
-        listed = self._listings.get("conda-forge", name, partial(self._conda.releases, name))
-        return [r.version for r in eras.placed(name, listed) if not is_prerelease(r.version)]
+        """The stable releases of a CLI or provider that can be had, oldest first."""
+        return Stock(name, self._shelves(name, tool)).stable_versions()
 
     def package(self, name: str, wanted: str | None) -> Installed:
-        return self._install(Wish(name, wanted, 0), "package", partial(self._conda.unpack, name))
+        """One conda-forge package, unpacked without its dependencies. Any version may stand in."""
+        shelf = self._shelf(self._conda_packages, "package", name)
+        return install(Wish(name, wanted, series=0), [shelf])
 
     def environment(self, specs: Sequence[str]) -> Path:
-        key = Key("environment", "conda-forge", self._arch, specs[0], digest(*sorted(specs)))
+        """A conda-forge prefix that can be mounted anywhere."""
+        key = Key("environment", CHANNEL, self._arch, _title(specs), digest(*sorted(specs)))
         return self._cache.obtain(key, partial(self._conda.create_environment, specs))
 
-    def _program(self, wish: Wish) -> Installed:
-        def build(version: str, scratch: Path) -> Path:
-            executable = self._conda.download(wish.name, version, scratch)
-            executable.chmod(0o755)
-            (scratch / "kept").mkdir()
-            return executable.rename(scratch / "kept" / command_name(wish.name)).parent
+    def wheels(self, requirements: Sequence[str], python: str) -> Path:
+        """A folder for PYTHONPATH, with the requirements and all that they depend on."""
+        version = digest(python, *sorted(requirements))
+        key = Key("wheels", "PyPI", self._arch, _title(requirements), version)
+        return self._cache.obtain(key, partial(unpack_wheels, requirements, python, self._arch))
 
-        found = self._install(wish, "program", build)
-        return Installed(found.program, found.path / command_name(wish.name))
+    def check_sources(self) -> dict[str, str | None]:
+        """Ask each source in use for a list. The value is what went wrong, or None."""
+        problems: dict[str, str | None] = {}
+        for tool in TOOLS:
+            for name in (tool, "hashicorp/null"):
+                for shelf in self._shelves(name, tool):
+                    if shelf.origin.name not in problems:
+                        problems[shelf.origin.name] = _problem(shelf.origin, name)
+        return problems
 
-    def _install(self, wish: Wish, kind, build: Callable[[str, Path], Path]) -> Installed:
-        name = wish.name
-        key = partial(Key, kind, "conda-forge", self._arch, name)
-        if wish.wanted and is_exact(wish.wanted) and (path := self._cache.find(key(wish.wanted))):
-            return Installed(Program(name=name, version=wish.wanted, origin="conda-forge"), path)
-        listed = self._listings.get("conda-forge", name, partial(self._conda.releases, name))
-        for version, stands_in_for in choices(wish, eras.placed(name, listed)):
-            with suppress(NotServed):
-                path = self._cache.obtain(key(version), partial(build, version))
-                return Installed(
-                    Program(
-                        name=name,
-                        version=version,
-                        origin="conda-forge",
-                        stands_in_for=stands_in_for,
-                    ),
-                    path,
-                )
-        raise Unavailable(f"{name} {wish.wanted or wish.constraint} is not on conda-forge")
+    def release(self) -> None:
+        """Let the cache evict what was handed out so far. Call it when none of it is mounted."""
+        self._cache.release()
+
+    def _shelves(self, name: str, tool: Tool) -> list[Shelf]:
+        official = self._registries[tool] if "/" in name else self._release_sites[_tool(name)]
+        origins = {"official": official, "conda-forge": self._conda_programs}
+        return [self._shelf(origins[source], "program", name) for source in self._sources]
+
+    def _shelf(self, origin: Origin, kind: Kind, name: str) -> Shelf:
+        return Shelf(self._cache, origin, kind, self._arch, name)
+
+    def _open_site(self, tool: Tool) -> Source:
+        from tfrepro.toolchain.makers import HashiCorpReleases, OpenTofuReleases
+
+        site = OpenTofuReleases if tool == "opentofu" else HashiCorpReleases
+        return site(self._sites, self._arch, self._progress)
+
+    def _open_registry(self, tool: Tool) -> Source:
+        from tfrepro.toolchain.registry import Registry
+
+        return Registry(self._sites, tool, self._arch, self._progress)
+
+
+def _tool(name: str) -> Tool:
+    return "opentofu" if name == "opentofu" else "terraform"
+
+
+def _host(url: str) -> str:
+    return urlsplit(url).netloc
+
+
+def _title(specs: Sequence[str]) -> str:
+    """What `tfrepro cache` calls a set of packages."""
+    return re.split(r"[^\w.-]", min(specs))[0]
+
+
+def _problem(origin: Origin, name: str) -> str | None:
+    try:
+        found = origin.ask(lambda source: source.releases(name))
+    except TfreproError as error:
+        return str(error)
+    return None if found else f"it lists no release of {name}"
