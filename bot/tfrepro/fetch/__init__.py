@@ -1,0 +1,1 @@
+"""What a report points to, fetched as text before the sandbox starts."""

@@ -1,0 +1,46 @@
+"""The only hosts that a stranger's link may lead to."""
+
+import os
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from tfrepro.model.versions import Tool
+from tfrepro.toolchain.sites import Sites
+
+
+class NotFetched(Exception):
+    """Why a link or module cannot be had, in words that can follow a colon."""
+
+    def __init__(self, reason: str, status: int | None = None) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+def _api() -> str:
+    return (os.environ.get("GITHUB_API_URL") or "https://api.github.com").rstrip("/")
+
+
+@dataclass(frozen=True)
+class Hosts:
+    api: str = field(default_factory=_api)
+    github: str = "https://github.com"
+    raw: str = "https://raw.githubusercontent.com"
+    raw_gists: str = "https://gist.githubusercontent.com"
+    terraform_registry: str = Sites.terraform_registry
+    opentofu_registry: str = Sites.opentofu_registry
+    # Where those redirect to.
+    storage: tuple[str, ...] = (
+        "https://codeload.github.com",
+        "https://objects.githubusercontent.com",
+    )
+
+    def registry(self, tool: Tool) -> str:
+        return self.opentofu_registry if tool == "opentofu" else self.terraform_registry
+
+    def allows(self, url: str) -> bool:
+        """Scheme, host and port must be spelled as ours are, so no two parsers can disagree."""
+        named = (self.api, self.github, self.raw, self.raw_gists)
+        bases = map(
+            urlsplit, (*named, self.terraform_registry, self.opentofu_registry, *self.storage)
+        )
+        return url.startswith(tuple(f"{base.scheme}://{base.netloc}/" for base in bases))
