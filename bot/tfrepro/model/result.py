@@ -40,7 +40,7 @@ ReasonCode = Literal[
     "repair-error",
     "time-limit",
     "output-limit",
-    "hang-ended",
+    "void-runs",
     "lost-output",
     "control-hit",
 ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
 
-from tfrepro.output.text import LOG_PREFIX, one_line, unboxed, uncoloured
+from tfrepro.output.text import LOG_PREFIX, SOURCE_LINE, one_line, unboxed, uncoloured
 
 MAX_FRAMES = 5
 
@@ -35,7 +35,8 @@ def _unlogged(line: str) -> str:
     if prefix := LOG_PREFIX.match(line):
         plugin = _PLUGIN_LOG.match(line, prefix.end())
         return line[plugin.end() :] if plugin else ""
-    return unboxed(line)
+    # Quoted source is the reporter's text, and may well mention the panic in a comment.
+    return "" if SOURCE_LINE.match(unboxed(line)) else unboxed(line)
 
 
 def _panic(lines: list[str]) -> tuple[int, str] | None:

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from tfrepro.output.text import BOX_EDGES, LOG_PREFIX, one_line, unboxed, uncoloured
+from tfrepro.output.text import BOX_EDGES, LOG_PREFIX, SOURCE_LINE, one_line, unboxed, uncoloured
 
 _HEADING = re.compile(r"\s{0,12}(?:[a-z]:)?(Error|Warning): ?(.*)")
 # Before 0.12, and in a few commands since, an error is a bare sentence.
 _BARE_HEADING = re.compile(r"(?:Error [a-z]+ing\b|Failed to [a-z]+\b|Invalid value for flag).*")
 _ADDRESS = re.compile(r"\s{0,12}with (\S.*),")
 _PLACE = re.compile(r"\s{0,12}on (\S.{0,300}?) line (\d{1,7})(?:, in (.*))?:")
-_SOURCE = re.compile(r"\s{0,12}\d{1,7}:(?: |$)")
 _VALUES = re.compile(r"\s{0,12}(?:[├│|]|\(source code not available\))")
 # Without a box, a diagnostic ends where other output begins.
 _OTHER_OUTPUT = re.compile(
@@ -75,7 +74,7 @@ def _diagnostic(lines: list[str]) -> Diagnostic:
             address = named[1]
         elif not place and (place := _PLACE.fullmatch(line)):
             continue
-        elif place and (source := _SOURCE.match(line)):
+        elif place and (source := SOURCE_LINE.match(line)):
             snippet.append(line[source.end() :])
         elif not (place and _VALUES.match(line)):
             detail.append(line)

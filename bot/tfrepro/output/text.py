@@ -8,6 +8,7 @@ _TIME = r"\d{4}[/-]\d\d[/-]\d\d[ T]\d\d:\d\d:\d\d[\d.:+\-Z]{0,16}"
 LOG_PREFIX = re.compile(rf"\s{{0,8}}{_TIME} \[(?:TRACE|DEBUG|INFO|WARN|ERROR|ERR)\] *")
 _CI_STAMP = re.compile(rf"^{_TIME} (?!\[[A-Z]+\])", re.M)
 _BOX_SIDE = re.compile(r"\s{0,12}│ ?")
+SOURCE_LINE = re.compile(r"\s{0,12}\d{1,7}:(?: |$)")
 BOX_EDGES = ("╷", "╵")
 
 
@@ -29,3 +30,9 @@ def plain(raw: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def printable(text: str) -> str:
+    """Text that can neither steer a terminal nor give a command to an Actions runner."""
+    visible = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "", text)
+    return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1: ", visible).replace("##[", "## [")

@@ -1,0 +1,37 @@
+"""`tfrepro extract`: show what was understood, and save it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tfrepro.cli import options
+
+
+def extract(
+    source: options.Source,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="DIR", help="Write a repro folder.")
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """Read a report and show what was understood. Nothing is run."""
+    from tfrepro.cli.sources import load
+    from tfrepro.fetch.modules import vendor_modules
+    from tfrepro.model.folder import write_folder
+    from tfrepro.report.terminal import show_repro
+    from tfrepro.settings import load_settings
+
+    settings = load_settings()
+    repro = load(source, settings)
+    if output:
+        # A module that cannot be fetched now is tried again when the folder is run.
+        vendored = vendor_modules(repro, settings)
+        repro = vendored if vendored.unavailable == repro.unavailable else repro
+        write_folder(repro, output)
+    if json:
+        typer.echo(repro.model_dump_json(indent=2))
+    else:
+        show_repro(repro)
+    if output:
+        typer.echo(f"wrote {output}", err=True)

@@ -1,0 +1,66 @@
+"""The command's entry point, where every failure becomes a message and an exit status."""
+
+import signal
+import sys
+import traceback
+from types import FrameType
+from typing import Annotated, NoReturn
+
+import typer
+
+from tfrepro.cli import cache, doctor, extract, run
+from tfrepro.errors import Failure, TfreproError
+from tfrepro.output.text import printable
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command()(run.run)
+app.command()(extract.extract)
+app.command()(doctor.doctor)
+app.add_typer(cache.app, name="cache")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"tfrepro {version('tfrepro')}")
+        raise typer.Exit
+
+
+@app.callback()
+def tfrepro(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Turn a Terraform or OpenTofu bug report into a measured verdict."""
+
+
+def _stop(number: int, frame: FrameType | None) -> NoReturn:
+    # Clearing up takes a moment, and a second signal must not cut it short.
+    for stopping in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stopping, signal.SIG_IGN)
+    sys.exit(128 + number)
+
+
+def main() -> None:
+    for stopping in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stopping, _stop)
+    try:
+        app(prog_name="tfrepro")
+    except TfreproError as error:
+        typer.echo(printable(f"tfrepro: {error}"), err=True)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        typer.echo(printable(f"tfrepro: {error}"), err=True)
+        sys.exit(Failure.exit_status)
+    except Exception:
+        # Python's own status would be 1, which `--exit-code` gives to a hit.
+        typer.echo(printable(f"tfrepro has a bug:\n{traceback.format_exc()}"), err=True)
+        sys.exit(Failure.exit_status)

@@ -1,0 +1,99 @@
+"""The flags that several commands share, and what they come to."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from tfrepro.errors import BadInput
+
+if TYPE_CHECKING:
+    from tfrepro.experiment.lab import Lab
+    from tfrepro.model.request import Request
+    from tfrepro.settings import Settings
+
+
+class SandboxChoice(StrEnum):
+    docker = "docker"
+    bubblewrap = "bubblewrap"
+
+
+Source = Annotated[
+    str,
+    Argument(
+        metavar="SOURCE",
+        help="An issue URL, owner/repo#123, a file, a folder, or - for standard input.",
+    ),
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+Runs = Annotated[int | None, Option(metavar="N", help="Make exactly N runs.")]
+Budget = Annotated[float | None, Option(metavar="SECONDS", help="Start no run after this long.")]
+Jobs = Annotated[int | None, Option(metavar="N", help="Run in N sandboxes at once.")]
+Terraform = Annotated[str | None, Option(metavar="V", help="Run this Terraform version.")]
+Tofu = Annotated[str | None, Option(metavar="V", help="Run this OpenTofu version.")]
+Provider = Annotated[
+    list[str] | None, Option(metavar="NS/NAME=V", help="Run this version of a provider.")
+]
+Binary = Annotated[
+    Path | None, Option(metavar="PATH", help="Run a local build of Terraform or OpenTofu.")
+]
+ProviderBinary = Annotated[
+    list[str] | None, Option(metavar="NS/NAME=PATH", help="Run a local build of a provider.")
+]
+Expect = Annotated[
+    str | None, Option(metavar="TEXT", help="Look for this text in place of the reported symptom.")
+]
+Sandbox = Annotated[SandboxChoice | None, Option(help="Use this sandbox and no other.")]
+Tuning = Annotated[
+    bool | None, Option("--tuning/--no-tuning", help="Use the settings that make runs faster.")
+]
+
+
+def assignments(flag: str, texts: Sequence[str] | None) -> dict[str, str]:
+    pairs = [text.partition("=") for text in texts or ()]
+    for name, _, value in pairs:
+        if not value:
+            raise BadInput(f"{flag} takes NS/NAME=VALUE, such as hashicorp/aws=..., not {name!r}")
+    return {name if "/" in name else f"hashicorp/{name}": value for name, _, value in pairs}
+
+
+def request_from(
+    terraform: str | None = None,
+    tofu: str | None = None,
+    provider: Sequence[str] | None = None,
+    binary: Path | None = None,
+    provider_binary: Sequence[str] | None = None,
+    expect: str | None = None,
+) -> "Request":
+    from pydantic import ValidationError
+
+    from tfrepro.model.request import Request
+
+    if sum(given is not None for given in (terraform, tofu, binary)) > 1:
+        raise BadInput("give only one of --terraform, --tofu and --binary")
+    pins = {
+        "tool": "terraform" if terraform else "opentofu" if tofu else None,
+        "version": terraform or tofu,
+        "providers": assignments("--provider", provider),
+    }
+    builds = assignments("--provider-binary", provider_binary)
+    for path in filter(None, (binary, *builds.values())):
+        if not Path(path).is_file():
+            raise BadInput(f"{path} is not a file")
+    fields = {"pins": pins, "binary": binary, "provider_binaries": builds, "expect": expect}
+    try:
+        return Request.model_validate(fields)
+    except ValidationError as error:
+        raise BadInput.invalid("flags", error) from error
+
+
+@contextmanager
+def watched_lab(settings: "Settings") -> Iterator["Lab"]:
+    from tfrepro.experiment.lab import Lab
+    from tfrepro.report.live import watching
+
+    with watching() as watcher, Lab(settings, watcher) as lab:
+        yield lab

@@ -1,0 +1,80 @@
+"""`tfrepro run`: give the verdict."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tfrepro.cli import options
+from tfrepro.errors import BadInput
+
+if TYPE_CHECKING:
+    from tfrepro.model.result import Result
+
+# The statuses that `git bisect run` reads as good, bad and skip.
+_GOOD, _BAD, _SKIP = 0, 1, 125
+
+
+class Format(StrEnum):
+    text = "text"
+    markdown = "markdown"
+    json = "json"
+
+
+def _show(result: "Result", output_format: Format) -> None:
+    if output_format == Format.json:
+        from tfrepro.report.json import as_json
+
+        typer.echo(as_json(result))
+    elif output_format == Format.markdown:
+        from tfrepro.report.comment import as_markdown
+
+        typer.echo(as_markdown(result))
+    else:
+        from tfrepro.report.terminal import show_result
+
+        show_result(result)
+
+
+def run(
+    source: options.Source,
+    json: options.Json = False,
+    output_format: Annotated[Format, typer.Option("--format", help="How to print.")] = Format.text,
+    runs: options.Runs = None,
+    budget: options.Budget = None,
+    jobs: options.Jobs = None,
+    terraform: options.Terraform = None,
+    tofu: options.Tofu = None,
+    provider: options.Provider = None,
+    binary: options.Binary = None,
+    provider_binary: options.ProviderBinary = None,
+    expect: options.Expect = None,
+    sandbox: options.Sandbox = None,
+    tuning: options.Tuning = None,
+    post: Annotated[bool, typer.Option("--post", help="Post the result on the issue.")] = False,
+    exit_code: Annotated[
+        bool,
+        typer.Option("--exit-code", help="Exit 0 if clean, 1 on a hit, 125 if it cannot tell."),
+    ] = False,
+) -> None:
+    """Run a report many times in a sandbox, and give the verdict."""
+    from tfrepro.cli.sources import load
+    from tfrepro.github.reference import parse_reference
+    from tfrepro.judge.verdict import is_clear_of_symptom
+    from tfrepro.settings import load_settings
+
+    settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning)
+    request = options.request_from(terraform, tofu, provider, binary, provider_binary, expect)
+    reference = parse_reference(source)
+    if post and reference is None:
+        raise BadInput("--post needs an issue as SOURCE: its URL, or owner/repo#123")
+    repro = load(source, settings)
+    with options.watched_lab(settings) as lab:
+        result = lab.run(repro, request)
+    _show(result, Format.json if json else output_format)
+    if post and reference:
+        from tfrepro.github.posting import post_result
+
+        typer.echo(f"posted {post_result(reference, result, settings, request)}", err=True)
+    if exit_code:
+        raise typer.Exit(_BAD if result.hits else _GOOD if is_clear_of_symptom(result) else _SKIP)

@@ -1,0 +1,56 @@
+"""From whatever the user names as SOURCE to a repro."""
+
+import sys
+from pathlib import Path
+from typing import BinaryIO
+
+from tfrepro.errors import BadInput
+from tfrepro.github.reference import parse_reference
+from tfrepro.model.files import MANIFEST
+from tfrepro.model.folder import read_folder
+from tfrepro.model.repro import Repro
+from tfrepro.model.thread import Thread
+from tfrepro.settings import Settings
+
+_MAX_BYTES = 16 << 20
+
+
+def _text(stream: BinaryIO, name: str) -> str:
+    content = stream.read(_MAX_BYTES + 1)
+    if len(content) > _MAX_BYTES:
+        raise BadInput(f"{name} is larger than the limit of {_MAX_BYTES >> 20} MB")
+    if b"\0" in content:
+        raise BadInput(f"{name} is not UTF-8 text: save it as UTF-8")
+    return content.decode("utf-8-sig", errors="replace")
+
+
+def _thread(source: str, settings: Settings) -> Thread:
+    from tfrepro.extract.threads import read_thread
+
+    if source == "-":
+        return read_thread(_text(sys.stdin.buffer, "standard input"))
+    if reference := parse_reference(source):
+        from tfrepro.github.issues import fetch_thread
+
+        return fetch_thread(reference, settings)
+    with Path(source).open("rb") as file:
+        return read_thread(_text(file, source), Path(source).name)
+
+
+def load(source: str, settings: Settings) -> Repro:
+    path = Path(source)
+    try:
+        if path.is_dir() or (path.name == MANIFEST and path.is_file()):
+            return read_folder(path if path.is_dir() else path.parent)
+        thread = _thread(source, settings)
+    except OSError as error:
+        raise BadInput(f"cannot read {source}: {error.strerror}") from error
+
+    from tfrepro.extract.links import links_in
+    from tfrepro.extract.pipeline import extract
+
+    if links := links_in(thread):
+        from tfrepro.fetch.links import attach
+
+        thread = attach(thread, links)
+    return extract(thread)

@@ -1,0 +1,160 @@
+"""The one operation that every strategy builds on: run this repro N times on these versions."""
+
+import time
+from contextlib import closing
+from functools import cached_property
+from types import TracebackType
+from typing import Self
+
+from tfrepro.errors import BadInput, Failure, Unavailable
+from tfrepro.experiment.site import Site
+from tfrepro.experiment.stages import needed_providers, stage_programs
+from tfrepro.experiment.trial import Trial
+from tfrepro.experiment.watcher import Watcher
+from tfrepro.fetch.modules import vendor_modules
+from tfrepro.judge.sighting import symptom_step
+from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE
+from tfrepro.judge.verdict import unrun
+from tfrepro.model.repro import Note, Repro
+from tfrepro.model.request import Request
+from tfrepro.model.result import Reason, Result, Verdict
+from tfrepro.model.symptoms import NoCheck, OutputSymptom
+from tfrepro.repair.mend import mend
+from tfrepro.settings import Settings
+from tfrepro.toolchain.toolchain import Toolchain
+
+MAX_REPAIR_ROUNDS = 8
+MAX_VARIANTS = 4
+_CONTROL_BUDGET_SHARE = 0.25
+_MENDABLE = ("missing", "other-error", "setup-failed", "repair-error", "similar-error")
+
+
+def expecting(repro: Repro, text: str) -> Repro:
+    if not text.strip("* \t\n"):
+        raise BadInput("the text to expect is empty")
+    note = Note(kind="read", rule="expect", text=f"Looked for the text that was asked for: {text}")
+    return repro.replace(symptom=OutputSymptom(present=(f"*{text}*",), quote=text)).noted(note)
+
+
+def _check_providers(repro: Repro, request: Request) -> None:
+    needed = needed_providers(repro)
+    for name in (*request.pins.providers, *request.provider_binaries):
+        if name not in needed and name not in repro.versions.providers:
+            used = ", ".join(needed) or "no provider"
+            raise BadInput(f"the configuration does not use {name}: it uses {used}")
+
+
+class Lab:
+    """Keeps sandboxes from one run to the next. Close it, or use it in a `with`."""
+
+    def __init__(self, settings: Settings, watcher: Watcher | None = None) -> None:
+        self.settings = settings
+        self.watcher = watcher or Watcher()
+
+    @cached_property
+    def _site(self) -> Site:
+        return Site(self.settings, self.watcher)
+
+    @property
+    def toolchain(self) -> Toolchain:
+        return self._site.toolchain
+
+    def run(self, repro: Repro, request: Request | None = None) -> Result:
+        started = time.monotonic()
+        request = request or Request()
+        if request.expect is not None:
+            repro = expecting(repro, request.expect)
+        try:
+            result = self._explore(repro, request) if request.explore else self._try(repro, request)
+        except OSError as error:
+            raise Failure(f"cannot use the cache at {self.settings.cache_dir}: {error}") from error
+        return result.replace(seconds=round(time.monotonic() - started, 2))
+
+    def _explore(self, repro: Repro, request: Request) -> Result:
+        result = self._try(repro, request)
+        for number, variant in enumerate(repro.variants[:MAX_VARIANTS], 2):
+            if result.hits:
+                break
+            text = f"Ran configuration {number} of the report, as the first showed no hit"
+            rival = repro.replace(files=repro.files | variant, variants=())
+            other = self._try(rival.noted(Note(kind="guess", rule="variant", text=text)), request)
+            if other.hits or result.verdict == Verdict.NOT_REPRODUCED != other.verdict:
+                result = other
+        as_reported = not (request.pins or request.binary or request.provider_binaries)
+        return self._with_control(result, request) if as_reported and result.hits else result
+
+    def _try(self, repro: Repro, request: Request) -> Result:
+        """Run it, first mending what Terraform objects to if that is allowed."""
+        if not repro.missing and not symptom_step(repro):
+            repro = repro.replace(missing=("a step that runs a command",))
+        if not repro.missing:
+            repro = vendor_modules(repro, self.settings)
+        rounds = MAX_REPAIR_ROUNDS if request.explore else 0
+        deadline = None
+        while not repro.missing and not repro.unavailable:
+            try:
+                _check_providers(repro, request)
+                local = self._site.local_builds(request)
+                staging = stage_programs(repro, request.pins, self.toolchain, local)
+                self.watcher.status("setting up")
+                # Downloads are not charged to the budget.
+                deadline = deadline or time.monotonic() + (request.budget or self.settings.budget)
+                with closing(Trial(self._site, repro, staging, request)) as trial:
+                    observation, sighting = trial.first
+                    record = observation.step(sighting.step)
+                    mended = None
+                    if rounds and record and record.failed and sighting.kind in _MENDABLE:
+                        version = staging.stages[record.number - 1].cli.program.version
+                        mended = mend(repro, record, version)
+                    if mended is None:
+                        return trial.complete(deadline)
+                repro, rounds = mended, rounds - 1
+            except Unavailable as error:
+                # Another version or build may yet run it, so the repro itself stays as it is.
+                return unrun(repro.replace(unavailable=(str(error),))).replace(repro=repro)
+        return unrun(repro)
+
+    def _with_control(self, result: Result, request: Request) -> Result:
+        repro = result.repro
+        if not repro.good or not repro.good.providers.keys() <= result.providers.keys():
+            return result
+        steady = result.verdict == Verdict.REPRODUCED
+        control = self._try(
+            repro,
+            Request(
+                pins=repro.good,
+                runs=min(result.runs, MIN_RUNS) if steady else request.runs,
+                rate=None if steady else STEADY_RATE,
+                budget=(request.budget or self.settings.budget) * _CONTROL_BUDGET_SHARE,
+                explore=False,
+            ),
+        )
+        stood_in = {p for p in control.programs if p.stands_in_for} - set(result.programs)
+        if not control.runs or stood_in or control.programs == result.programs:
+            return result
+        result = result.replace(comparisons=(control.as_comparison("control"),))
+        if not control.hits or isinstance(repro.symptom, NoCheck):
+            return result
+        result = result.replace(reasons=(Reason(code="control-hit"), *result.reasons))
+        if not any(note.doubt for note in repro.notes):
+            return result
+        # What a good version shows too, in a repro that we had to guess at, is likely our doing.
+        outcomes = tuple(outcome.replace(hit=False) for outcome in result.outcomes)
+        return result.replace(
+            verdict=Verdict.INCONCLUSIVE, hits=0, interval=None, outcomes=outcomes
+        )
+
+    def close(self) -> None:
+        if site := vars(self).pop("_site", None):
+            site.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self.close()

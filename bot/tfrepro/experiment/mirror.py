@@ -1,0 +1,43 @@
+"""Lays a stage's programs out where every release of the CLI finds them."""
+
+import re
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from tfrepro.experiment.stages import REGISTRIES, Stage
+from tfrepro.experiment.workshop import Workshop
+
+_HOST = re.compile(r"[a-z0-9][a-z0-9.:-]{0,200}")
+
+
+class Mirror:
+    def __init__(self, workshop: Workshop, arch: str) -> None:
+        self._workshop = workshop
+        self._platform = f"linux_{arch}"
+        self._folders: dict[tuple[Stage, tuple[str, ...]], PurePosixPath] = {}
+
+    def folder(self, stage: Stage, private_hosts: Iterable[str] = ()) -> PurePosixPath:
+        """A folder with `bin`, for PATH, and `plugins`, for `init -plugin-dir`."""
+        key = (stage, (*REGISTRIES, *sorted(set(filter(_HOST.fullmatch, private_hosts)))))
+        if key not in self._folders:
+            self._folders[key] = self._lay_out(*key)
+        return self._folders[key]
+
+    def _lay_out(self, stage: Stage, hosts: tuple[str, ...]) -> PurePosixPath:
+        folder = self._workshop.new_path("stage")
+        self._workshop.add_program(folder / "bin/terraform", stage.cli.path)
+        self._workshop.add_link(folder / "bin/tofu", "terraform")
+        plugins = folder / "plugins"
+        self._workshop.add_folder(plugins)
+        for provider in stage.providers:
+            namespace, name = provider.program.name.split("/")
+            version = provider.program.version
+            program = f"terraform-provider-{name}_v{version}"
+            places = [f"{host}/{namespace}/{name}/{version}/{self._platform}" for host in hosts]
+            if stage.cli.program.version.startswith("0.13."):
+                # State written by 0.12 names its providers without a namespace.
+                places.append(f"{REGISTRIES[0]}/-/{name}/{version}/{self._platform}")
+            # Releases before 0.13 look in the top folder only.
+            for place in (*places, "."):
+                self._workshop.add_program(plugins / place / program, provider.path)
+        return folder

@@ -1,0 +1,82 @@
+"""What the trials of one tfrepro share: the sandboxes, the programs and their folder."""
+
+from collections.abc import Collection
+from functools import cache, cached_property
+from pathlib import Path
+
+from tfrepro.emulators.choice import emulators_for
+from tfrepro.experiment.crew import Crew
+from tfrepro.experiment.local import local_cli, local_provider
+from tfrepro.experiment.mirror import Mirror
+from tfrepro.experiment.stages import Stage
+from tfrepro.experiment.watcher import Watcher
+from tfrepro.experiment.workshop import Workshop
+from tfrepro.hcl.requirements import CLI
+from tfrepro.model.repro import Repro
+from tfrepro.model.request import Request
+from tfrepro.sandbox.backend import Backend
+from tfrepro.sandbox.choice import choose_backend
+from tfrepro.settings import Settings
+from tfrepro.toolchain.toolchain import Installed, Toolchain
+
+_CLI_MEMORY_MB = 300
+_MEMORY_SHARE = 0.75
+
+
+class Site:
+    def __init__(self, settings: Settings, watcher: Watcher) -> None:
+        self.settings = settings
+        self.watcher = watcher
+        self.workshop = Workshop(settings.cache_dir)
+        self._toolchain_for = cache(lambda arch: Toolchain(settings, arch, watcher.downloading))
+        self._crew: Crew | None = None
+        self._builds: dict[tuple[str, Path], Installed] = {}
+
+    @cached_property
+    def backend(self) -> Backend:
+        backend = choose_backend(self.settings, self._toolchain_for, self.workshop.owner)
+        self.workshop.clear_abandoned(backend.clear)
+        return backend
+
+    @property
+    def toolchain(self) -> Toolchain:
+        return self._toolchain_for(self.backend.arch)
+
+    @cached_property
+    def mirror(self) -> Mirror:
+        return Mirror(self.workshop, self.backend.arch)
+
+    def crew_for(self, repro: Repro, providers: Collection[str]) -> Crew:
+        """The sandboxes of the last trial, unless this one needs other emulators."""
+        emulators = emulators_for(repro, providers, self.toolchain, self.settings)
+        if self._crew and list(self._crew.emulators) != emulators:
+            self._crew.close()
+            self._crew = None
+        self._crew = self._crew or Crew(self.backend, self.workshop, emulators)
+        return self._crew
+
+    def workers(self, stage: Stage, crew: Crew) -> int:
+        # Terraform may start a provider twice over, and each takes about half its file's size.
+        providers = sum(provider.path.stat().st_size for provider in stage.providers) >> 20
+        needed = _CLI_MEMORY_MB + providers + sum(e.memory_mb for e in crew.emulators)
+        room = int(self.backend.memory_mb * _MEMORY_SHARE) // needed
+        return self.settings.jobs or max(1, min(self.backend.cores, room))
+
+    def local_builds(self, request: Request) -> dict[str, Installed]:
+        paths = {CLI: request.binary} if request.binary else {}
+        paths |= request.provider_binaries
+        for name, path in paths.items():
+            if (name, path) not in self._builds:
+                self._builds[name, path] = (
+                    local_cli(path, self.workshop, self._crew or self.crew_for(Repro(), ()))
+                    if name == CLI
+                    else local_provider(name, path, self.workshop)
+                )
+        return {name: self._builds[name, path] for name, path in paths.items()}
+
+    def close(self) -> None:
+        if self._crew:
+            self._crew.close()
+        self.workshop.close()
+        if "backend" in vars(self):
+            self.toolchain.release()

@@ -1,0 +1,106 @@
+"""One repro on one set of versions: set up, run once, and then run many times."""
+
+from collections.abc import Mapping
+
+from tfrepro.emulators.choice import is_remote
+from tfrepro.emulators.protocol import Setting
+from tfrepro.experiment.repeat import Quota, Series, one_run, persistently
+from tfrepro.experiment.rig import Rig
+from tfrepro.experiment.scripts import (
+    CONSTRAINTS_RULE,
+    ScriptWriter,
+    stage_environment,
+    step_script,
+)
+from tfrepro.experiment.site import Site
+from tfrepro.experiment.stages import Stage, Staging, private_hosts
+from tfrepro.judge.sighting import Judge
+from tfrepro.judge.statistics import INTERMITTENT_RATE, MIN_RUNS, STEADY_RATE, runs_to_rule_out
+from tfrepro.judge.verdict import Conditions, conclude
+from tfrepro.model.repro import Repro
+from tfrepro.model.request import Request
+from tfrepro.model.result import Reason, Result
+
+
+class Trial:
+    def __init__(self, site: Site, repro: Repro, staging: Staging, request: Request) -> None:
+        self._site = site
+        self._staging = staging
+        self._request = request
+        self._hosts = private_hosts(repro).values()
+        providers = [program.name for program in staging.at_symptom.programs[1:]]
+        self._crew = site.crew_for(repro, providers)
+        self._runs = request.runs or site.settings.runs
+        self._workers = min(site.workers(staging.at_symptom, self._crew), self._runs or 1 << 30)
+        self._crew.hire(self._workers)
+
+        writer = ScriptWriter(repro, self._environment, self._overrides, site.settings.tuning)
+        scripts = [writer.script(n, stage) for n, stage in enumerate(staging.stages, 1)]
+        # Notes on constraints belong to the versions of one trial.
+        notes = [note for note in repro.notes if note.rule != CONSTRAINTS_RULE]
+        self.repro = repro.replace(notes=(*notes, *dict.fromkeys(writer.notes)))
+        self._rig = Rig(repro, scripts, self._crew, site.workshop, site.settings)
+        self._judge = Judge(repro, remote=is_remote(providers))
+        persistently(self._rig.prepare)
+        self.first = one_run(self._rig, self._judge, 0)
+
+    def _environment(self, stage: Stage) -> dict[str, str]:
+        environment = stage_environment(self._site.mirror.folder(stage, self._hosts))
+        for emulator in self._crew.emulators:
+            environment |= emulator.environment
+        return environment
+
+    def _overrides(self, files: Mapping[str, str], directory: str, stage: Stage) -> dict[str, str]:
+        def probe(script: str) -> str:
+            whole = step_script(("/bin/bash", "-c", script), self._environment(stage))
+            return persistently(lambda: self._crew.run_alone(whole))
+
+        cli, *providers = stage.programs
+        setting = Setting(files, directory, cli, {p.name: p for p in providers}, probe)
+        return {
+            path: text
+            for emulator in self._crew.emulators
+            for path, text in emulator.overrides(setting).items()
+        }
+
+    def complete(self, deadline: float) -> Result:
+        request, repro = self._request, self.repro
+        aim = runs_to_rule_out(
+            request.rate or (INTERMITTENT_RATE if repro.intermittent else STEADY_RATE)
+        )
+        quota = Quota(
+            runs=self._runs or max(aim, MIN_RUNS),
+            deadline=None if self._runs else deadline,
+            enough_hits=request.enough_hits,
+        )
+        series = Series(repro, quota, self._site.watcher)
+        series.count(*self.first)
+        series.complete(self._rig, self._judge, self._workers)
+
+        emulators = self._crew.emulators
+        imitations = [emulator.program for emulator in emulators if not emulator.is_real]
+        caveats = [Reason(code="emulated", subject=f"{p.name} {p.version}") for p in imitations]
+        caveats += [
+            Reason(code="stand-in", subject=f"{p.name} {p.version} stood in for {p.stands_in_for}")
+            for p in (*self._staging.programs, *(emulator.program for emulator in emulators))
+            if p.stands_in_for
+        ]
+        caveats += [
+            Reason(code="unstated-version", subject=f"{program.name} {program.version}")
+            for program in self._staging.unstated
+        ]
+        enough = aim if request.rate or repro.intermittent else MIN_RUNS
+        conditions = Conditions(enough_runs=enough, caveats=tuple(caveats))
+        cli, *providers = self._staging.at_symptom.programs
+        return conclude(repro, series.tally.groups(), conditions).replace(
+            tool=cli.name,
+            version=cli.version,
+            providers={provider.name: provider.version for provider in providers},
+            programs=self._staging.programs,
+            emulators=tuple(emulator.program for emulator in emulators),
+            sandbox=self._site.backend.name,
+            platform=f"linux_{self._site.backend.arch}",
+        )
+
+    def close(self) -> None:
+        self._rig.close()

@@ -1,0 +1,60 @@
+"""Failures that say something about our setup, or about the report, and nothing about the bug."""
+
+import re
+
+from tfrepro.output.diagnostics import Diagnostic, errors
+from tfrepro.output.text import one_line, plain
+
+_OFFLINE = re.compile(
+    r"dial (?:tcp|udp)|no such host|network is unreachable|connection refused|proxyconnect"
+    r"|could not resolve host|failure in name resolution|failed to request discovery document"
+    r"|no valid credential|default credentials|unable to locate credentials|NoCredentialProviders"
+    r"|failed to (?:retrieve|refresh cached) credentials|azure ?cli|could not acquire access token"
+    r"|building (?:account|azurerm client)|`subscription_id` is a required|required token could not"
+    r"|failed to (?:query available provider packages|download module|get shared config profile)"
+    r"|cluster unreachable|no configuration has been provided|no client config"
+    r"|\S+: (?:command not found|not found$)|executable file not found|can't find external program"
+    r"|External Program Lookup Failed",
+    re.I | re.M,
+)
+_LOGIN = re.compile(r"credential|token|authenticat|api.?key|password|log ?in|secret", re.I)
+_EXHAUSTED = {
+    "scratch space (TFREPRO_SCRATCH_MB)": re.compile(r"no space left on device", re.I),
+    "processes (TFREPRO_PROCESSES)": re.compile(
+        r"fork\S*(?: \S+)?: (?:retry: )?resource temporarily unavailable|create new OS thread"
+        r"|pthread_create failed",
+        re.I,
+    ),
+    "memory (TFREPRO_MEMORY_MB)": re.compile(r"runtime: out of memory|cannot allocate memory"),
+}
+_INCOMPLETE = re.compile(
+    r"Reference to undeclared|No value for required variable|Unassigned variable"
+    r"|Unreadable module directory|Module not installed|No configuration files"
+    r"|unknown (?:variable|resource|module) (?:'\S+' )?referenced|Required variable not set"
+)
+_API_REPLY = re.compile(r"status ?code|request ?id|waiting for|error calling", re.I)
+
+
+def exhausted(output: str) -> str | None:
+    """The limit of the sandbox that a failed step ran into."""
+    text = one_line(plain(output))
+    return next((resource for resource, sign in _EXHAUSTED.items() if sign.search(text)), None)
+
+
+def lack_of_network(output: str) -> str | None:
+    """The words in which a failed step says that it lacked a network, a login or a program."""
+    found = errors(output)
+    for error in found:
+        in_provider = error.address.startswith("provider") or error.context.startswith("provider ")
+        if _OFFLINE.search(error.message) or (in_provider and _LOGIN.search(error.message)):
+            return error.message
+    lines = () if found else plain(output).splitlines()
+    return next((line for line in lines if _OFFLINE.search(line)), None)
+
+
+def shows_incomplete_config(error: Diagnostic) -> bool:
+    return _INCOMPLETE.search(error.message) is not None
+
+
+def is_api_reply(text: str) -> bool:
+    return _API_REPLY.search(text) is not None

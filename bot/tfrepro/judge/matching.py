@@ -1,0 +1,197 @@
+"""Whether the output of one step shows a symptom."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from typing import assert_never
+
+from tfrepro.judge.phrases import Vocabulary, contains
+from tfrepro.model.observation import StepRecord
+from tfrepro.model.symptoms import (
+    CrashSymptom,
+    DiffSymptom,
+    ErrorSymptom,
+    HangSymptom,
+    NoCheck,
+    OutputSymptom,
+    Symptom,
+)
+from tfrepro.output.crashes import Crash, crash_in
+from tfrepro.output.diagnostics import Diagnostic, errors
+from tfrepro.output.plans import Change, changes, outputs
+from tfrepro.output.text import SOURCE_LINE, plain
+
+# An error with this share of the reported words may be the same one, reworded.
+_SIMILAR_SHARE = 0.75
+_LIBRARY_FRAME = re.compile(r"(?:cty|convert|gocty|reflect|rand|big|strings|sync|function)\.")
+_RESOURCE = re.compile(r"(?:module\.[\w-]+\.)*(?:data\.)?([\w-]+)(?:\.([\w-]+))?")
+_NOBODYS = Vocabulary(frozenset())
+
+
+@dataclass(frozen=True)
+class Match:
+    # False for something so like the symptom that its absence cannot be claimed either.
+    exact: bool
+    label: str
+    sample: str
+    signature: str = ""
+    error: Diagnostic | None = None
+
+
+def tail(output: str, lines: int = 12) -> str:
+    printed = plain(output[-20_000:]).splitlines()
+    return "\n".join([line for line in printed if line.strip()][-lines:])
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
+
+
+def _own_frames(frames: tuple[str, ...]) -> list[str]:
+    """The frames that tell bugs apart: many different ones end in the same library call."""
+    names = [re.sub(r"\.func[\d.]+$", "", frame.rpartition("/")[2]) for frame in frames]
+    return [name for name in names if not _LIBRARY_FRAME.match(name)] or names
+
+
+def _headline(panic: str) -> str:
+    """A panic's message, less the values that Go prints after it."""
+    return re.split(r" \(|[:=]? cty\.", panic.removeprefix("panic: "), maxsplit=1)[0]
+
+
+def crash_match(crash: Crash, exact: bool = True) -> Match:
+    signature = _digest(
+        _NOBODYS.fingerprint(_headline(crash.message)), *_own_frames(crash.frames)[:1]
+    )
+    return Match(exact, f"panic: {_headline(crash.message)}", crash.text, signature)
+
+
+def error_match(error: Diagnostic, exact: bool = True) -> Match:
+    signature = _digest(_NOBODYS.fingerprint(error.message))
+    return Match(exact, f"Error: {error.summary}", error.text, signature, error)
+
+
+def _same_resource(reported: str, observed: str, vocabulary: Vocabulary) -> bool:
+    theirs, ours = (_RESOURCE.match(re.sub(r"\[.*?\]", "", text)) for text in (reported, observed))
+    if not theirs or not ours:
+        return True
+    # A cut-down configuration often has other names than the real one that the output came from.
+    return theirs[1] == ours[1] and (
+        theirs[2] == ours[2] or not theirs[2] or not vocabulary.has(theirs[2])
+    )
+
+
+def _error(symptom: ErrorSymptom, record: StepRecord, vocabulary: Vocabulary) -> Match | None:
+    reported = f"{symptom.summary}: {symptom.detail}"
+    # An error pasted as one line has its place and source mixed into the detail.
+    flattened = re.search(r"\bline \d+", reported) is not None
+    similar = None
+    for error in errors(record.output):
+        observed = error.text if flattened else f"error {error.message}"
+        share = vocabulary.share(reported, observed)
+        as_expected = symptom.expected and vocabulary.share(symptom.expected, observed) == 1
+        if as_expected and vocabulary.share(symptom.expected, reported) < 1:
+            continue
+        if share == 1 and _same_resource(symptom.address, error.address, vocabulary):
+            return error_match(error)
+        if share >= _SIMILAR_SHARE:
+            similar = similar or error_match(error, exact=False)
+    # Some failures are a bare line, with none of the marks of an error.
+    if not similar and not symptom.summary and record.failed and not errors(record.output):
+        unquoted = _without_source(record.output)
+        if vocabulary.share(symptom.detail, unquoted) == 1:
+            return Match(
+                True, symptom.detail, tail(unquoted), _digest(_NOBODYS.fingerprint(reported))
+            )
+    return similar
+
+
+def _crash(symptom: CrashSymptom, record: StepRecord, vocabulary: Vocabulary) -> Match | None:
+    crash = crash_in(record.output)
+    if crash is None:
+        return None
+    if (
+        symptom.message
+        and vocabulary.share(_headline(symptom.message), f"panic {crash.message}") < 1
+    ):
+        return None if crash.message else crash_match(crash, exact=False)
+    theirs, ours = _own_frames(symptom.frames)[:2], _own_frames(crash.frames)
+    elsewhere = bool(theirs and ours) and not set(theirs) & set(ours + list(crash.frames))
+    other_program = len({symptom.origin, crash.origin} - {None}) > 1
+    return crash_match(crash, exact=not elsewhere and not other_program)
+
+
+def _is_reported_change(symptom: DiffSymptom, change: Change, vocabulary: Vocabulary) -> bool:
+    # A pasted plan may come from a larger configuration, with more attributes changing.
+    shared = len(set(symptom.attributes) & set(change.attributes))
+    return (
+        symptom.action in (None, change.action)
+        and _same_resource(symptom.address, change.address, vocabulary)
+        and 2 * shared >= len(set(symptom.attributes))
+    )
+
+
+def _diff(symptom: DiffSymptom, record: StepRecord, vocabulary: Vocabulary) -> Match | None:
+    planned = [
+        change
+        for change in changes(record.output)
+        if change.action == symptom.action or change.action not in ("read", "drift")
+    ]
+    reported = [change for change in planned if _is_reported_change(symptom, change, vocabulary)]
+    for change in reported or planned:
+        return Match(bool(reported), f"plans to {change.action} {change.address}", change.text)
+    return None
+
+
+def _without_source(output: str) -> str:
+    return "\n".join(line for line in plain(output).splitlines() if not SOURCE_LINE.match(line))
+
+
+def _are_identical(names: tuple[str, ...], output: str) -> bool:
+    printed = outputs(output)
+    if not printed.keys() >= set(names):
+        return False
+    values = [printed[name] for name in names]
+    if len(values) == 1:
+        elements = values[0].splitlines()[1:-1] or values[0].split(",")
+        values = [re.sub(r"^\S+ = ", "", element.strip()).rstrip(",") for element in elements]
+    return len(values) > 1 and len(set(values)) == 1
+
+
+def _output(symptom: OutputSymptom, record: StepRecord) -> Match | None:
+    text = _without_source(record.output) if record.failed else plain(record.output)
+    if symptom.exit_status is None:
+        ended_so = bool(symptom.present) or not record.failed
+    else:
+        ended_so = record.exit_status == symptom.exit_status
+    if not (
+        ended_so
+        and all(contains(text, wanted) for wanted in symptom.present)
+        and not any(contains(text, unwanted) for unwanted in symptom.absent)
+        and (not symptom.identical or _are_identical(symptom.identical, text))
+    ):
+        return None
+    shown = [line for line in text.splitlines() if any(contains(line, t) for t in symptom.present)]
+    label = f"exit status {record.exit_status}" if symptom.exit_status else "the reported output"
+    return Match(True, label, "\n".join(shown) or tail(text))
+
+
+def find(symptom: Symptom, record: StepRecord, vocabulary: Vocabulary) -> Match | None:
+    if isinstance(symptom, HangSymptom):
+        if record.limit != "time" or not contains(plain(record.output), symptom.marker):
+            return None
+        return Match(True, "still running at the time limit", tail(record.output))
+    if record.limit:
+        return None
+    match symptom:
+        case ErrorSymptom():
+            return _error(symptom, record, vocabulary)
+        case CrashSymptom():
+            return _crash(symptom, record, vocabulary)
+        case DiffSymptom():
+            return _diff(symptom, record, vocabulary)
+        case OutputSymptom():
+            return _output(symptom, record)
+        case NoCheck():
+            return None
+        case _:
+            assert_never(symptom)
