@@ -18,4 +18,6 @@ def vendor_modules(repro: Repro, settings: Settings, hosts: Hosts | None = None)
         return repro
     from tfrepro.fetch.vendor import Vendor
 
-    return Vendor(repro, hosts or Hosts()).vendored()
+    hosts = hosts or Hosts()
+    registry = hosts.registry(repro.versions.tool) if "official" in settings.sources else None
+    return Vendor(repro, hosts, registry).vendored()

@@ -8,12 +8,13 @@ from urllib.parse import urljoin
 from pydantic import AliasPath, BaseModel, Field
 
 from tfrepro.fetch.addresses import InRegistry, OnGitHub, address_of
+from tfrepro.fetch.archives import MAX_TEXT_BYTES
 from tfrepro.fetch.calls import Call, is_config
 from tfrepro.fetch.folders import module_files, resolved, with_local_modules
 from tfrepro.fetch.github import repository_files
 from tfrepro.fetch.hosts import NotFetched
 from tfrepro.fetch.web import Web
-from tfrepro.model.versions import Tool, allows, is_exact, is_prerelease, order
+from tfrepro.model.versions import allows, is_exact, is_prerelease, order
 
 MAX_PACKAGES = 20
 VENDOR = "vendor"
@@ -50,9 +51,9 @@ class Module:
 
 
 class Packages:
-    def __init__(self, web: Web, tool: Tool) -> None:
+    def __init__(self, web: Web, registry: str | None) -> None:
         self._web = web
-        self._tool = tool
+        self._registry = registry
         self._trees: dict[tuple[str, str], dict[str, str]] = {}
         self._homes: dict[tuple[str, str], str] = {}
 
@@ -73,8 +74,7 @@ class Packages:
     ) -> Module:
         key = address.repository, address.ref
         if key not in self._trees:
-            if len(self._trees) == MAX_PACKAGES:
-                raise NotFetched(f"the limit is {MAX_PACKAGES} remote module packages")
+            self._check_room()
             self._trees[key] = repository_files(self._web, *key)
             self._homes[key] = self._new_home(f"{name}-{version or 'default'}")
         tree, home = self._trees[key], self._homes[key]
@@ -85,13 +85,24 @@ class Packages:
         label = f"{name} {version or 'at its default branch'}"
         return Module(label, resolved(home, address.folder), files, from_registry, pinned)
 
+    def _check_room(self) -> None:
+        held = sum(len(text) for tree in self._trees.values() for text in tree.values())
+        if len(self._trees) >= MAX_PACKAGES or held > MAX_TEXT_BYTES:
+            raise NotFetched(
+                f"the limit is {MAX_PACKAGES} packages, with {MAX_TEXT_BYTES >> 20} MB of text"
+            )
+
     def _new_home(self, title: str) -> str:
         home = f"{VENDOR}/{re.sub(r'[^a-z0-9._]+', '-', title.lower())[:120]}"
         return f"{home}-{len(self._homes)}" if home in self._homes.values() else home
 
     @cached_property
     def _modules(self) -> str:
-        reply = self._web.get(f"{self._web.hosts.registry(self._tool)}/.well-known/terraform.json")
+        if self._registry is None:
+            raise NotFetched(
+                "the registry is not in use, as the setting `sources` lacks `official`"
+            )
+        reply = self._web.get(f"{self._registry}/.well-known/terraform.json")
         return urljoin(reply.url, reply.parsed(_Services).modules).removesuffix("/")
 
     def _version(self, module: str, constraint: str) -> str:

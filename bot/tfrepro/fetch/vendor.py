@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 
 
 class Vendor:
-    def __init__(self, repro: Repro, hosts: Hosts) -> None:
+    def __init__(self, repro: Repro, hosts: Hosts, registry: str | None) -> None:
         self._repro = repro
         self._hosts = hosts
+        self._registry = registry
         self._modules: dict[Call, Module | NotFetched] = {}
         self._notes: dict[Note, None] = {}
         self._problems: list[str] = []
@@ -91,7 +92,7 @@ class Vendor:
         from tfrepro.fetch.packages import Packages
         from tfrepro.fetch.web import Web
 
-        return Packages(Web(self._hosts), self._repro.versions.tool)
+        return Packages(Web(self._hosts), self._registry)
 
     def _rewritten(self, path: str, text: str, found: "Mapping[Call, Module]") -> str:
         folder = posixpath.dirname(path)

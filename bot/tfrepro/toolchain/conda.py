@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from tfrepro.errors import Failure, Unavailable
 from tfrepro.model.versions import is_version
+from tfrepro.toolchain.namespaces import package_of
 from tfrepro.toolchain.source import (
     Arch,
     NotServed,
@@ -28,29 +29,6 @@ _VIRTUAL_PACKAGES = {"__unix": "0", "__linux": "4.18", "__glibc": GLIBC}
 # Written into files that name their own prefix, in place of a path of the host.
 _PREFIX = "/usr"
 _MAX_SOLVES = 8
-
-# A conda-forge package names no namespace. These are the ones that are not HashiCorp's.
-_NAMESPACES = {
-    "cloudflare": ("cloudflare",),
-    "datadog": ("datadog",),
-    "digitalocean": ("digitalocean",),
-    "docker": ("kreuzwerker",),
-    "github": ("integrations", "hashicorp"),
-    "gitlab": ("gitlabhq",),
-    "grafana": ("grafana",),
-    "openstack": ("terraform-provider-openstack",),
-    "postgresql": ("cyrilgdn",),
-}
-
-
-def package_of(name: str) -> str | None:
-    """The package that holds a program. Another namespace's `aws` is another program."""
-    namespace, _, provider = name.partition("/")
-    if not provider:
-        return name
-    # Before 0.13 a provider had no namespace, and such a name reads as HashiCorp's.
-    owners = ("hashicorp", "terraform-providers", *_NAMESPACES.get(provider, ()))
-    return command_name(name) if namespace in owners else None
 
 
 @dataclass(frozen=True)
@@ -139,7 +117,7 @@ class CondaPackages:
         try:
             return asyncio.run(solving)
         except GatewayError as error:
-            raise Unreachable(f"{CHANNEL} cannot be reached: {error}") from error
+            raise Unreachable(f"{CHANNEL} cannot be reached") from error
         except SolverError as error:
             reason = " ".join(str(error).split())[:300]
             raise Unavailable(f"{CHANNEL} cannot supply {', '.join(specs)}: {reason}") from error
@@ -154,7 +132,7 @@ class CondaPackages:
         try:
             records = [record for found in asyncio.run(query) for record in found]
         except GatewayError as error:
-            raise Unreachable(f"{CHANNEL} cannot be reached: {error}") from error
+            raise Unreachable(f"{CHANNEL} cannot be reached") from error
         return sorted(
             records,
             key=lambda record: record.timestamp.timestamp() if record.timestamp else 0,

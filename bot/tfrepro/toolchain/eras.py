@@ -89,6 +89,10 @@ def cli_protocols(cli: Program) -> frozenset[int]:
     return frozenset({5 if numbers(cli.version) >= (0, 12) else 4})
 
 
+def predates_namespaces(cli: Program) -> bool:
+    return is_version(cli.version) and numbers(cli.version) < (0, 13)
+
+
 def placed(name: str, releases: list[Release]) -> list[Release]:
     """The releases, oldest first, each with the best date and protocols that can be told."""
     result = []

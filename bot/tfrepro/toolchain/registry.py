@@ -12,6 +12,7 @@ from pydantic import AliasPath, BaseModel, Field, StringConstraints
 
 from tfrepro.errors import Failure
 from tfrepro.model.versions import ProviderName, Tool, is_exact
+from tfrepro.toolchain.namespaces import LEGACY
 from tfrepro.toolchain.signed import SignedZip, read_json
 from tfrepro.toolchain.sites import Sites
 from tfrepro.toolchain.source import Arch, NotServed, Progress, Release, Unreachable
@@ -80,7 +81,8 @@ class Registry:
 
     def releases(self, name: str) -> list[Release]:
         try:
-            address, versions = self._look_up(name)
+            address = self._address(name)
+            listed, _ = read_json(f"{self._providers}{address}/versions", _Versions)
         except NotServed:
             return []
         dates = self._dates(address)
@@ -92,12 +94,12 @@ class Registry:
                 tuple(int(protocol.partition(".")[0]) for protocol in entry.protocols or ()),
                 built=not entry.platforms or ours in entry.platforms,
             )
-            for entry in versions
+            for entry in listed.versions or ()
             if is_exact(entry.version)
         ]
 
     def download(self, name: str, version: str, scratch: Path) -> Path:
-        address, _ = self._look_up(name)
+        address = self._address(name)
         url = f"{self._providers}{address}/{version}/download/linux/{self.arch}"
         package, url = read_json(url, _Package)
         keyrings = [key.ascii_armor.encode() for key in package.keys or ()]
@@ -122,19 +124,12 @@ class Registry:
             raise Unreachable(str(error)) from error
         return self._linked(url, services.providers).removesuffix("/") + "/"
 
-    def _look_up(self, name: str) -> tuple[str, list[_Version]]:
-        """The provider's address in this registry, and its versions."""
-        namespace, _, provider = name.partition("/")
-        try:
-            listed, _ = read_json(f"{self._providers}{name}/versions", _Versions)
-        except NotServed:
-            if namespace != "hashicorp" or self.tool != "terraform":
-                raise
-            # A name without a namespace reads as HashiCorp's. The registry knows whose it is.
-            legacy, _ = read_json(f"{self._providers}-/{provider}/versions", _LegacyName)
-            name = legacy.moved_to or legacy.id
-            listed, _ = read_json(f"{self._providers}{name}/versions", _Versions)
-        return name, listed.versions or []
+    def _address(self, name: str) -> str:
+        """The registry knows whose provider a name without a namespace meant."""
+        if not name.startswith(f"{LEGACY}/"):
+            return name
+        legacy, _ = read_json(f"{self._providers}{name}/versions", _LegacyName)
+        return legacy.moved_to or legacy.id
 
     def _dates(self, address: str) -> dict[str, datetime.date]:
         """The protocol has no dates. Each registry's web site has, so they may be missing."""

@@ -3,18 +3,20 @@
 import datetime
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tfrepro.errors import BadInput, TfreproError
+from tfrepro.errors import BadInput, TfreproError, Unavailable
 from tfrepro.model.result import Program
 from tfrepro.model.versions import TOOLS, Tool
 from tfrepro.settings import Settings
 from tfrepro.toolchain.cache import Cache, Key, Kind, digest
 from tfrepro.toolchain.choice import Wish
 from tfrepro.toolchain.conda import CHANNEL, CondaPackages, CondaPrograms
-from tfrepro.toolchain.eras import cli_date, cli_protocols
+from tfrepro.toolchain.eras import cli_date, cli_protocols, predates_namespaces
+from tfrepro.toolchain.namespaces import LEGACY
 from tfrepro.toolchain.shelf import Origin, Shelf
 from tfrepro.toolchain.sites import Sites
 from tfrepro.toolchain.source import Arch, Progress, Source
@@ -89,7 +91,15 @@ class Toolchain:
             date=date or cli_date(tool, cli.version),
             protocols=cli_protocols(cli),
         )
-        return install(wish, self._shelves(name, tool))
+        try:
+            return install(wish, self._shelves(name, tool))
+        except Unavailable:
+            # A name without a namespace reads as HashiCorp's, but to an old CLI it may be anyone's.
+            if name.startswith("hashicorp/") and predates_namespaces(cli):
+                with suppress(Unavailable):
+                    found = install(wish, self._shelves(name.replace("hashicorp", LEGACY, 1), tool))
+                    return Installed(found.program.replace(name=name), found.path)
+            raise
 
     def releases(self, name: str, tool: Tool) -> list[str]:
         """The stable releases of a CLI or provider that can be had, oldest first."""
