@@ -1,30 +1,22 @@
 """What a stand-in for a cloud or a server has to provide."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from pathlib import PurePosixPath
 from typing import Protocol
 
 from tfrepro.model.result import Program
-from tfrepro.sandbox.backend import Mounts
+from tfrepro.sandbox.backend import SCRATCH, Mounts
 from tfrepro.sandbox.sandbox import Sandbox
 
-
-@dataclass(frozen=True)
-class Setting:
-    """The files and programs of one step, for which overrides are wanted."""
-
-    files: Mapping[str, str]
-    # The root module's folder.
-    directory: str
-    cli: Program
-    providers: Mapping[str, Program]
-    # Runs a script of ours in an empty folder of a fresh sandbox that has this step's
-    # `terraform` and providers, and returns its output. No file of the report is there.
-    probe: Callable[[str], str]
+# For the files that a reset leaves for the run, such as a certificate.
+FOLDER = PurePosixPath(SCRATCH, "emulators")
 
 
 class Emulator(Protocol):
-    """One object serves every worker's sandbox at once, so it keeps no state about them."""
+    """One object serves every worker's sandbox at once, so it keeps no state about them.
+
+    Trials whose emulators compare equal share their sandboxes.
+    """
 
     @property
     def program(self) -> Program: ...
@@ -34,7 +26,7 @@ class Emulator(Protocol):
 
     @property
     def environment(self) -> Mapping[str, str]:
-        """Variables for every step."""
+        """Variables for every step. `PATH` is added to the step's own."""
 
     @property
     def memory_mb(self) -> int:
@@ -44,8 +36,8 @@ class Emulator(Protocol):
     def is_real(self) -> bool:
         """Whether it is the real server, so that a clean run is evidence."""
 
-    def overrides(self, setting: Setting) -> dict[str, str]:
-        """Files to add, by path, that point the providers at the emulator."""
+    def overrides(self, files: Mapping[str, str], cli: Program) -> dict[str, str]:
+        """Files to add to those of a step, by path, so that its providers reach the emulator."""
 
     def start(self, sandbox: Sandbox) -> None:
         """Called once for each sandbox. Only what `Sandbox.serve` starts outlives a run."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import PurePosixPath
 
+from tfrepro.emulators.overrides import refused_overrides
 from tfrepro.errors import Failure
 from tfrepro.experiment.crew import Crew
 from tfrepro.experiment.scripts import Script
@@ -20,6 +21,7 @@ from tfrepro.templating import render
 
 _MAX_PRISTINE_BYTES = 32 << 20
 _CONFIRMING_FACTOR = 3
+_KILLED = 128 + 9
 
 
 def _only_prepares(step: Step) -> bool:
@@ -104,7 +106,7 @@ class Rig:
                 emulators = ()
             gaps = tuple(gap for emulator in emulators for gap in emulator.gaps(sandbox))
             sandbox.sweep()
-        return Observation(steps=(*self._shared, *records), gaps=gaps)
+        return Observation(steps=(*self._shared, *records), gaps=gaps + refused_overrides(records))
 
     def _run_steps(self, sandbox: Sandbox, numbers: range) -> list[StepRecord]:
         records = []
@@ -130,6 +132,8 @@ class Rig:
         )
         if record.failed and (resource := exhausted(record.output)):
             raise Failure(f"a run went past the sandbox's limit on {resource}")
+        if record.exit_status == _KILLED:
+            raise Failure("a step was killed from outside, perhaps for lack of memory")
         if patience:
             patience.learn(record)
         return record

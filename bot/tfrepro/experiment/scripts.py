@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from tfrepro.emulators.choice import placeholders
 from tfrepro.experiment.stages import Stage
 from tfrepro.hcl.requirements import allow_versions
 from tfrepro.model.repro import Note, Repro, diff_of
@@ -21,11 +22,11 @@ _UNATTENDED = {
     "TF_CLI_ARGS_destroy": "-auto-approve",
 }
 _ABOUT_LOCKS = re.compile(r"lock file|lock\.hcl|checksum|providers lock", re.I)
-_ABOUT_CONSTRAINTS = re.compile(r"constraint|Unsupported \w+ Core version", re.I)
+_ABOUT_CONSTRAINTS = re.compile(r"(?:version|given|configured) constraint|\w+ Core version", re.I)
 _DETAILED_EXIT_CODE = re.compile(r"-detailed-exitcode\b")
 
-# Gives the files that emulators want added, for the files, root folder and stage of a step.
-Overrides = Callable[[Mapping[str, str], str, Stage], dict[str, str]]
+# Gives the files that emulators want added, for the files and stage of a step.
+Overrides = Callable[[Mapping[str, str], Stage], dict[str, str]]
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class ScriptWriter:
                 self._written = {p: t for p, t in self._written.items() if p not in step.files}
             return Script("")
         overlay = step.files if isinstance(step, Outside) else {}
-        files = self._as_run(self._repro.files_at(number) | overlay, step.directory, stage)
+        files = self._as_run(self._repro.files_at(number) | overlay, stage)
         is_init = isinstance(step, Command) and step.name == "init"
         switched = self._initialised not in (None, stage)
         text = step_script(
@@ -124,16 +125,14 @@ class ScriptWriter:
             gone |= set(step.remove) if isinstance(step, Edit) else set()
         return sorted(gone - files.keys())
 
-    def _as_run(self, files: dict[str, str], directory: str, stage: Stage) -> dict[str, str]:
+    def _as_run(self, files: dict[str, str], stage: Stage) -> dict[str, str]:
         allowed = files if self._keep_constraints else allow_versions(files, stage.versions)
         if diff := diff_of(files, allowed):
             text = "Rewrote version constraints to allow the versions that were run"
             self.notes.append(Note(kind="repair", rule=CONSTRAINTS_RULE, text=text, diff=diff))
-        return allowed | self._overrides(allowed, directory, stage)
+        return allowed | self._overrides(allowed, stage)
 
     def _environment(self, step: Command | Shell | Outside, stage: Stage) -> dict[str, str]:
         answered = isinstance(step, Command) and step.stdin is not None
-        ours = self._environment_of(stage)
-        return (
-            (_TUNING if self._tuning else {}) | ({} if answered else _UNATTENDED) | step.env | ours
-        )
+        defaults = (_TUNING if self._tuning else {}) | ({} if answered else _UNATTENDED)
+        return placeholders(stage.versions) | defaults | step.env | self._environment_of(stage)

@@ -48,7 +48,7 @@ class Site:
 
     def crew_for(self, repro: Repro, providers: Collection[str]) -> Crew:
         """The sandboxes of the last trial, unless this one needs other emulators."""
-        emulators = emulators_for(repro, providers, self.toolchain, self.settings)
+        emulators = emulators_for(repro, providers, self.toolchain)
         if self._crew and list(self._crew.emulators) != emulators:
             self._crew.close()
             self._crew = None

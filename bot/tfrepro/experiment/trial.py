@@ -3,18 +3,17 @@
 from collections.abc import Mapping
 
 from tfrepro.emulators.choice import is_remote
-from tfrepro.emulators.protocol import Setting
+from tfrepro.emulators.needs import calls_an_api
 from tfrepro.experiment.repeat import Quota, Series, one_run, persistently
 from tfrepro.experiment.rig import Rig
 from tfrepro.experiment.scripts import (
     CONSTRAINTS_RULE,
     ScriptWriter,
     stage_environment,
-    step_script,
 )
 from tfrepro.experiment.site import Site
 from tfrepro.experiment.stages import Stage, Staging, private_hosts
-from tfrepro.judge.sighting import Judge
+from tfrepro.judge.sighting import Judge, symptom_step
 from tfrepro.judge.statistics import INTERMITTENT_RATE, MIN_RUNS, STEADY_RATE, runs_to_rule_out
 from tfrepro.judge.verdict import Conditions, conclude
 from tfrepro.model.repro import Repro
@@ -36,31 +35,31 @@ class Trial:
 
         writer = ScriptWriter(repro, self._environment, self._overrides, site.settings.tuning)
         scripts = [writer.script(n, stage) for n, stage in enumerate(staging.stages, 1)]
+        if is_remote(providers) and not calls_an_api(repro):
+            # No emulator was started, so later steps could only fail for lack of a server.
+            del scripts[symptom_step(repro) :]
         # Notes on constraints belong to the versions of one trial.
         notes = [note for note in repro.notes if note.rule != CONSTRAINTS_RULE]
         self.repro = repro.replace(notes=(*notes, *dict.fromkeys(writer.notes)))
         self._rig = Rig(repro, scripts, self._crew, site.workshop, site.settings)
-        self._judge = Judge(repro, remote=is_remote(providers))
+        self._judge = Judge(
+            repro, remote=is_remote(providers), version=staging.at_symptom.cli.program.version
+        )
         persistently(self._rig.prepare)
         self.first = one_run(self._rig, self._judge, 0)
 
     def _environment(self, stage: Stage) -> dict[str, str]:
         environment = stage_environment(self._site.mirror.folder(stage, self._hosts))
         for emulator in self._crew.emulators:
-            environment |= emulator.environment
+            path = f"{environment['PATH']}:{emulator.environment['PATH']}"
+            environment |= {**emulator.environment, "PATH": path}
         return environment
 
-    def _overrides(self, files: Mapping[str, str], directory: str, stage: Stage) -> dict[str, str]:
-        def probe(script: str) -> str:
-            whole = step_script(("/bin/bash", "-c", script), self._environment(stage))
-            return persistently(lambda: self._crew.run_alone(whole))
-
-        cli, *providers = stage.programs
-        setting = Setting(files, directory, cli, {p.name: p for p in providers}, probe)
+    def _overrides(self, files: Mapping[str, str], stage: Stage) -> dict[str, str]:
         return {
             path: text
             for emulator in self._crew.emulators
-            for path, text in emulator.overrides(setting).items()
+            for path, text in emulator.overrides(files, stage.cli.program).items()
         }
 
     def complete(self, deadline: float) -> Result:
