@@ -5,7 +5,14 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from platformdirs import user_cache_path
-from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+)
 from pydantic_settings import (
     BaseSettings,
     NoDecode,
@@ -21,6 +28,8 @@ MAX_RUNS = 100_000
 
 SourceName = Literal["official", "conda-forge"]
 SandboxName = Literal["docker", "bubblewrap"]
+# GitHub's roles that may be given the right to command the bot, weakest first.
+Role = Literal["triage", "write", "maintain", "admin"]
 
 
 class Settings(BaseSettings):
@@ -45,6 +54,20 @@ class Settings(BaseSettings):
     budget: PositiveFloat = 120
     jobs: Annotated[int, Field(ge=1, le=256)] | None = None
     tuning: bool = True
+
+    # The bot. docs/github.md explains each.
+    role: Role = "triage"
+    on_open: bool = False
+    max_runs: Annotated[int, Field(ge=1, le=MAX_RUNS)] = 1000
+    repros_dir: Path = Path("repros")
+    commit_history: bool = False
+    max_reruns: PositiveInt = 200
+    rerun_minutes: PositiveFloat = 300
+    login: str | None = None
+    app_id: str | int | None = None
+    github_timeout: PositiveInt = 15
+    github_pause: NonNegativeFloat = 1
+    github_wait: NonNegativeFloat = 300
 
     @field_validator("sources", mode="before")
     @classmethod

@@ -1,0 +1,37 @@
+"""`tfrepro github`: handle one event of GitHub Actions."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from tfrepro.cli.sweep import ShardOption
+from tfrepro.errors import TfreproError
+
+
+def github(
+    stage: Annotated[
+        Literal["collect", "run", "post"] | None,
+        typer.Option(help="Do this stage alone. By default all three are done in turn."),
+    ] = None,
+    folder: Annotated[
+        Path | None,
+        typer.Option("--dir", metavar="DIR", help="Where the stages hand over, and the logs go."),
+    ] = None,
+    shard: ShardOption = None,
+) -> None:
+    """Handle one event of GitHub Actions: a comment, a schedule or a manual run."""
+    from tfrepro.experiment.shards import Shard
+    from tfrepro.github import runner
+    from tfrepro.github.stages import handle
+
+    with tempfile.TemporaryDirectory(prefix="tfrepro-") as scratch:
+        lasting = Path(os.environ.get("RUNNER_TEMP", ""), "tfrepro-handover")
+        try:
+            handle(stage, folder or (lasting if stage else Path(scratch)), Shard.parse(shard))
+        except TfreproError as error:
+            # The message may quote a report, and the runner obeys what it reads in the log.
+            runner.log(str(error))
+            raise typer.Exit(error.exit_status) from error

@@ -1,0 +1,62 @@
+"""What a scheduled run is to check."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from tfrepro.errors import TfreproError
+from tfrepro.experiment.shards import Shard
+from tfrepro.experiment.sweep import Row, can_run, read_history, saved_folders
+from tfrepro.github import runner
+from tfrepro.github.client import Client
+from tfrepro.github.handover import FolderRerun, IssueRerun, Orders
+from tfrepro.github.patience import Refused
+from tfrepro.github.posting import LABELS, stored_record
+from tfrepro.model.folder import read_folder
+from tfrepro.settings import Settings
+
+
+def _labelled_issues(client: Client) -> list[int]:
+    # A list of labels finds the issues that have them all, so each is asked for alone.
+    issues = [issue for label in LABELS.values() for issue in client.open_issues(label)]
+    return sorted({issue.number for issue in issues if issue.is_open_to_us})
+
+
+def _issue_rerun(client: Client, number: int) -> IssueRerun | None:
+    try:
+        record = stored_record(client, client.comments(number))
+    except Refused as refusal:
+        if refusal.is_absent:
+            return None
+        raise
+    if record is None:
+        # A label alone authorises nothing, and the thread may have changed since it was set.
+        runner.log(f"#{number} has no stored repro: `/repro` stores one")
+    return IssueRerun(issue=number, record=record) if record and can_run(record.result) else None
+
+
+def _folder_rerun(folder: Path) -> FolderRerun:
+    return FolderRerun(folder=folder, repro=read_folder(folder), history=read_history(folder))
+
+
+def backlog(client: Client, settings: Settings, shard: Shard) -> Orders:
+    """Labelled issues and saved folders, longest unchecked first."""
+    readers: dict[str, Callable[[], IssueRerun | FolderRerun | None]] = {}
+    for number in filter(shard.holds, _labelled_issues(client)):
+        readers[f"#{number}"] = partial(_issue_rerun, client, number)
+    for folder in saved_folders(settings.repros_dir):
+        if shard.holds(folder.name):
+            readers[str(folder)] = partial(_folder_rerun, folder)
+    tasks, left_out = [], []
+    for name, read in readers.items():
+        try:
+            if task := read():
+                tasks.append(task)
+        except TfreproError as error:
+            left_out.append(Row.failed(name, error))
+    tasks.sort(key=lambda task: task.history.last_checked)
+    left_out += [
+        Row(name=task.name, history=task.history, postponed=True)
+        for task in tasks[settings.max_reruns :]
+    ]
+    return Orders(tasks=tuple(tasks[: settings.max_reruns]), left_out=tuple(left_out))

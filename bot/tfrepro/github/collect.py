@@ -1,0 +1,160 @@
+"""The first stage: decides whether an event calls for work, and reads all that the work needs."""
+
+import shlex
+from typing import get_args
+
+from tfrepro.errors import BadInput
+from tfrepro.experiment.shards import Shard
+from tfrepro.github import runner
+from tfrepro.github.backlog import backlog
+from tfrepro.github.client import Client
+from tfrepro.github.commands import OPTIONS, Command, Mistake, find_command, parse_command
+from tfrepro.github.handover import Orders, Question, Reply
+from tfrepro.github.issues import thread_of
+from tfrepro.github.payloads import Comment, Event, Issue
+from tfrepro.github.posting import stored_record
+from tfrepro.github.reference import IssueReference, parse_reference
+from tfrepro.github.state import has_marker
+from tfrepro.model.folder import read_folder
+from tfrepro.report import markdown
+from tfrepro.report.record import Record
+from tfrepro.settings import Role, Settings
+
+_ROLES: tuple[str, ...] = get_args(Role)
+
+
+def _nothing(why: str) -> Orders:
+    runner.log(f"nothing to do: {why}")
+    return Orders()
+
+
+def _may_command(client: Client, login: str, least: Role) -> bool:
+    # `permission` shows triage as read, and `role_name` may be a custom role: either can grant.
+    rights = client.permission(login)
+    return not {rights.permission, rights.role_name}.isdisjoint(_ROLES[_ROLES.index(least) :])
+
+
+def _as_they_stood(comments: list[Comment], command: Comment) -> list[Comment]:
+    """The comments that the maintainer had read. An edit since then hides what that was."""
+    ids = [comment.id for comment in comments]
+    asked = command.created_at
+    if command.id in ids:
+        comments = comments[: ids.index(command.id)]
+    elif asked:
+        comments = [c for c in comments if not c.created_at or c.created_at <= asked]
+    return [
+        c
+        for c in comments
+        if not (asked and c.updated_at and c.updated_at > max(asked, c.created_at or asked))
+    ]
+
+
+def _to_build_on(client: Client, comments: list[Comment], command: Command) -> Record | None:
+    if command.action == "run" or command.request.pins or command.request.expect:
+        return None
+    try:
+        record = stored_record(client, comments)
+    except BadInput:
+        return None
+    return record if record and record.result.hits else None
+
+
+def _question(
+    client: Client, settings: Settings, issue: Issue, command: Command, by: Comment | None = None
+) -> Question:
+    comments = client.comments(issue.number)
+    read = _as_they_stood(comments, by) if by else comments
+    folder = settings.repros_dir / str(issue.number)
+    return Question(
+        issue=issue.number,
+        command=command,
+        thread=thread_of(IssueReference(client.repository, issue.number), issue, read),
+        comment=by.id if by else None,
+        correction=by.body.replace("\r\n", "\n") if by else "",
+        saved=read_folder(folder) if folder.is_dir() and not folder.is_symlink() else None,
+        earlier=_to_build_on(client, comments, command),
+    )
+
+
+def _commented(client: Client, settings: Settings, event: Event) -> Orders:
+    seen, comment = event.issue, event.comment
+    if not seen or not comment or event.action not in (None, "created"):
+        return _nothing("only a new comment can give a command")
+    options = find_command(comment.body)
+    if options is None or comment.user.is_bot or has_marker(comment.body):
+        return _nothing("no person gave a command")
+    if not seen.is_open_to_us:
+        return _nothing("this is a pull request, or a locked issue")
+    if not comment.user.login or not _may_command(client, comment.user.login, settings.role):
+        return _nothing(f"{comment.user.login} lacks the role {settings.role}")
+    issue = client.issue_to_answer(seen.number)
+    if issue is None:
+        return _nothing("the issue has been deleted, transferred or locked")
+    client.react(issue.number, comment.id, "eyes")
+    # The event has the report as the maintainer saw it. Its author may have edited it since.
+    issue = issue.model_copy(update=seen.model_dump(include={"title", "body"}, exclude_unset=True))
+    try:
+        command = parse_command(options, settings.max_runs)
+        if command.action != "help":
+            return Orders(tasks=(_question(client, settings, issue, command, comment),))
+        body = markdown.render("help", role=settings.role)
+    except Mistake as mistake:
+        body = markdown.render("mistake", problem=str(mistake), nearest=mistake.nearest)
+    except BadInput as error:
+        body = markdown.render("problem", problem=str(error), ours=False, logs=None)
+    return Orders(reply=Reply(issue=issue.number, comment=comment.id, body=body))
+
+
+def _opened(client: Client, settings: Settings, event: Event) -> Orders:
+    if not settings.on_open or event.action != "opened" or not event.issue:
+        return _nothing("`on_open` is off, or no issue was opened")
+    issue = client.issue_to_answer(event.issue.number)
+    if issue is None or issue.user.is_bot:
+        return _nothing("the issue is a bot's, or has been deleted, transferred or locked")
+    return Orders(tasks=(_question(client, settings, issue, Command()).replace(unasked=True),))
+
+
+def _issue_number(client: Client, text: str) -> int:
+    reference = parse_reference(text) or parse_reference(f"{client.repository}#{text.lstrip('#')}")
+    if reference is None or reference.repository.casefold() != client.repository.casefold():
+        raise BadInput(f"the input `issue` takes the number of an issue of {client.repository}")
+    return reference.number
+
+
+def _dispatched(client: Client, settings: Settings, inputs: dict[str, str]) -> Orders:
+    """GitHub lets only people with write access start a workflow, so no rights are checked."""
+    number = _issue_number(client, inputs["issue"])
+    typed = inputs.get("options", "").removeprefix("/repro")
+    named = [shlex.quote(f"{name}={inputs[name]}") for name in OPTIONS if name in inputs]
+    try:
+        command = parse_command(" ".join([typed, *named]).strip(), settings.max_runs)
+    except Mistake as mistake:
+        raise BadInput(f"{mistake}. The nearest valid form is `{mistake.nearest}`") from mistake
+    if command.action == "help":
+        runner.add_summary(markdown.render("help", role=settings.role))
+        return _nothing("the help is in the job's summary")
+    issue = client.issue_to_answer(number)
+    if issue is None:
+        raise BadInput(f"#{number} is no issue here, or is locked or a pull request")
+    return Orders(tasks=(_question(client, settings, issue, command),))
+
+
+def collect(client: Client, settings: Settings, shard: Shard) -> Orders:
+    name, event = runner.event()
+    given = {key: str(value).strip() for key, value in event.inputs.items() if value is not None}
+    inputs = {key: value for key, value in given.items() if value}
+    if name == "issue_comment":
+        orders = _commented(client, settings, event)
+    elif name == "issues":
+        orders = _opened(client, settings, event)
+    elif name == "workflow_dispatch" and "issue" in inputs:
+        orders = _dispatched(client, settings, inputs)
+    elif name == "workflow_dispatch" and inputs:
+        raise BadInput("options need the input `issue`; with no input at all, every repro is rerun")
+    elif name in ("schedule", "workflow_dispatch"):
+        orders = backlog(client, settings, shard)
+    else:
+        orders = _nothing(f"tfrepro does not handle the event {name}")
+    # The cache is the running machine's own affair.
+    handed = settings.model_dump(mode="json", exclude_unset=True, exclude={"cache_dir"})
+    return orders.replace(settings=handed)

@@ -1,0 +1,167 @@
+"""What the three stages hand to each other, as files.
+
+orders/orders.json     collect -> run and post: what to run, and where the answers go
+answers/KEY.json       run -> post: results alone, and untrusted
+logs/KEY/              run -> people: the repro folder and the output of the runs
+"""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+from urllib.parse import quote
+
+from pydantic import Field, ValidationError
+
+from tfrepro.errors import BadInput, Failure
+from tfrepro.experiment.sweep import Rerun, Row
+from tfrepro.github.commands import Command
+from tfrepro.model.history import History
+from tfrepro.model.repro import Repro
+from tfrepro.model.result import Result
+from tfrepro.model.thread import Thread
+from tfrepro.model.value import Value
+from tfrepro.report.record import Record
+
+V = TypeVar("V", bound=Value)
+
+MAX_ANSWER_BYTES = 64_000_000
+
+
+class _OnIssue(Value):
+    issue: int
+
+    @property
+    def name(self) -> str:
+        return f"#{self.issue}"
+
+    @property
+    def key(self) -> str:
+        return f"issue-{self.issue}"
+
+    @property
+    def shard_key(self) -> int:
+        return self.issue
+
+
+class Question(_OnIssue):
+    """A command, a manual run, or an issue that was just opened."""
+
+    kind: Literal["question"] = "question"
+    command: Command = Command()
+    thread: Thread
+    # The command's comment, whose HCL fences correct the files.
+    comment: int | None = None
+    correction: str = ""
+    saved: Repro | None = None
+    # An answer that `bisect`, `shrink` or `matrix` starts from and adds to.
+    earlier: Record | None = None
+    unasked: bool = False
+
+
+class IssueRerun(_OnIssue):
+    kind: Literal["issue"] = "issue"
+    record: Record
+
+    @property
+    def history(self) -> History:
+        return self.record.history
+
+
+class FolderRerun(Value):
+    kind: Literal["folder"] = "folder"
+    folder: Path
+    repro: Repro
+    history: History
+
+    @property
+    def name(self) -> str:
+        return str(self.folder)
+
+    @property
+    def key(self) -> str:
+        # An artifact refuses some characters that a folder's name may have.
+        return f"folder-{quote(self.folder.name, safe='')}"
+
+    @property
+    def shard_key(self) -> str:
+        return self.folder.name
+
+
+Task = Annotated[Question | IssueRerun | FolderRerun, Field(discriminator="kind")]
+
+
+class Reply(Value):
+    """An answer to a comment that needs no run."""
+
+    issue: int
+    comment: int
+    body: str
+
+
+class Orders(Value):
+    format: Literal[1] = 1
+    tasks: tuple[Task, ...] = ()
+    reply: Reply | None = None
+    # What a scheduled run could not even start on.
+    left_out: tuple[Row, ...] = ()
+    # The run stage has no checkout to read the settings from.
+    settings: dict[str, Any] = {}
+
+
+class Answer(Rerun):
+    """It names no issue and no path: where it goes is for the orders alone to say."""
+
+    format: Literal[1] = 1
+    # On the versions that the command named, where those are not the reported ones.
+    asked: Result | None = None
+    corrected: bool = False
+    newest_problem: str = ""
+    # Why there is nothing else, and the exit status that this calls for.
+    problem: str = ""
+    exit_status: Literal[0, 2, 3] = 0
+    postponed: bool = False
+
+
+class Handover:
+    def __init__(self, folder: Path) -> None:
+        self._orders = folder / "orders" / "orders.json"
+        self._answers = folder / "answers"
+        self.logs = folder / "logs"
+
+    def _answer(self, task: Task) -> Path:
+        return self._answers / f"{task.key}.json"
+
+    def write_orders(self, orders: Orders) -> None:
+        _write(self._orders, orders)
+        for task in orders.tasks:
+            self._answer(task).unlink(missing_ok=True)
+
+    def read_orders(self) -> Orders:
+        if not self._orders.is_file():
+            raise BadInput(f"{self._orders} is missing: `--stage collect` writes it")
+        return _read(self._orders, Orders)
+
+    def write_answer(self, task: Task, answer: Answer) -> None:
+        _write(self._answer(task), answer)
+
+    def read_answer(self, task: Task) -> Answer:
+        path = self._answer(task)
+        if path.is_symlink() or not path.is_file():
+            raise Failure("the run ended without a result")
+        if path.stat().st_size > MAX_ANSWER_BYTES:
+            raise Failure(f"the run's result is larger than {MAX_ANSWER_BYTES:,} bytes")
+        return _read(path, Answer)
+
+
+def _write(path: Path, value: Value) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(value.model_dump_json(), encoding="utf-8")
+    except OSError as error:
+        raise Failure(f"cannot write {path}: {error.strerror}") from error
+
+
+def _read(path: Path, kind: type[V]) -> V:
+    try:
+        return kind.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        raise Failure(str(BadInput.invalid(path.name, error))) from error

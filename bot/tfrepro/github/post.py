@@ -1,0 +1,156 @@
+"""The third stage: writes to GitHub. Whatever the run stage says is checked and kept as text."""
+
+from pydantic import ValidationError
+
+from tfrepro.errors import BadInput, Failure, TfreproError
+from tfrepro.experiment import sweep
+from tfrepro.experiment.news import news_between
+from tfrepro.experiment.sweep import Row
+from tfrepro.github import runner
+from tfrepro.github.client import Client
+from tfrepro.github.handover import (
+    Answer,
+    FolderRerun,
+    Handover,
+    IssueRerun,
+    Orders,
+    Question,
+    Reply,
+)
+from tfrepro.github.patience import Refused
+from tfrepro.github.posting import post_note, post_record, set_label, stored_record
+from tfrepro.model.history import History
+from tfrepro.model.result import Verdict
+from tfrepro.report import markdown
+from tfrepro.report.comment import comment
+from tfrepro.report.record import Record, trimmed
+from tfrepro.report.summary import sweep_summary
+from tfrepro.settings import Settings
+
+# Nobody asked, so there is no point in saying that we cannot tell.
+_WORTH_SAYING = {
+    Verdict.REPRODUCED,
+    Verdict.FLAKY,
+    Verdict.NOT_REPRODUCED,
+    Verdict.DIFFERENT_FAILURE,
+}
+# As action.yml names it, for a run of one shard.
+_LOGS_ARTIFACT = "tfrepro-logs-0"
+_IMPOSSIBLE = "the run gave a result that cannot be true"
+
+
+def _reply(client: Client, reply: Reply) -> None:
+    if client.issue_to_answer(reply.issue):
+        comments = client.comments(reply.issue)
+        post_note(client, reply.issue, comments, f"reply-{reply.comment}", reply.body)
+
+
+def _usable(answer: Answer) -> Answer:
+    if answer.exit_status:
+        raise (BadInput if answer.exit_status == BadInput.exit_status else Failure)(answer.problem)
+    return answer
+
+
+def _record(client: Client, settings: Settings, question: Question, answer: Answer) -> Record:
+    if answer.baseline is None:
+        raise Failure("the run ended without a result")
+    record = Record(
+        result=trimmed(answer.asked or answer.baseline),
+        request=question.command.request,
+        elsewhere=answer.asked is not None,
+        history=answer.added_to(History()),
+        newest_problem=markdown.one_line(answer.newest_problem),
+        source=f"{client.repository}#{question.issue}",
+        logs=runner.run_url(),
+    )
+    if answer.corrected:
+        record = record.replace(origin="corrected")
+        if run := runner.run_id():
+            fetch = ("gh", "run", "download", run, "-R", client.repository, "-n", _LOGS_ARTIFACT)
+            return record.replace(fetch=fetch, source=f"{question.key}/repro")
+    elif question.saved:
+        return record.replace(origin="saved", source=str(settings.repros_dir / str(question.issue)))
+    return record
+
+
+def _answer(client: Client, settings: Settings, question: Question, handover: Handover) -> None:
+    try:
+        record = _record(client, settings, question, _usable(handover.read_answer(question)))
+    except (TfreproError, ValidationError) as error:
+        ours = not isinstance(error, BadInput)
+        problem = str(error) if isinstance(error, TfreproError) else _IMPOSSIBLE
+        if question.comment:
+            body = markdown.render("problem", problem=problem, ours=ours, logs=runner.run_url())
+            _reply(client, Reply(issue=question.issue, comment=question.comment, body=body))
+        raise (Failure if ours else BadInput)(problem) from error
+    reported = record.history.baseline
+    if question.unasked and record.result.verdict not in _WORTH_SAYING:
+        runner.log(f"{question.name} is {record.result.verdict}, which is not worth a comment")
+        return
+    runner.add_summary(comment(record))
+    issue = client.issue_to_answer(question.issue)
+    if issue is None:
+        runner.log(f"{question.name} has been deleted, transferred or locked")
+        return
+    post_record(client, issue.number, client.comments(issue.number), record)
+    if reported:
+        set_label(client, issue, reported.verdict)
+    if question.comment:
+        # An edit notifies nobody, and the comment may be far up the page.
+        client.react(issue.number, question.comment, "rocket")
+    runner.log(f"{question.name} is {record.result.verdict}")
+
+
+def _issue_rerun(client: Client, task: IssueRerun, answer: Answer) -> Row:
+    before = task.history
+    after = sweep.Rerun(newest=answer.newest).added_to(before)
+    change = news_between(before, after)
+    comments = client.comments(task.issue)
+    if stored_record(client, comments) != task.record:
+        return Row(name=task.name, problem="its comment was replaced or deleted during the run")
+    if change:
+        issue = client.issue_to_answer(task.issue)
+        if issue is None or issue.state != "open":
+            return Row(name=task.name, problem="it was closed, locked or moved during the run")
+        # News goes first, under a key that a second attempt would arrive at too. Were the state
+        # saved first, a failure in between would lose the news for good.
+        text = markdown.render("news", change=change, before=before, now=after.newest)
+        post_note(client, task.issue, comments, f"{change}-{before.last_checked:.0f}", text)
+    post_record(client, task.issue, comments, task.record.replace(history=after, newest_problem=""))
+    return Row(name=task.name, history=after, change=change)
+
+
+def _rerun(client: Client, task: IssueRerun | FolderRerun, handover: Handover) -> Row:
+    try:
+        answer = _usable(handover.read_answer(task))
+        if answer.postponed:
+            return Row(name=task.name, history=task.history, postponed=True)
+        if isinstance(task, FolderRerun):
+            return sweep.record(task.folder, answer)
+        return _issue_rerun(client, task, answer)
+    except ValidationError:
+        return Row.failed(task.name, Failure(_IMPOSSIBLE))
+    except TfreproError as error:
+        if isinstance(error, Refused) and (error.is_absent or "locked" in str(error)):
+            return Row(name=task.name, problem="it was deleted or locked during the run")
+        return Row.failed(task.name, error)
+
+
+def post(client: Client, orders: Orders, handover: Handover, settings: Settings) -> None:
+    if orders.reply:
+        _reply(client, orders.reply)
+    rows = list(orders.left_out)
+    for task in orders.tasks:
+        if isinstance(task, Question):
+            _answer(client, settings, task, handover)
+        else:
+            rows.append(_rerun(client, task, handover))
+    for row in rows:
+        outcome = row.problem or row.change or ("postponed" if row.postponed else "no news")
+        runner.log(f"{row.name}: {outcome}")
+    if rows:
+        runner.add_summary(sweep_summary(rows))
+    if settings.commit_history and any(isinstance(task, FolderRerun) for task in orders.tasks):
+        runner.set_output("history", str(settings.repros_dir))
+    if failed := sum(row.exit_status == Failure.exit_status for row in rows):
+        raise Failure(f"{failed} of {len(rows)} repros could not be checked")

@@ -1,0 +1,106 @@
+"""Keeps one comment and one label on an issue."""
+
+from tfrepro.errors import BadInput
+from tfrepro.experiment.news import with_baseline
+from tfrepro.github import runner, state
+from tfrepro.github.client import Client
+from tfrepro.github.issues import locate
+from tfrepro.github.patience import Refused
+from tfrepro.github.payloads import Comment, Issue
+from tfrepro.github.reference import IssueReference
+from tfrepro.model.history import History
+from tfrepro.model.request import Request
+from tfrepro.model.result import Result, Verdict
+from tfrepro.model.versions import Versions
+from tfrepro.report.comment import MAX_BYTES, comment
+from tfrepro.report.record import Record, trimmed
+from tfrepro.settings import Settings
+
+LABELS = {verdict: f"repro:{verdict}" for verdict in Verdict}
+
+
+def departs(request: Request, reported: Versions) -> bool:
+    """Whether a request overrules the reported versions. Filling in an unstated one does not."""
+    pins = request.pins
+    if request.binary or request.provider_binaries or pins.tool not in (None, reported.tool):
+        return True
+    pairs = [(pins.version, reported.version)]
+    pairs += [(version, reported.providers.get(name)) for name, version in pins.providers.items()]
+    return any(
+        asked and stated and not f"{asked}.".startswith(f"{stated}.") for asked, stated in pairs
+    )
+
+
+def verdict_comment(client: Client, comments: list[Comment]) -> Comment | None:
+    """Anyone can paste the marker, and every workflow shares the login: it takes both."""
+    return next((c for c in comments if state.has_state(c.body) and client.wrote(c)), None)
+
+
+def stored_record(client: Client, comments: list[Comment]) -> Record | None:
+    ours = verdict_comment(client, comments)
+    return state.read_state(ours.body) if ours else None
+
+
+def comment_body(record: Record) -> str:
+    try:
+        marker, not_stored = state.state_marker(record), ""
+    except state.NotStored as why:
+        marker, not_stored = state.state_marker(None), str(why)
+    return f"{comment(record, MAX_BYTES - len(marker), not_stored)}\n{marker}"
+
+
+def post_record(client: Client, number: int, comments: list[Comment], record: Record) -> Comment:
+    body = comment_body(record)
+    if ours := verdict_comment(client, comments):
+        try:
+            client.edit_comment(number, ours.id, body)
+        except Refused as refusal:
+            if not refusal.is_absent:
+                raise
+        else:
+            return ours
+    posted = client.create_comment(number, body)
+    if posted.user.login and not client.wrote(posted):
+        runner.log(
+            f"to find this comment again, add `login = '{posted.user.login}'` to the settings"
+        )
+    return posted
+
+
+def post_note(client: Client, number: int, comments: list[Comment], key: str, text: str) -> None:
+    """A reply or a piece of news, unless an earlier attempt has posted it."""
+    if not any(state.has_note(c.body, key) and client.wrote(c) for c in comments):
+        client.create_comment(number, f"{text}\n{state.note_marker(key)}")
+
+
+def set_label(client: Client, issue: Issue, verdict: Verdict) -> None:
+    present = {name.casefold(): name for name in issue.label_names}
+    if LABELS[verdict] not in present:
+        client.add_label(issue.number, LABELS[verdict])
+    for label in LABELS.values():
+        if label in present and label != LABELS[verdict]:
+            client.remove_label(issue.number, present[label])
+
+
+def post_result(
+    reference: IssueReference, result: Result, settings: Settings, request: Request | None = None
+) -> str:
+    """Post a result from the command line, and return the comment's address."""
+    client, issue = locate(reference, settings)
+    if not client.is_logged_in:
+        raise BadInput("posting needs GITHUB_TOKEN (and GITHUB_API_URL, for GitHub Enterprise)")
+    if issue.locked:
+        raise BadInput(f"{reference} is locked")
+    request = request or Request()
+    elsewhere = departs(request, result.reported)
+    record = Record(
+        result=trimmed(result),
+        request=Request(pins=request.pins, expect=request.expect),
+        elsewhere=elsewhere,
+        history=History() if elsewhere else with_baseline(History(), result),
+        source=str(reference),
+    )
+    posted = post_record(client, issue.number, client.comments(issue.number), record)
+    if not elsewhere:
+        set_label(client, issue, result.verdict)
+    return posted.html_url or str(reference)

@@ -1,0 +1,65 @@
+"""One event through the three stages, in one process or in three jobs."""
+
+import json
+import math
+from pathlib import Path
+from typing import Literal
+
+from tfrepro.errors import BadInput
+from tfrepro.experiment.shards import Shard
+from tfrepro.github import runner
+from tfrepro.github.client import Client
+from tfrepro.github.collect import collect
+from tfrepro.github.handover import Handover, Orders
+from tfrepro.github.post import post
+from tfrepro.settings import Settings, load_settings
+
+Stage = Literal["collect", "run", "post"]
+
+TASKS_PER_SHARD = 20
+# As many jobs as GitHub's free plan runs at once.
+MAX_JOBS = 20
+
+
+def _client(settings: Settings) -> Client:
+    client = Client(runner.repository(), settings)
+    if not client.is_logged_in:
+        raise BadInput("GITHUB_TOKEN is not set, and nor are `app_id` and TFREPRO_APP_KEY")
+    return client
+
+
+def _run(orders: Orders, handover: Handover, shard: Shard) -> None:
+    if orders.tasks:
+        # Only this stage loads what reads and runs a stranger's code.
+        from tfrepro.github.work import work
+
+        work(orders, handover, load_settings(**orders.settings), shard)
+
+
+def _announce(orders: Orders) -> None:
+    """Tell the workflow which jobs to start."""
+    count = min(math.ceil(len(orders.tasks) / TASKS_PER_SHARD), MAX_JOBS)
+    shards = [Shard(index, count) for index in range(1, count + 1)]
+    busy = [str(s) for s in shards if any(s.holds(task.shard_key) for task in orders.tasks)]
+    runner.set_output("shards", json.dumps(busy))
+    runner.set_output("post", json.dumps(bool(orders.tasks or orders.reply or orders.left_out)))
+
+
+def handle(stage: Stage | None, folder: Path, shard: Shard) -> None:
+    handover = Handover(folder)
+    if stage == "run":
+        _run(handover.read_orders(), handover, shard)
+        return
+    settings = load_settings()
+    client = _client(settings)
+    if stage == "post":
+        post(client, handover.read_orders(), handover, settings)
+        return
+    orders = collect(client, settings, shard)
+    handover.write_orders(orders)
+    if stage == "collect":
+        _announce(orders)
+        return
+    # The orders hold this shard's tasks alone already.
+    _run(orders, handover, Shard())
+    post(client, orders, handover, settings)

@@ -1,0 +1,76 @@
+"""The hidden last line of our comments.
+
+The verdict's comment ends in `<!-- tfrepro:state FORMAT DATA -->`, where DATA is its record as
+compressed JSON in base64. Replies and news end in `<!-- tfrepro:note KEY -->`. Only a comment's
+last line is read, and no reported text can stand there.
+"""
+
+import base64
+import re
+import zlib
+
+from tfrepro.errors import BadInput
+from tfrepro.report.record import Record
+from tfrepro.report.secrets import holds_credential
+
+FORMAT = 1
+MAX_STORED = 36_000
+MAX_INFLATED = 2_000_000
+
+_STATE = re.compile(r"<!-- tfrepro:state ([0-9]{1,3}) (\S*) -->")
+_NOTE = re.compile(r"<!-- tfrepro:note (\S+) -->")
+
+
+class NotStored(Exception):
+    """Its argument is `size` or `credential`."""
+
+
+def _last_line(body: str) -> str:
+    return body.rstrip().rpartition("\n")[2]
+
+
+def has_state(body: str) -> bool:
+    return _STATE.fullmatch(_last_line(body)) is not None
+
+
+def has_marker(body: str) -> bool:
+    return has_state(body) or _NOTE.fullmatch(_last_line(body)) is not None
+
+
+def note_marker(key: str) -> str:
+    return f"<!-- tfrepro:note {key} -->"
+
+
+def has_note(body: str, key: str) -> bool:
+    return _last_line(body) == note_marker(key)
+
+
+def state_marker(record: Record | None) -> str:
+    """A record is stored exactly or not at all: a masked or cut repro is another experiment."""
+    data = ""
+    if record:
+        document = record.model_dump_json()
+        # An encoded copy would outlive the reporter's deleting the original.
+        if holds_credential(document):
+            raise NotStored("credential")
+        data = base64.b64encode(zlib.compress(document.encode(), 9)).decode()
+        if len(data) > MAX_STORED or len(document.encode()) > MAX_INFLATED:
+            raise NotStored("size")
+    return f"<!-- tfrepro:state {FORMAT} {data} -->"
+
+
+def read_state(body: str) -> Record | None:
+    """The record that a comment of ours stores, if it stores one."""
+    match = _STATE.fullmatch(_last_line(body))
+    if match is None or not match[2]:
+        return None
+    if int(match[1]) != FORMAT:
+        raise BadInput(f"the stored repro has format {match[1]}, and this tfrepro reads {FORMAT}")
+    inflater = zlib.decompressobj()
+    try:
+        document = inflater.decompress(base64.b64decode(match[2], validate=True), MAX_INFLATED)
+        if inflater.eof:
+            return Record.model_validate_json(document)
+    except (ValueError, zlib.error):
+        pass
+    raise BadInput("the repro stored in our comment is damaged or too large: `/repro` renews it")

@@ -1,0 +1,100 @@
+"""The second stage: runs a stranger's code. It needs no token, and never talks to the API."""
+
+import time
+import traceback
+from pathlib import Path
+
+from tfrepro.errors import BadInput, TfreproError
+from tfrepro.experiment.lab import Lab
+from tfrepro.experiment.news import with_baseline
+from tfrepro.experiment.shards import Shard
+from tfrepro.experiment.sweep import can_run, on_newest, rerun
+from tfrepro.extract.links import links_in
+from tfrepro.extract.pipeline import corrected, extract
+from tfrepro.fetch.links import attach
+from tfrepro.github import runner
+from tfrepro.github.handover import (
+    Answer,
+    FolderRerun,
+    Handover,
+    IssueRerun,
+    Orders,
+    Question,
+    Task,
+)
+from tfrepro.github.logs import Logs
+from tfrepro.github.posting import departs
+from tfrepro.model.history import History
+from tfrepro.model.repro import Repro
+from tfrepro.model.request import Request
+from tfrepro.model.versions import Pins
+from tfrepro.settings import Settings
+
+
+def _measured(lab: Lab, repro: Repro, request: Request) -> Answer:
+    """The reported versions, for the label; those that the command names; and the newest."""
+    asked = None
+    if departs(request, repro.versions):
+        baseline = lab.run(repro, request.replace(pins=Pins()))
+        asked = lab.run(baseline.repro, request.replace(explore=not baseline.runs))
+    else:
+        baseline = lab.run(repro, request)
+    answer = Answer(baseline=baseline, asked=asked)
+    shown = asked or baseline
+    if not can_run(shown):
+        return answer
+    try:
+        history = with_baseline(History(), baseline)
+        return answer.replace(newest=on_newest(lab, shown.repro, history, request))
+    except TfreproError as error:
+        return answer.replace(newest_problem=str(error))
+
+
+def _answered(lab: Lab, question: Question) -> Answer:
+    thread = question.thread
+    if question.earlier:
+        read = question.earlier.result.repro
+    else:
+        read = question.saved or extract(attach(thread, links_in(thread)))
+    repro = corrected(read, question.correction)
+    return _measured(lab, repro, question.command.request).replace(corrected=repro != read)
+
+
+def _done(lab: Lab, task: Task) -> Answer:
+    match task:
+        case Question():
+            return _answered(lab, task)
+        case IssueRerun(record=record):
+            request = Request(pins=record.request.pins)
+            return Answer(newest=on_newest(lab, record.result.repro, record.history, request))
+        case FolderRerun():
+            return Answer(**dict(rerun(lab, task.repro, task.history)))
+
+
+def _attempted(task: Task, settings: Settings, folder: Path) -> Answer:
+    try:
+        logs = Logs(folder)
+        with Lab(settings, watcher=logs) as lab:
+            answer = _done(lab, task)
+        if shown := answer.asked or answer.baseline or answer.newest:
+            logs.save(shown.repro)
+    except TfreproError as error:
+        return Answer(problem=str(error), exit_status=2 if isinstance(error, BadInput) else 3)
+    except Exception as error:
+        # Not even a bug of ours may let one report stop the rest.
+        for line in traceback.format_exc().splitlines():
+            runner.log(line)
+        return Answer(problem=f"internal error ({type(error).__name__})", exit_status=3)
+    return answer
+
+
+def work(orders: Orders, handover: Handover, settings: Settings, shard: Shard) -> None:
+    deadline = time.monotonic() + settings.rerun_minutes * 60
+    for task in orders.tasks:
+        if not shard.holds(task.shard_key):
+            continue
+        if time.monotonic() > deadline:
+            handover.write_answer(task, Answer(postponed=True))
+            continue
+        runner.log(f"running {task.name}")
+        handover.write_answer(task, _attempted(task, settings, handover.logs / task.key))

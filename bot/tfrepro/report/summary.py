@@ -1,0 +1,27 @@
+"""A sweep as one table."""
+
+import json
+from collections.abc import Sequence
+
+from tfrepro.experiment.sweep import Row, likely_duplicates
+from tfrepro.report import markdown
+
+# A job's summary may take 1 MiB.
+MAX_ROWS = 500
+
+
+def sweep_summary(rows: Sequence[Row]) -> str:
+    """News first, then problems, then the rest."""
+    ordered = sorted(rows, key=lambda row: (not row.change, not row.problem, row.postponed))
+    return markdown.render(
+        "sweep", rows=ordered, most=MAX_ROWS, duplicates=likely_duplicates(ordered[:MAX_ROWS])
+    )
+
+
+def sweep_json(rows: Sequence[Row]) -> str:
+    document = {
+        "format": 1,
+        "repros": [row.model_dump(mode="json", exclude={"exit_status"}) for row in rows],
+        "duplicates": [[row.name for row in group] for group in likely_duplicates(rows)],
+    }
+    return json.dumps(document, indent=2)

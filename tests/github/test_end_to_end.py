@@ -1,0 +1,112 @@
+"""Each trigger, through real PyGithub and the stand-in, with real Terraform in a real sandbox."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support.bot import SAVED_PLAN_REPORT
+from tests.support.made_results import made_result
+from tfrepro.experiment.sweep import read_history
+from tfrepro.github.state import read_state
+from tfrepro.model.folder import read_folder
+
+CYCLE = "locals {\n  a = local.b\n  b = local.a\n}\n"
+
+
+def stored(issue):
+    return read_state(issue.by()[0].body)
+
+
+def test_a_command_through_three_processes_and_the_middle_one_has_no_token(bot, github):
+    issue = github.open(SAVED_PLAN_REPORT.replace("\n", "\r\n"), labels=["bug"])
+    command = bot.comment(issue, "Thanks.\r\n/repro runs=3")
+    bot.collect()
+    assert command.reactions == ["eyes"]
+
+    asked = len(github.requests)
+    tfrepro = Path(sys.executable).with_name("tfrepro")
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("GITHUB_")}
+    subprocess.run([tfrepro, "github", "--stage", "run"], env=environment, check=True)
+    assert len(github.requests) == asked
+    logs = bot.handover.logs / "issue-1"
+    assert "zones" in read_folder(logs / "repro").files["main.tf"]
+    assert (logs / "runs.log").read_text().count("a run with the symptom") == 3
+
+    bot.handle("--stage", "post")
+    [comment] = issue.by()
+    assert all(part in comment.body.splitlines()[0] for part in ("reproduced", "3 of 3", "1.10.0"))
+    assert "Enough clean runs to call it gone" in comment.body
+    assert "tfrepro run 'acme/widgets#1' --terraform 1.10.0" in comment.body
+    assert issue.labels == ["bug", "repro:reproduced"]
+
+
+def test_a_correction_is_run_stored_and_rerun_whatever_the_thread_says_later(bot, github):
+    issue = github.open(SAVED_PLAN_REPORT)
+    bot.comment(issue, f'/repro expect="Error: Cycle"\n\n```hcl\n{CYCLE}```')
+    bot.handle()
+    assert stored(issue).result.repro.files == {"main.tf": CYCLE}
+    assert "as a maintainer corrected them" in issue.by()[0].body
+
+    issue.body = "Never mind."
+    bot.event("schedule")
+    bot.handle()
+    assert [check.hits for check in stored(issue).history.checks] == [3, 3]
+    assert len(issue.by()) == 1
+
+
+def test_a_manual_run_on_another_version_labels_the_reported_one(bot, github):
+    issue = github.open(SAVED_PLAN_REPORT)
+    bot.event("workflow_dispatch", inputs={"issue": "1", "options": "terraform=1.10.2"})
+    bot.handle()
+    assert (stored(issue).result.version, stored(issue).result.hits) == ("1.10.2", 0)
+    assert issue.labels == ["repro:reproduced"]
+
+
+def test_a_saved_folder_takes_the_place_of_extraction_and_a_schedule_finds_the_fix(bot, github):
+    issue = github.open(SAVED_PLAN_REPORT)
+    bot.cli("extract", "acme/widgets#1", "-o", "repros/1")
+    saved = read_folder(Path("repros/1"))
+    issue.body = "Never mind."
+    bot.comment(issue, "/repro")
+    bot.handle()
+    assert stored(issue).result.hits == 3
+
+    # As it would stand had 1.10.0 been the newest release at the time.
+    hit = made_result(3, 3, "1.10.0", repro=saved)
+    older = bot.answered_issue(hit, hit)
+    bot.event("schedule")
+    bot.handle()
+    assert "is gone on the newest release" in older.by()[1].body
+    assert len(issue.by()) == 1
+    assert read_history(Path("repros/1")).presence == "absent"
+    assert "Likely duplicates" in bot.summary
+
+
+def test_the_command_line_posts_only_when_told_to(bot, github):
+    issue = github.open(SAVED_PLAN_REPORT)
+    bot.cli("run", "acme/widgets#1")
+    assert github.writes == []
+    bot.cli("run", "acme/widgets#1", "--post")
+    assert stored(issue).result.hits == 3
+    assert issue.labels == ["repro:reproduced"]
+
+
+def test_a_report_with_nothing_to_run_is_answered_when_asked_and_not_when_opened(bot, github):
+    bot.configure("on_open = true")
+    issue = github.open("It would be nice to have a dark theme.")
+    bot.event("issues", action="opened", issue=issue.json(github.api))
+    bot.handle()
+    assert github.writes == []
+    bot.comment(issue, "/repro")
+    bot.handle()
+    assert issue.labels == ["repro:needs-info"]
+
+
+def test_a_broken_cache_is_our_failure_and_sets_no_label(bot, github):
+    bot.setenv("TFREPRO_CACHE_DIR", str(bot.folder / "event.json" / "cache"))
+    issue = github.open(SAVED_PLAN_REPORT)
+    bot.comment(issue, "/repro")
+    bot.handle(status=3)
+    assert "tfrepro failed, so there is no verdict" in issue.by()[0].body
+    assert issue.labels == []

@@ -1,0 +1,75 @@
+import base64
+import random
+import zlib
+
+import pytest
+
+from tests.support.made_results import REPRO, made_result
+from tfrepro.errors import BadInput
+from tfrepro.github.posting import comment_body
+from tfrepro.github.state import has_state, read_state
+from tfrepro.report.record import Record
+
+
+def record_with(text):
+    return Record(result=made_result(3, 3, repro=REPRO.replace(files={"main.tf": text})))
+
+
+def marker(document, version=1):
+    return f"<!-- tfrepro:state {version} {base64.b64encode(zlib.compress(document)).decode()} -->"
+
+
+def test_the_repro_is_stored_exactly_though_it_is_shown_masked_and_cut():
+    record = record_with('password = "hunter2"\r\n' + "# é filler\n" * 30_000)
+    body = comment_body(record)
+    assert "hunter2" not in body
+    assert len(body.encode()) <= 65_536
+    assert read_state(body.replace("\n", "\r\n") + "\r\n") == record
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        (random.Random(1).randbytes(60_000).hex(), "it is too large"),
+        ("x" * 3_000_000, "it is too large"),
+        (f'key = "ghp_{"a1" * 18}"', "it holds what looks like a key or token"),
+    ],
+    ids=["compressed", "inflated", "credential"],
+)
+def test_a_repro_that_cannot_be_stored_says_so(text, why):
+    body = comment_body(record_with(text))
+    assert f"could not be stored**, because {why}" in body
+    assert len(body.encode()) <= 65_536
+    assert has_state(body)
+    assert read_state(body) is None
+
+
+def test_a_marker_in_the_report_is_not_our_state():
+    forged = marker(record_with("forged").model_dump_json().encode())
+    record = record_with(f"```\n{forged}\n")
+    body = comment_body(record)
+    assert body.count("<!-- tfrepro") == 1
+    assert read_state(body) == record
+    assert read_state(f"{forged}\nand more") is None
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<!-- tfrepro:state 1 not-base64 -->",
+        "<!-- tfrepro:state 1 é -->",
+        "<!-- tfrepro:state 1 AAAA -->",
+        marker(b"{}"),
+        marker(b"[" * 100_000),
+        marker(record_with("x").model_dump_json().encode() + b" " * 20_000_000),
+    ],
+    ids=range(6),
+)
+def test_damaged_or_swollen_state_is_refused(body):
+    with pytest.raises(BadInput, match="damaged or too large"):
+        read_state(body)
+
+
+def test_another_format_is_named():
+    with pytest.raises(BadInput, match="format 2"):
+        read_state(marker(b"{}", version=2))

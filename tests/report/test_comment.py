@@ -1,0 +1,133 @@
+"""Comments are rendered with GitHub's own Markdown library, and the HTML is what is checked."""
+
+import re
+from functools import cache
+from html.parser import HTMLParser
+
+import cmarkgfm
+import pytest
+from cmarkgfm.cmark import Options
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from tests.support.made_results import REPRO, made_result
+from tfrepro.experiment.news import with_baseline, with_newest
+from tfrepro.experiment.sweep import Row
+from tfrepro.model.history import History
+from tfrepro.model.repro import Note
+from tfrepro.model.result import Reason, Verdict
+from tfrepro.model.steps import Shell
+from tfrepro.report.comment import as_markdown, comment
+from tfrepro.report.record import Record
+from tfrepro.report.summary import sweep_summary
+
+
+class Page(HTMLParser):
+    """The tags of rendered Markdown, and its text outside code."""
+
+    def __init__(self, markdown):
+        super().__init__()
+        self.tags, self.prose, self._in_code = [], "", False
+        self.feed(cmarkgfm.github_flavored_markdown_to_html(markdown, Options.CMARK_OPT_UNSAFE))
+
+    def handle_starttag(self, tag, attrs):
+        self._in_code = tag == "code"
+        if tag != "code":
+            self.tags.append(tag)
+
+    def handle_endtag(self, tag):
+        self._in_code = False
+
+    def handle_comment(self, data):
+        self.tags.append("comment")
+
+    def handle_data(self, data):
+        self.prose += "" if self._in_code else data
+
+
+def record_full_of(text):
+    note = Note(kind="repair", rule="r", text=text, diff=text)
+    repro = REPRO.replace(
+        source=text,
+        files={"`@a <b>.tf": text},
+        notes=[note],
+        steps=[*REPRO.steps, Shell(script=text)],
+        symptom=REPRO.symptom.replace(quote=text),
+    )
+    result = made_result(2, 5, text, repro=repro, providers={text: text})
+    result = result.replace(
+        outcomes=[outcome.replace(label=text, sample=text) for outcome in result.outcomes],
+        reasons=[Reason(code="doubt", subject=text)],
+    )
+    short = made_result(2, 5, text[:200], providers={text[:200]: text[:200]})
+    history = with_newest(with_baseline(History(), short), short)
+    return Record(result=result, history=history, elsewhere=True, newest_problem=text)
+
+
+SYNTAX = r"` `` ``` ~~~ | \ * _ # > - 1. $ & &#64; ! [ ] ( ) x @octocat #12 GH-3 a@b.example"
+PIECES = [
+    *SYNTAX.split(),
+    *["\n", "\r", "\n\n", " ", "    ", "</details>", "</td>", "<img src=x>", "`" * 300],
+    *["<!-- tfrepro:state 1 x -->", "https://x.example", "www.x.example", "::error::", "##[x]"],
+]
+
+
+@cache
+def harmless_tags():
+    return Page(comment(record_full_of("x"))).tags
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=10).map("".join))
+@example("\n```\n@octocat <img src=x>\n::error::x")
+@example("\\`@octocat`")
+def test_a_strangers_text_stays_text(hostile):
+    text = f"x{hostile}x"
+    markdown = comment(record_full_of(text))
+    page = Page(markdown)
+    assert page.tags == harmless_tags()
+    assert not re.search(r"@\w|#\d|GH-\d", page.prose)
+    assert not re.search(r"<!-- tfrepro|##\[|^\s*::", markdown, re.M)
+
+    def table(text):
+        return Page(sweep_summary([Row(name=text, problem=text)])).tags
+
+    assert table(text) == table("x")
+
+
+def test_the_parts_come_in_order():
+    repro = REPRO.noted(Note(kind="guess", rule="r", text="Added `init`"))
+    result = made_result(7, 29, repro=repro.replace(source="a/b#1"), providers={"a/b": "2.0.0"})
+    history = with_newest(with_baseline(History(), result), made_result(0, 29, "1.15.5"))
+    markdown = comment(Record(result=result, history=history))
+    assert all(part in markdown.splitlines()[0] for part in ("flaky", "7 of 29", "1.9.8", "2.0.0"))
+    parts = [
+        "Terraform 1.15.5 | `not-reproduced`, 0 of 29 runs",
+        "Cycle: local.a, local.b",
+        "Cycle: local.b, local.a",
+        f"```hcl\n{REPRO.files['main.tf']}```",
+        "**Guess**: Added `init`",
+        "tfrepro run 'a/b#1' --terraform 1.9.8 --provider a/b=2.0.0",
+    ]
+    assert sorted(parts, key=markdown.index) == parts
+
+
+@pytest.mark.parametrize("verdict", Verdict)
+def test_no_verdict_confirms_a_bug(verdict):
+    markdown = as_markdown(made_result(3, 3, verdict=verdict))
+    assert verdict in markdown.splitlines()[0]
+    assert "confirmed" not in markdown
+
+
+def test_secrets_are_masked_everywhere():
+    assert "hunter2" not in comment(record_full_of('password = "hunter2"'))
+
+
+@pytest.mark.parametrize("limit", [65_000, 29_000])
+def test_it_always_fits(limit):
+    record = record_full_of("😀<" * 20_000)
+    repro = record.result.repro
+    files = {f"{number}.tf": "😀" * 15_000 for number in range(500)}
+    result = record.result.replace(repro=repro.replace(files=files, notes=repro.notes * 500))
+    markdown = comment(record.replace(result=result), limit)
+    assert len(markdown.encode()) <= limit
+    assert markdown.count("<details>") == markdown.count("</details>")

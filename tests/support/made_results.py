@@ -1,0 +1,48 @@
+"""Results with chosen counts, for what comes after the runs: news, comments and posting."""
+
+from tfrepro.judge.statistics import interval
+from tfrepro.model.repro import Repro
+from tfrepro.model.result import Outcome, Result, Verdict
+from tfrepro.model.steps import Command
+from tfrepro.model.symptoms import ErrorSymptom
+from tfrepro.model.versions import Versions
+
+REPRO = Repro(
+    title="A cycle that is not there",
+    versions=Versions(version="1.9.8"),
+    symptom=ErrorSymptom(summary="Cycle", step=2, quote="Error: Cycle: local.a, local.b"),
+    steps=(Command(args=("init",)), Command(args=("plan",))),
+    files={"main.tf": "locals {\n  a = local.b\n  b = local.a\n}\n"},
+)
+
+
+def made_result(hits, runs, version="1.9.8", signature="cycle", **fields):
+    """Every run that is no hit is a reliable miss."""
+    outcomes = [
+        Outcome(
+            hit=hit,
+            count=count,
+            label="plan: Error: Cycle" if hit else "plan: no error",
+            step=2,
+            exit_status=int(hit),
+            sample="Error: Cycle: local.b, local.a" if hit else "No changes.",
+            signature=signature if hit else "",
+        )
+        for hit, count in ((True, hits), (False, runs - hits))
+        if count
+    ]
+    verdict = {0: Verdict.NOT_REPRODUCED, runs: Verdict.REPRODUCED}.get(hits, Verdict.FLAKY)
+    usual = {
+        "verdict": verdict,
+        "runs": runs,
+        "reached": runs,
+        "hits": hits,
+        "misses": runs - hits,
+        "interval": interval(hits, runs) if runs else None,
+        "tool": "terraform",
+        "version": version,
+        "reported": REPRO.versions,
+        "outcomes": outcomes,
+        "repro": REPRO,
+    }
+    return Result(**{**usual, **fields})
