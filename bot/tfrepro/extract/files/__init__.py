@@ -1,0 +1,1 @@
+"""Finds the files of a report, and how they go together."""

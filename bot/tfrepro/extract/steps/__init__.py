@@ -1,0 +1,1 @@
+"""Finds what the reporter did, and adds what went without saying."""

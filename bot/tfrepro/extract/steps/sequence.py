@@ -1,0 +1,162 @@
+"""Reads the steps from the best source that a report offers."""
+
+from tfrepro.extract.steps import implied, outside, upgrades
+from tfrepro.extract.steps.commands import run_line, type_in_console
+from tfrepro.extract.steps.script import Move, Script
+from tfrepro.extract.steps.told import read_prose
+from tfrepro.extract.text import looks
+from tfrepro.extract.text.passage import Passage
+from tfrepro.model.steps import Command
+from tfrepro.output.crashes import crash_in
+from tfrepro.output.diagnostics import errors
+
+_USUAL_ORDER = ("init", "fmt", "validate", "import", "plan", "apply")
+_ONLY_NOUNS = (
+    "state",
+    "providers",
+    "output",
+    "show",
+    "workspace",
+    "get",
+    "modules",
+    "test",
+    "graph",
+    "import",
+)
+
+
+def _follow(script: Script, passages: list[Passage]) -> None:
+    for passage in passages:
+        script.reach(passage)
+        if passage.kind == "shell":
+            run_line(script, passage.text, passage.where)
+        elif passage.kind == "console":
+            type_in_console(script, passage.text, passage.where)
+        elif passage.kind == "output":
+            if script.last_run and (errors(passage.text) or crash_in(passage.text)):
+                script.last_run.fails = True
+        elif (
+            passage.kind == "text"
+            and script.named("console")
+            and looks.like_expression(passage.text)
+        ):
+            type_in_console(script, passage.text, passage.where)
+        elif passage.section == "steps" and (passage.kind == "prose" or _is_a_list(passage)):
+            read_prose(script, passage)
+
+
+def _is_a_list(passage: Passage) -> bool:
+    """Steps that were put in a fence, as prose."""
+    return (
+        passage.kind == "text"
+        and not passage.name
+        and "=" not in passage.text.partition("\n")[0]
+        and "terraform " in passage.text
+    )
+
+
+def listed(script: Script) -> None:
+    _follow(
+        script,
+        [
+            passage
+            for passage in script.reading.own
+            if passage.section == "steps" and passage.where.post == _first_post(script)
+        ],
+    )
+
+
+def _first_post(script: Script) -> int:
+    return min((p.where.post for p in script.reading.own if p.section == "steps"), default=0)
+
+
+def _distinct(moves: list[Move]) -> list[Move]:
+    found: list[Move] = []
+    for move in moves:
+        if not found or move.step != found[-1].step:
+            found.append(move)
+    return found
+
+
+def transcript(script: Script) -> None:
+    """Commands that were pasted with their output, in the one section that has the most."""
+    sections = ("actual", "intro", "config", "output", "versions", "context")
+    pasted = {s: [p for p in script.reading.own if p.section == s and not p.url] for s in sections}
+    counts = {
+        s: sum(
+            p.kind == "shell"
+            and "terraform " in p.text.replace("tofu", "terraform")
+            and " -v" not in f"{p.text} ".replace(" version ", " -v ").replace("-var", "")
+            for p in found
+        )
+        for s, found in pasted.items()
+    }
+    best = max(sections, key=lambda section: counts[section])
+    if counts[best]:
+        _follow(script, pasted[best])
+        if script.named("plan", "validate") == script.named("plan", "validate", "apply"):
+            script.moves = _distinct(script.moves)
+        script.reading.guess(
+            "transcript",
+            "the steps are the commands that were pasted",
+            script.moves[-1].where if script.moves else None,
+            doubt=not script.named("init", "console"),
+        )
+
+
+def narrative(script: Script) -> None:
+    """Commands that are only mentioned. Their order in the text is no guide."""
+    kept = list(script.moves)
+    for passage in script.reading.passages(
+        ("prose",), "intro", "versions", "config", "actual", "title"
+    )[:40]:
+        if not passage.where.post:
+            read_prose(script, passage, narrative=True)
+    mentioned: dict[str, Move] = {}
+    for move in script.moves[len(kept) :]:
+        if isinstance(step := move.step, Command) and (
+            len(step.args) > 1
+            or move.name not in _ONLY_NOUNS
+            or f"`{step}`"
+            in script.reading.said("intro", "actual", "title").replace("tofu", "terraform")
+        ):
+            known = mentioned.setdefault(move.name, move)
+            known.fails = known.fails or move.fails
+            known.step = step if len(str(step)) > len(str(known.step)) else known.step
+    order = {name: rank for rank, name in enumerate(_USUAL_ORDER)}
+    script.moves = kept + sorted(
+        mentioned.values(), key=lambda move: order.get(move.name, len(order))
+    )
+    if script.started:
+        script.reading.guess(
+            "narrative", "the steps are the commands that the text mentions", script.moves[-1].where
+        )
+
+
+SOURCES = (listed, transcript, narrative)
+
+
+def read_steps(script: Script, *, fails: bool, hangs: bool, perpetual: bool) -> None:
+    """`fails`, `hangs` and `perpetual` say what kind of symptom the steps have to reach."""
+    for source in SOURCES:
+        if not script.started and not (
+            script.named("init") and source is not listed and fails and not script.stages_left
+        ):
+            source(script)
+    for move in script.moves:
+        if move.runs:
+            script.reading.read("step", str(move.step).partition("\n")[0][:200], move.where)
+    implied.feed_console(script)
+    implied.climb_ladder(script, hangs=hangs)
+    implied.place_stages(script)
+    upgrades.switch_with_pins(script)
+    upgrades.add_told_upgrade(script, diff=not fails and not perpetual)
+    if not perpetual:
+        implied.add_hinted_edit(script)
+    upgrades.complete_upgrade(script)
+    if script.moves and script.moves[-1].turns:
+        script.add(script.command("apply"))
+    outside.create_for_import(script)
+    implied.add_first_apply(script)
+    if fails:
+        implied.add_prior_state(script)

@@ -1,0 +1,449 @@
+"""Steps that are told in a list or in sentences, read clause by clause."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from tfrepro.extract.steps import edits, outside
+from tfrepro.extract.steps.commands import run_line, type_in_console
+from tfrepro.extract.steps.edits import Change, Told
+from tfrepro.extract.steps.script import Script
+from tfrepro.extract.steps.targets import file_named
+from tfrepro.extract.text import looks
+from tfrepro.extract.text.passage import Passage
+from tfrepro.extract.text.prose import (
+    LIST_ITEM,
+    code_spans,
+    excerpt,
+    quotations,
+    says_failure,
+    sentences,
+    unquoted,
+    words,
+)
+from tfrepro.extract.text.shell import Statement, filled
+from tfrepro.extract.versions.choice import pins_for
+from tfrepro.model.repro import Span
+from tfrepro.model.steps import Command, Edit, Switch
+
+_JOINT = re.compile(
+    r"`[^`]*`|\"[^\"]*\"|(?<!\w)'[^']*'|\([^()]*\)|\[[^\]]*\]"
+    r"|(,? +(?:and then|and|then|followed by|before|but|after that|afterwards)\b,? +|[,;] +| +(?:->|→|&&) +(?=\W?[a-z]{2,}\b(?<!true)(?<!false)))",
+    re.I,
+)
+_BARE_CALL = re.compile(
+    rf"(?i)(?<![\w/.-])((?:[A-Z_]+\w*=\S+ +)*)(?:terr?af[or]{{2}}m|terrafom|tofu|opentofu|tf|terragrunt) +({looks.SUBCOMMANDS})(?![\w-])"
+)
+_VERB = re.compile(
+    r"(?i)\W*(?:(?:i|we|you|then|now|first|next|finally|just|simply|and|please|try|to|after|when|on|if|successfully"
+    r"|re-?run|run|running|ran|do|doing|did|execute|perform|a|an|the|another|any|every|each|second|third|subsequent"
+    r"|following|later|further|new|fresh|one|more|immediately|during|initial|attempt) +){0,5}[`'\"]?"
+    r"(?:re-?)?(init|initiali[sz]e|plan|appl(?=y|ie)|destroy|validat(?=e|ing)|refresh|deploy)(?:ning|ned|ying|ied|ies|ing|ed|y|e|s)?\b(?![_.-]\w)"
+)
+_VERBS = {
+    "appl": "apply",
+    "validat": "validate",
+    "deploy": "apply",
+    "initialise": "init",
+    "initialize": "init",
+}
+_VALUED_FLAGS = re.compile(
+    r"--?(?:var|var-file|out|target|replace|state|backend-config|filter|parallelism|exclude|test-directory)"
+)
+_OPERANDS = {
+    "import": 2,
+    "taint": 1,
+    "untaint": 1,
+    "state": 3,
+    "workspace": 2,
+    "apply": 1,
+    "output": 1,
+    "show": 1,
+    "providers": 1,
+}
+_SECOND_WORDS = (
+    "mv",
+    "rm",
+    "list",
+    "show",
+    "pull",
+    "push",
+    "new",
+    "select",
+    "delete",
+    "schema",
+    "lock",
+    "mirror",
+)
+_AGAIN = words(
+    r"again|twice|second|third|another|once more|one more|re-?run\w*|re-?appl\w+|re-?plan\w*|subsequent|repeat\w*"
+)
+_UNTIL = words(
+    r"until|over and over|(?:a few|several|many|multiple|a (?:handful|couple|number|bunch) of|\d\d+) times",
+    r"repeatedly|in a loop|keep \w+ing|if (?:it|that|this) (?:pass|succe|work|does)\w*",
+)
+_OBSERVES = re.compile(
+    r"(?i)\W*(?:observe|notice|note|see|watch|look|check|inspect|verify|confirm|compare|expect|wait|you|it|this|that|there|the|no|nothing|error|which|so)\b"
+)
+_ASIDE = re.compile(
+    r"(?i)\W*(?:work-?around|to (?:fix|work around|recover)|as a work|optional|alternatively|for comparison)"
+)
+_LATER_FILES = words(
+    r"(?:second|third|new|updated|changed|modified|later|other|next|final|edited|after)\W{0,2} (?:\S+ )?(?:config\w*|code|version of|files?|snippet|example|\S+\.tf\W?)|(?:step|stage|rev\w*) ?[2-9] config\w*"
+)
+_SWITCHES = words(
+    r"upgrad\w+|downgrad\w+|switch\w*|pin\w*|bump\w*|us(?:e|ing)|install\w*|mov\w+|updat\w+|chang\w+|set|with|on|under|go|start\w*"
+)
+_UPGRADES = re.compile(
+    r"(?i)\b(?:upgrad|bump|updat|switch|mov)\w* (?:\S+ ){0,3}?(?:provider|terraform|opentofu|tofu|cli)\b(?! (?:config|block|code|file))|^\W*upgrade\W*$"
+)
+_CREATES = re.compile(
+    r"(?i)\W*(?:first,? )?(?:create|deploy|provision|install|stand up|bring up)\b(?!.*\b(?:file|config|folder|directory|\S+\.tf))"
+)
+_HUMAN = words(
+    r"ctrl\W?c|interrupt\w*|sig(?:int|term|kill)|kill|cancel|another (?:terminal|shell)|concurrently|in parallel|wait (?:\w+ ){0,3}(?:minutes?|hours?|days?)|answer|when prompted|disconnect|restart|reboot"
+)
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str
+    passage: Passage
+    # Whether it opens its list item or paragraph, and what follows it there.
+    opens: bool
+    rest: str
+    # In a narrative, only what is plainly a step counts as one.
+    narrative: bool
+
+    @property
+    def where(self) -> Span:
+        return self.passage.where
+
+
+def _split(sentence: str) -> Iterator[str]:
+    start = 0
+    for found in _JOINT.finditer(sentence):
+        if found[1] and not re.match(
+            r"(?i)e\.g|say\b|for example|from\b|to\b", sentence[found.end() :]
+        ):
+            yield sentence[start : found.start()]
+            start = found.end()
+    yield sentence[start:]
+
+
+def _arguments(name: str, text: str, script: Script) -> str:
+    """The flags and operands that follow a subcommand, up to where the sentence goes on."""
+    saved = " ".join(str(move.step) for move in script.named("plan")).replace("=", " ").split()[2:]
+    known = script.layout.text
+    kept: list[str] = []
+    operands = _OPERANDS.get(name, 0)
+    for token in Statement(filled(text)).tokens:
+        token = token.rstrip(".,:`") if token[0] not in "'\"" else token
+        named = re.search(r"[\w\]]\.\w|_|\[|\d", token) or token in saved or token in _SECOND_WORDS
+        follows = (name in ("import", "workspace") and kept) or f'output "{token}"' in known
+        if re.match(r"--?[a-z]", token) or (kept and _VALUED_FLAGS.fullmatch(kept[-1])):
+            kept.append(token)
+        elif operands and (named or follows) and token[:1] != "(":
+            kept.append(token)
+            operands -= 1
+        else:
+            break
+    return " ".join(kept)
+
+
+def _lines(script: Script, clause: Clause) -> list[str]:
+    """The commands in a clause: quoted, written out, or only named by their verb."""
+    text = clause.text
+    quoted = [looks.after_prompt(span) or span for span in quotations(text)]
+    spans = [looks.after_prompt(span) or span for span in code_spans(text)]
+    lines = [
+        line if looks.like_command(line) else f"terraform {line}"
+        for line in quoted
+        if looks.like_cli_call(line)
+        or (
+            line in spans
+            and (looks.like_command(line) or re.match(rf"(?:{looks.SUBCOMMANDS}) +-", line))
+        )
+    ]
+    if lines:
+        return lines
+    if re.match(r"(?:export \w+=|cd \S+$|rm -|sed -|echo .*[>|]|TF_\w+=\S+$)", text) or (
+        looks.like_cli_call(text) and re.search(r" [|>] ", text)
+    ):
+        return [text]
+    if calls := list(_BARE_CALL.finditer(text)):
+        return [
+            f"{call[1]}terraform {call[2].lower()} {_arguments(call[2].lower(), text[call.end() :], script)}"
+            for call in calls
+        ]
+    if verb := _VERB.match(text):
+        name = _VERBS.get(verb[1].lower(), verb[1].lower())
+        flags = [span for span in spans if span.startswith("-")] or re.findall(
+            r" (-[a-z][\w=-]+)", text
+        )
+        saved = [
+            arg
+            for move in script.named("plan")[-1:]
+            for arg in re.findall(r"-out[= ](\S+)", str(move.step))
+        ]
+        operand = (
+            saved
+            if name == "apply"
+            and re.search(r"(?i)\b(?:saved|that|the) plan|plan ?file|\bit\b", text)
+            else []
+        )
+        return [" ".join(["terraform", name, *flags, *operand])]
+    return []
+
+
+def _take(script: Script, change: Change, clause: Clause) -> None:
+    """Makes an edit, or takes it as how the files stood from the start."""
+    text, where = clause.text, clause.where
+    follows_edit = any(isinstance(move.step, Edit) for move in script.moves)
+    if not script.started and not _implies_history(script, clause):
+        script.start_with(change.after)
+        return
+    if change.before and not follows_edit:
+        script.start_with(change.before)
+    script.edit(change.after, where)
+    invented = tuple(value.strip('"') for value in change.invented if value)
+    said = "an edit with a value of ours" if change.invented else "an edit"
+    script.reading.guess("told-edit", f"{said}: {excerpt(text)}", where, invented=invented)
+
+
+def _implies_history(script: Script, clause: Clause) -> bool:
+    """Whether an edit that comes first is a change to something applied, or only the setup."""
+    if re.search(r"(?i)\b(?:already|existing|previously)\b", clause.passage.text[:500]):
+        return True
+    later = script.reading.said("steps").partition(clause.text)[2][:2000]
+    second = re.search(r"(?is)\bappl.*", later)
+    if second and (edits.CHANGES.search(second[0]) or edits.SETS.search(second[0])):
+        return False
+    return bool(edits.CHANGES.search(clause.text)) and "uncomment" not in clause.text.lower()
+
+
+def _told(script: Script, text: str) -> Told:
+    return Told(text, script.files, script.reading.title, script.layout.root)
+
+
+def switch(script: Script, clause: Clause) -> bool:
+    text = clause.text
+    path = file_named(text, script.files)
+    argument = re.search(
+        r"\b(?!required_|provider_|terraform_)\w+_version\b|(?i:\b(?:chart|image|engine|module) (?:version|tag))",
+        text,
+    )
+    if (
+        clause.narrative
+        or argument
+        or (path and not path.endswith(".tf"))
+        or not _SWITCHES.search(text)
+    ):
+        return False
+    named = [
+        one
+        for one in script.stated.named_in(text, clause.passage)
+        if one.version.count(".") == 2
+        or re.search(r"(?i)version|provider|terraform v?\d|tofu|grade|\bv\d", text)
+    ]
+    values = (f'"{one.version}"' for one in named)
+    if (
+        named
+        and not re.search(r"(?i)version|provider|terraform v?\d|tofu|grade", text)
+        and any(value in script.layout.text for value in values)
+    ):
+        return False
+    if not named:
+        if upgraded := bool(_UPGRADES.search(unquoted(text))):
+            script.add(Switch(), clause.where)
+        return upgraded
+    if (
+        len(named) > 1
+        and named[0].subject == named[-1].subject
+        and not any(isinstance(move.step, Switch) for move in script.moves)
+    ):
+        script.add(Switch(**dict(pins_for(named[0].subject, named[0].version))), clause.where, at=0)
+    for subject, version in {one.subject: one.version for one in named}.items():
+        script.add(Switch(**dict(pins_for(subject, version))), clause.where)
+    return True
+
+
+def commands(script: Script, clause: Clause) -> bool:
+    if not (lines := _lines(script, clause)):
+        return False
+    around = re.sub(r"`[^`]*(?:terraform|tofu) [^`]*`", " ", clause.text)
+    if script.stages_left and script.started and _LATER_FILES.search(around):
+        script.next_stage()
+    elif not switch(script, Clause(around, clause.passage, False, "", clause.narrative)):
+        _prepare(script, clause, around)
+    twice = re.search(r"(?i)\b(?:twice|two times|2 times|x ?2)\b", around)
+    for line in lines * (2 if twice else 1):
+        count, previous = len(script.moves), script.moves[-1:]
+        run_line(script, line, clause.where)
+        # "... and the apply fails" speaks of the step just made.
+        same = (
+            previous
+            and len(script.moves) == count + 1
+            and previous[0].name == script.moves[-1].name != ""
+        )
+        bare = (
+            isinstance(step := script.moves[-1].step, Command) and len(step.args) == 1
+            if same
+            else False
+        )
+        if (
+            bare
+            and not _AGAIN.search(around)
+            and (not clause.opens or _OBSERVES.match(clause.text))
+        ):
+            script.moves.pop()
+    return True
+
+
+def _prepare(script: Script, clause: Clause, around: str) -> None:
+    """What a command's own clause says is done before it: "apply with `size = 2`"."""
+    found = re.search(r"(?i)\b(?:with|after)\b(.*(?:=|ing\b| set to ).*)", around)
+    if found and not clause.narrative and not re.search(r"\s-\w|`-", found[1]):
+        if variable := re.search(r"\b(TF_\w+=\S+?)`?(?:\s|$)", found[1]):
+            run_line(script, f"export {variable[1]}", clause.where)
+        elif ("=" in found[1] or edits.CHANGES.search(found[1]) or " set to " in found[1]) and (
+            change := edits.change_told(_told(script, found[1]))
+        ):
+            _take(script, change, Clause(found[1], clause.passage, False, "", False))
+
+
+def console(script: Script, clause: Clause) -> bool:
+    if not script.moves or script.moves[-1].name != "console":
+        return False
+    spans = [span.removeprefix("> ") for span in code_spans(clause.text)]
+    bare = re.sub(r"(?i)^(?:>|enter|type|evaluate|run|input):? +", "", clause.text)
+    found = [text for text in spans or [bare] if looks.like_expression(text)]
+    if not found or (_OBSERVES.match(clause.text) and not clause.opens):
+        return False
+    for expression in found:
+        type_in_console(script, expression, clause.where)
+    return True
+
+
+def by_hand(script: Script, clause: Clause) -> bool:
+    text = clause.text
+    acts = (
+        edits.CHANGES.search(text)
+        or edits.SETS.search(text)
+        or _CREATES.match(text)
+        or re.search(r"(?i)\bcreate|terminate", text)
+    )
+    local_file = re.search(
+        r"(?i)\b(?:delete|remove)\b.*\b(?:generated|created|written|output) file", text
+    )
+    if clause.narrative or not acts or not (outside.BY_HAND.search(text) or local_file):
+        return False
+    if re.search(r"\.tf\b|(?i:\bconfig)", text) and not re.search(r"(?i)console|kubectl", text):
+        return False
+    if not outside.by_hand(script, text, clause.where):
+        _unread(script, clause)
+    return True
+
+
+def repeat(script: Script, clause: Clause) -> bool:
+    last = script.last_run
+    if not last or not re.match(
+        r"(?i)\W*(?:repeat|re-?run|(?:run|do|try) (?:it|that|this|the same)\b|again)", clause.text
+    ):
+        return False
+    if not _UNTIL.search(clause.passage.text[:1000]):
+        script.add(last.step, clause.where)
+    return True
+
+
+def edit(script: Script, clause: Clause) -> bool:
+    text = clause.text
+    verb = edits.CHANGES.search(unquoted(text)) or edits.SETS.search(unquoted(text))
+    swaps = script.started and script.stages_left and _LATER_FILES.search(text)
+    if (
+        not (verb or swaps)
+        or clause.narrative
+        or _OBSERVES.match(text)
+        or (verb and len(unquoted(text)[: verb.start()].split()) > 4)
+    ):
+        return False
+    if script.stages_left:
+        if script.started or _implies_history(script, clause):
+            script.next_stage()
+        return True
+    if script.stage and script.moves and isinstance(script.moves[-1].step, Edit):
+        return True
+    change = edits.change_told(_told(script, text))
+    if change is None and script.started:
+        change = edits.change_in_comments(script.files, script.layout.root) or edits.change_told(
+            _told(script, f"{text} {clause.rest}")
+        )
+    if change and (script.started or not change.invented or _implies_history(script, clause)):
+        _take(script, change, clause)
+    elif script.started or _implies_history(script, clause):
+        _unread(script, clause)
+    return True
+
+
+def creation(script: Script, clause: Clause) -> bool:
+    """ "Create the bucket" is an apply, if a change follows before any other."""
+    later = script.reading.said("steps").partition(clause.text)[2][:2000]
+    change = edits.CHANGES.search(later) or _UPGRADES.search(later)
+    if clause.narrative or script.started or not _CREATES.match(clause.text) or not change:
+        return False
+    if re.search(r"(?i)\bapply", later[: change.start()]):
+        return False
+    switch(script, clause)
+    script.add(script.command("apply"), clause.where)
+    return True
+
+
+def human_act(script: Script, clause: Clause) -> bool:
+    if acts := bool(_HUMAN.search(clause.text)) and not clause.narrative:
+        _unread(script, clause)
+    return acts
+
+
+def _unread(script: Script, clause: Clause) -> None:
+    script.reading.guess("unread-step", f"not done: {excerpt(clause.text)}", clause.where)
+    script.incomplete = True
+
+
+RULES: tuple[Callable[[Script, Clause], bool], ...] = (
+    console,
+    commands,
+    by_hand,
+    creation,
+    switch,
+    repeat,
+    edit,
+    human_act,
+)
+
+
+def read_prose(script: Script, passage: Passage, *, narrative: bool = False) -> None:
+    for line in passage.text.split("\n"):
+        item = LIST_ITEM.sub("", line, count=1) if LIST_ITEM.match(line) else line
+        opens = True
+        for sentence in sentences(item):
+            if _ASIDE.match(sentence):
+                continue
+            script.loops = script.loops or bool(_UNTIL.search(sentence) and not narrative)
+            for text in filter(str.strip, _split(sentence)):
+                clause = Clause(
+                    text.strip(), passage, opens, sentence.partition(text)[2], narrative
+                )
+                if (
+                    any(rule(script, clause) for rule in RULES)
+                    and _BARE_CALL.search(text)
+                    and "console" in text
+                ):
+                    console(
+                        script,
+                        Clause(
+                            text.partition("console")[2].lstrip("`"), passage, True, "", narrative
+                        ),
+                    )
+                if script.moves and script.moves[-1].runs and says_failure(unquoted(text)):
+                    script.moves[-1].fails = True
+                opens = False

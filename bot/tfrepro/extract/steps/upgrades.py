@@ -1,0 +1,159 @@
+"""Upgrades: state that one version made and another meets."""
+
+import re
+
+from tfrepro.extract.steps.script import Move, Script
+from tfrepro.extract.text.prose import words
+from tfrepro.extract.versions.choice import pins_for
+from tfrepro.extract.versions.mentions import Mention
+from tfrepro.hcl.requirements import CLI, requirements
+from tfrepro.model.steps import Edit, Switch
+from tfrepro.model.versions import LATEST, Pins, is_exact, order
+
+_UPGRADE = words(
+    r"upgrad\w+|bump\w*|migrat\w+|(?:mov|updat|go|went|switch)\w* (?:\S+ ){0,5}(?:to|from|forward|up)"
+)
+_MADE = re.compile(
+    r"(?i)\b(?:created|generated|applied|made|provisioned|deployed|installed|written|built|imported|state(?: file)?)\b"
+    r"(?! (?:without|fine|correctly|successfully))[^.;]{0,50}\b(?:with|on|under|using|by|in|from|at)\b[^.;]{0,40}$"
+)
+_OLD_STATE = words(
+    r"existing|already|from scratch|fresh\w*|old state|state upgrade\w*|upgrade\w* (?:\w+ )?state"
+)
+
+
+def _is_older(script: Script, mention: Mention) -> bool:
+    current = script.stated.chosen.get(mention.subject)
+    if mention.version == LATEST or not script.stated.is_runnable(mention):
+        return False
+    if current is None or current == LATEST:
+        return False
+    return order(mention.version) < order(current) and not f"{current}.".startswith(
+        f"{mention.version}."
+    )
+
+
+def _origin(script: Script, *, sure: bool) -> Mention | None:
+    """The version that the state came from. Unless `sure`, any that was upgraded from will do."""
+    older = [one for one in script.stated.mentions if _is_older(script, one)]
+    made = [
+        one
+        for one in older
+        if _MADE.search(one.before[-160:]) and one.passage.section != "workaround"
+    ]
+    left = [
+        one
+        for one in older
+        if re.search(r"(?i)\bfrom\b[^,.]{0,30}$", one.before[-60:])
+        and _UPGRADE.search(one.before + one.after)
+    ]
+    fallback = [one for one in older if one.stance == "good"] + older
+    return next(iter(made if sure else made + left + fallback), None)
+
+
+def _switch(mention: Mention) -> Switch:
+    return Switch(**dict(pins_for(mention.subject, mention.version)))
+
+
+def _pinned(script: Script, files: dict[str, str]) -> dict[str, str]:
+    found = {name: text.lstrip("= v") for name, text in requirements(files.items()).items()}
+    return {
+        script.stated.tool if name == CLI else name: v for name, v in found.items() if is_exact(v)
+    }
+
+
+def switch_with_pins(script: Script) -> None:
+    """An edit that changes a pinned version is an upgrade too."""
+    if any(isinstance(move.step, Switch) for move in script.moves):
+        return
+    for move in script.moves:
+        if isinstance(move.step, Edit) and any(
+            "version" in text for text in move.step.files.values()
+        ):
+            old, new = (
+                _pinned(script, script.initial),
+                _pinned(script, script.initial | move.step.files),
+            )
+            if subject := next(
+                (name for name in old if new.get(name, old[name]) != old[name]), None
+            ):
+                script.add(
+                    Switch(**dict(pins_for(subject, new[subject]))), move.where, script.number(move)
+                )
+                script.add(Switch(**dict(pins_for(subject, old[subject]))), move.where, 0)
+                return
+
+
+def add_told_upgrade(script: Script, *, diff: bool) -> None:
+    """The steps start from nothing, and a remark elsewhere says that the state was older."""
+    said = script.reading.said(
+        "title", "intro", "versions", "expected", "actual", "steps", "context"
+    )
+    if any(isinstance(move.step, Switch) for move in script.moves) or not _UPGRADE.search(said):
+        return
+    origin = _origin(script, sure=True)
+    if (
+        origin is None
+        and (diff or _OLD_STATE.search(said))
+        and re.search(r"(?i)upgrad|bump|\bfrom v?\d", said)
+    ):
+        origin = _origin(script, sure=False)
+    if origin:
+        script.add(Switch(), origin.passage.where, 0)
+        script.add(_switch(origin), origin.passage.where, 0)
+        script.guessed = True
+        text = f"the state is first made with {origin.subject} {origin.version}"
+        script.reading.guess("told-upgrade", text, origin.passage.where)
+    elif re.search(r"(?i)\b(?:after|since|when|once)\b[^.\n]{0,30}\bupgrad", said):
+        script.reading.guess(
+            "hinted-upgrade", "the report speaks of an upgrade, and the steps start from no state"
+        )
+
+
+def _settle_last(script: Script, switches: list[Move]) -> None:
+    """The versions that the last switch leads to are the repro's own."""
+    final: dict[str, str] = {}
+    for move in switches:
+        if isinstance(pins := move.step, Switch):
+            own = {script.stated.tool: pins.version} if pins.version else {}
+            final = final | own | pins.providers if pins else {}
+    for subject, version in final.items():
+        if not f"{script.stated.chosen.get(subject)}.".startswith(f"{version}."):
+            script.stated.chosen[subject] = version
+    switches[-1].step = Switch()
+
+
+def complete_upgrade(script: Script) -> None:
+    """Leaves [old version, apply, ..., the repro's own], or no switch at all."""
+    moves = script.moves
+    switches = [move for move in moves if isinstance(move.step, Switch)]
+    if not switches:
+        return
+    stated = dict(script.stated.chosen)
+    opens = not any(move.runs for move in script.before(switches[0]) if move.name != "init")
+    if (
+        opens
+        and len(switches) == 1
+        and switches[0].step
+        and not _UPGRADE.search(script.reading.said("steps"))
+    ):
+        _settle_last(script, switches)
+        moves.remove(switches[0])
+        return
+    _settle_last(script, switches)
+    if not opens or len(switches) == 1:
+        changed = [(name, old) for name, old in stated.items() if script.stated.chosen[name] != old]
+        origin = _origin(script, sure=False)
+        start: Pins | None = pins_for(*changed[0]) if changed else origin and _switch(origin)
+        if not start:
+            script.reading.missing.append("the version that was upgraded from")
+            return
+        switches.insert(0, script.add(Switch(**dict(start)), at=0))
+    if not any(
+        move.name in ("apply", "import", "init") for move in script.before(switches[-1])
+    ) or not any(move.name not in ("", "init") for move in script.before(switches[-1])):
+        script.add(script.command("apply"), at=script.number(switches[-1]) - 1)
+    # A switch that repeats the one before it is none.
+    for earlier, later in zip(switches, switches[1:], strict=False):
+        if earlier.step == later.step:
+            moves.remove(later)

@@ -1,0 +1,1 @@
+"""Turns what the reporter saw into a check that a healthy run would not pass."""

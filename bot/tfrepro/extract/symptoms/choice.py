@@ -1,0 +1,76 @@
+"""Chooses the symptom and its step, and says whether it comes and goes."""
+
+import re
+from collections.abc import Callable
+
+from tfrepro.extract.reading import Reading
+from tfrepro.extract.steps.script import Move, Script
+from tfrepro.extract.symptoms import diffs, values
+from tfrepro.extract.symptoms.failures import Failure
+from tfrepro.extract.text.prose import NOT, excerpt, words
+from tfrepro.model.symptoms import NoCheck, Symptom
+
+_COMES_AND_GOES = words(
+    r"intermittent\w*|flak[ye]\w*|flap\w*|sporadic\w*|occasional\w*|heisenbug|non-?determinis\w+|racy|race(?: condition)?",
+    r"some ?times|randomly|at random|random (?:times|order|failures?)|now and (?:then|again)|once in a while|from time to time|every so often",
+    r"(?:some|most|half) of the time|(?:some|other|most) (?:of (?:the|our|my) )?(?:runs|plans|applies|attempts)|often|rarely|usually|frequently",
+    rf"{NOT} (?:\w+ ){{0,2}}(?:always|(?:every|each) (?:run|time)|consistent\w*|reliabl\w+|deterministic)|no reliable|unpredictabl\w+|luck|hit (?:and|or) miss",
+    r"(?:\d+|one|two|three|once)(?: \w+){0,2} (?:in|out of)(?: every)? (?:\d+|two|three|four|five|ten)(?![.\d])|\d+ ?% of",
+    r"(?:between|across) runs|(?:from )?run to run|depending on the run|comes and goes|on (?:a )?retry|retrying (?:works|helps)",
+)
+
+# The surest checks come first. Each gives a symptom and the step that shows it.
+RULES: tuple[Callable[[Script], tuple[Symptom, Move] | None], ...] = (
+    values.exit_status,
+    values.console_result,
+    values.skipped_provisioner,
+    values.leaked_secret,
+    values.unwanted_warning,
+    values.missing_error,
+    values.identical_values,
+    values.missed_change,
+    diffs.unwanted_after_change,
+    diffs.needs_another_apply,
+    diffs.survives_apply,
+    values.wrong_outputs,
+    values.differing_lines,
+    values.told_value,
+    values.omitted_text,
+    values.singled_out_line,
+)
+
+
+def is_intermittent(script: Script) -> bool:
+    reading = script.reading
+    said = reading.sentences("title", "actual", "steps", "output", "intro", "versions", "context")
+    sentence = next((one for one in said if _COMES_AND_GOES.search(one.text)), None)
+    if sentence:
+        reading.read("intermittent", excerpt(sentence.text), sentence.where)
+    return script.loops or sentence is not None
+
+
+def _failing_step(script: Script) -> Move | None:
+    if script.guessed:
+        return None
+    runs = [move for move in script.moves if move.name]
+    said = [move for move in runs if move.fails]
+    if said:
+        return said[-1]
+    turn = max((index for index, move in enumerate(script.moves) if move.turns), default=-1)
+    later = [move for move in script.moves[turn + 1 :] if move.name]
+    return later[-1] if later else None
+
+
+def _unchecked(reading: Reading) -> NoCheck:
+    pasted = reading.passages(("output", "text"), "actual")
+    described = (
+        reading.said("actual") or (pasted[0].text if pasted else "") or reading.said("intro")
+    )
+    return NoCheck(quote=re.sub(r"\n+", "\n", described)[:500] or reading.title)
+
+
+def read_symptom(script: Script, failure: Failure | None) -> tuple[Symptom, Move | None]:
+    if failure:
+        return failure, _failing_step(script)
+    found = next(filter(None, (rule(script) for rule in RULES)), None)
+    return found or (_unchecked(script.reading), None)

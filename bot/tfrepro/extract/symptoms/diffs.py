@@ -1,0 +1,240 @@
+"""Plans that hold a change when there should be none, or a worse one than there should be."""
+
+import re
+
+from tfrepro.extract.reading import Reading
+from tfrepro.extract.steps.implied import variable_flags
+from tfrepro.extract.steps.script import Move, Script
+from tfrepro.extract.steps.targets import targets
+from tfrepro.extract.text.headings import Section
+from tfrepro.extract.text.prose import NOT, words
+from tfrepro.model.steps import Edit, Outside
+from tfrepro.model.symptoms import Action, DiffSymptom
+from tfrepro.output.plans import Change, changed_attributes, changes
+
+_RUN = r"(?:plan|appl(?:y|ie)|run|refresh|time)s?"
+_CHANGE = words(
+    r"diffs?|drifts?|chang\w+|updat\w+|replac\w+|re-?creat\w+|re-?issued?|regenerat\w+|modif\w+|destroy\w*",
+    r"(?:wants?|offers?|tries|plans?|proposes?) to|add(?:ed|ition)?|in-place|forces?|dirty|re-?(?:written|added|made)",
+)
+_EVERY_TIME = words(
+    r"perpetual\w*|perma\w*|constant\w*|persistent|never[- ]ending|endless\w*|forever|continu(?:ous|al)\w*|spurious|phantom",
+    rf"(?:every|each|all|any)(?: \w+){{0,2}} `?(?:terraform |tofu )?{_RUN}|always (?:show|want|plan|report|detect|ha[sv]|tri|recreat|replac|updat)\w*|keeps? \w+ing",
+    r"(?:second|next|subsequent|following|later|another) `?(?:terraform |tofu )?(?:plan|appl(?:y|ie)|run)s?|(?:plan|apply)\w* again",
+    r"(?:with )?nothing (?:was |has |is )?(?:edited|changed)|without (?:any )?(?:chang|edit|touch)\w*|straight after\w*",
+)
+_NEVER_SETTLES = words(
+    rf"{NOT}(?: \w+){{0,2}} (?:converge|settle|stick|idempotent|clean plan|empty plan)\w*|non-idempotent"
+)
+_WANTS_NOTHING = words(
+    r"no (?:\w+ )?(?:changes?|diffs?|differences?|drift|updates?|replacement|actions?)|nothing (?:\w+ ){0,2}(?:do|change|apply|report)",
+    r"(?:empty|clean|no-?op) (?:\w+ )?plan|plan\w* (?:\w+ ){0,3}(?:empty|clean)|up[- ]to[- ]date|idempotent|untouched|unchanged|left alone",
+    rf"{NOT}(?: \w+){{0,4}} (?:chang|diff|updat|modif|touch|drift)\w*|0 to change",
+)
+_REPLACES = words(
+    r"replac(?:e[sd]?|ement|ing)|re-?creat\w+|re-?issued?|regenerat\w+|force[sd]? (?:a )?new|forcenew|tainted",
+    r"(?:destroy|delet)\w* and (?:\w+ )?(?:re-?)?(?:creat|made|make|add)\w*|new one",
+)
+_VANISHES = words(
+    rf"gone|vanish\w*|disappear\w*|(?:is|gets?|was) (?:deleted|removed|missing|lost)|no file|{NOT} (?:exist|there|written|created)"
+)
+_ONCE_MORE = words(
+    r"(?:second|another|further|extra|third) `?(?:terraform |tofu )?apply|apply\W? (?:again|twice|once more|one more time)|two applies"
+)
+_ACCOUNT: tuple[Section, ...] = ("actual", "title", "intro")
+
+
+def is_perpetual(reading: Reading) -> bool:
+    """Whether the report is of a change that comes back with nothing edited."""
+    said = reading.sentences(*_ACCOUNT)
+    return any(
+        _NEVER_SETTLES.search(s.text) or (_EVERY_TIME.search(s.text) and _CHANGE.search(s.text))
+        for s in said
+    )
+
+
+def _pasted(reading: Reading) -> Change | None:
+    shown = reading.passages(("output", "text"), "actual", "output", "intro", "steps", "config")
+    found = [change for passage in shown if not passage.name for change in changes(passage.text)]
+    rank = {"replace": 0, "update": 1, "destroy": 2, "drift": 3, "read": 4, "create": 5}
+    if found:
+        return min(found, key=lambda change: rank[change.action])
+    for passage in shown:
+        lines = passage.text.split("\n")
+        if not passage.name and (attributes := changed_attributes(lines)):
+            action: Action = (
+                "replace" if re.search("forces (?:replacement|new)", passage.text) else "update"
+            )
+            return Change(address="", action=action, attributes=attributes, text=passage.text)
+    return None
+
+
+def _from_paste(change: Change) -> DiffSymptom:
+    forcing = changed_attributes([line for line in change.text.split("\n") if "forces " in line])
+    return DiffSymptom(
+        address=change.address,
+        action=change.action,
+        attributes=()
+        if change.action in ("create", "destroy")
+        else (forcing or change.attributes)[:20],
+        quote="\n".join(change.text.split("\n")[:16]),
+    )
+
+
+def _from_words(script: Script, action: Action | None) -> DiffSymptom:
+    reading = script.reading
+    said = reading.said("actual", "title")
+    tokens = set(re.findall(r"[\w.-]+\w", said))
+    found = list(targets(script.files))
+    resources = [one.entry for one in found if one.entry.name == "resource" and one.entry.labels]
+    named = [entry.address for entry in resources if entry.address in tokens]
+    named = named or [entry.labels[0] for entry in resources if entry.labels[0] in tokens]
+    arguments = {one.name for one in found if one.entry.depth and one.owner.name == "resource"}
+    attributes = sorted(name for name in arguments & tokens if "_" in name or f"`{name}`" in said)
+    plain = (
+        action is None
+        and len(attributes) == 1
+        and attributes[0]
+        not in ("depends_on", "ignore_changes", "for_each", "create_before_destroy")
+    )
+    return DiffSymptom(
+        address=named[0] if len(set(named)) == 1 else "",
+        action=action,
+        attributes=tuple(attributes) if plain else (),
+        quote=reading.said("actual")[:500] or reading.title,
+    )
+
+
+def _since_turn(script: Script, move: Move) -> list[Move]:
+    before = script.before(move)
+    return before[max((i + 1 for i, one in enumerate(before) if one.turns), default=0) :]
+
+
+def _prints_plan(move: Move) -> bool:
+    return move.name == "plan" or (
+        move.name == "apply"
+        and not re.search(r"apply(?: -\S+)* [\w.]+$", re.sub(r"-var\S* \S+", "", str(move.step)))
+    )
+
+
+def _settled_plan(script: Script) -> Move | None:
+    """A step that plans with nothing changed since an apply or import. It is added if need be."""
+    runs = script.named("plan", "apply", "import")
+    if not runs:
+        return None
+    last = runs[-1]
+    if _prints_plan(last) and any(
+        move.name in ("apply", "import") for move in _since_turn(script, last)
+    ):
+        return last
+    flags = variable_flags(last)
+    script.reading.guess(
+        "plan-after-apply", "a change counts only in a plan that follows an apply", doubt=False
+    )
+    if last.name == "plan":
+        script.add(script.command("apply", *flags), at=script.number(last) - 1)
+        return last
+    return script.add(script.command("plan", *flags), at=script.number(last))
+
+
+def _after_turn(script: Script) -> Move | None:
+    """The first step to plan after the last edit or upgrade, if anything was applied before it."""
+    turn = next((move for move in reversed(script.moves) if move.turns), None)
+    if turn is None or not any(move.name in ("apply", "import") for move in script.before(turn)):
+        return None
+    return next((move for move in script.moves[script.number(turn) :] if _prints_plan(move)), None)
+
+
+def _told_action(reading: Reading) -> Action | None:
+    said = re.sub(
+        rf"(?i)\b(?:{NOT}|instead of|rather than)\b[^.,\n]{{0,40}}",
+        "",
+        reading.said("actual") or reading.said("title", "intro"),
+    )
+    return "replace" if _REPLACES.search(said) else None
+
+
+def unwanted_after_change(script: Script) -> tuple[DiffSymptom, Move] | None:
+    """After an edit some change is due, so only a kind that the reporter did not want counts."""
+    reading, move = script.reading, _after_turn(script)
+    if move is None or script.incomplete:
+        return None
+    pasted, expected = _pasted(reading), reading.said("expected")
+    wants_nothing = bool(_WANTS_NOTHING.search(expected))
+    edited = any(isinstance(one.step, Edit | Outside) for one in script.moves)
+    settles_later = any(
+        one.name == "apply" for one in _since_turn(script, script.named("plan", "apply")[-1])
+    )
+    if is_perpetual(reading) and (edited or settles_later) and (settles_later or not wants_nothing):
+        return None
+    action = pasted.action if pasted else _told_action(reading)
+    wanted_replacement = _REPLACES.search(
+        re.sub(rf"(?i)\b(?:{NOT}|no|without|instead of|rather than)\b[^.\n]*", "", expected)
+    )
+    complains = _REPLACES.search(reading.said(*_ACCOUNT)) or re.search(
+        r"(?i)in[- ]place|moved?\b|destroy", expected
+    )
+    if action == "replace" or action == "destroy":
+        unwanted = wants_nothing or (
+            complains
+            and not wanted_replacement
+            and not re.search(r"(?i)during the destroy|provisioner|order", expected)
+        )
+    else:
+        unwanted = (
+            wants_nothing
+            or (not edited and bool(pasted or _CHANGE.search(reading.said("actual"))))
+            or (action == "update" and wanted_replacement)
+        )
+    if not unwanted:
+        return None
+    reading.guess(
+        "unwanted-change",
+        f"the plan after the change is checked for: {action or 'any change'}",
+        move.where,
+        doubt=not pasted,
+    )
+    return _from_paste(pasted) if pasted else _from_words(script, action), move
+
+
+def needs_another_apply(script: Script) -> tuple[DiffSymptom, Move] | None:
+    """An apply that succeeds and leaves an object missing shows in the next plan, as a creation."""
+    reading = script.reading
+    said = reading.said("actual", "title", "steps", "intro")
+    local = 'resource "local_' in script.layout.text and re.search(r"(?i)\bfile", said)
+    if (
+        not _VANISHES.search(said)
+        or not (_ONCE_MORE.search(said) or local)
+        or not script.named("apply")
+        or _pasted(reading)
+    ):
+        return None
+    if move := _settled_plan(script):
+        reading.guess(
+            "needs-another-apply",
+            "an object that an apply left missing is planned again",
+            move.where,
+        )
+        return _from_words(script, "create"), move
+    return None
+
+
+def survives_apply(script: Script) -> tuple[DiffSymptom, Move] | None:
+    reading = script.reading
+    pasted = _pasted(reading)
+    wants_nothing = _WANTS_NOTHING.search(reading.said("expected")) and (
+        pasted or _CHANGE.search(reading.said(*_ACCOUNT))
+    )
+    imported = script.named("import") and pasted and pasted.action in ("update", "replace")
+    twice = _ONCE_MORE.search(reading.said("actual", "title")) and _CHANGE.search(
+        reading.said("actual", "title")
+    )
+    if not (is_perpetual(reading) or wants_nothing or imported or twice) or not (
+        move := _settled_plan(script)
+    ):
+        return None
+    if pasted and (pasted.action != "create" or "create" in reading.said("actual", "title")):
+        reading.read("pasted-diff", f"{pasted.action} {pasted.address}".strip(), move.where)
+        return _from_paste(pasted), move
+    reading.guess("told-diff", "the change is described in words only", move.where)
+    return _from_words(script, _told_action(reading)), move

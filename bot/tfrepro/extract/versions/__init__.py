@@ -1,0 +1,1 @@
+"""Finds the versions that show the symptom, those that do not, and those upgraded from."""
