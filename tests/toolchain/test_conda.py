@@ -29,6 +29,11 @@ def test_a_real_unstated_provider_speaks_the_protocol_of_its_cli(cli, name, vers
     assert (b"tfplugin5" in found.path.read_bytes()) == (cli != "0.11.14")
 
 
+def test_a_real_environment_is_made_from_a_cold_cache(cache_dir):
+    prefix = Toolchain(Settings(cache_dir=cache_dir), "amd64").environment(["jq"])
+    assert (prefix / "bin/jq").read_bytes().startswith(b"\x7fELF")
+
+
 def test_a_warm_cache_needs_no_network_library():
     Toolchain(Settings(), "amd64").cli("terraform", "1.9.8")
     script = """if True:
@@ -104,7 +109,7 @@ def test_an_environment_is_for_the_sandbox_and_runs_no_script(world, start, tmp_
     world.channel.publish("lib", "3.0", depends=["__glibc >=2.34"])
     assert (start().environment(["tool"]) / "bin/lib").read_text() == "conda lib 1.0 build 0"
     assert not (tmp_path / "ran").exists()
-    with pytest.raises(Unavailable, match="cannot supply absent"):
+    with pytest.raises(Unavailable, match=r"cannot supply.*absent"):
         start().environment(["absent"])
 
 

@@ -1,34 +1,41 @@
-"""conda-forge, through py-rattler: programs, single packages and whole environments."""
+"""conda-forge: programs, single packages and whole environments."""
 
-import asyncio
+import json
+import subprocess
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tfrepro.errors import Failure, Unavailable
 from tfrepro.model.versions import is_version
 from tfrepro.toolchain.namespaces import package_of
-from tfrepro.toolchain.source import (
-    Arch,
-    NotServed,
-    Progress,
-    Release,
-    Unreachable,
-    command_name,
-)
-
-if TYPE_CHECKING:
-    from rattler import Gateway, RepoDataRecord, Subdir
+from tfrepro.toolchain.source import Arch, NotServed, Progress, Release, Unreachable, command_name
 
 CHANNEL = "conda-forge"
 # What the sandbox's root provides, whatever the host is.
 GLIBC = "2.28"
-_VIRTUAL_PACKAGES = {"__unix": "0", "__linux": "4.18", "__glibc": GLIBC}
-# Written into files that name their own prefix, in place of a path of the host.
-_PREFIX = "/usr"
+_SYSTEM = {"__unix": "0", "__linux": "4.18", "__glibc": GLIBC}
+_PLATFORMS = {"amd64": "linux-64", "arm64": "linux-aarch64"}
 _MAX_SOLVES = 8
+_CALL_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class _Build:
+    name: str
+    version: str
+    # 0 for the oldest builds, which have none.
+    timestamp: float
+    file_name: str
+    url: str
+    sha256: str
+
+    @property
+    def day(self) -> date | None:
+        return datetime.fromtimestamp(self.timestamp, UTC).date() if self.timestamp else None
 
 
 @dataclass(frozen=True)
@@ -37,14 +44,14 @@ class CondaPackages:
     repodata: Path
     progress: Progress | None
     channel: str
+    # A download mostly follows a listing, and the channel's index is slow to open twice.
+    _listed: dict[str, list[_Build]] = field(default_factory=dict, init=False)
 
     def releases(self, name: str) -> list[Release]:
-        first_builds = {
-            str(record.version): record.timestamp.date() if record.timestamp else None
-            for record in self._builds(name)
-        }
+        self._listed[name] = self._builds(name)
+        first_built = {build.version: build.day for build in self._listed[name]}
         return [
-            Release(version, day) for version, day in first_builds.items() if is_version(version)
+            Release(version, day) for version, day in first_built.items() if is_version(version)
         ]
 
     def download(self, name: str, version: str, scratch: Path) -> Path:
@@ -52,113 +59,83 @@ class CondaPackages:
         from rattler.exceptions import ExtractError
         from rattler.package_streaming import extract
 
-        for record in self._builds(name):
-            if str(record.version) == version:
+        for build in self._listed.get(name) or self._builds(name):
+            if build.version == version:
                 with suppress(NotServed):
-                    archive = self._save(record, scratch)
+                    archive = self._save(build, scratch)
                     try:
                         extract(archive, scratch / "unpacked")
                     except ExtractError as error:
-                        raise Failure(f"cannot unpack {record.file_name}: {error}") from error
+                        raise Failure(f"cannot unpack {build.file_name}: {error}") from error
                     return scratch / "unpacked"
         raise NotServed(f"{CHANNEL} lists {name} {version} and does not serve it")
 
     def create_environment(self, specs: Sequence[str], scratch: Path) -> Path:
-        from rattler import install
-        from rattler.exceptions import InstallerError
-
-        records = self._save_solution(specs, scratch)
-        for record in records:
-            record.url = (scratch / record.file_name).as_uri()
-        installing = install(
-            records,
-            scratch / "prefix",
-            cache_dir=scratch / "packages",
-            platform=self._platform(),
-            execute_link_scripts=False,
-            show_progress=False,
-            alternative_target_prefix=_PREFIX,
-        )
-        try:
-            asyncio.run(installing)
-        except InstallerError as error:
-            raise Failure(f"cannot unpack {', '.join(specs)}: {error}") from error
-        return scratch / "prefix"
-
-    def _save_solution(self, specs: Sequence[str], scratch: Path) -> list["RepoDataRecord"]:
         """Solve and download, and solve again without any version that is not served."""
         unserved: list[str] = []
         for _ in range(_MAX_SOLVES):
-            records, known = self._solve(specs, unserved), len(unserved)
-            for record in records:
+            builds = self._call(
+                "solve",
+                specs=list(specs),
+                constraints=unserved,
+                system=_SYSTEM,
+                scratch=str(scratch),
+            )
+            known = len(unserved)
+            for build in builds:
                 try:
-                    self._save(record, scratch)
+                    self._save(build, scratch)
                 except NotServed:
-                    unserved.append(f"{record.name.normalized} !={record.version}")
+                    unserved.append(f"{build.name} !={build.version}")
             if len(unserved) == known:
-                return records
+                self._call("install", archives=[b.file_name for b in builds], scratch=str(scratch))
+                return scratch / "prefix"
         raise NotServed(f"{CHANNEL} does not serve all the packages for {', '.join(specs)}")
 
-    def _solve(self, specs: Sequence[str], constraints: list[str]) -> list["RepoDataRecord"]:
-        from rattler import BuildString, GenericVirtualPackage, PackageName, Version, solve
-        from rattler.exceptions import GatewayError, SolverError
-
-        solving = solve(
-            [self.channel],
-            specs,
-            gateway=self._gateway(),
-            platforms=[self._platform(), "noarch"],
-            virtual_packages=[
-                GenericVirtualPackage(PackageName(name), Version(version), BuildString("0"))
-                for name, version in _VIRTUAL_PACKAGES.items()
-            ],
-            constraints=constraints,
-        )
-        try:
-            return asyncio.run(solving)
-        except GatewayError as error:
-            raise Unreachable(f"{CHANNEL} cannot be reached") from error
-        except SolverError as error:
-            reason = " ".join(str(error).split())[:300]
-            raise Unavailable(f"{CHANNEL} cannot supply {', '.join(specs)}: {reason}") from error
-
-    def _builds(self, package: str) -> list["RepoDataRecord"]:
+    def _builds(self, name: str) -> list[_Build]:
         """Newest first."""
-        from rattler.exceptions import GatewayError
+        return sorted(self._call("builds", name=name), key=lambda build: -build.timestamp)
 
-        query = self._gateway().query(
-            [self.channel], [self._platform(), "noarch"], [package], recursive=False
-        )
-        try:
-            records = [record for found in asyncio.run(query) for record in found]
-        except GatewayError as error:
-            raise Unreachable(f"{CHANNEL} cannot be reached") from error
-        return sorted(
-            records,
-            key=lambda record: record.timestamp.timestamp() if record.timestamp else 0,
-            reverse=True,
-        )
-
-    def _save(self, record: "RepoDataRecord", scratch: Path) -> Path:
+    def _save(self, build: _Build, scratch: Path) -> Path:
         from tfrepro.toolchain import downloads
 
-        if not record.sha256:
-            raise NotServed(f"{CHANNEL} gives no checksum for {record.file_name}")
-        archive = scratch / record.file_name
+        if not build.sha256:
+            raise NotServed(f"{CHANNEL} gives no checksum for {build.file_name}")
+        archive = scratch / build.file_name
         if not archive.exists():
-            label = f"{record.name.normalized} {record.version}"
-            downloads.save(record.url, archive, record.sha256.hex(), label, self.progress)
+            label = f"{build.name} {build.version}"
+            downloads.save(build.url, archive, build.sha256, label, self.progress)
         return archive
 
-    def _platform(self) -> "Subdir":
-        from rattler import Subdir
-
-        return Subdir("linux-64" if self.arch == "amd64" else "linux-aarch64")
-
-    def _gateway(self) -> "Gateway":
-        from rattler import Gateway
-
-        return Gateway(cache_dir=self.repodata)
+    def _call(self, call: str, **arguments: object) -> list[_Build]:
+        channel = {
+            "channel": self.channel,
+            "platform": _PLATFORMS[self.arch],
+            "repodata": str(self.repodata),
+        }
+        try:
+            child = subprocess.run(
+                [sys.executable, "-P", str(Path(__file__).with_name("conda_index.py"))],
+                input=json.dumps({"channel": channel, "call": call, "arguments": arguments}),
+                capture_output=True,
+                text=True,
+                timeout=_CALL_SECONDS,
+            )
+        except subprocess.TimeoutExpired as error:
+            raise Unreachable(f"{CHANNEL} gave no answer in {_CALL_SECONDS} seconds") from error
+        if not child.stdout.endswith("\n"):
+            last_words = child.stderr.strip().rpartition("\n")[2]
+            raise Failure(f"py-rattler ended with status {child.returncode}: {last_words}")
+        reply = json.loads(child.stdout)
+        match reply.get("error"):
+            case None:
+                return [_Build(**build) for build in reply["builds"]]
+            case "GatewayError":
+                raise Unreachable(f"{CHANNEL} cannot be reached")
+            case "SolverError":
+                raise Unavailable(f"{CHANNEL} cannot supply the packages: {reply['reason']}")
+            case _:
+                raise Failure(f"cannot unpack the packages from {CHANNEL}: {reply['reason']}")
 
 
 @dataclass(frozen=True)

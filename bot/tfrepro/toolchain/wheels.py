@@ -19,7 +19,7 @@ def unpack_wheels(requirements: Sequence[str], python: str, arch: Arch, scratch:
     # pip does not count a wheel for an older glibc as fit for a newer one, so each is named.
     platforms = [f"manylinux_2_{minor}" for minor in range(numbers(GLIBC)[1], 16, -1)]
     command = [
-        *(sys.executable, "-I", "-m", "pip", "install", "--quiet", "--no-input", "--no-compile"),
+        *(sys.executable, "-I", "-m", "pip", "install", "--quiet", "--no-input"),
         *("--only-binary=:all:", "--implementation=cp", f"--python-version={python}"),
         *(f"--platform={platform}_{machine}" for platform in (*platforms, "manylinux2014")),
         *("--no-cache-dir", "--retries=2", f"--target={scratch / 'wheels'}", "--", *requirements),
