@@ -1,9 +1,46 @@
 import os
+from functools import cache
 
+import pytest
 from hypothesis import settings
+
+from tfrepro.errors import Failure
+from tfrepro.experiment.lab import Lab
+from tfrepro.sandbox.docker import Engine
+from tfrepro.settings import Settings
 
 # Real programs come from conda-forge, the one source that every development machine reaches.
 os.environ["TFREPRO_SOURCES"] = "conda-forge"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--require-docker", action="store_true", help="fail where Docker tests skip")
+
+
+@cache
+def _engine():
+    return Engine()
+
+
+@pytest.fixture(scope="session")
+def engine(request):
+    try:
+        return _engine()
+    except Failure as error:
+        (pytest.fail if request.config.getoption("--require-docker") else pytest.skip)(str(error))
+
+
+@pytest.fixture(scope="module", params=["docker", "bubblewrap"])
+def sandbox_name(request):
+    if request.param == "docker":
+        request.getfixturevalue("engine")
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def lab():
+    with Lab(Settings()) as opened:
+        yield opened

@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from tfrepro.cli import cache, doctor, extract, github, init, run, sweep
+from tfrepro.cli import bisect, cache, doctor, extract, github, init, matrix, run, sweep, verify
 from tfrepro.errors import Failure, TfreproError
 from tfrepro.output.text import printable
 
@@ -21,6 +21,9 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(extract.extract)
+app.command()(bisect.bisect)
+app.command()(matrix.matrix)
+app.command()(verify.verify)
 app.command()(sweep.sweep)
 app.command()(github.github)
 app.command()(init.init)

@@ -2,6 +2,7 @@
 
 import re
 
+from tfrepro.output.crashes import crash_in
 from tfrepro.output.diagnostics import Diagnostic, errors
 from tfrepro.output.text import one_line, plain
 
@@ -32,6 +33,7 @@ _INCOMPLETE = re.compile(
     r"|Unreadable module directory|Module not installed|No configuration files"
     r"|unknown (?:variable|resource|module) (?:'\S+' )?referenced|Required variable not set"
 )
+_PLUGIN_GONE = re.compile(r"Plugin did not respond|transport is closing|connection is shut down")
 _API_REPLY = re.compile(r"status ?code|request ?id|waiting for|error calling", re.I)
 
 
@@ -50,6 +52,11 @@ def lack_of_network(output: str) -> str | None:
             return error.message
     lines = () if found else plain(output).splitlines()
     return next((line for line in lines if _OFFLINE.search(line)), None)
+
+
+def lost_plugin(output: str) -> bool:
+    """Whether a provider went away with no panic, as one does that is killed from outside."""
+    return _PLUGIN_GONE.search(output) is not None and crash_in(output) is None
 
 
 def shows_incomplete_config(error: Diagnostic) -> bool:

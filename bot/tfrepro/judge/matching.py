@@ -137,6 +137,9 @@ def _diff(symptom: DiffSymptom, record: StepRecord, vocabulary: Vocabulary) -> M
         if change.action == symptom.action or change.action not in ("read", "drift")
     ]
     reported = [change for change in planned if _is_reported_change(symptom, change, vocabulary)]
+    if symptom.action in ("replace", "destroy"):
+        # An update in place is what a fix for an unwanted replacement looks like.
+        planned = [change for change in planned if change.action in ("replace", "destroy")]
     for change in reported or planned:
         return Match(bool(reported), f"plans to {change.action} {change.address}", change.text)
     return None

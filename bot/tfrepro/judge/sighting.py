@@ -19,7 +19,7 @@ from tfrepro.output.plans import changes
 _SAMPLE_LINES = 30
 _SAMPLE_CHARACTERS = 3000
 _LABEL_CHARACTERS = 200
-_ALWAYS_PRINT = ("init", "validate", "plan", "apply", "destroy")
+_NEVER_SILENT = ("init", "plan", "apply", "destroy")
 
 # A run that ends for one of these says nothing for or against the symptom.
 VOID: frozenset[ReasonCode] = frozenset(
@@ -69,7 +69,8 @@ def _window(repro: Repro) -> range:
 class Judge:
     """Judges the runs of one repro. `remote` says that its providers talk to a server."""
 
-    def __init__(self, repro: Repro, *, remote: bool = False) -> None:
+    def __init__(self, repro: Repro, *, remote: bool = False, version: str = "") -> None:
+        self._never_silent = _NEVER_SILENT + (() if version.startswith("0.11.") else ("validate",))
         self._repro = repro
         self._remote = remote
         self._step = symptom_step(repro)
@@ -96,6 +97,8 @@ class Judge:
         for record in observation.steps:
             if record.failed and (lack := causes.lack_of_network(record.output)):
                 return self._seen(record, reached, "needs-network", lack)
+            if self._is_cut_short(record):
+                return self._seen(record, reached, "lost-output", self._name(record))
         found = [
             (record, match)
             for record in observation.steps
@@ -119,9 +122,6 @@ class Judge:
         failures = [r for r in observation.steps if r.failed and r.number in self._window]
         record = record if record.failed else next(iter(failures), record)
         if not record.failed:
-            if not record.output.strip() and self._name(record) in _ALWAYS_PRINT:
-                # The crash handler of old releases sometimes drops both the trace and the status.
-                return self._seen(record, reached, "lost-output", self._name(record))
             return self._seen(record, reached, None)
         if isinstance(self._repro.symptom, ErrorSymptom | CrashSymptom):
             early = find(self._repro.symptom, record, self._vocabulary)
@@ -133,6 +133,12 @@ class Judge:
         if lacking := next(filter(causes.shows_incomplete_config, found), None):
             return self._seen(record, reached, "missing", lacking.message, error_match(lacking))
         return self._seen(record, reached, "other-error" if reached else "setup-failed")
+
+    def _is_cut_short(self, record: StepRecord) -> bool:
+        if record.failed:
+            return causes.lost_plugin(record.output)
+        # The crash handler of old releases sometimes drops both the trace and the status.
+        return not record.output.strip() and self._name(record) in self._never_silent
 
     def _is_ours(self, error: Diagnostic | None) -> bool:
         if error is None:

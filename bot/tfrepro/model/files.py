@@ -13,7 +13,7 @@ MAX_NAME_BYTES = 200
 MANIFEST = "repro.toml"
 HISTORY = "history.json"
 # A stranger's plugins would be run by whoever tries the folder with plain Terraform.
-_RESERVED_FOLDERS = {".git", ".terraform", "terraform.d"}
+_RESERVED_FOLDERS = {".git", ".terraform", "terraform.d", ".venv"}
 
 
 def is_safe_path(path: str) -> bool:

@@ -16,6 +16,7 @@ from tfrepro.errors import BadInput
 from tfrepro.model.files import HISTORY, MANIFEST, MAX_FILES, MAX_TOTAL_CHARACTERS, is_safe_path
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.steps import Command
+from tfrepro.model.symptoms import Symptom
 
 FORMAT = 1
 
@@ -26,7 +27,7 @@ _LADDER = ("init", "validate", "plan", "apply", "plan")
 
 def _walk(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if is_safe_path(name) and name[0] != ".")
+        folders[:] = sorted(name for name in folders if is_safe_path(name))
         links = [name for name in folders if Path(parent, name).is_symlink()]
         yield from (Path(parent, name) for name in sorted(names + links))
 
@@ -74,6 +75,11 @@ def _read_manifest(path: Path) -> dict[str, Any]:
     return manifest
 
 
+def _is_empty_check(symptom: Symptom) -> bool:
+    given = symptom.model_dump(exclude_defaults=True, exclude={"step", "quote"})
+    return symptom.kind in ("error", "output") and not given
+
+
 def read_folder(folder: Path) -> Repro:
     """Read a repro folder, or a plain folder of configuration."""
     try:
@@ -89,6 +95,8 @@ def read_folder(folder: Path) -> Repro:
         raise BadInput(f"cannot read {error.filename}: {error.strerror}") from error
     except ValidationError as error:
         raise BadInput.invalid(str(folder / MANIFEST), error) from error
+    if _is_empty_check(repro.symptom):
+        raise BadInput(f"{folder / MANIFEST}: the symptom says nothing to look for")
     if skipped:
         text = f"Left out links and files that are not text: {', '.join(skipped)}"
         repro = repro.noted(Note(kind="repair", rule="skipped-files", text=text, doubt=True))

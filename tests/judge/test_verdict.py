@@ -1,0 +1,99 @@
+import pytest
+
+from tests.support.building import repro_of
+from tfrepro.judge.sighting import Judge
+from tfrepro.judge.statistics import interval, ruled_out, runs_to_rule_out
+from tfrepro.judge.tally import Tally
+from tfrepro.judge.verdict import Conditions, conclude, unrun
+from tfrepro.model.observation import Observation, StepRecord
+from tfrepro.model.repro import Note
+from tfrepro.model.result import Reason
+from tfrepro.model.symptoms import ErrorSymptom, NoCheck
+
+BOOM, CLEAN, OTHER = "Error: Boom", "No changes.", "Error: Other"
+OFFLINE = "Error: dial tcp: no such host"
+UNDECLARED = "Error: Reference to undeclared module"
+ELIDED = Note(kind="repair", rule="elision", text="dropped ...", doubt=True)
+REPRO = repro_of("", "plan", symptom=ErrorSymptom(summary="Boom"))
+
+
+def judged(printed, repro=REPRO, caveat=None):
+    tally = Tally()
+    for output in printed:
+        failed = output.startswith("Error")
+        step = StepRecord(
+            number=1, exit_status=int(failed), output=output, seconds=0, failed=failed
+        )
+        tally.add(Judge(repro).sight(Observation(steps=[step])))
+    caveats = (Reason(code=caveat),) if caveat else ()
+    return conclude(repro, tally.groups(), Conditions(enough_runs=3, caveats=caveats))
+
+
+@pytest.mark.parametrize(
+    ("printed", "verdict", "hits", "runs", "misses"),
+    [
+        ([BOOM] * 3, "reproduced", 3, 3, 0),
+        ([BOOM, CLEAN, CLEAN], "flaky", 1, 3, 2),
+        ([BOOM, OTHER, BOOM], "flaky", 2, 3, 1),
+        ([BOOM, OFFLINE, BOOM], "reproduced", 2, 2, 0),
+        ([CLEAN] * 3, "not-reproduced", 0, 3, 3),
+        ([CLEAN] * 2, "inconclusive", 0, 2, 2),
+        ([CLEAN] * 3 + [OFFLINE], "inconclusive", 0, 4, 3),
+        ([OTHER] * 3, "different-failure", 0, 3, 3),
+        ([OFFLINE], "unsupported", 0, 1, 0),
+        ([UNDECLARED], "needs-info", 0, 1, 0),
+    ],
+)
+def test_verdicts(printed, verdict, hits, runs, misses):
+    result = judged(printed)
+    assert (result.verdict, result.hits, result.runs, result.misses) == (
+        verdict,
+        hits,
+        runs,
+        misses,
+    )
+
+
+@pytest.mark.parametrize("caveat", ["stand-in", "unstated-version", "emulated"])
+def test_a_caveat_weakens_a_clean_result_and_not_a_hit(caveat):
+    assert judged([CLEAN] * 3, caveat=caveat).verdict == "inconclusive"
+    assert judged([BOOM] * 3, caveat=caveat).verdict == "reproduced"
+
+
+@pytest.mark.parametrize("output", [CLEAN, OTHER])
+def test_an_elision_leaves_it_undecided(output):
+    assert judged([output] * 3, REPRO.noted(ELIDED)).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("printed", "hits"),
+    [
+        ([OTHER] * 3 + [CLEAN], 1),
+        ([f"{OTHER}\n\nthe lid is stuck"] * 4 + [f"{OTHER}\n\nthe box is full"] * 2, 2),
+        ([f"{OTHER}\n\nno user {name}" for name in ("ab", "cd", "ef", "gh")], 0),
+        ([f"{OTHER}\n\nid {number}" for number in (1, 1, 2, 2)], 0),
+        ([f"{BOOM}\n{OTHER}", f"{OTHER}\n{BOOM}"] * 2, 0),
+        (["# a_b.c will be created"] * 2 + ["# a_b.c must be replaced"], 1),
+    ],
+)
+def test_with_no_symptom_the_rarer_outcome_is_the_hit(printed, hits):
+    result = judged(printed, REPRO.replace(symptom=NoCheck()))
+    assert (result.verdict, result.hits) == ("flaky" if hits else "inconclusive", hits)
+
+
+def test_disagreement_is_not_a_described_symptom_unless_that_comes_and_goes():
+    described = REPRO.replace(symptom=NoCheck(quote="The order is wrong."))
+    assert judged([OTHER, CLEAN, CLEAN], described).verdict == "inconclusive"
+    assert judged([OTHER, CLEAN, CLEAN], described.replace(intermittent=True)).verdict == "flaky"
+
+
+def test_needs_info_comes_before_unsupported():
+    assert unrun(REPRO.replace(missing=["a"], unavailable=["b"])).verdict == "needs-info"
+
+
+def test_statistics_agree_with_the_tables():
+    assert (runs_to_rule_out(0.1), runs_to_rule_out(0.01)) == (29, 299)
+    assert ruled_out(29) < 0.1 < ruled_out(28)
+    assert interval(5, 20) == pytest.approx((0.0866, 0.4910), abs=1e-4)
+    assert interval(0, 10) == pytest.approx((0, 0.3085), abs=1e-4)
+    assert interval(500, 1000) == pytest.approx((0.4685, 0.5315), abs=1e-4)

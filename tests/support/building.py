@@ -1,0 +1,53 @@
+"""Short ways to write repros, and to start the command."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from tfrepro.model.repro import Repro
+from tfrepro.model.steps import Command
+from tfrepro.model.versions import Versions
+
+PROJECT = Path(__file__).parents[2]
+RACE = PROJECT / "examples/race.md"
+TFREPRO = str(Path(sys.executable).with_name("tfrepro"))
+
+
+def repro_of(config, *steps, version="1.9.8", providers=None, **fields):
+    """A step that is a string is a Terraform command."""
+    return Repro(
+        files=config if isinstance(config, dict) else {"main.tf": config},
+        steps=[Command(args=shlex.split(s)) if isinstance(s, str) else s for s in steps],
+        versions=Versions(version=version, providers=providers or {}),
+        **fields,
+    )
+
+
+def local_exec(script):
+    return f"""
+resource "terraform_data" "stranger" {{
+  provisioner "local-exec" {{
+    command = {json.dumps(script).replace("${", "$${")}
+  }}
+}}
+"""
+
+
+def tfrepro(*args, env=None, program=TFREPRO, **options):
+    return subprocess.run(
+        [program, *map(str, args)],
+        capture_output=True,
+        text=True,
+        env=os.environ | (env or {}),
+        timeout=600,
+        **options,
+    )
+
+
+def result_of(*args, **options):
+    done = tfrepro("run", *args, "--json", **options)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
