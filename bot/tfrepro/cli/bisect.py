@@ -1,0 +1,42 @@
+"""`tfrepro bisect`: find the releases that brought a bug in and took it out."""
+
+from typing import Annotated
+
+import typer
+
+from tfrepro.cli import findings, options
+
+
+def bisect(
+    source: options.Source,
+    axis: Annotated[
+        str | None,
+        typer.Option(
+            metavar="terraform|opentofu|NS/NAME",
+            help="What to vary. By default, whichever turns out to decide.",
+        ),
+    ] = None,
+    json: options.Json = False,
+    runs: Annotated[
+        int | None, typer.Option(metavar="N", help="Begin with N runs of the reported version.")
+    ] = None,
+    budget: findings.WholeBudget = None,
+    jobs: options.Jobs = None,
+    terraform: options.Terraform = None,
+    tofu: options.Tofu = None,
+    provider: options.Provider = None,
+    expect: options.Expect = None,
+    sandbox: options.Sandbox = None,
+    tuning: options.Tuning = None,
+) -> None:
+    """Find the first release that shows a bug, and the first that no longer does."""
+    from tfrepro.cli.sources import load
+    from tfrepro.experiment.bisect import bisect as search
+    from tfrepro.settings import load_settings
+
+    settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning)
+    request = options.request_from(terraform, tofu, provider, expect=expect)
+    repro = load(source, settings)
+    with options.watched_lab(settings) as lab:
+        found = search(lab, repro, request.replace(runs=settings.runs, budget=budget), axis)
+    findings.show(found, json)

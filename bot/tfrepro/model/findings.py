@@ -1,0 +1,100 @@
+"""What a bisection, a matrix and the check of a fix come to."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeInt
+
+from tfrepro.model.result import Result
+from tfrepro.model.value import Value
+from tfrepro.model.versions import Pins, ProviderName, Tool, WantedVersion
+
+MAX_CELLS = 24
+
+# What a bisection varies.
+Axis = Tool | ProviderName
+Chance = Annotated[float, Field(ge=0, le=1)]
+# `other-error` got to the symptom's step and failed there in another way. `untestable` did not
+# get there, or told nothing. `unavailable` could not be had, and `not-run` came after the budget.
+State = Literal["shows", "clean", "other-error", "untestable", "unavailable", "not-run"]
+
+
+class Probe(Value):
+    """All the runs on one set of versions."""
+
+    # As really run, or as asked for if nothing ran.
+    tool: Tool
+    version: str | None
+    providers: dict[str, str] = {}
+    state: State
+    runs: NonNegativeInt = 0
+    hits: NonNegativeInt = 0
+    misses: NonNegativeInt = 0
+    # The other error, or why the runs tell nothing. This is untrusted text.
+    quote: str = ""
+
+
+class Edge(Value):
+    """One end of the unbroken run of releases that show the symptom."""
+
+    # The farthest release that was seen to show it.
+    bad: WantedVersion
+    # The nearest beyond that to reach the symptom's step and not show it.
+    good: WantedVersion | None = None
+    # False if the search stopped before it had found the end and made enough runs there.
+    settled: bool
+    # Releases beyond `bad`, as far as `good`: those that told nothing, those that could not be
+    # had, and those that were left alone. `1.4.x` stands for a whole series.
+    untestable: tuple[str, ...] = ()
+    unavailable: tuple[str, ...] = ()
+    untried: tuple[str, ...] = ()
+
+
+class Bisection(Value):
+    format: Literal[1] = 1
+    kind: Literal["bisection"] = "bisection"
+    # None if there was no hit to start from, and no axis was named.
+    axis: Axis | None = None
+    first_bad: WantedVersion | None = None
+    first_fixed: WantedVersion | None = None
+    # That chance has misplaced neither of the two. None if there is neither.
+    confidence: Chance | None = None
+    # Both are None if no release on the axis was seen to show the symptom.
+    older: Edge | None = None
+    newer: Edge | None = None
+    # By release, oldest first.
+    probes: dict[WantedVersion, Probe] = {}
+    # Releases inside the run that were not tried, and are taken to show it too.
+    assumed: NonNegativeInt = 0
+    # With no axis named: the others that were searched, and those that were not.
+    searched: tuple[Axis, ...] = ()
+    unsearched: tuple[Axis, ...] = ()
+    out_of_time: bool = False
+    seconds: float = 0
+    baseline: Result
+
+
+class Matrix(Value):
+    format: Literal[1] = 1
+    kind: Literal["matrix"] = "matrix"
+    # What was asked for in each row and each column. Empty pins mean the reported versions.
+    clis: tuple[Pins, ...]
+    providers: tuple[Pins, ...]
+    # By row and then by column. There are none if the report cannot run on any version.
+    cells: tuple[tuple[Probe, ...], ...] = ()
+    seconds: float = 0
+    baseline: Result
+
+
+class Verification(Value):
+    format: Literal[1] = 1
+    kind: Literal["verification"] = "verification"
+    outcome: Literal["fixed", "not-fixed", "other-error", "unsure", "no-baseline"]
+    # That a build which still had the bug would have shown it in these runs.
+    confidence: Chance | None = None
+    # None if the reported version showed no hit.
+    build: Probe | None = None
+    seconds: float = 0
+    baseline: Result
+
+
+Finding = Annotated[Bisection | Matrix | Verification, Field(discriminator="kind")]

@@ -1,0 +1,148 @@
+"""Bisections, matrices and checks of a fix, as plain sentences and tables.
+
+They may hold a reporter's text, so each target escapes them.
+"""
+
+import json
+from collections.abc import Sequence
+
+from tfrepro.judge.statistics import ruled_out
+from tfrepro.model.findings import Bisection, Finding, Matrix, Probe
+from tfrepro.model.versions import Pins, order
+from tfrepro.output.text import one_line, printable
+from tfrepro.report import wording
+from tfrepro.templating import render
+
+_PROGRAMS = {
+    "terraform": ("Terraform", "hashicorp/terraform"),
+    "opentofu": ("OpenTofu", "opentofu/opentofu"),
+}
+_MAX_LISTED = 12
+
+
+def _name(axis: str | None) -> str:
+    return _PROGRAMS[axis][0] if axis in _PROGRAMS else axis or ""
+
+
+def _listed(releases: Sequence[str]) -> str:
+    if len(releases) > _MAX_LISTED:
+        return f"{len(releases)} releases from {releases[0]} to {releases[-1]}"
+    return ", ".join(releases)
+
+
+def _versions(probe: Probe) -> str:
+    return wording.versions_text(probe.tool, probe.version, probe.providers)
+
+
+def _sentences(finding: Finding) -> list[str]:
+    """The template's paragraphs. Values hold no blank line, so a report cannot add one."""
+    rendered = render(
+        f"findings/{finding.kind}.j2",
+        found=finding,
+        baseline=wording.headline(finding.baseline),
+        why=wording.explanation(finding.baseline),
+        name=_name,
+        listed=_listed,
+        ruled_out=ruled_out,
+    )
+    return [one_line(paragraph) for paragraph in rendered.split("\n\n") if paragraph.strip()]
+
+
+def headline(finding: Finding) -> str:
+    return _sentences(finding)[0]
+
+
+def explanation(finding: Finding) -> list[str]:
+    return _sentences(finding)[1:]
+
+
+def _cell(probe: Probe) -> str:
+    return one_line(render("findings/cell.j2", probe=probe))
+
+
+def _row_name(pins: Pins, row: Sequence[Probe]) -> str:
+    ran = next((probe for probe in row if probe.runs), row[0])
+    return wording.versions_text(ran.tool, ran.version or pins.version, {})
+
+
+def _column_name(pins: Pins, column: Sequence[Probe]) -> str:
+    """What was asked for, made exact where every cell ran the same release."""
+    names = []
+    for name, asked in pins.providers.items():
+        ran = {probe.providers.get(name) for probe in column if probe.runs}
+        names.append(f"{name} {ran.pop() if len(ran) == 1 else asked}")
+    return ", ".join(names) or "Hits"
+
+
+def table(finding: Finding) -> list[list[str]]:
+    """The heading and then the rows, or nothing."""
+    if isinstance(finding, Bisection) and finding.probes:
+        rows = [[release, _cell(probe)] for release, probe in finding.probes.items()]
+        return [[_name(finding.axis), "Hits"], *rows]
+    if isinstance(finding, Matrix) and finding.cells:
+        columns = zip(finding.providers, zip(*finding.cells, strict=False), strict=False)
+        return [
+            ["CLI", *(_column_name(pins, column) for pins, column in columns)],
+            *(
+                [_row_name(pins, row), *map(_cell, row)]
+                for pins, row in zip(finding.clis, finding.cells, strict=False)
+            ),
+        ]
+    return []
+
+
+def quotes(finding: Finding) -> list[tuple[str, str]]:
+    """Versions, each with the other error that they ended in or why they could not be tested."""
+    if isinstance(finding, Bisection):
+        edges = [edge for edge in (finding.older, finding.newer) if edge]
+        wanted = [v for edge in edges for v in (edge.good, *edge.untestable)] or [*finding.probes]
+        named = [
+            (f"{_name(finding.axis)} {v}", p) for v, p in finding.probes.items() if v in wanted
+        ]
+    elif isinstance(finding, Matrix):
+        named = [(_versions(probe), probe) for row in finding.cells for probe in row]
+    else:
+        named = [("The build", finding.build)] if finding.build else []
+    alike: dict[str, list[str]] = {}
+    for name, probe in named:
+        if probe.quote:
+            alike.setdefault(probe.quote, []).append(name)
+    return [("; ".join(names), quote) for quote, names in alike.items()]
+
+
+def links(finding: Finding) -> list[tuple[str, str]]:
+    """A title and an address on GitHub, for the changes at each end of a bisection."""
+    if not isinstance(finding, Bisection) or not finding.axis:
+        return []
+    # The registries take a provider only from a repository that is named so.
+    repository = finding.axis.replace("/", "/terraform-provider-")
+    repository = _PROGRAMS[finding.axis][1] if finding.axis in _PROGRAMS else repository
+    found = []
+    for title, edge in (("What broke it", finding.older), ("What fixed it", finding.newer)):
+        if edge and edge.good and edge.settled:
+            old, new = sorted((edge.good, edge.bad), key=order)
+            found.append((title, f"https://github.com/{repository}/compare/v{old}...v{new}"))
+    return found
+
+
+def as_json(finding: Finding) -> str:
+    words = {
+        "headline": headline(finding),
+        "explanation": explanation(finding),
+        "links": [address for _, address in links(finding)],
+    }
+    return json.dumps(finding.model_dump(mode="json") | words, indent=2)
+
+
+def as_text(finding: Finding) -> str:
+    rows = table(finding)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    rendered = render(
+        "findings/terminal.txt.j2",
+        sentences=_sentences(finding),
+        table=lines,
+        quotes=quotes(finding),
+        links=links(finding),
+    )
+    return printable(rendered).rstrip()
