@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from tfrepro.emulators import aws
+from tfrepro.emulators import aws, kubernetes
 from tfrepro.emulators.needs import calls_an_api
 from tfrepro.emulators.protocol import Emulator
 from tfrepro.model.repro import Repro
@@ -10,6 +10,7 @@ from tfrepro.toolchain.toolchain import Toolchain
 
 _EMULATORS: dict[tuple[str, ...], Callable[[Repro, Toolchain], Emulator]] = {
     aws.PROVIDERS: aws.Moto.fetch,
+    kubernetes.PROVIDERS: kubernetes.Cluster.fetch,
 }
 _SELF_CONTAINED = {
     f"hashicorp/{name}"
