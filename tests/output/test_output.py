@@ -74,7 +74,7 @@ def test_a_provider_panic_in_an_old_log():
 
 
 def test_changes_in_new_and_old_layouts():
-    new = '  # a_b.c["x y"] must be replaced\n-/+ resource "a_b" "c" {\n  ~ size = 1 -> 2\n  id = 1\n}'
+    new = '  # a_b.c["x y"] must be replaced\n-/+ resource "a" {\n  ~ size = 1 -> 2\n  id = 1\n}'
     old = '~ a_b.c\n    size: "1" => "2"\n    id:   "1" => "1"\nPlan: 0 to add'
     found = [(c.address, c.action, c.attributes) for c in changes(new) + changes(old)]
     assert found == [('a_b.c["x y"]', "replace", ("size",)), ("a_b.c", "update", ("size",))]

@@ -15,7 +15,20 @@ from tfrepro.templating import render
 CONSTRAINTS_RULE = "version-constraints"
 
 # None of these changes what Terraform decides. `--no-tuning` leaves them out.
-_TUNING = {"TF_DISABLE_PLUGIN_TLS": "1", "GOGC": "400", "TF_SKIP_PROVIDER_VERIFY": "1"}
+_TUNING = {
+    # Making a certificate for each start of a provider costs more than a small plan.
+    "TF_DISABLE_PLUGIN_TLS": "1",
+    # The programs live for a second or so, and need hardly collect garbage.
+    "GOGC": "800",
+    "GOMEMLIMIT": "1GiB",
+    # Providers otherwise send every trace line to Terraform, which parses it and drops it.
+    "TF_LOG_SDK": "off",
+    "TF_LOG_SDK_PROTO": "off",
+    "TF_LOG_SDK_FRAMEWORK": "off",
+    "TF_LOG_SDK_HELPER_SCHEMA": "off",
+    # Before 0.13, this does what leaving hashes out of the lock file does since.
+    "TF_SKIP_PROVIDER_VERIFY": "1",
+}
 _UNATTENDED = {
     "TF_INPUT": "0",
     "TF_CLI_ARGS_apply": "-auto-approve",

@@ -106,24 +106,29 @@ def read_folder(folder: Path) -> Repro:
     return repro.replace(steps=[Command(args=(name,)) for name in _LADDER]).noted(note)
 
 
+def _toml(document: dict[str, Any]) -> str:
+    # A multi-line string reads well, but would lose its carriage returns.
+    return tomli_w.dumps(document, multiline_strings="\\r" not in repr(document))
+
+
+def _array_entry(name: str, table: dict[str, Any]) -> str:
+    """One `[[name]]` table. tomli-w would write these inline, and a command's words one a line."""
+    text = _toml({name: table}).replace(f"[{name}]", f"[[{name}]]", 1)
+    return re.sub(
+        r'\A(.*\n.*\nargs = \[)\n((?:    "(?:[^"\\\n]|\\.)*",\n)+)\]',
+        lambda found: found[1] + " ".join(map(str.strip, found[2].split("\n"))).rstrip(", ") + "]",
+        text,
+    )
+
+
 def _manifest(repro: Repro) -> str:
     fields = repro.model_dump(mode="json", exclude={"files"}, exclude_defaults=True)
     fields["versions"] = {"tool": repro.versions.tool, **fields.get("versions", {})}
     fields["symptom"] = {"kind": repro.symptom.kind, **fields.get("symptom", {})}
     steps = zip(repro.steps, fields.pop("steps", []), strict=True)
-    tables = [("steps", {"kind": step.kind, **written}) for step, written in steps]
-    tables += [("notes", note) for note in fields.pop("notes", [])]
-
-    def dumps(document: dict[str, Any]) -> str:
-        # A multi-line string reads well, but would lose its carriage returns.
-        return tomli_w.dumps(document, multiline_strings="\\r" not in repr(document))
-
-    parts = [dumps({"format": FORMAT, **fields})]
-    for name, table in tables:
-        # tomli-w writes short arrays of tables inline, which is hard to edit.
-        text = dumps({name: table})
-        parts.append(re.sub(rf"\A(?:\[{name}\]\n)?", f"[[{name}]]\n", text))
-    return "\n".join(parts)
+    entries = [_array_entry("steps", {"kind": step.kind, **written}) for step, written in steps]
+    entries += [_array_entry("notes", note) for note in fields.pop("notes", [])]
+    return "\n".join([_toml({"format": FORMAT, **fields}), *entries])
 
 
 def write_folder(repro: Repro, folder: Path) -> None:
