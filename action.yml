@@ -32,9 +32,13 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Install tfrepro
+    - id: install
+      name: Install tfrepro
       shell: bash
+      env:
+        SHARD: ${{ inputs.shard }}
       run: |
+        echo "share=${SHARD%/*}" >>"$GITHUB_OUTPUT"
         python3 -m venv "$RUNNER_TEMP/tfrepro-venv"
         "$RUNNER_TEMP/tfrepro-venv/bin/pip" install --quiet --disable-pip-version-check \
           --constraint "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH"
@@ -88,7 +92,7 @@ runs:
     - if: always() && inputs.stage == 'run'
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
-        name: tfrepro-answers-${{ strategy.job-index }}
+        name: tfrepro-answers-${{ steps.install.outputs.share }}
         path: ${{ runner.temp }}/tfrepro-handover/answers
         retention-days: 3
         overwrite: true
@@ -96,14 +100,14 @@ runs:
     - if: always() && inputs.stage == 'run'
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
-        name: tfrepro-logs-${{ strategy.job-index }}
+        name: tfrepro-logs-${{ steps.install.outputs.share }}
         path: ${{ runner.temp }}/tfrepro-handover/logs
         include-hidden-files: true
         overwrite: true
 
     # GitHub does not let a run that an issue or a comment started save to the cache.
     - if: >-
-        inputs.stage == 'run' && inputs.cache == 'true' && strategy.job-index == 0 &&
+        inputs.stage == 'run' && inputs.cache == 'true' && steps.install.outputs.share == '1' &&
         (github.event_name == 'schedule' || github.event_name == 'workflow_dispatch')
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:

@@ -110,3 +110,20 @@ def test_a_broken_cache_is_our_failure_and_sets_no_label(bot, github):
     bot.handle(status=3)
     assert "tfrepro failed, so there is no verdict" in issue.by()[0].body
     assert issue.labels == []
+
+
+def test_strategies_are_answered_in_the_one_comment(bot, github):
+    issue = github.open(SAVED_PLAN_REPORT)
+    for command in ("matrix terraform=1.9.8,1.10.0,1.10.2", "bisect axis=terraform"):
+        bot.comment(issue, f"/repro {command}")
+        bot.handle()
+        issue.body = "Later commands start from the stored repro."
+    [comment] = issue.by()
+    matrix, bisection = stored(issue).sections
+    assert [row[0] for row in matrix.table[1:]] == [
+        f"Terraform {version}" for version in ("1.9.8", "1.10.0", "1.10.2")
+    ]
+    assert "| Terraform 1.10.0 | 3 of 3" in comment.body
+    assert "1.10.0" in bisection.headline and "1.10.2" in bisection.headline
+    assert "hashicorp/terraform/compare/v1.9.8...v1.10.0" in comment.body
+    assert issue.labels == ["repro:reproduced"]

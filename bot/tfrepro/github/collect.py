@@ -65,14 +65,15 @@ def _question(
     comments = client.comments(issue.number)
     read = _as_they_stood(comments, by) if by else comments
     folder = settings.repros_dir / str(issue.number)
+    saved = read_folder(folder) if folder.is_dir() and not folder.is_symlink() else None
     return Question(
         issue=issue.number,
         command=command,
         thread=thread_of(IssueReference(client.repository, issue.number), issue, read),
         comment=by.id if by else None,
         correction=by.body.replace("\r\n", "\n") if by else "",
-        saved=read_folder(folder) if folder.is_dir() and not folder.is_symlink() else None,
-        earlier=_to_build_on(client, comments, command),
+        saved=saved,
+        earlier=None if saved else _to_build_on(client, comments, command),
     )
 
 

@@ -1,14 +1,17 @@
 """Finds `/repro` in a comment, and reads its options."""
 
 import difflib
+import math
 import re
 import shlex
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, TypeVar, get_args
 
 from markdown_it import MarkdownIt
 
 from tfrepro.errors import BadInput
+from tfrepro.model.findings import MAX_CELLS
 from tfrepro.model.request import Request
 from tfrepro.model.value import Value
 from tfrepro.model.versions import LATEST, TOOLS, Pins, Tool
@@ -18,8 +21,7 @@ Action = Literal["run", "help", "bisect", "shrink", "matrix"]
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
 MAX_LINE = 1000
-MAX_CELLS = 24
-MAX_BUDGET = 1800
+MAX_BUDGET = 3600
 # Each option, with a value to show it with.
 OPTIONS = {
     "runs": "40",
@@ -207,10 +209,10 @@ class _Reader:
         else:
             tool: Tool = "opentofu" if option == "tofu" else "terraform"
             clis = clis + _pins(lambda v: Pins(tool=tool, version=v), value, "VERSION")
-        names = {name for pins in providers for name in pins.providers}
+        names = Counter(name for pins in providers for name in pins.providers)
         if self.action != "matrix" and (len(clis) > 1 or len(providers) > len(names)):
             raise ValueError("takes one version here; `/repro matrix` compares several")
-        if max(len(clis), 1) * max(len(providers), 1) > MAX_CELLS:
+        if max(len(clis), 1) * math.prod(names.values()) > MAX_CELLS:
             raise ValueError(f"makes a matrix of more than {MAX_CELLS} cells")
         self.clis, self.providers = clis, providers
 

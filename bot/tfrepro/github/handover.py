@@ -14,6 +14,7 @@ from pydantic import Field, ValidationError
 from tfrepro.errors import BadInput, Failure
 from tfrepro.experiment.sweep import Rerun, Row
 from tfrepro.github.commands import Command
+from tfrepro.model.findings import Finding
 from tfrepro.model.history import History
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result
@@ -114,11 +115,17 @@ class Answer(Rerun):
     # On the versions that the command named, where those are not the reported ones.
     asked: Result | None = None
     corrected: bool = False
+    # With no baseline beside it, this adds to the question's earlier answer.
+    finding: Finding | None = None
     newest_problem: str = ""
     # Why there is nothing else, and the exit status that this calls for.
     problem: str = ""
     exit_status: Literal[0, 2, 3] = 0
     postponed: bool = False
+
+    @property
+    def shown(self) -> Result | None:
+        return self.asked or self.baseline
 
 
 class Handover:

@@ -1,10 +1,12 @@
 """The third stage: writes to GitHub. Whatever the run stage says is checked and kept as text."""
 
+from contextlib import suppress
+
 from pydantic import ValidationError
 
 from tfrepro.errors import BadInput, Failure, TfreproError
 from tfrepro.experiment import sweep
-from tfrepro.experiment.news import news_between
+from tfrepro.experiment.news import digest, news_between
 from tfrepro.experiment.sweep import Row
 from tfrepro.github import runner
 from tfrepro.github.client import Client
@@ -18,12 +20,13 @@ from tfrepro.github.handover import (
     Reply,
 )
 from tfrepro.github.patience import Refused
+from tfrepro.github.payloads import Comment
 from tfrepro.github.posting import post_note, post_record, set_label, stored_record
 from tfrepro.model.history import History
 from tfrepro.model.result import Verdict
 from tfrepro.report import markdown
 from tfrepro.report.comment import comment
-from tfrepro.report.record import Record, trimmed
+from tfrepro.report.record import Record, Section, section_of, trimmed
 from tfrepro.report.summary import sweep_summary
 from tfrepro.settings import Settings
 
@@ -35,7 +38,7 @@ _WORTH_SAYING = {
     Verdict.DIFFERENT_FAILURE,
 }
 # As action.yml names it, for a run of one shard.
-_LOGS_ARTIFACT = "tfrepro-logs-0"
+_LOGS_ARTIFACT = "tfrepro-logs-1"
 _IMPOSSIBLE = "the run gave a result that cannot be true"
 
 
@@ -53,6 +56,8 @@ def _usable(answer: Answer) -> Answer:
 
 def _record(client: Client, settings: Settings, question: Question, answer: Answer) -> Record:
     if answer.baseline is None:
+        if question.earlier and answer.finding:
+            return question.earlier
         raise Failure("the run ended without a result")
     record = Record(
         result=trimmed(answer.asked or answer.baseline),
@@ -73,9 +78,20 @@ def _record(client: Client, settings: Settings, question: Question, answer: Answ
     return record
 
 
+def _still_true(client: Client, comments: list[Comment], record: Record) -> tuple[Section, ...]:
+    """Earlier findings stay in the comment for as long as the repro is the same."""
+    with suppress(BadInput):
+        earlier = stored_record(client, comments)
+        if earlier and digest(earlier.result.repro) == digest(record.result.repro):
+            return earlier.sections
+    return ()
+
+
 def _answer(client: Client, settings: Settings, question: Question, handover: Handover) -> None:
     try:
-        record = _record(client, settings, question, _usable(handover.read_answer(question)))
+        answer = _usable(handover.read_answer(question))
+        record = _record(client, settings, question, answer)
+        found = [section_of(question.command.action, answer.finding)] if answer.finding else []
     except (TfreproError, ValidationError) as error:
         ours = not isinstance(error, BadInput)
         problem = str(error) if isinstance(error, TfreproError) else _IMPOSSIBLE
@@ -87,12 +103,14 @@ def _answer(client: Client, settings: Settings, question: Question, handover: Ha
     if question.unasked and record.result.verdict not in _WORTH_SAYING:
         runner.log(f"{question.name} is {record.result.verdict}, which is not worth a comment")
         return
-    runner.add_summary(comment(record))
+    runner.add_summary(comment(record.with_sections(*found)))
     issue = client.issue_to_answer(question.issue)
     if issue is None:
         runner.log(f"{question.name} has been deleted, transferred or locked")
         return
-    post_record(client, issue.number, client.comments(issue.number), record)
+    comments = client.comments(issue.number)
+    record = record.with_sections(*_still_true(client, comments, record), *found)
+    post_record(client, issue.number, comments, record)
     if reported:
         set_label(client, issue, reported.verdict)
     if question.comment:

@@ -5,7 +5,9 @@ import traceback
 from pathlib import Path
 
 from tfrepro.errors import BadInput, TfreproError
+from tfrepro.experiment.bisect import bisect
 from tfrepro.experiment.lab import Lab
+from tfrepro.experiment.matrix import matrix
 from tfrepro.experiment.news import with_baseline
 from tfrepro.experiment.shards import Shard
 from tfrepro.experiment.sweep import can_run, on_newest, rerun
@@ -13,6 +15,7 @@ from tfrepro.extract.links import links_in
 from tfrepro.extract.pipeline import corrected, extract
 from tfrepro.fetch.links import attach
 from tfrepro.github import runner
+from tfrepro.github.commands import Command
 from tfrepro.github.handover import (
     Answer,
     FolderRerun,
@@ -24,6 +27,7 @@ from tfrepro.github.handover import (
 )
 from tfrepro.github.logs import Logs
 from tfrepro.github.posting import departs
+from tfrepro.model.findings import Finding
 from tfrepro.model.history import History
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
@@ -50,14 +54,29 @@ def _measured(lab: Lab, repro: Repro, request: Request) -> Answer:
         return answer.replace(newest_problem=str(error))
 
 
+def _found(lab: Lab, repro: Repro, command: Command, request: Request) -> Finding:
+    if command.action == "bisect":
+        return bisect(lab, repro, request, command.axis)
+    return matrix(lab, repro, request, command.clis, command.providers)
+
+
 def _answered(lab: Lab, question: Question) -> Answer:
-    thread = question.thread
-    if question.earlier:
-        read = question.earlier.result.repro
+    thread, command, earlier = question.thread, question.command, question.earlier
+    if earlier:
+        read = earlier.result.repro
     else:
         read = question.saved or extract(attach(thread, links_in(thread)))
-    repro = corrected(read, question.correction)
-    return _measured(lab, repro, question.command.request).replace(corrected=repro != read)
+    repro, request = corrected(read, question.correction), command.request
+    if earlier and repro == read:
+        request = request.replace(pins=earlier.request.pins)
+        return Answer(finding=_found(lab, repro, command, request))
+    if command.action == "run":
+        return _measured(lab, repro, request).replace(corrected=repro != read)
+    # A strategy's own baseline may stop at its first hits, which is too early for a verdict.
+    answer = _measured(lab, repro, request.replace(budget=None)).replace(corrected=repro != read)
+    if answer.shown and can_run(answer.shown):
+        return answer.replace(finding=_found(lab, answer.shown.repro, command, request))
+    return answer
 
 
 def _done(lab: Lab, task: Task) -> Answer:
@@ -76,7 +95,7 @@ def _attempted(task: Task, settings: Settings, folder: Path) -> Answer:
         logs = Logs(folder)
         with Lab(settings, watcher=logs) as lab:
             answer = _done(lab, task)
-        if shown := answer.asked or answer.baseline or answer.newest:
+        if shown := answer.shown or answer.newest or (answer.finding and answer.finding.baseline):
             logs.save(shown.repro)
     except TfreproError as error:
         return Answer(problem=str(error), exit_status=2 if isinstance(error, BadInput) else 3)

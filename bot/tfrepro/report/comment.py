@@ -81,8 +81,8 @@ def comment(record: Record, limit: int = MAX_BYTES, not_stored: str = "") -> str
         "headline": wording.headline(result),
         "explanation": wording.explanation(result),
         "needed": clean_runs_needed(record.history),
-        "files": files,
-        "steps": _steps(result.repro),
+        "files_of": _files,
+        "steps_of": _steps,
         "command": _rerun_command(record),
         "not_stored": not_stored,
     }

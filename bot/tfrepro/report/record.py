@@ -1,15 +1,30 @@
 """All that the comment on an issue is made from, so that it can be written again with news."""
 
-from typing import Literal
+from typing import Literal, Self
 
+from tfrepro.model.findings import Finding
 from tfrepro.model.history import History
+from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
 from tfrepro.model.value import Value
+from tfrepro.report import findings
 from tfrepro.report.markdown import inert
 
 MAX_OUTCOMES = 4
 MAX_SAMPLE = 2500
+
+
+class Section(Value):
+    """What `/repro bisect`, `shrink` or `matrix` found. Its words may hold a reporter's text."""
+
+    action: Literal["bisect", "shrink", "matrix"]
+    headline: str
+    explanation: tuple[str, ...] = ()
+    table: tuple[tuple[str, ...], ...] = ()
+    quotes: tuple[tuple[str, str], ...] = ()
+    links: tuple[tuple[str, str], ...] = ()
+    repro: Repro | None = None
 
 
 class Record(Value):
@@ -26,6 +41,12 @@ class Record(Value):
     fetch: tuple[str, ...] = ()
     origin: Literal["thread", "corrected", "saved"] = "thread"
     logs: str | None = None
+    sections: tuple[Section, ...] = ()
+
+    def with_sections(self, *sections: Section) -> Self:
+        """Each takes the place of an older answer to the same command."""
+        by_action = {section.action: section for section in (*self.sections, *sections)}
+        return self.replace(sections=tuple(by_action.values()))
 
 
 def trimmed(result: Result) -> Result:
@@ -35,3 +56,17 @@ def trimmed(result: Result) -> Result:
         for outcome in result.outcomes[:MAX_OUTCOMES]
     ]
     return result.replace(outcomes=outcomes)
+
+
+def section_of(action: str, finding: Finding) -> Section:
+    quotes = [(name, inert(quote, MAX_SAMPLE)) for name, quote in findings.quotes(finding)]
+    return Section.model_validate(
+        {
+            "action": action,
+            "headline": findings.headline(finding),
+            "explanation": findings.explanation(finding),
+            "table": findings.table(finding),
+            "quotes": quotes,
+            "links": findings.links(finding),
+        }
+    )
