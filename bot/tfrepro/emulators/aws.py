@@ -4,6 +4,7 @@ Providers keep their usual endpoints, so one recipe serves every generation, eve
 module, and the `aws` command. Overrides only take back what would lead a provider elsewhere.
 """
 
+import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from tfrepro.emulators.protocol import FOLDER
 from tfrepro.hcl.syntax import Block
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Program
+from tfrepro.model.symptoms import DiffSymptom, Symptom
 from tfrepro.sandbox.backend import Mounts
 from tfrepro.sandbox.sandbox import Sandbox
 from tfrepro.templating import render
@@ -25,9 +27,9 @@ PROVIDERS = ("hashicorp/aws",)
 
 _VERSION = "5.2.7"
 # moto's `server` extra, less the CloudFormation linter, which is half of it.
+_EXTRAS = "apigateway,appsync,awslambda,cognitoidp,dynamodb,events,glue,s3,stepfunctions,xray"
 _REQUIREMENTS = (
-    f"moto[apigateway,appsync,dynamodb,events,glue,s3,stepfunctions,xray]=={_VERSION}",
-    "moto[awslambda,cognitoidp]",
+    f"moto[{_EXTRAS}]=={_VERSION}",
     "flask-cors==6.0.5",
     "flask==3.1.3",
     "werkzeug==3.1.9",
@@ -62,11 +64,19 @@ def _changes(block: Block, cli: Program) -> Body:
     return changes
 
 
+def _watched(symptom: Symptom) -> dict[str, str]:
+    """The attributes of a reported diff, each with its likely name in the API."""
+    paths = symptom.attributes if isinstance(symptom, DiffSymptom) else ()
+    names = (name for path in paths for name in re.findall(r"[a-z][a-z0-9_]+", path)[-1:])
+    return {name: name.replace("_", "") for name in names}
+
+
 @dataclass(frozen=True)
 class Moto:
     python: Path
     packages: Path
-    aws_command: Path | None = None
+    aws_command: Path | None
+    watched: Mapping[str, str]
 
     program: ClassVar = Program(name="moto", version=_VERSION, origin="PyPI")
     memory_mb: ClassVar = 300
@@ -78,6 +88,7 @@ class Moto:
             toolchain.environment([f"python={_PYTHON}"]),
             toolchain.wheels(_REQUIREMENTS, _PYTHON),
             toolchain.wheels(_AWS_COMMAND, _PYTHON) if names_command(repro, "aws") else None,
+            _watched(repro.symptom),
         )
 
     @property
@@ -106,6 +117,7 @@ class Moto:
             render(
                 "emulators/aws/serve.sh.j2",
                 port=_PORT,
+                watched=self.watched,
                 certificate=_CERTIFICATE,
                 command=FOLDER / "aws" if self.aws_command else None,
             )

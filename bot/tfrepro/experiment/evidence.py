@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from functools import lru_cache
 from typing import NamedTuple
 
 MAX_RUNS_A_BUILD = 3000
@@ -36,6 +37,7 @@ def slip_chance(measured: Sample, clean: int) -> float:
     return sum(chances) / len(chances)
 
 
+@lru_cache(maxsize=256)
 def clean_runs_needed(measured: Sample, doubt: float) -> int:
     """The fewest that bring the chance of a slip down to `doubt`, or else the most allowed."""
     return bisect_left(

@@ -18,7 +18,7 @@ BUDGETS = 10
 _BASELINE_SHARE = 0.25
 # These may be the symptom in other words or at another step, so the other runs prove nothing.
 _NEAR_MISSES = ("similar-error", "early-symptom")
-_MISMATCH = re.compile(r"Incompatible\s+API\s+version|Incompatible\s+provider\s+version", re.I)
+_MISMATCH = re.compile(r"Incompatible\s+API\s+version")
 
 
 def _cannot_talk(result: Result) -> bool:

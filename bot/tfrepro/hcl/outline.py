@@ -20,6 +20,7 @@ class Nesting:
     open: list[str] = field(default_factory=list)
     # What ends the heredoc or comment that the next line is in.
     until: str = ""
+    deepest: int = 0
 
     @property
     def depth(self) -> int:
@@ -54,6 +55,7 @@ class Nesting:
             self.until = token.strip("<- \t")
         elif token[-1] in '"{[(' and token[0] != "\\":
             self.open.append(token[-1])
+            self.deepest = max(self.deepest, len(self.open))
         elif token in ("}", "]", ")") and self.open:
             self.open.pop()
 

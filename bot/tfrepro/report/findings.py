@@ -26,7 +26,7 @@ def _name(axis: str | None) -> str:
 
 def _listed(releases: Sequence[str]) -> str:
     if len(releases) > _MAX_LISTED:
-        return f"{len(releases)} releases from {releases[0]} to {releases[-1]}"
+        return f"many from {releases[0]} to {releases[-1]}"
     return ", ".join(releases)
 
 

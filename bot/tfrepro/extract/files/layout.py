@@ -14,6 +14,7 @@ from tfrepro.extract.text import looks, shell
 from tfrepro.extract.text.prose import excerpt
 from tfrepro.model.files import is_safe_path
 
+_MAX_CLIMB = 5
 _CHART = re.compile(r'\bchart\s*=\s*"(?:\$\{path\.\w+\}/|(?=\.)|(?=charts?/))([^"$]{1,200})"')
 _CHART_FILE = re.compile(r"(?:.*/)?((?:templates|crds)/.*|Chart\.yaml|values\.yaml)")
 _READ_FILE = re.compile(
@@ -52,8 +53,7 @@ def _gather(reading: Reading) -> list[Listing]:
             listing
             for listing in linked
             if listing.passage.url == linked[0].passage.url
-            or (listing.form == "config"
-            and len(linked) < 3)
+            or (listing.form == "config" and len(linked) < 3)
         ]
     if _has_config(pasted):
         return pasted
@@ -147,7 +147,7 @@ def _nested(layout: Layout) -> Layout:
                 len(up) // 3 - path.count("/") + 2 * path.count("../")
                 for up in _UPWARD.findall(text)
             )
-    prefix = "/".join(["root"] * min(max(climbs), 6))
+    prefix = "/".join(["root"] * min(max(climbs), _MAX_CLIMB))
 
     def moved(files: dict[str, str]) -> dict[str, str]:
         return {
@@ -161,17 +161,15 @@ def _nested(layout: Layout) -> Layout:
     )
 
 
-def _drop_unsafe(reading: Reading, layout: Layout) -> None:
-    everything = [*(stage.files for stage in layout.stages), *layout.variants]
+def _drop_unsafe(reading: Reading, everything: list[dict[str, str]]) -> None:
     paths = {path for files in everything for path in files}
-    folders = {
-        path.rsplit("/", depth)[0] for path in paths for depth in range(1, path.count("/") + 1)
-    }
+    folders = {path.rsplit("/", up)[0] for path in paths for up in range(1, path.count("/") + 1)}
     for path in sorted(paths):
-        if path in folders or not is_safe_path(path):
-            reading.guess(
-                "unsafe-name", f"left out {excerpt(path)!r}: no file can have that name here"
-            )
+        # The root module is moved down far enough for these steps up.
+        inside = re.sub(rf"^(?:\.\./){{0,{_MAX_CLIMB}}}", "", path)
+        if path in folders or not is_safe_path(inside):
+            text = f"left out {excerpt(path)!r}: no file can have that name here"
+            reading.guess("unsafe-name", text)
             for files in everything:
                 files.pop(path, None)
 
@@ -188,9 +186,10 @@ def _beside_root(stage: Stage, root: str) -> Stage:
 def read_files(reading: Reading) -> Layout:
     found = _data_placed(reading, place_modules(reading, _values_named(reading, _gather(reading))))
     stages, variants = arrange(reading, found)
+    _drop_unsafe(reading, [*(stage.files for stage in stages), *variants])
     root = root_folder(stages[0].files)
     layout = _nested(Layout([_beside_root(stage, root) for stage in stages], variants, root))
-    _drop_unsafe(reading, layout)
+
     for listing in found:
         if any(listing.passage in stage.passages for stage in stages):
             reading.read(

@@ -116,7 +116,7 @@ def _parts(passage: Passage) -> Iterator[tuple[str, str, list[str]]]:
             lines.append(line)
         nesting.feed(line)
         if passage.kind == "hcl":
-            refuse_above(MAX_NESTING, nesting.depth, "levels of nested brackets")
+            refuse_above(MAX_NESTING, nesting.deepest, "levels of nested brackets")
     yield name, label, lines
 
 

@@ -20,6 +20,7 @@ _LATER = words(
     r"replac(?:e|ed|ing)|rewrite|switch(?:ed)?|renamed?|refactor\w*|becomes?|to(?=:?\W*$)|final",
     r"(?:step|stage|rev|revision|version|v) ?[2-9]",
 )
+_THEN = words(r"then|after\w*|next")
 _ADDITION = words(r"add(?:ed|ing|s)?|append\w*")
 _RIVAL = words(r"case|variant|option|example|alternative(?:ly)?|also|same|another|either|or")
 _HEALTHY = words(
@@ -106,8 +107,10 @@ class _Sorter:
             return False
         # "Apply this:" introduces what is applied, not what follows the apply.
         return run.last < where.first and (
-            (bool(self.base)
-            and not re.search(r"(?i)^\W*\d?\W*(?:terraform )?apply\b[^.,]*$", listing.caption))
+            (
+                bool(self.base)
+                and not re.search(r"(?i)^\W*\d?\W*(?:terraform )?apply\b[^.,]*$", listing.caption)
+            )
             or any(one.passage.section == "steps" for one in self.base)
         )
 
@@ -175,11 +178,13 @@ class _Sorter:
         if _bare(listing.text) == _bare(old.text) and not self.later:
             if listing.name and not old.name:
                 self._swap(clashing, listing)
-        elif (_is_excerpt(old, listing) and (
-            _is_sketch(old) or not (ordered or stepped or _is_healthy(listing))
-        )) or (listing.passage.where.post > old.passage.where.post and (
-            _is_sketch(old) or _FULLER.search(cue)
-        )):
+        elif (
+            _is_excerpt(old, listing)
+            and (_is_sketch(old) or not (ordered or stepped or _is_healthy(listing)))
+        ) or (
+            listing.passage.where.post > old.passage.where.post
+            and (_is_sketch(old) or _FULLER.search(cue))
+        ):
             self._swap(clashing, listing)
         elif _is_excerpt(listing, old) and (
             _is_sketch(listing) or not (ordered or stepped or _is_healthy(old))
@@ -187,7 +192,7 @@ class _Sorter:
             self._leave_out(listing, "excerpt", "it repeats part of a file")
         elif _is_healthy(listing) and not _EARLIER.search(cue) and not self._after_a_run(listing):
             self._leave_out(listing, "workaround", "it is said to work")
-        elif _is_healthy(old) and not stepped and not _EARLIER.search(_cue(old)):
+        elif _is_healthy(old) and not (stepped or _EARLIER.search(_cue(old)) or _THEN.search(cue)):
             self._swap(clashing, listing)
         elif _EARLIER.search(cue) and not _LATER.search(cue) and not _EARLIER.search(_cue(old)):
             self.base = [one for one in self.base if one not in clashing] + [listing]

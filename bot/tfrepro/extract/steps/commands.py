@@ -22,12 +22,12 @@ _THEIR_ENVIRONMENT = re.compile(
     r"|AWS_(?!REGION|DEFAULT_REGION)\w+"
 )
 _IDLE = re.compile(
-    r"#|(?:set [-+]|set$|ls\b|tree\b|pwd|clear|mkdir|git |done\b|do$|fi$|exit\b|break$|true$|which |uname"
+    r"#|(?:set [-+]|set$|tree\b|pwd|clear|mkdir|git |done\b|do$|fi$|exit\b|break$|true$|which |uname"
     r"|vi |vim |nano |code |echo (?![^|>]*[|>]))"
 )
 _LOOP = re.compile(r"(?:for (\w+) in\b.*|for \(\(.*|(?:while|until) +(?:! +)?(.*))", re.S)
 _TOOLS = re.compile(
-    r"(?:cat|echo|printf|rm|mv|cp|sed|grep|jq|ln|chmod|touch|sleep|stat|test|head|tail|sort|wc|sha\d+sum|md5sum|base64|mkfifo|rmdir)\b|[A-Za-z_]\w*="
+    r"(?:ls|cat|echo|printf|rm|mv|cp|sed|grep|jq|ln|chmod|touch|sleep|stat|test|head|tail|sort|wc|sha\d+sum|md5sum|base64|mkfifo|rmdir)\b|[A-Za-z_]\w*="
 )
 _NEEDS_SHELL = re.compile(r"(?<!\\)(?:\$[\w({]|`)")
 _HARMLESS_TAIL = re.compile(
@@ -43,7 +43,7 @@ def _literal(tokens: list[str]) -> bool:
 
 def _environment(tokens: list[str]) -> tuple[dict[str, str], list[str]]:
     """The assignments that open a command, and the rest of it."""
-    env = {}
+    env: dict[str, str] = {}
     for index, token in enumerate(tokens):
         if not (assigned := _ASSIGNED.fullmatch(token)):
             return env, tokens[index:]
@@ -193,12 +193,13 @@ def plain_tool(script: Script, statement: Statement, where: Span) -> bool:
     if not _TOOLS.match(statement.text):
         return False
     shows = (
-        statement.tokens[0] in ("cat", "grep", "stat", "test", "jq") and ">" not in statement.tokens
+        statement.tokens[0] in ("cat", "grep", "stat", "test", "jq", "ls")
+        and ">" not in statement.tokens
     )
+    # The `sed` of macOS takes the suffix of its backup as a word of its own.
+    line = re.sub(r"^sed -i (?:''|\"\"|\.\w+) ", "sed -i ", statement.script)
     if script.started or not shows:
-        step = Shell(
-            script=statement.script, env=script.env, directory=script.directory, may_fail=shows
-        )
+        step = Shell(script=line, env=script.env, directory=script.directory, may_fail=shows)
         script.add(step, where)
     return True
 

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tfrepro.extract.steps.script import Files
 from tfrepro.extract.steps.targets import (
@@ -40,7 +40,7 @@ _FROM_TO = re.compile(
     rf"(?i)(?:\bfrom|\breplac\w+|\bswap\w*|\bchang\w+|\brenam\w+) +{_VALUE} +(?:to|with|for|into|by) +{_VALUE}|{_VALUE} *(?:->|→|=>) *{_VALUE}"
 )
 _TO = re.compile(
-    rf"(?i)(?:\bto be|\bto|\be\.g\.,?|\bsay|\bfor example,?|\binto|\bbecomes?|\bis now|\bmake it) +{_VALUE}"
+    rf"(?i)(?:\bto be|\bto|\be\.g\.,?|\bsay|\bfor example,?|\binto|\bbecomes?|\bis now|\bmake it) +(?:to )?{_VALUE}"
 )
 _ASSIGNMENT = re.compile(
     r"""([A-Za-z_][\w.-]{0,80}) ?= ?("[^"]{0,200}"|\[[^\]]{0,200}\]|\{[^}]{0,200}\}|[^\s`,;]{0,80}[\w)])"""
@@ -51,6 +51,7 @@ _VAGUE = words(
 _COMMENTED = re.compile(
     r"(\s*)(?:#|//) ?(\s*(?:[\w\"-]+ *=.*|.*[{\[(] *|[}\])]+,?|\".*\",?|\w+ .*\{.*\}))"
 )
+_ONE_LINE = re.compile(r'(?m)^([^{}#\n]{1,200})\{ *([\w"-]{1,80} *=[^{}\n]{1,300}?) *\}$')
 _VARIABLES_FILE = "steps.auto.tfvars"
 
 
@@ -300,17 +301,17 @@ def addition(told: Told) -> Change | None:
         element = as_value(given[0], '"') if given else '"added"'
         if given and element in told.files[target.path]:
             shorter = remove(Told(f"remove `{given[0]}`", told.files))
-            return shorter and Change(told.files, shorter.after, name=target.name)
+            return Change(told.files, shorter.after, name=target.name) if shorter else None
         line = f"{element}," if "[" in target.value[:8] else f'{element} = "added"'
         invented = () if given else (element,)
         return Change(with_line_inside(told.files, target, line), None, invented, target.name)
     added = told.target(subject, blocks=True)
-    return added and Change(told.files, without(told.files, added), name=added.name)
+    return Change(told.files, without(told.files, added), name=added.name) if added else None
 
 
 def new_value(told: Told) -> Change | None:
     new = _values(told.text)[1]
-    target = told.target(told.text.replace(new, " ") if new else None)
+    target = told.target(" ".join(told.text.rsplit(new, 1)) if new else None)
     if target is None:
         return None
     if switch := re.search(r"(?i)\b(?:(enabl|turn\w* on)|disabl|turn\w* off)", told.text):
@@ -375,9 +376,27 @@ RULES: tuple[Callable[[Told], Change | None], ...] = (
 )
 
 
+def _unfolded(text: str, told: str) -> str:
+    """Spreads over several lines each one-line block or map that the words may point into."""
+    named = set(re.findall(r"[\w-]+", told))
+
+    def spread(found: re.Match[str]) -> str:
+        head, body = found.groups()
+        if named.isdisjoint(re.findall(r'([\w-]+)"? *(?:=|\{)', found[0])):
+            return found[0]
+        pairs = re.split(r', +(?=[\w"-]+ *=)', body)
+        return "\n".join([f"{head}{{", *(f"  {pair}" for pair in pairs), "}"])
+
+    return _ONE_LINE.sub(spread, text)
+
+
 def change_told(told: Told) -> Change | None:
-    found = (rule(told) for rule in RULES)
-    return next((one for one in found if one and one.after != (one.before or told.files)), None)
+    files = {
+        path: _unfolded(text, told.text) if path.endswith((".tf", ".tfvars")) else text
+        for path, text in told.files.items()
+    }
+    found = (rule(replace(told, files=files)) for rule in RULES)
+    return next((one for one in found if one and one.after != (one.before or files)), None)
 
 
 def change_in_comments(files: Files, root: str) -> Change | None:

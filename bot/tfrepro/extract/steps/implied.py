@@ -44,8 +44,7 @@ def feed_console(script: Script) -> None:
     ]
     configured = any(path.endswith((".tf", ".tofu", ".json")) for path in script.files)
     if not idle and (
-        (script.started
-        and (configured or script.named("console")))
+        (script.started and (configured or script.named("console")))
         or not (shown or (lone and not configured))
     ):
         return
@@ -117,10 +116,8 @@ def _hints(script: Script) -> list[Sentence]:
 
 def add_hinted_edit(script: Script) -> None:
     """ "It happens when `name` changes", and the steps have no such edit."""
-    if (
-        any(move.turns for move in script.moves)
-        or (script.named("console", "test", "validate", "fmt")
-        and not script.named("plan", "apply"))
+    if any(move.turns for move in script.moves) or (
+        script.named("console", "test", "validate", "fmt") and not script.named("plan", "apply")
     ):
         return
     hints = _hints(script)

@@ -13,7 +13,7 @@ from tfrepro.model.steps import Command, Outside, Shell
 
 BY_HAND = words(
     r"manual(?:ly)?|by hand|out[- ]of[- ]band|outside(?: of)? (?:terraform|tofu|opentofu|tf)|externally",
-    r"(?:in|via|from|through|using|with|on) (?:the )?(?:aws |web |management )*(?:console|ui|portal|dashboard|cli)",
+    r"(?:in|into|via|from|through|using|with|on|to|open) (?:the )?(?:aws |web |management )*(?:console|ui|portal|dashboard|cli)",
     r"kubectl|(?:from|on) (?:the )?(?:disk|filesystem)|behind \w+['’]s back",
 )
 _DELETES = words(r"delet\w+|remov\w+|terminat\w+|destroy\w*|uninstall|rm|rb|deregister")

@@ -36,6 +36,8 @@ class Move:
     @property
     def turns(self) -> bool:
         """Whether what follows meets other files, versions or objects than what came before."""
+        if isinstance(self.step, Shell):
+            return not (self.name or self.step.may_fail or self.step.script.startswith("sleep"))
         return isinstance(self.step, Edit | Switch | Outside)
 
 
@@ -94,7 +96,12 @@ class Script:
         return self.moves[: self.moves.index(move)]
 
     def edit(self, files: Files, where: Span | None, at: int | None = None) -> None:
-        if files != self.files:
+        last = self.moves[-1] if self.moves and at is None else None
+        if last and isinstance(last.step, Edit) and self.files.keys() <= files.keys():
+            changed = last.step.files | edit_between(self.files, files).files
+            gone = tuple(path for path in last.step.remove if path not in files)
+            last.step, self.files = Edit(files=changed, remove=gone), files
+        elif files != self.files:
             self.add(edit_between(self.files, files), where, at)
             self.files = files
 

@@ -1,5 +1,9 @@
 """Reads the steps from the best source that a report offers."""
 
+import re
+from dataclasses import replace
+from itertools import islice
+
 from tfrepro.extract.steps import implied, outside, upgrades
 from tfrepro.extract.steps.commands import run_line, type_in_console
 from tfrepro.extract.steps.script import Move, Script
@@ -10,6 +14,12 @@ from tfrepro.model.steps import Command
 from tfrepro.output.crashes import crash_in
 from tfrepro.output.diagnostics import errors
 
+_RUNS = re.compile(r"(?i)\b(?:init|plan|apply|destroy|import)\b")
+_APPLY_CHANGE_RUN = re.compile(
+    r"(?i)\bappl(?:y|ied)\b.{0,80}(?:,|\bthen|\band) (?:I |we )?"
+    r"(?:chang|set|increas|decreas|remov|renam|add|edit|bump|updat|(?:un)?comment|delet|switch)"
+    r".{0,120}(?:,|\bthen|\band) .{0,30}\b(?:plan|appl|destroy)"
+)
 _USUAL_ORDER = ("init", "fmt", "validate", "import", "plan", "apply")
 _ONLY_NOUNS = (
     "state",
@@ -56,18 +66,8 @@ def _is_a_list(passage: Passage) -> bool:
 
 
 def listed(script: Script) -> None:
-    _follow(
-        script,
-        [
-            passage
-            for passage in script.reading.own
-            if passage.section == "steps" and passage.where.post == _first_post(script)
-        ],
-    )
-
-
-def _first_post(script: Script) -> int:
-    return min((p.where.post for p in script.reading.own if p.section == "steps"), default=0)
+    steps = [passage for passage in script.reading.own if passage.section == "steps"]
+    _follow(script, [passage for passage in steps if passage.where.post == steps[0].where.post])
 
 
 def _distinct(moves: list[Move]) -> list[Move]:
@@ -78,30 +78,36 @@ def _distinct(moves: list[Move]) -> list[Move]:
     return found
 
 
+def _calls(passages: list[Passage]) -> int:
+    typed = (passage.text for passage in passages if passage.kind == "shell")
+    return sum(bool(re.search(r"(?:terraform|tofu|tf)\S* +(?!-*v\b|-*version)", t)) for t in typed)
+
+
 def transcript(script: Script) -> None:
     """Commands that were pasted with their output, in the one section that has the most."""
     sections = ("actual", "intro", "config", "output", "versions", "context")
     pasted = {s: [p for p in script.reading.own if p.section == s and not p.url] for s in sections}
-    counts = {
-        s: sum(
-            p.kind == "shell"
-            and "terraform " in p.text.replace("tofu", "terraform")
-            and " -v" not in f"{p.text} ".replace(" version ", " -v ").replace("-var", "")
-            for p in found
-        )
-        for s, found in pasted.items()
-    }
-    best = max(sections, key=lambda section: counts[section])
-    if counts[best]:
+    best = max(sections, key=lambda section: _calls(pasted[section]))
+    if _calls(pasted[best]):
         _follow(script, pasted[best])
-        if script.named("plan", "validate") == script.named("plan", "validate", "apply"):
+        if not script.named("apply"):
             script.moves = _distinct(script.moves)
-        script.reading.guess(
-            "transcript",
-            "the steps are the commands that were pasted",
-            script.moves[-1].where if script.moves else None,
-            doubt=not script.named("init", "console"),
-        )
+        text = "the steps are the commands that were pasted"
+        script.reading.guess("transcript", text, doubt=best in ("output", "context"))
+
+
+def procedure(script: Script) -> None:
+    """A list or a sentence outside any heading that tells the steps in their order."""
+    passages = script.reading.passages(("prose", "hcl"), "intro", "config", "actual", "context")
+    items = [p for p in passages if p.kind == "prose" and re.match(r"\s*\d[.)] ", p.text)]
+    if sum(bool(_RUNS.search(item.text)) for item in items) < 2 or items[0].section == "actual":
+        said = script.reading.sentences("intro", "config", "actual")
+        told = (replace(s.passage, text=s.text) for s in said if _APPLY_CHANGE_RUN.search(s.text))
+        items = list(islice(told, 1))
+    for item in items:
+        read_prose(script, item)
+    if script.started:
+        script.reading.guess("procedure", "the steps are read from the description", items[0].where)
 
 
 def narrative(script: Script) -> None:
@@ -133,7 +139,7 @@ def narrative(script: Script) -> None:
         )
 
 
-SOURCES = (listed, transcript, narrative)
+SOURCES = (listed, transcript, procedure, narrative)
 
 
 def read_steps(script: Script, *, fails: bool, hangs: bool, perpetual: bool) -> None:

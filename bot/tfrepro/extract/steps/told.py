@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from tfrepro.extract.steps import edits, outside
 from tfrepro.extract.steps.commands import run_line, type_in_console
 from tfrepro.extract.steps.edits import Change, Told
 from tfrepro.extract.steps.script import Script
 from tfrepro.extract.steps.targets import file_named
+from tfrepro.extract.steps.upgrades import switch_to
 from tfrepro.extract.text import looks
 from tfrepro.extract.text.passage import Passage
 from tfrepro.extract.text.prose import (
@@ -22,13 +24,14 @@ from tfrepro.extract.text.prose import (
     words,
 )
 from tfrepro.extract.text.shell import Statement, filled
-from tfrepro.extract.versions.choice import pins_for
+from tfrepro.extract.versions.mentions import Mention
 from tfrepro.model.repro import Span
 from tfrepro.model.steps import Command, Edit, Switch
+from tfrepro.model.versions import is_exact
 
 _JOINT = re.compile(
     r"`[^`]*`|\"[^\"]*\"|(?<!\w)'[^']*'|\([^()]*\)|\[[^\]]*\]"
-    r"|(,? +(?:and then|and|then|followed by|before|but|after that|afterwards)\b,? +|[,;] +| +(?:->|→|&&) +(?=\W?[a-z]{2,}\b(?<!true)(?<!false)))",
+    r"|(,? +(?:and then|and|then|followed by|before|but|after that|afterwards)\b,? +|[,;] +| +(?:->|→|&&) +(?=\W?(?:terraform|tofu|init|plan|apply|destroy|change|edit|remove)\b))",
     re.I,
 )
 _BARE_CALL = re.compile(
@@ -85,6 +88,15 @@ _UNTIL = words(
 _OBSERVES = re.compile(
     r"(?i)\W*(?:observe|notice|note|see|watch|look|check|inspect|verify|confirm|compare|expect|wait|you|it|this|that|there|the|no|nothing|error|which|so)\b"
 )
+_REMARKS = words(r"should|will|would|shows?|wants?|says?|fails|is|was")
+_PLACE = re.compile(
+    r"(?i)(?:in|inside|via|using|from|through|outside|manually|go to|open|log in)\b(?!.*(?:apply|plan))"
+)
+_COMMON_COMMANDS = ("init", "validate", "plan", "apply", "destroy", "console", "refresh")
+_TWO_VALUES = re.compile(
+    r"(?i)\b(apply`?) with `?([a-z_][\w.]*)`?(?: ?= ?| set to | )`?([^\s,`]+)`?"
+    r",? (?:and )?then (?:with |to )?`?(\d+|\"[^\"]*\"|true|false)`?"
+)
 _ASIDE = re.compile(
     r"(?i)\W*(?:work-?around|to (?:fix|work around|recover)|as a work|optional|alternatively|for comparison)"
 )
@@ -94,11 +106,15 @@ _LATER_FILES = words(
 _SWITCHES = words(
     r"upgrad\w+|downgrad\w+|switch\w*|pin\w*|bump\w*|us(?:e|ing)|install\w*|mov\w+|updat\w+|chang\w+|set|with|on|under|go|start\w*"
 )
+_OTHER_VERSION = re.compile(
+    r"\b(?!required_|provider_|terraform_)\w+_version\b"
+    r"|(?i:\b(?:chart|image|engine|module) (?:version|tag))"
+)
 _UPGRADES = re.compile(
     r"(?i)\b(?:upgrad|bump|updat|switch|mov)\w* (?:\S+ ){0,3}?(?:provider|terraform|opentofu|tofu|cli)\b(?! (?:config|block|code|file))|^\W*upgrade\W*$"
 )
 _CREATES = re.compile(
-    r"(?i)\W*(?:first,? )?(?:create|deploy|provision|install|stand up|bring up)\b(?!.*\b(?:file|config|folder|directory|\S+\.tf))"
+    r"(?i)\W*(?:first,? )?(?:create|deploy|provision|install|stand up|bring up)\b(?!.*\b(?:file|config|folder|directory|(?:terraform|opentofu|provider) v?\d|\S+\.tf))"
 )
 _HUMAN = words(
     r"ctrl\W?c|interrupt\w*|sig(?:int|term|kill)|kill|cancel|another (?:terminal|shell)|concurrently|in parallel|wait (?:\w+ ){0,3}(?:minutes?|hours?|days?)|answer|when prompted|disconnect|restart|reboot"
@@ -120,15 +136,33 @@ class Clause:
         return self.passage.where
 
 
+def _spelt_out(sentence: str) -> str:
+    """Mends a misspelt command, and makes two of "apply with size 1, then 2"."""
+
+    def mended(found: re.Match[str]) -> str:
+        close = get_close_matches(found[2], _COMMON_COMMANDS, n=1, cutoff=0.8)
+        return found[1] + close[0] if close and not found[2].startswith(close[0]) else found[0]
+
+    sentence = re.sub(r"\b((?:terraform|tofu) )([a-z]{4,9})\b", mended, sentence)
+    return _TWO_VALUES.sub(r"\1 with \2 = \3; \1 again with \2 = \4", sentence)
+
+
 def _split(sentence: str) -> Iterator[str]:
-    start = 0
+    start, place = 0, ""
     for found in _JOINT.finditer(sentence):
         if found[1] and not re.match(
             r"(?i)e\.g|say\b|for example|from\b|to\b", sentence[found.end() :]
         ):
-            yield sentence[start : found.start()]
-            start = found.end()
-    yield sentence[start:]
+            text, start = sentence[start : found.start()], found.end()
+            # "In the web console, set ..." says where the next clause takes place.
+            if _PLACE.match(text) and (
+                outside.BY_HAND.search(text) or looks.FILE_NAME.search(text)
+            ):
+                place = f" {text}"
+            else:
+                yield text + place
+                place = ""
+    yield sentence[start:] + place
 
 
 def _arguments(name: str, text: str, script: Script) -> str:
@@ -226,45 +260,31 @@ def _told(script: Script, text: str) -> Told:
     return Told(text, script.files, script.reading.title, script.layout.root)
 
 
-def switch(script: Script, clause: Clause) -> bool:
+def _versions_in(script: Script, clause: Clause) -> list[Mention]:
+    """The versions of programs in a clause, and not the values of arguments that look like them."""
     text = clause.text
     path = file_named(text, script.files)
-    argument = re.search(
-        r"\b(?!required_|provider_|terraform_)\w+_version\b|(?i:\b(?:chart|image|engine|module) (?:version|tag))",
-        text,
-    )
-    if (
-        clause.narrative
-        or argument
-        or (path and not path.endswith(".tf"))
-        or not _SWITCHES.search(text)
-    ):
+    if _OTHER_VERSION.search(text) or (path and not path.endswith(".tf")):
+        return []
+    named = script.stated.named_in(text, clause.passage)
+    if re.search(r"(?i)version|provider|terraform v?\d|tofu|grade|\bv\d", text):
+        return named
+    values = re.findall(r'(?<!version) +=\s{0,9}"([\d.]+)"', re.sub(" +", " ", script.layout.text))
+    return [one for one in named if is_exact(one.version) and one.version not in values]
+
+
+def switch(script: Script, clause: Clause) -> bool:
+    if clause.narrative or not _SWITCHES.search(clause.text):
         return False
-    named = [
-        one
-        for one in script.stated.named_in(text, clause.passage)
-        if one.version.count(".") == 2
-        or re.search(r"(?i)version|provider|terraform v?\d|tofu|grade|\bv\d", text)
-    ]
-    values = (f'"{one.version}"' for one in named)
-    if (
-        named
-        and not re.search(r"(?i)version|provider|terraform v?\d|tofu|grade", text)
-        and any(value in script.layout.text for value in values)
-    ):
-        return False
-    if not named:
-        if upgraded := bool(_UPGRADES.search(unquoted(text))):
+    if not (named := _versions_in(script, clause)):
+        if upgraded := bool(_UPGRADES.search(unquoted(clause.text))):
             script.add(Switch(), clause.where)
         return upgraded
-    if (
-        len(named) > 1
-        and named[0].subject == named[-1].subject
-        and not any(isinstance(move.step, Switch) for move in script.moves)
-    ):
-        script.add(Switch(**dict(pins_for(named[0].subject, named[0].version))), clause.where, at=0)
+    first = not any(isinstance(move.step, Switch) for move in script.moves)
+    if first and len(named) > 1 and named[0].subject == named[-1].subject:
+        script.add(switch_to(named[0].subject, named[0].version), clause.where, at=0)
     for subject, version in {one.subject: one.version for one in named}.items():
-        script.add(Switch(**dict(pins_for(subject, version))), clause.where)
+        script.add(switch_to(subject, version), clause.where)
     return True
 
 
@@ -294,7 +314,7 @@ def commands(script: Script, clause: Clause) -> bool:
         if (
             bare
             and not _AGAIN.search(around)
-            and (not clause.opens or _OBSERVES.match(clause.text))
+            and (not clause.opens or _OBSERVES.match(clause.text) or _REMARKS.search(around))
         ):
             script.moves.pop()
     return True
@@ -367,6 +387,9 @@ def edit(script: Script, clause: Clause) -> bool:
         or (verb and len(unquoted(text)[: verb.start()].split()) > 4)
     ):
         return False
+    if any(note.rule == "rebuilt-from-plan" for note in script.reading.notes):
+        # The plan shows the files as they end up, and nothing of how they were.
+        return True
     if script.stages_left:
         if script.started or _implies_history(script, clause):
             script.next_stage()
@@ -388,6 +411,7 @@ def edit(script: Script, clause: Clause) -> bool:
 def creation(script: Script, clause: Clause) -> bool:
     """ "Create the bucket" is an apply, if a change follows before any other."""
     later = script.reading.said("steps").partition(clause.text)[2][:2000]
+    later = re.sub(r"`touch [^`]*`", "", later)
     change = edits.CHANGES.search(later) or _UPGRADES.search(later)
     if clause.narrative or script.started or not _CREATES.match(clause.text) or not change:
         return False
@@ -399,7 +423,10 @@ def creation(script: Script, clause: Clause) -> bool:
 
 
 def human_act(script: Script, clause: Clause) -> bool:
-    if acts := bool(_HUMAN.search(clause.text)) and not clause.narrative:
+    unknown_command = clause.opens and re.fullmatch(
+        r"(?:[Rr]un )?`[a-z./][\w./-]* [^`=]*`\.?", clause.text
+    )
+    if acts := bool(_HUMAN.search(clause.text) or unknown_command) and not clause.narrative:
         _unread(script, clause)
     return acts
 
@@ -429,6 +456,7 @@ def read_prose(script: Script, passage: Passage, *, narrative: bool = False) -> 
             if _ASIDE.match(sentence):
                 continue
             script.loops = script.loops or bool(_UNTIL.search(sentence) and not narrative)
+            sentence = _spelt_out(sentence)
             for text in filter(str.strip, _split(sentence)):
                 clause = Clause(
                     text.strip(), passage, opens, sentence.partition(text)[2], narrative

@@ -1,6 +1,7 @@
 """Upgrades: state that one version made and another meets."""
 
 import re
+from itertools import pairwise
 
 from tfrepro.extract.steps.script import Move, Script
 from tfrepro.extract.text.prose import words
@@ -8,7 +9,7 @@ from tfrepro.extract.versions.choice import pins_for
 from tfrepro.extract.versions.mentions import Mention
 from tfrepro.hcl.requirements import CLI, requirements
 from tfrepro.model.steps import Edit, Switch
-from tfrepro.model.versions import LATEST, Pins, is_exact, order
+from tfrepro.model.versions import LATEST, is_exact, order
 
 _UPGRADE = words(
     r"upgrad\w+|bump\w*|migrat\w+|(?:mov|updat|go|went|switch)\w* (?:\S+ ){0,5}(?:to|from|forward|up)"
@@ -47,12 +48,12 @@ def _origin(script: Script, *, sure: bool) -> Mention | None:
         if re.search(r"(?i)\bfrom\b[^,.]{0,30}$", one.before[-60:])
         and _UPGRADE.search(one.before + one.after)
     ]
-    fallback = [one for one in older if one.stance == "good"] + older
+    fallback = [one for one in older if one.stance == "good"]
     return next(iter(made if sure else made + left + fallback), None)
 
 
-def _switch(mention: Mention) -> Switch:
-    return Switch(**dict(pins_for(mention.subject, mention.version)))
+def switch_to(subject: str, version: str) -> Switch:
+    return Switch(**dict(pins_for(subject, version)))
 
 
 def _pinned(script: Script, files: dict[str, str]) -> dict[str, str]:
@@ -77,10 +78,8 @@ def switch_with_pins(script: Script) -> None:
             if subject := next(
                 (name for name in old if new.get(name, old[name]) != old[name]), None
             ):
-                script.add(
-                    Switch(**dict(pins_for(subject, new[subject]))), move.where, script.number(move)
-                )
-                script.add(Switch(**dict(pins_for(subject, old[subject]))), move.where, 0)
+                script.add(switch_to(subject, new[subject]), move.where, script.number(move))
+                script.add(switch_to(subject, old[subject]), move.where, 0)
                 return
 
 
@@ -100,7 +99,7 @@ def add_told_upgrade(script: Script, *, diff: bool) -> None:
         origin = _origin(script, sure=False)
     if origin:
         script.add(Switch(), origin.passage.where, 0)
-        script.add(_switch(origin), origin.passage.where, 0)
+        script.add(switch_to(origin.subject, origin.version), origin.passage.where, 0)
         script.guessed = True
         text = f"the state is first made with {origin.subject} {origin.version}"
         script.reading.guess("told-upgrade", text, origin.passage.where)
@@ -144,16 +143,22 @@ def complete_upgrade(script: Script) -> None:
     if not opens or len(switches) == 1:
         changed = [(name, old) for name, old in stated.items() if script.stated.chosen[name] != old]
         origin = _origin(script, sure=False)
-        start: Pins | None = pins_for(*changed[0]) if changed else origin and _switch(origin)
+        start = (
+            switch_to(*changed[0])
+            if changed
+            else switch_to(origin.subject, origin.version)
+            if origin
+            else None
+        )
         if not start:
             script.reading.missing.append("the version that was upgraded from")
             return
-        switches.insert(0, script.add(Switch(**dict(start)), at=0))
+        switches.insert(0, script.add(start, at=0))
     if not any(
         move.name in ("apply", "import", "init") for move in script.before(switches[-1])
     ) or not any(move.name not in ("", "init") for move in script.before(switches[-1])):
         script.add(script.command("apply"), at=script.number(switches[-1]) - 1)
     # A switch that repeats the one before it is none.
-    for earlier, later in zip(switches, switches[1:], strict=False):
+    for earlier, later in pairwise(switches):
         if earlier.step == later.step:
             moves.remove(later)

@@ -29,6 +29,7 @@ RULES: tuple[Callable[[Script], tuple[Symptom, Move] | None], ...] = (
     values.missing_error,
     values.identical_values,
     values.missed_change,
+    values.missed_action,
     diffs.unwanted_after_change,
     diffs.needs_another_apply,
     diffs.survives_apply,
@@ -72,5 +73,10 @@ def _unchecked(reading: Reading) -> NoCheck:
 def read_symptom(script: Script, failure: Failure | None) -> tuple[Symptom, Move | None]:
     if failure:
         return failure, _failing_step(script)
-    found = next(filter(None, (rule(script) for rule in RULES)), None)
-    return found or (_unchecked(script.reading), None)
+    moves, notes = list(script.moves), list(script.reading.notes)
+    for rule in RULES:
+        if found := rule(script):
+            return found
+        # A rule may have added a step for a check that it then could not make.
+        script.moves, script.reading.notes = list(moves), list(notes)
+    return _unchecked(script.reading), None

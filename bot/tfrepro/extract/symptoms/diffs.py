@@ -8,13 +8,13 @@ from tfrepro.extract.steps.script import Move, Script
 from tfrepro.extract.steps.targets import targets
 from tfrepro.extract.text.headings import Section
 from tfrepro.extract.text.prose import NOT, words
-from tfrepro.model.steps import Edit, Outside
+from tfrepro.model.steps import Command, Switch
 from tfrepro.model.symptoms import Action, DiffSymptom
 from tfrepro.output.plans import Change, changed_attributes, changes
 
 _RUN = r"(?:plan|appl(?:y|ie)|run|refresh|time)s?"
 _CHANGE = words(
-    r"diffs?|drifts?|chang\w+|updat\w+|replac\w+|re-?creat\w+|re-?issued?|regenerat\w+|modif\w+|destroy\w*",
+    r"diffs?|drifts?|chang\w+|updat\w+|replac\w+|re-?creat\w+|re-?issued?|regenerat\w+|modif\w+|destroy(?:s|ed)",
     r"(?:wants?|offers?|tries|plans?|proposes?) to|add(?:ed|ition)?|in-place|forces?|dirty|re-?(?:written|added|made)",
 )
 _EVERY_TIME = words(
@@ -74,9 +74,7 @@ def _from_paste(change: Change) -> DiffSymptom:
     return DiffSymptom(
         address=change.address,
         action=change.action,
-        attributes=()
-        if change.action in ("create", "destroy")
-        else (forcing or change.attributes)[:20],
+        attributes=(change.attributes if change.action == "update" else forcing)[:20],
         quote="\n".join(change.text.split("\n")[:16]),
     )
 
@@ -105,9 +103,26 @@ def _from_words(script: Script, action: Action | None) -> DiffSymptom:
     )
 
 
+def _inputs(move: Move) -> tuple[list[str], dict[str, str]]:
+    env = move.step.env if isinstance(move.step, Command) else {}
+    return variable_flags(move), {k: v for k, v in env.items() if k.startswith("TF_VAR_")}
+
+
+def _unsettles(move: Move) -> bool:
+    """Whether a healthy plan holds changes after this step, or at it."""
+    by_flag = re.search(r" -(?:replace|destroy|target)|state (?:rm|mv)", str(move.step))
+    return move.turns or move.name in ("destroy", "taint", "workspace") or bool(by_flag)
+
+
 def _since_turn(script: Script, move: Move) -> list[Move]:
-    before = script.before(move)
-    return before[max((i + 1 for i, one in enumerate(before) if one.turns), default=0) :]
+    """The steps before one that met the same files, variables and objects as it does."""
+    found: list[Move] = []
+    for earlier in reversed(script.before(move)):
+        if _unsettles(earlier) or (_prints_plan(earlier) and _inputs(earlier) != _inputs(move)):
+            # An apply settles what its own flags stirred up, unless it was only partial.
+            return [*found, earlier] if "-replace" in str(earlier.step) else found
+        found.append(earlier)
+    return found
 
 
 def _prints_plan(move: Move) -> bool:
@@ -120,11 +135,13 @@ def _prints_plan(move: Move) -> bool:
 def _settled_plan(script: Script) -> Move | None:
     """A step that plans with nothing changed since an apply or import. It is added if need be."""
     runs = script.named("plan", "apply", "import")
-    if not runs:
+    if not runs or (runs[-1].name == "plan" and _unsettles(runs[-1])):
         return None
     last = runs[-1]
-    if _prints_plan(last) and any(
-        move.name in ("apply", "import") for move in _since_turn(script, last)
+    if (
+        _prints_plan(last)
+        and not _unsettles(last)
+        and any(move.name in ("apply", "import") for move in _since_turn(script, last))
     ):
         return last
     flags = variable_flags(last)
@@ -134,12 +151,18 @@ def _settled_plan(script: Script) -> Move | None:
     if last.name == "plan":
         script.add(script.command("apply", *flags), at=script.number(last) - 1)
         return last
+    if _unsettles(last) and "-replace" not in str(last.step):
+        return None
     return script.add(script.command("plan", *flags), at=script.number(last))
 
 
 def _after_turn(script: Script) -> Move | None:
     """The first step to plan after the last edit or upgrade, if anything was applied before it."""
     turn = next((move for move in reversed(script.moves) if move.turns), None)
+    applied, plans = script.named("apply")[:1], list(filter(_prints_plan, script.moves))
+    if turn is None and applied and applied[0] in plans:
+        later = plans[plans.index(applied[0]) :]
+        return next((move for move in later if _inputs(move) != _inputs(applied[0])), None)
     if turn is None or not any(move.name in ("apply", "import") for move in script.before(turn)):
         return None
     return next((move for move in script.moves[script.number(turn) :] if _prints_plan(move)), None)
@@ -154,47 +177,52 @@ def _told_action(reading: Reading) -> Action | None:
     return "replace" if _REPLACES.search(said) else None
 
 
+def _is_edited(script: Script) -> bool:
+    """Whether more changes along the way than the versions."""
+    turns = [move.step for move in script.moves if move.turns]
+    return not turns or not all(isinstance(step, Switch) for step in turns)
+
+
+def _is_unwanted(script: Script, action: Action | None, pasted: bool) -> bool:
+    reading = script.reading
+    expected = reading.said("expected")
+    if _WANTS_NOTHING.search(expected):
+        return True
+    wanted = _REPLACES.search(
+        re.sub(rf"(?i)\b(?:{NOT}|no|without|instead of|rather than)\b[^.\n]*", "", expected)
+    )
+    if action in ("replace", "destroy"):
+        complains = _REPLACES.search(reading.said(*_ACCOUNT)) or re.search(
+            r"(?i)in[- ]place|moved?\b|destroy", expected
+        )
+        about_how = re.search(r"(?i)during the destroy|provisioner|order|before|first", expected)
+        return bool(complains and not wanted and not about_how)
+    # An upgrade alone should change nothing.
+    upgraded = not _is_edited(script)
+    changed = pasted or _CHANGE.search(reading.said("actual"))
+    return bool((upgraded and changed) or (action == "update" and wanted))
+
+
 def unwanted_after_change(script: Script) -> tuple[DiffSymptom, Move] | None:
     """After an edit some change is due, so only a kind that the reporter did not want counts."""
     reading, move = script.reading, _after_turn(script)
     if move is None or script.incomplete:
         return None
-    pasted, expected = _pasted(reading), reading.said("expected")
-    wants_nothing = bool(_WANTS_NOTHING.search(expected))
-    edited = any(isinstance(one.step, Edit | Outside) for one in script.moves)
-    settles_later = any(
-        one.name == "apply" for one in _since_turn(script, script.named("plan", "apply")[-1])
-    )
-    if is_perpetual(reading) and (edited or settles_later) and (settles_later or not wants_nothing):
+    edited = _is_edited(script)
+    since = _since_turn(script, script.named("plan", "apply")[-1])
+    if is_perpetual(reading) and (edited or any(one.name == "apply" for one in since)):
         return None
+    pasted = _pasted(reading)
     action = pasted.action if pasted else _told_action(reading)
-    wanted_replacement = _REPLACES.search(
-        re.sub(rf"(?i)\b(?:{NOT}|no|without|instead of|rather than)\b[^.\n]*", "", expected)
-    )
-    complains = _REPLACES.search(reading.said(*_ACCOUNT)) or re.search(
-        r"(?i)in[- ]place|moved?\b|destroy", expected
-    )
-    if action == "replace" or action == "destroy":
-        unwanted = wants_nothing or (
-            complains
-            and not wanted_replacement
-            and not re.search(r"(?i)during the destroy|provisioner|order", expected)
-        )
-    else:
-        unwanted = (
-            wants_nothing
-            or (not edited and bool(pasted or _CHANGE.search(reading.said("actual"))))
-            or (action == "update" and wanted_replacement)
-        )
-    if not unwanted:
+    if not _is_unwanted(script, action, bool(pasted)):
         return None
-    reading.guess(
-        "unwanted-change",
-        f"the plan after the change is checked for: {action or 'any change'}",
-        move.where,
-        doubt=not pasted,
-    )
-    return _from_paste(pasted) if pasted else _from_words(script, action), move
+    # The edit itself may be due to change something else, so the check has to name something.
+    symptom = _from_paste(pasted) if pasted else _from_words(script, action)
+    if edited and not (symptom.action or symptom.address or symptom.attributes):
+        return None
+    text = f"the plan after the change is checked for: {action or 'any change'}"
+    reading.guess("unwanted-change", text, move.where, doubt=not pasted)
+    return symptom, move
 
 
 def needs_another_apply(script: Script) -> tuple[DiffSymptom, Move] | None:
@@ -225,7 +253,15 @@ def survives_apply(script: Script) -> tuple[DiffSymptom, Move] | None:
     wants_nothing = _WANTS_NOTHING.search(reading.said("expected")) and (
         pasted or _CHANGE.search(reading.said(*_ACCOUNT))
     )
-    imported = script.named("import") and pasted and pasted.action in ("update", "replace")
+    imports = script.named("import") or re.search(r"(?m)^import \{", script.layout.text)
+    imported = imports and (
+        pasted.action in ("update", "replace") if pasted else _told_action(reading)
+    )
+    if imported and not script.named("import") and not is_perpetual(reading):
+        # With an import block, the very first plan is the one that should hold no change.
+        first = script.named("plan", "apply")[:1]
+        told = _from_paste(pasted) if pasted else _from_words(script, "replace")
+        return (told, first[0]) if first else None
     twice = _ONCE_MORE.search(reading.said("actual", "title")) and _CHANGE.search(
         reading.said("actual", "title")
     )
@@ -234,7 +270,9 @@ def survives_apply(script: Script) -> tuple[DiffSymptom, Move] | None:
     ):
         return None
     if pasted and (pasted.action != "create" or "create" in reading.said("actual", "title")):
-        reading.read("pasted-diff", f"{pasted.action} {pasted.address}".strip(), move.where)
+        # Unless it is said to come back, the change may stem from a history that is not told.
+        text = f"{pasted.action} {pasted.address}".strip()
+        reading.guess("pasted-diff", text, move.where, doubt=not (is_perpetual(reading) or imports))
         return _from_paste(pasted), move
     reading.guess("told-diff", "the change is described in words only", move.where)
     return _from_words(script, _told_action(reading)), move

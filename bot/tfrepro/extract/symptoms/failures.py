@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from tfrepro.extract.reading import ACCOUNT, Reading
 from tfrepro.extract.text import looks
@@ -57,6 +58,7 @@ _ERROR_WORDS = words(
 _CODE = re.compile(
     r"\b(?:[A-Z]\w{3,60}(?:Exception|Fault)|(?:Invalid|Malformed|NoSuch)[A-Z]\w{2,60})\b"
 )
+_COUNT = re.compile(r"\d errors?(?:\(s\))? occurred")
 _CUT = re.compile(r"^\W{0,2}(?:\.\.\.|…|snip)\W{0,2}$|^(?:\$ |make: |exit status|ERRO\[)")
 
 
@@ -99,8 +101,8 @@ def _panic_told(reading: Reading) -> str:
             phrases = (
                 text for text in quoted if re.fullmatch(r"[a-z][a-z',]*(?: [\w',]+){2,}", text)
             )
-            if message := next((text for text in phrases if not looks.like_command(text)), None):
-                return message
+            if phrase := next((text for text in phrases if not looks.like_command(text)), None):
+                return phrase
     return ""
 
 
@@ -186,11 +188,6 @@ def pasted_error(reading: Reading) -> Failure | None:
 
     error, passage = max(found, key=telling)
     summary, detail = error.summary[:2000], _detail(error)
-    if listed := re.search(
-        r"\d+ errors?(?:\(s\))? occurred:\s*(?:\* )?(.*?)(?: \* |\n|$)", f"{summary} {detail}"
-    ):
-        # Before 0.12 the heading only counts the errors, and which step it names depends on the command.
-        summary, detail = "", re.sub(r"^.*occurred:\s*(?:\* )?", "", listed[1]) or detail
     reading.read("pasted-error", excerpt(error.message), passage.where)
     return ErrorSymptom(
         summary=summary,
@@ -199,6 +196,20 @@ def pasted_error(reading: Reading) -> Failure | None:
         expected="" if expected == error.message else expected,
         quote=_quote(error.text),
     )
+
+
+def listed_error(reading: Reading) -> Failure | None:
+    """Before 0.12, errors come as a list under their count, often with no heading."""
+    for passage in _pasted(reading):
+        items = (
+            re.findall(r"(?m)^\s{0,12}\* (\S.*)", passage.text)
+            if _COUNT.search(passage.text)
+            else []
+        )
+        if item := next((text for text in items if not _COUNT.search(text)), None):
+            reading.read("listed-error", excerpt(item), passage.where)
+            return ErrorSymptom(detail=item[:2000], quote=_quote(passage.text))
+    return None
 
 
 def _fragments(reading: Reading) -> Iterator[tuple[str, Passage]]:
@@ -227,7 +238,7 @@ def _fragments(reading: Reading) -> Iterator[tuple[str, Passage]]:
             and not looks.like_assignment(text)
         ):
             yield one_line(text.partition("\n\n")[0][:1000]), passage
-    for before, sentence in zip(sentences, sentences[1:], strict=False):
+    for before, sentence in pairwise(sentences):
         if (
             _INTRODUCES.search(before.text[-80:])
             and _ERROR_WORDS.search(sentence.text)
@@ -235,8 +246,9 @@ def _fragments(reading: Reading) -> Iterator[tuple[str, Passage]]:
         ):
             yield sentence.text.strip('*_`"“”'), sentence.passage
     failing = says_failure(reading.said("actual", "title", "intro"))
-    for sentence in sentences if failing else ():
-        for text in quotations(sentence.text):
+    for sentence in sentences:
+        received = re.search(r"(?i)\b(?:gets?|got|getting|gives?|see|says?|with)\b", sentence.text)
+        for text in quotations(sentence.text) if failing or received else ():
             worded = _ERROR_WORDS.search(text) or (
                 len(text.split()) > 2
                 and re.search(r"(?i)\berror|fails? with", unquoted(sentence.text))
@@ -248,7 +260,7 @@ def _fragments(reading: Reading) -> Iterator[tuple[str, Passage]]:
                 and not re.search(r"[={]", text[:30])
             ):
                 yield text, sentence.passage
-        yield from ((code, sentence.passage) for code in _CODE.findall(sentence.text))
+        yield from ((code, sentence.passage) for code in _CODE.findall(sentence.text) if failing)
 
 
 def quoted_error(reading: Reading) -> Failure | None:
@@ -266,7 +278,8 @@ def quoted_error(reading: Reading) -> Failure | None:
 
 def error_in_title(reading: Reading) -> Failure | None:
     """A title that is the error's heading, whole or after a dash or colon."""
-    if not says_failure(reading.said("actual", "title", "intro", "steps")):
+    said = reading.said("actual", "title", "intro", "steps")
+    if not says_failure(said) and not re.search(r"(?i)inconsistent (?:final plan|result)", said):
         return None
     for part in re.split(
         r" [-–—] |: | (?:when|with|on|after|for|if|in|while|during) ",
@@ -288,6 +301,7 @@ def error_in_title(reading: Reading) -> Failure | None:
 RULES: tuple[Callable[[Reading], Failure | None], ...] = (
     pasted_crash,
     hang,
+    listed_error,
     pasted_error,
     told_crash,
     quoted_error,

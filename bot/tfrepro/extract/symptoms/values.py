@@ -3,6 +3,7 @@
 import re
 
 from tfrepro.extract.reading import Reading
+from tfrepro.extract.steps.commands import run_line
 from tfrepro.extract.steps.script import Move, Script
 from tfrepro.extract.steps.targets import targets
 from tfrepro.extract.text import looks
@@ -20,7 +21,7 @@ from tfrepro.extract.text.prose import (
 from tfrepro.hcl.outline import top_level_texts
 from tfrepro.model.steps import Command
 from tfrepro.model.symptoms import OutputSymptom
-from tfrepro.output.diagnostics import diagnostics
+from tfrepro.output.diagnostics import diagnostics, errors
 from tfrepro.output.plans import outputs
 from tfrepro.output.text import one_line, plain
 
@@ -47,7 +48,7 @@ _OMITS = words(
     rf"{NOT}(?: \w+){{0,2}} (?:show|print|list|includ|appear|display|mention|contain|run|ran|execut|fire|trigger|call|invok|emit)\w*",
 )
 _WANTS_FAILURE = words(
-    r"(?:should|must|ought to|expect\w*|would)(?: \w+){0,5} (?:fail|error|reject|refus|complain|caught|catch|rais|flag|invalid)\w*",
+    r"(?:should|must|ought to|expect\w*|would)(?: \w+){0,5} (?:fail|error|reject|refus|complain|caught|catch|detect|rais|flag|invalid)\w*",
     r"^\W*(?:an?|some) (?:\w+ ){0,3}error|(?:is|are|be|gets?) (?:rejected|refused)|fails?(?= with| at| because|\W*$)",
 )
 _SUCCEEDS = words(
@@ -56,6 +57,13 @@ _SUCCEEDS = words(
 _LEAKS = words(
     r"leak\w*|expos\w+|reveal\w*|plain ?text|clear ?text|in the clear|unmasked|unredacted",
     rf"{NOT} (?:\w+ )?(?:masked|redacted|hidden)|(?:is|are|gets?) (?:shown|printed|displayed|visible)",
+)
+_LOOKS = re.compile(
+    r"(?:cat|ls|stat) |(?:terraform|tofu) (?:output|show|state (?:show|list)|providers|graph)"
+)
+_CONTRAST = re.compile(r"(?i)\b(?:instead of|rather than|and not|should)\b|, not\b")
+_LEFT_ALONE = re.compile(
+    rf"\b(\w{{1,80}}\.[\w-]{{1,80}})`? (?:\w+ ){{0,2}}{NOT} (?:\w+ )?(replaced|re-?created|updated)"
 )
 _LITERAL = re.compile(r'"[^"]*"|-?\d[\d.e+-]*|true|false|null|\[.*\]|\{.*\}|to\w+\(.*\)')
 
@@ -68,28 +76,37 @@ def _shown(reading: Reading) -> list[Passage]:
         if not p.name
         and (
             p.kind == "output"
-            or (p.section in ("actual", "output")
-            and not p.text.startswith("http"))
+            or (p.section in ("actual", "output") and not p.text.startswith("http"))
         )
     ]
 
 
 def _step_for(script: Script, passage: Passage | None, *names: str) -> Move | None:
-    """The last step that is the command which a paste follows, or else is one of `names`."""
+    """The last step that is the command which a paste follows, or else is one of `names`.
+
+    A pasted command that only looks at the outcome is added if the steps lack it.
+    """
     command = one_line(passage.command) if passage else ""
-    typed = [
-        m
-        for m in script.moves
-        if isinstance(m.step, Command) and command and one_line(m.step.stdin or "") == command
-    ]
+    if (
+        passage
+        and _LOOKS.match(command)
+        and not any(command.endswith(str(m.step).removeprefix("terraform")) for m in script.moves)
+    ):
+        count = len(script.moves)
+        run_line(script, command, passage.where)
+        return script.moves[-1] if len(script.moves) > count else None
+    typed = [m for m in script.moves if _typed(m) and _typed(m) in command]
     same = [
         m
         for m in script.moves
-        if m.runs
-        and command
-        and (f" {m.name} " in f"{command} " if m.name else str(m.step) == command)
+        if m.runs and (f" {m.name} " in f"{command} " if m.name else str(m.step) == command)
     ]
-    return next(reversed(typed or same or script.named(*names)), None if names else script.last_run)
+    found = typed or same or script.named(*names)
+    return found[-1] if found else None if names else script.last_run
+
+
+def _typed(move: Move) -> str:
+    return one_line(move.step.stdin or "") if isinstance(move.step, Command) else ""
 
 
 def _quote(reading: Reading) -> str:
@@ -98,38 +115,21 @@ def _quote(reading: Reading) -> str:
 
 def exit_status(script: Script) -> Found:
     reading = script.reading
-    told = [
-        found
-        for s in reading.sentences("actual", "title", "intro")
-        for found in _STATUS.findall(
-            re.split(r"(?i)instead of|rather than|should|, not\b", s.text)[0]
-        )
-    ]
-    echoed = [
-        p.text.strip()
-        for p in _shown(reading)
-        if p.command.startswith("echo") and "$?" in p.command
-    ]
-    seen = [
-        int(text.replace("zero", "0"))
-        for text in map(str.lower, told + echoed)
-        if (text.isdecimal() and len(text) < 4) or text == "zero"
-    ]
+    said = [_CONTRAST.split(s.text)[0] for s in reading.sentences("actual", "title", "intro")]
+    echoed = [p.text.strip() for p in _shown(reading) if "$?" in p.command]
+    told = [text.lower().replace("zero", "0") for text in _STATUS.findall("\n".join(said)) + echoed]
+    seen = next((text for text in told if re.fullmatch(r"[0-9]{1,3}", text)), None)
     wanted = _STATUS.findall(reading.said("expected"))
-    if (
-        not seen
-        or str(seen[0]) in wanted
-        or not (wanted or re.search(r"(?i)exit|\bcode\b|status", reading.said("title", "expected")))
-    ):
-        return None
+    matters = wanted or re.search(r"(?i)exit|\bcode\b|status", reading.said("title", "expected"))
     detailed = [move for move in script.moves if "-detailed-exitcode" in str(move.step)]
-    move = next(reversed(detailed or [move for move in script.moves if move.name]), None)
+    runs = detailed or [move for move in script.moves if move.name]
+    # Status 1 is that of any error, ours too.
+    if seen is None or seen in wanted or not matters or not runs or seen == "1":
+        return None
     quiet = any("No changes." in passage.text for passage in _shown(reading))
-    reading.read("exit-status", f"exit status {seen[0]}", move.where if move else None)
-    return move and (
-        OutputSymptom(exit_status=seen[0], present=("No changes.",) * quiet, quote=_quote(reading)),
-        move,
-    )
+    reading.read("exit-status", f"exit status {seen}", runs[-1].where)
+    present = ("No changes.",) if quiet else ()
+    return OutputSymptom(exit_status=int(seen), present=present, quote=_quote(reading)), runs[-1]
 
 
 def _output_names(script: Script) -> list[str]:
@@ -190,14 +190,12 @@ def identical_values(script: Script) -> Found:
     twins = [name for name, value in values.items() if list(values.values()).count(value) > 1]
     lists = [name for name, value in values.items() if "\n" in value]
     chosen = twins or lists[:1] or names
-    if move := _outputs_step(script, None):
-        reading.guess(
-            "identical-values",
-            f"checked for coming out the same: {', '.join(chosen)}",
-            move.where,
-            doubt=not values,
-        )
-    return move and (OutputSymptom(identical=tuple(chosen), quote=_quote(reading)), move)
+    several = len(chosen) > 1 or lists or re.search(r"\bcount\b|for_each", script.layout.text)
+    if not several or not (move := _outputs_step(script, None)):
+        return None
+    text = f"checked for coming out the same: {', '.join(chosen)}"
+    reading.guess("identical-values", text, move.where, doubt=not values)
+    return OutputSymptom(identical=tuple(chosen), quote=_quote(reading)), move
 
 
 def _is_steady(script: Script, name: str) -> bool:
@@ -263,30 +261,39 @@ def console_result(script: Script) -> Found:
         (one_line(p.command), one_line(p.text)) for p in reading.passages(("output",), "expected")
     }
     promised = set(code_spans(reading.said("expected")))
-    typed = {
-        one_line(move.step.stdin or "")
-        for move in script.named("console")
-        if isinstance(move.step, Command)
-    }
-    results = [
-        p
-        for p in _shown(reading)
-        if one_line(p.command) in typed - {""}
-        or (typed and not p.command and p.section == "actual")
-    ]
+    typed = set(map(_typed, script.named("console"))) - {""}
     wrong = [
-        p
-        for p in results
-        if (one_line(p.command), one_line(p.text)) not in wanted
-        and one_line(p.text) not in promised
+        passage
+        for passage in _shown(reading)
+        if any(text in one_line(passage.command) for text in typed)
+        or (typed and not passage.command and passage.section == "actual")
+        if (one_line(passage.command), one_line(passage.text)) not in wanted
+        and one_line(passage.text) not in promised
     ]
     if not wrong or not (move := _step_for(script, wrong[-1], "console")):
         return None
-    value = one_line(re.split(r"\n\n| +(?:#|<-+|//) ", wrong[-1].text.rstrip("\n> "))[0])[:1000]
-    reading.guess(
-        "console-result", excerpt(value), wrong[-1].where, doubt=len({p.command for p in wrong}) > 1
-    )
-    return OutputSymptom(present=(value,), quote=f"> {wrong[-1].command}\n{value}"), move
+    value = one_line(re.split(r"\n\n| (?:#|<-+|//) ", wrong[-1].text.rstrip("\n> "))[0])[:1000]
+    several = len({passage.command for passage in wrong}) > 1
+    # Of several results some are shown for contrast, and a healthy run prints those too.
+    if several:
+        move, value = _contrasted(script, wrong) or (move, value)
+    reading.guess("console-result", excerpt(value), wrong[-1].where, doubt=several)
+    return OutputSymptom(present=(value,), quote=value), move
+
+
+def _contrasted(script: Script, results: list[Passage]) -> tuple[Move, str] | None:
+    """The result that a remark beside it or the title points at."""
+    for passage in results:
+        value, *remark = re.split(r" (?:#|<-+|//) ", passage.text.strip())
+        blamed = re.search(
+            r"(?i)wrong|should|expected|bug|incorrect|\?",
+            " ".join([*remark, passage.command.partition("#")[2]]),
+        )
+        if (blamed or one_line(passage.command) in script.reading.title) and (
+            move := _step_for(script, passage, "console")
+        ):
+            return move, one_line(value)
+    return None
 
 
 def skipped_provisioner(script: Script) -> Found:
@@ -332,9 +339,7 @@ def missed_change(script: Script) -> Found:
             move
             for move in reversed(script.moves)
             if move.turns
-            or (move.runs
-            and not move.name
-            and not getattr(move.step, "may_fail", False))
+            or (move.runs and not move.name and not getattr(move.step, "may_fail", False))
         ),
         None,
     )
@@ -382,36 +387,50 @@ def unwanted_warning(script: Script) -> Found:
 
 def missing_error(script: Script) -> Found:
     reading = script.reading
-    expected, actual = (
-        reading.said("expected") or reading.said("title", "intro"),
-        reading.said("actual", "title"),
+    expected = reading.said("expected") or reading.said("title", "intro")
+    actual = reading.said("actual", "title")
+    pasted = any(errors(passage.text) for passage in reading.passages(("output",), "expected"))
+    shown = "\n".join(passage.text for passage in _shown(reading))
+    valid = "The configuration is valid" in shown
+    wanted = (
+        pasted
+        or _WANTS_FAILURE.search(NO_FAILURE.sub("", expected))
+        or (valid and "should" in expected)
     )
-    pasted = any(
-        d.severity == "error"
-        for p in reading.passages(("output",), "expected")
-        for d in diagnostics(p.text)
-    )
-    wanted = pasted or _WANTS_FAILURE.search(NO_FAILURE.sub("", expected))
-    finished = any(
-        re.search(r"Success!|complete!|Plan: \d|Changes to Outputs|No changes", p.text)
-        for p in _shown(reading)
-    )
-    if (
-        not wanted
-        or not (finished or _SUCCEEDS.search(actual) or NO_FAILURE.search(actual))
-        or script.incomplete
-    ):
-        return None
-    if says_failure(unquoted(reading.said("actual"))) and not script.named("validate", "plan"):
+    finished = re.search(r"Success!|complete!|Plan: \d|Changes to Outputs|No changes", shown)
+    if not wanted or not (finished or _SUCCEEDS.search(actual) or NO_FAILURE.search(actual)):
         return None
     runs = [move for move in script.moves if move.name not in ("", "output", "show")]
-    named = [move for move in runs if re.search(rf"(?i)\b{re.escape(move.name[:7])}", expected)]
-    if says_failure(unquoted(reading.said("actual"))) and not named:
+    named = [move for move in runs if move.name[:7] in expected.lower()]
+    # "It only fails at apply" leaves the check to the earlier command that Expected names.
+    candidates = named or ([] if says_failure(unquoted(reading.said("actual"))) else runs)
+    if not candidates or script.incomplete:
         return None
-    move = (named or runs or [None])[-1]
-    if move:
-        reading.guess("missing-error", f"{move.name} succeeds where it should fail", move.where)
-    return move and (OutputSymptom(exit_status=0, quote=_quote(reading)), move)
+    move = candidates[-1]
+    reading.guess("missing-error", f"{move.name} succeeds where it should fail", move.where)
+    return OutputSymptom(exit_status=0, quote=_quote(reading)), move
+
+
+def missed_action(script: Script) -> Found:
+    """A named resource is left alone by the plan that should replace or update it."""
+    reading = script.reading
+    turn = next((move for move in reversed(script.moves) if move.turns), None)
+    later = (
+        [m for m in script.moves[script.number(turn) :] if m.name in ("plan", "apply")]
+        if turn
+        else []
+    )
+    found = _LEFT_ALONE.search(reading.said("actual"))
+    resources = {one.entry.address for one in targets(script.files) if one.entry.name == "resource"}
+    if not found or found[1] not in resources or not later or script.incomplete:
+        return None
+    verbs = ("will be updated",) * found[2].startswith("updat") + (
+        "will be replaced",
+        "must be replaced",
+    )
+    reading.guess("missed-action", f"{found[1]} is not {found[2]}", later[0].where)
+    absent = tuple(f"{found[1]}* {verb}" for verb in verbs)
+    return OutputSymptom(absent=absent, quote=_quote(reading)), later[0]
 
 
 def leaked_secret(script: Script) -> Found:
@@ -447,6 +466,8 @@ def leaked_secret(script: Script) -> Found:
 
 
 def _telling_lines(text: str) -> list[str]:
+    # Of a listing of files, only the mode is the same on another machine.
+    text = re.sub(r"(?m)^([-dl][-rwxst]{9})[@+.]? .*", r"\1", text)
     lines = (one_line(line) for line in plain(text).split("\n")[:2000])
     return [
         line
@@ -489,9 +510,7 @@ def told_value(script: Script) -> Found:
         _outputs_step(script, None) if names else None
     )
     for sentence in reading.sentences("actual") if move else ():
-        text = re.split(r"(?i)\b(?:instead of|rather than|and not|, not|should)\b", sentence.text)[
-            0
-        ]
+        text = _CONTRAST.split(sentence.text)[0]
         for span in reversed(
             code_spans(text)
             or [f'"{q}"' for q in quotations(text)]

@@ -46,7 +46,7 @@ _SECTIONS: dict[Section, tuple[str, str]] = {
     "steps": (
         r"(?:(?:steps|how) )?to repro(?:duce)?(?: (?:it|this|the \w+))?|(?:repro\w* )?steps"
         r"|(?:minimal )?repro(?:duction|ducer|ducing)?|what (?:i|we) (?:did|ran)|commands?(?: run)?",
-        r"^(?!.*(?:config|\bcode)).*(?:steps|reproduc|\brepro\b|replicat|recreate|to trigger)",
+        r"steps|^(?!.*(?:config|\bcode)).*(?:reproduc|\brepro\b|replicat|recreate|to trigger)",
     ),
     "versions": (
         rf"(?:(?:{_TOOL}|cli|core|provider|and|&|aws|azurerm|google|kubernetes|helm|versions?,?) ){{0,9}}"

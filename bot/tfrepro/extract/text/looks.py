@@ -53,9 +53,9 @@ _OUTPUT = re.compile(
     r"|# \S+(?: \(.{1,30}\))? (?:will|must|has|is tainted)|# \S+\.\S+:$|(?:Changes to )?Outputs:$"
     r"|(?:~|-/\+|\+/-|<=) +[\w\"]|[-+] +(?:resource \"|[\w\"]+ += |\w+ \{$)|Plan: \d|No changes\."
     r"|\S+(?: \(.{1,40}\))?: (?:Still |Creati|Destr|Modif|Read|Refreshing|Provisioning|Import)"
-    r"|(?:Terraform|OpenTofu) (?:will perform|used the selected|detected the|has been succ|crashed)"
+    r"|(?:Terraform|OpenTofu) (?:will perform|used the selected|detected the|has been succ|crashed! T)"
     r"|(?:Apply|Destroy) complete!|Initializing (?:the|provider|modules)|(?:Success|Failure)! "
-    r"|An execution plan has|\S+\.\.\. (?:in progress|pass|fail)|\d+ errors?(?:\(s\))? occurred"
+    r"|An execution plan has|\S+\.\.\. (?:in progress|pass|fail)|(?:\* \S+ )?\d+ errors?(?:\(s\))? occurred"
     r"|Error (?:applying plan|running plan|refreshing state):|on \S+ line \d+)"
 )
 _EXPRESSION = re.compile(

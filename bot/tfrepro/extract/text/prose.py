@@ -24,7 +24,7 @@ def words(*alternatives: str) -> re.Pattern[str]:
 NOT = r"(?:not|never|no longer|cannot|\w{2,6}n't)"
 FAILURE = words(
     r"fail\w*|errors?|errored|crash\w*|panic\w*|breaks?|broken?|blows? up|dies|died|boom",
-    r"throws?|explodes?|aborts?|rejected|refuses?|complains?",
+    r"throws|throwing|throw an?|explodes?|aborts?|rejected|refuses?|complains?",
 )
 NO_FAILURE = words(
     rf"(?:no|without(?: an?y?)?|{NOT}(?: \w+){{0,3}}) (?:such |more )?"

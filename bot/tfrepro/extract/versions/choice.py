@@ -15,6 +15,7 @@ from tfrepro.extract.versions.mentions import (
     Mention,
     in_sentence,
     mentions,
+    subject_of,
 )
 from tfrepro.hcl.requirements import provider_name
 from tfrepro.model.versions import LATEST, TOOLS, Pins, Tool, Versions, is_exact, numbers, order
@@ -157,14 +158,12 @@ def _rank(mention: Mention) -> int:
 
 def _from_heading(mention: Mention, providers: dict[str, str]) -> Mention:
     """A bare number under `AWS Provider Version` is that provider's."""
-    if mention.subject or mention.passage.section != "versions" or mention.before.strip("`*-v ~>="):
-        return mention
     title = mention.passage.caption.lower().rpartition("\n")[2]
-    joint = re.search(r" and |&|,", title)
-    found = [] if joint else list(in_sentence(f"{title[:80]} 1.0", mention.passage, providers))
-    if found and (found[0].subject not in TOOLS or _plausible_cli(mention.version)):
-        return replace(mention, subject=found[0].subject)
-    return mention
+    if mention.subject or mention.passage.section != "versions" or "version" not in title:
+        return mention
+    subject = UNKNOWN if re.search(r" and |&|,|\d", title) else subject_of(title, "", providers)
+    fits = subject not in TOOLS or _plausible_cli(mention.version)
+    return replace(mention, subject=subject) if fits else mention
 
 
 def _choose(reading: Reading, stated: Stated, found: list[Mention]) -> None:

@@ -43,25 +43,73 @@ _NAMES = {
     ),
     **dict.fromkeys(("provider", "plugin"), SOME_PROVIDER),
     **dict.fromkeys(
-        ["go", "golang", "macos", "osx", "os", "ubuntu", "debian", "alpine", "windows", "rhel", "centos", "fedora", "python", "node", "terragrunt", "chart", "module", "client", "kubectl", "kustomize", "docker", "sdk", "framework", "cty", "hcl", "engine", "postgres", "postgresql", "mysql", "redis", "kind", "minikube", "kernel", "atlantis", "app", "image", "tag", "protocol", "yaml", "bash", "zsh"],
+        [
+            "go",
+            "golang",
+            "macos",
+            "osx",
+            "os",
+            "ubuntu",
+            "debian",
+            "alpine",
+            "windows",
+            "rhel",
+            "centos",
+            "fedora",
+            "python",
+            "node",
+            "terragrunt",
+            "chart",
+            "module",
+            "client",
+            "kubectl",
+            "kustomize",
+            "docker",
+            "sdk",
+            "framework",
+            "cty",
+            "hcl",
+            "engine",
+            "postgres",
+            "postgresql",
+            "mysql",
+            "redis",
+            "kind",
+            "minikube",
+            "kernel",
+            "atlantis",
+            "app",
+            "image",
+            "tag",
+            "protocol",
+            "yaml",
+            "bash",
+            "zsh",
+        ],
         OTHER,
     ),
 }
 _WELL_KNOWN = "aws azurerm google helm kubernetes random tls archive vault"
+_MAKER = re.compile(r"hashicorp(?:/| (?=(?:local|null|time|external|template|http)\b))")
 _FILLERS = words(
     r"versions?|ver|v|is|was|at|on|of|the|in|to|from|for|and|or|with|release|now|latest|used|using",
     r"hashicorp|as|since|both|also|still|currently|pinned|here|installed|binary|number",
 )
-_CLAUSE_END = re.compile(r";|\n|\b(?:but|while|whereas|however|although|though|yet|unlike)\b", re.I)
+_CLAUSE_END = re.compile(
+    r";|\n|\((?=[^()]{0,40}\d\.\d)|\b(?:but|while|whereas|however|although|though|yet|unlike)\b",
+    re.I,
+)
 _GOOD = words(
     r"works?|worked|working|fine|ok|okay|good|succeed\w*|pass(?:es|ed)|correct(?:ly)?|as expected|clean",
     r"(?:no|without(?: any)?) (?:such )?(?:trouble|problems?|issues?)|unaffected|healthy|behaves?|behaved",
     rf"{NOT}(?: \w+){{0,2}} (?:happen|occur|affect|reproduc|see|seen|present|show|appear|have this|do this)\w*",
     r"(?:downgrad|revert|roll|going back|went back|pinn?)\w*.{0,60}(?:fix|help|solv|resolv|cure|avoid|go(?:es)? away)\w*",
 )
+_NOT_GOOD = words(
+    rf"(?:{NOT}|stop\w*|should|would)(?: \w+)? (?:work|succeed|pass|help|fix|correct)\w*"
+)
 _BAD = words(
-    rf"(?:{NOT}|stop\w*|used to|should|would)(?: \w+)? (?:work|succeed|pass|help|fix)\w*",
-    r"regress\w*|affected|bad|bug|reproduc\w*|happens?|occurs?|since|started|introduced|wrong|same",
+    r"regress\w*|affected|bad|bug|reproduc\w*|happens?|occurs?|since|started|introduced|wrong|same"
 )
 _ANCIENT = words(r"before|prior to|until|below|older than|earlier than|pre")
 
@@ -110,9 +158,8 @@ def subject_of(before: str, after: str, providers: Mapping[str, str]) -> str:
         named := _subject([w.strip().lower() for w in following.groups() if w], providers)
     ):
         return named
-    text = _FILLERS.sub(
-        " ", _VERSION.sub(" ", before[-120:].lower().replace("hashicorp/", "hashicorp_/"))
-    )
+    text = _MAKER.sub("hashicorp_/", before[-120:].lower())
+    text = _FILLERS.sub(" ", _VERSION.sub(" ", text))
     found = re.findall(r"[a-z][\w./-]*\w", text.replace("hashicorp_/", "hashicorp/"))
     return _subject(found[-3:], providers)
 
@@ -128,13 +175,18 @@ def _subject(found: list[str], providers: Mapping[str, str]) -> str:
     return last or UNKNOWN
 
 
+def _foreign(before: str) -> str:
+    """A number that names no program, in a sentence about a chart or an image, is theirs."""
+    return OTHER if re.search(r"(?i)chart|\.ya?ml|\bimage|engine|\w_version\b", before) else UNKNOWN
+
+
 def _stance(text: str) -> Stance:
-    if says_failure(text) and not re.search(r"(?i)\b(?:fix|solv|resolv)\w*|go(?:es)? away", text):
+    cured = re.search(r"(?i)\b(?:fix|solv|resolv)\w*|go(?:es)? away", text)
+    if _NOT_GOOD.search(text) or (says_failure(text) and not cured):
         return "bad"
-    good, bad = _GOOD.search(text) or NO_FAILURE.search(text), _BAD.search(text)
-    if good and (not bad or good.start() <= bad.start() < good.end()):
+    if _GOOD.search(text) or NO_FAILURE.search(text):
         return "good"
-    return "bad" if bad else "plain"
+    return "bad" if _BAD.search(text) else "plain"
 
 
 def _clauses(sentence: str) -> Iterator[str]:
@@ -166,7 +218,7 @@ def in_sentence(sentence: str, passage: Passage, providers: Mapping[str, str]) -
         stance = _stance(clause)
         for found in list(_VERSION.finditer(clause))[:8]:
             before, after = sentence[: position + found.start()], sentence[position + found.end() :]
-            subject = subject_of(before, after, providers) or subject
+            subject = subject_of(before, after, providers) or subject or _foreign(before)
             version = tidy_number(found[1] or found[2])
             bound = _ANCIENT.search(before[-16:]) or before.rstrip().endswith("<")
             origin = re.search(r"(?i)\bfrom\b(?! version \S+ to)[^,.]{0,30}$", before) and re.match(
@@ -197,5 +249,7 @@ def mentions(passage: Passage, providers: Mapping[str, str]) -> Iterator[Mention
             )
             stance = _stance(f"{cue} {line[found.end() : found.end() + 60] if typed else ''}")
             yield Mention(subject, tidy_number(found[2]), passage, stance, pasted=True)
-        if typed and (not pasted or len(line) > pasted[-1].end() - pasted[0].start() + 24):
+        if typed:
+            for found in pasted:
+                line = line.replace(found[0], f"{found[1]} ;")
             yield from in_sentence(line, passage, providers)

@@ -1,0 +1,104 @@
+"""A real provider and moto, in a real sandbox."""
+
+from tests.support.building import PROJECT, repro_of
+from tfrepro.model.folder import read_folder
+from tfrepro.model.request import Request
+from tfrepro.model.steps import Outside, Shell
+from tfrepro.model.symptoms import DiffSymptom, ErrorSymptom, OutputSymptom
+
+ONCE = Request(runs=1, explore=False)
+LOGS = """
+provider "aws" {
+  region              = "eu-west-1"
+  profile             = "the-reporters-own"
+  allowed_account_ids = ["999999999999"]
+}
+resource "aws_cloudwatch_log_group" "jobs" {
+  name              = "jobs"
+  retention_in_days = 7
+}
+"""
+
+
+def aws_repro(config, *steps, **fields):
+    providers = {"hashicorp/aws": "2.62.0"}
+    return repro_of(config, "init", *steps, version="0.12.31", providers=providers, **fields)
+
+
+def test_the_redshift_diff_shows_and_its_control_stays_clean(lab):
+    shown = lab.run(read_folder(PROJECT / "repros/redshift-whitespace-diff"), ONCE)
+    assert shown.verdict == "reproduced"
+    assert [(program.name, program.version) for program in shown.emulators] == [("moto", "5.2.7")]
+
+    control = lab.run(read_folder(PROJECT / "repros/redshift-whitespace-diff-control"), ONCE)
+    assert (control.verdict, control.misses) == ("inconclusive", 1)
+    assert control.reasons[0].code == "emulated"
+
+
+def test_an_outside_object_can_be_imported_and_drift_and_every_run_starts_clean(lab):
+    # A group left by an earlier run would make the first step fail.
+    repro = aws_repro(
+        LOGS,
+        Outside(),
+        "import aws_cloudwatch_log_group.jobs jobs",
+        Outside(files={"main.tf": LOGS.replace("= 7", "= 30")}),
+        "plan",
+        symptom=OutputSymptom(present=("retention_in_days = 30 -> 7",)),
+    )
+    result = lab.run(repro, Request(runs=3, explore=False))
+    assert (result.verdict, result.hits) == ("reproduced", 3)
+
+
+def test_a_call_that_moto_lacks_is_named(lab):
+    config = """
+resource "aws_lightsail_static_ip" "front" {
+  name = "front"
+}
+resource "aws_redshift_parameter_group" "warehouse" {
+  name   = "warehouse"
+  family = "redshift-1.0"
+  parameter {
+    name  = "require_ssl"
+    value = "true"
+  }
+}
+"""
+    result = lab.run(aws_repro(config, "apply", symptom=ErrorSymptom(detail="400")), ONCE)
+    [reason] = result.reasons
+    assert (result.verdict, reason.code) == ("unsupported", "emulator-gap")
+    assert set(reason.subject.split(", ")) == {
+        "lightsail AllocateStaticIp",
+        "redshift ModifyClusterParameterGroup",
+    }
+
+
+def test_a_diff_in_a_setting_that_moto_drops_is_no_hit(lab):
+    config = """
+resource "aws_athena_named_query" "totals" {
+  name        = "totals"
+  database    = "sales"
+  query       = "select 1"
+}
+"""
+    symptom = DiffSymptom(attributes=("client_request_token",))
+    result = lab.run(aws_repro(config, "apply", "plan", symptom=symptom), ONCE)
+    assert (result.verdict, result.reasons[0].subject) == (
+        "unsupported",
+        "athena does not give back client_request_token",
+    )
+
+
+def test_the_aws_command_reaches_moto_and_tags_a_bucket_as_it_is_created(lab):
+    script = """
+aws s3api create-bucket --bucket exports --create-bucket-configuration 'Tags=[{Key=team,Value=ops}]'
+aws s3api get-bucket-tagging --bucket exports --output text
+"""
+    symptom = OutputSymptom(present=("TAGSET team ops",))
+    assert lab.run(aws_repro(LOGS, Shell(script=script), symptom=symptom), ONCE).hits == 1
+
+
+def test_a_symptom_at_validate_starts_no_emulator(lab):
+    symptom = ErrorSymptom(summary="Unsupported argument", step=2)
+    repro = aws_repro('data "aws_region" "here" {}\n', "validate", "apply", symptom=symptom)
+    result = lab.run(repro, Request(runs=3, explore=False))
+    assert (result.verdict, result.emulators) == ("not-reproduced", ())

@@ -1,0 +1,173 @@
+"""Whatever the input, extraction ends soon, in a repro or in a refusal that states a limit."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.extraction import PET, check_of, fenced, read, report, steps_of
+from tfrepro.errors import BadInput
+
+REPORTS = [path.read_text() for path in sorted(Path(__file__).with_name("reports").glob("*.md"))]
+LINES = sorted({line for text in REPORTS for line in text.split("\n") if len(line) < 200})
+BODY = 65_536
+
+
+def read_or_refuse(text: str) -> None:
+    try:
+        read(text)
+    except BadInput as error:
+        assert any(cause in str(error) for cause in ("the limit is", "is empty", "gh issue view"))
+
+
+@given(st.text())
+def test_any_text(text: str) -> None:
+    read_or_refuse(text)
+
+
+@settings(max_examples=150)
+@given(
+    st.sampled_from(REPORTS),
+    st.lists(st.tuples(st.integers(0, 99), st.sampled_from(LINES), st.integers(0, 3)), max_size=12),
+)
+def test_reports_with_lines_of_others(text: str, splices: list[tuple[int, str, int]]) -> None:
+    lines = text.split("\n")
+    for at, line, dropped in splices:
+        lines[at : at + dropped] = [line]
+    read_or_refuse("\n".join(lines))
+
+
+WORDS = [
+    "terraform",
+    "apply",
+    "plan",
+    "init",
+    "console",
+    "import",
+    "destroy",
+    "change",
+    "set",
+    "remove",
+    "add",
+    "rename",
+    "uncomment",
+    "to",
+    "from",
+    "with",
+    "then",
+    "and",
+    ",",
+    "`",
+    "'",
+    '"',
+    "(",
+    ")",
+    "=",
+    "->",
+    "length",
+    "prefix",
+    "host",
+    "var.a",
+    "main.tf",
+    "../x",
+    "3",
+    "1.5.7",
+    "3.1.0",
+    "provider",
+    "upgrade",
+    "manually",
+    "cd",
+    "echo",
+    "cat",
+    "rm",
+    "mv",
+    ">",
+    ">>",
+    "|",
+    "&&",
+    "<<EOF",
+    "$X",
+    "export",
+    "-chdir=a",
+    "-out=p",
+    "\n",
+    "\n1.",
+]
+
+
+@settings(max_examples=200)
+@given(st.lists(st.sampled_from(WORDS), max_size=25), st.booleans())
+def test_any_steps(words: list[str], in_fence: bool) -> None:
+    steps = f"terraform apply\n{' '.join(words)}"
+    read_or_refuse(report(steps=fenced(steps, "sh") if in_fence else steps))
+
+
+def _lower_headings(text: str) -> str:
+    return "\n".join(line.lower() if line.startswith("### ") else line for line in text.split("\n"))
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: "\ufeff\n\n" + text + "\n\n",
+        lambda text: text.replace("\n", "  \n"),
+        lambda text: text.replace("\n###", "\n\n\n###"),
+        _lower_headings,
+    ],
+)
+def test_a_report_reads_the_same_however_it_was_saved(saved: Callable[[str], str]) -> None:
+    for text in REPORTS:
+        clean, other = read(text), read(saved(text))
+        assert (other.files, other.versions) == (clean.files, clean.versions)
+        assert (steps_of(other), check_of(other)) == (steps_of(clean), check_of(clean))
+
+
+UNITS = [
+    "`",
+    " ",
+    "{",
+    '"',
+    "a",
+    "1.2 ",
+    "a.tf ",
+    "\n",
+    "> ",
+    "<!--",
+    "# a\n",
+    "```\n",
+    "Error: a\n",
+    "(",
+    "$ ",
+    "/",
+]
+UNITS += [
+    "change a to 1. ",
+    "a = 1\n",
+    "fine on 1.2.3, ",
+    "\n\nword",
+    "echo a\n",
+    "locals {\n",
+    "../",
+    "x_y.z ",
+]
+
+
+@pytest.mark.parametrize("unit", UNITS)
+def test_hostile_text_takes_under_a_second(unit: str) -> None:
+    filler = unit * (BODY // 4 // len(unit))
+    text = report(
+        version=filler,
+        config=fenced(PET + filler),
+        actual=filler,
+        steps=f"terraform apply\n{filler}",
+    )
+    start = time.process_time()
+    with suppress(BadInput):
+        read(text)
+    assert time.process_time() - start < 1

@@ -1,0 +1,213 @@
+import pytest
+
+from tests.support.extraction import PET, check_of, doubts, fenced, read, report, steps_of
+
+APPLY = "terraform apply"
+EDIT = "1. terraform apply\n2. Change length to 3\n3. terraform plan"
+SUM = 'output "sum" {\n  value = 1 + 1\n}'
+PLAN = fenced(
+    '  # random_pet.host will be updated in-place\n  ~ resource "random_pet" "host" {\n      ~ length = 1 -> 2\n    }',
+    "",
+)
+
+
+def out(text: str) -> str:
+    return fenced(text, "")
+
+
+@pytest.mark.parametrize(
+    ("sections", "check"),
+    [
+        (
+            {"actual": out("╷\n│ Error: Bad pet\n│ \n│ It is\n│ too long.\n╵")},
+            {"summary": "Bad pet", "detail": "It is too long."},
+        ),
+        (
+            {"actual": "Error: Bad pet\n\nIt is too long.\n\nAny idea why?"},
+            {"summary": "Bad pet", "detail": "It is too long."},
+        ),
+        ({"actual": "Error: Bad pet\n\nI think this is new."}, {"summary": "Bad pet"}),
+        ({"actual": fenced("Error: Bad pet", "terraform")}, {"summary": "Bad pet"}),
+        ({"actual": out("Error: Request cancelled\n\nError: Bad pet")}, {"summary": "Bad pet"}),
+        (
+            {"actual": out("1 error(s) occurred:\n\n* random_pet.host: too long")},
+            {"detail": "random_pet.host: too long"},
+        ),
+        ({"actual": "It stops with `Error: Bad pet` for me."}, {"detail": "Bad pet"}),
+        (
+            {"actual": 'You get "Provider produced inconsistent final plan".'},
+            {"detail": "Provider produced inconsistent final plan"},
+        ),
+        (
+            {"actual": "It fails with\nThe pet is not valid here."},
+            {"detail": "The pet is not valid here."},
+        ),
+        (
+            {"actual": "It fails", "title": "Invalid count argument when importing"},
+            {"detail": "Invalid count argument"},
+        ),
+        (
+            {
+                "expected": out("Error: Bad pet\n\nToo long."),
+                "actual": out("Error: Bad pet\n\nToo short."),
+            },
+            {"summary": "Bad pet", "detail": "Too short.", "expected": "Bad pet Too long."},
+        ),
+    ],
+)
+def test_errors(sections: dict[str, str], check: dict[str, str]) -> None:
+    assert check_of(read(report(steps=APPLY, **sections))) == {"kind": "error", "step": 2, **check}
+
+
+@pytest.mark.parametrize(
+    ("sections", "message"),
+    [
+        ({"debug": out("panic: no pet\n\ngoroutine 1 [running]:")}, "no pet"),
+        ({"title": "panic: no pet when applying"}, "no pet"),
+        ({"actual": "It crashes with `value is null` at once."}, "value is null"),
+        ({"actual": "Terraform crashed."}, ""),
+    ],
+)
+def test_crashes(sections: dict[str, str], message: str) -> None:
+    symptom = read(report(steps=APPLY, **sections)).symptom
+    assert (symptom.kind, symptom.message) == ("crash", message)
+
+
+@pytest.mark.parametrize("actual", ["It hangs.", "The apply never finishes.", "It waits forever."])
+def test_hangs(actual: str) -> None:
+    assert read(report(actual=actual, steps=APPLY)).symptom.kind == "hang"
+
+
+@pytest.mark.parametrize("steps", [APPLY, "terraform plan", "apply, then plan"])
+def test_a_diff_counts_only_after_an_apply(steps: str) -> None:
+    repro = read(report(actual=f"Every plan shows a change:\n{PLAN}", steps=steps))
+    assert steps_of(repro) == "init; apply; plan"
+    assert check_of(repro) == {
+        "kind": "diff",
+        "step": 3,
+        "address": "random_pet.host",
+        "action": "update",
+        "attributes": ["length"],
+    }
+
+
+@pytest.mark.parametrize(
+    "between", ["terraform destroy", "terraform taint random_pet.host", "Change length to 3"]
+)
+def test_a_change_that_is_due_is_no_diff(between: str) -> None:
+    steps = f"1. {APPLY}\n2. {between}\n3. {APPLY}"
+    repro = read(report(actual="It is replaced on every run", steps=steps))
+    assert steps_of(repro).endswith("; apply; plan")
+    assert repro.symptom.step == len(repro.steps)
+
+
+def test_a_diff_that_is_not_said_to_come_back_casts_doubt() -> None:
+    assert doubts(read(report(expected="No changes", actual=PLAN, steps=APPLY))) == {"pasted-diff"}
+
+
+@pytest.mark.parametrize(
+    ("sections", "check"),
+    [
+        (
+            {"expected": "An update in place", "actual": "It is recreated"},
+            {"kind": "diff", "action": "replace"},
+        ),
+        (
+            {"expected": "A new pet", "actual": "No changes are planned"},
+            {"kind": "output", "present": ["No changes."]},
+        ),
+        (
+            {"actual": "`random_pet.host` is not replaced"},
+            {
+                "kind": "output",
+                "absent": [
+                    "random_pet.host* will be replaced",
+                    "random_pet.host* must be replaced",
+                ],
+            },
+        ),
+    ],
+)
+def test_the_plan_after_an_edit(sections: dict[str, str], check: dict[str, object]) -> None:
+    assert check_of(read(report(steps=EDIT, **sections))) == {"step": 4, **check}
+
+
+@pytest.mark.parametrize(
+    ("sections", "check"),
+    [
+        (
+            {"expected": out("sum = 2"), "actual": out("Outputs:\n\nsum = 11")},
+            {"present": ["sum = 11"]},
+        ),
+        (
+            {"expected": "The output is `2`", "actual": "I get `11` instead"},
+            {"present": ["sum = 11"]},
+        ),
+        ({"expected": "2", "actual": "It returns 11."}, {"present": ["sum = 11"]}),
+        ({"expected": "Exit code 0", "actual": "It exits with 2"}, {"exit_status": 2}),
+        ({"expected": "It should be rejected", "actual": "It is accepted"}, {"exit_status": 0}),
+        ({"expected": "An error", "actual": "No error at all"}, {"exit_status": 0}),
+        (
+            {"expected": "No warning", "actual": out("Warning: Odd sum")},
+            {"present": ["Warning: Odd sum"]},
+        ),
+        (
+            {"expected": out("one sum"), "actual": out("two sums")},
+            {"present": ["two sums"], "absent": ["one sum"]},
+        ),
+    ],
+)
+def test_runs_that_succeed_wrongly(sections: dict[str, str], check: dict[str, object]) -> None:
+    repro = read(report(config=SUM, steps=APPLY, **sections))
+    assert check_of(repro) == {"kind": "output", "step": 2, **check}
+
+
+def test_a_pasted_look_at_the_outcome_becomes_a_step() -> None:
+    listing = "$ ls -l a.txt\n{} 1 me me 1 Mar  3 10:00 a.txt"
+    expected, actual = out(listing.format("-rw-------")), out(listing.format("-rw-r--r--"))
+    repro = read(report(expected=expected, actual=actual, steps=APPLY))
+    assert (steps_of(repro), repro.symptom.present) == ("init; apply; ls -l a.txt", ("-rw-r--r--",))
+
+
+def test_a_secret_in_the_clear() -> None:
+    config = 'variable "a" {\n  default = "hunter2"\n  sensitive = true\n}'
+    repro = read(report(config=config, actual="The secret is printed", steps=APPLY))
+    assert repro.symptom.present == ("hunter2",)
+
+
+@pytest.mark.parametrize(
+    "sections",
+    [
+        {"actual": "The order of things is odd."},
+        {"actual": "It does not crash, but it feels slow."},
+        {"actual": "It errors out."},
+        {"expected": out("Error: Bad pet"), "actual": "Something else"},
+        {
+            "expected": "It is quicker",
+            "actual": out("Apply complete! Resources: 1 added, 0 changed, 0 destroyed."),
+        },
+        {
+            "config": PET + 'output "a" {\n  value = random_pet.host.id\n}',
+            "actual": "It is always the same: `web-cat`",
+        },
+    ],
+)
+def test_no_check_is_better_than_one_that_a_healthy_run_passes(sections: dict[str, str]) -> None:
+    repro = read(report(steps=APPLY, **sections))
+    assert (repro.symptom.kind, steps_of(repro)) == ("none", "init; apply")
+    assert repro.symptom.quote
+
+
+@pytest.mark.parametrize(
+    ("actual", "intermittent"),
+    [
+        ("It fails about 1 in 5 times", True),
+        ("Sometimes it fails", True),
+        ("It does not fail on every run", True),
+        ("The result varies from run to run", True),
+        ("It fails every time", False),
+        ("The random provider fails", False),
+    ],
+)
+def test_coming_and_going(actual: str, intermittent: bool) -> None:
+    assert read(report(actual=actual, steps=APPLY)).intermittent is intermittent

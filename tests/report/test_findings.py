@@ -1,0 +1,55 @@
+from tests.support.made_results import made_result
+from tfrepro.model.findings import Bisection, Edge, Probe
+from tfrepro.report import findings
+
+
+def probe(state, hits=0, misses=0, quote=""):
+    counts = {"runs": hits + misses, "hits": hits, "misses": misses}
+    return Probe(tool="terraform", version="1.9.8", state=state, quote=quote, **counts)
+
+
+FOUND = Bisection(
+    axis="acme/widget",
+    first_bad="2.0.0",
+    confidence=0.98,
+    older=Edge(
+        bad="2.0.0", good="1.0.0", settled=True, untestable=["1.1.0"], unavailable=["1.2.x"]
+    ),
+    newer=Edge(bad="2.0.0", good="2.4.0", settled=False, untried=["2.3.0"]),
+    probes={
+        "1.0.0": probe("other-error", misses=30, quote="Error: \x1b[2JOld\n::error::x"),
+        "1.1.0": probe("untestable", quote="init: Error: No"),
+        "2.0.0": probe("shows", hits=10, misses=10),
+        "2.4.0": probe("clean", misses=3),
+    },
+    out_of_time=True,
+    baseline=made_result(10, 20),
+)
+
+
+def test_a_partial_bisection_says_what_is_known_and_what_is_not():
+    assert findings.headline(FOUND) == "It first shows in acme/widget 2.0.0."
+    assert findings.explanation(FOUND)[1:] == [
+        "Before that, 1.0.0 reaches the same step and ends in another error (30 runs with no hit)."
+        " That error may hide the bug, or only mean that the release is too old for this"
+        " configuration.",
+        "Between 1.0.0 and 2.0.0, these could not be had: 1.2.x.",
+        "Between 1.0.0 and 2.0.0, these could not be tested, and were stepped round: 1.1.0.",
+        "The change may have come with any release that was left out there.",
+        "The search for the newer end is unfinished. So far 2.4.0 reaches the same step and does"
+        " not show it (3 runs with no hit), which is a lead and no answer.",
+        "Between 2.0.0 and 2.4.0, these were not tried: 2.3.0.",
+        "The confidence that chance has not misled the search is 98.0%.",
+        "The time budget ran out. A larger `budget` gets further.",
+    ]
+
+
+def test_only_a_settled_end_is_linked():
+    address = "https://github.com/acme/terraform-provider-widget/compare/v1.0.0...v2.0.0"
+    assert findings.links(FOUND) == [("What broke it", address)]
+
+
+def test_a_quoted_error_cannot_steer_the_terminal():
+    text = findings.as_text(FOUND)
+    assert "\x1b" not in text
+    assert "     │ ::error::x" in text.splitlines()

@@ -1,0 +1,63 @@
+"""Short ways to write a report, and to state what was read from it."""
+
+from tfrepro.extract.pipeline import extract
+from tfrepro.extract.threads import read_thread
+from tfrepro.model.repro import Repro, diff_of
+from tfrepro.model.steps import Command, Edit, Switch
+
+PET = 'resource "random_pet" "host" {\n  length = 2\n  prefix = "web"\n}\n'
+
+
+def fenced(text: str, tag: str = "hcl") -> str:
+    return f"```{tag}\n{text.rstrip()}\n```\n"
+
+
+def report(title: str = "A bug", **sections: str) -> str:
+    """An issue form. A configuration that has no fence is given one."""
+    headings = {
+        "version": "Terraform Version",
+        "config": "Terraform Configuration Files",
+        "debug": "Debug Output",
+        "expected": "Expected Behavior",
+        "actual": "Actual Behavior",
+        "steps": "Steps to Reproduce",
+        "context": "Additional Context",
+    }
+    parts = {"version": "Terraform v1.9.8", "config": PET} | sections
+    if "```" not in parts["config"] and "{" in parts["config"]:
+        parts["config"] = fenced(parts["config"])
+    body = (f"### {heading}\n\n{parts[key]}\n" for key, heading in headings.items() if key in parts)
+    return "\n".join([f"# {title}\n", *body])
+
+
+def read(text: str) -> Repro:
+    return extract(read_thread(text))
+
+
+def steps_of(repro: Repro) -> str:
+    """The steps on one line, with each edit as the lines that it takes out and puts in."""
+    shown = []
+    for number, step in enumerate(repro.steps, 1):
+        if isinstance(step, Edit):
+            diff = diff_of(repro.files_at(number - 1), repro.files_at(number)).splitlines()
+            marked = (line for line in diff if line[:1] in "+-" and line[:3] not in ("+++", "---"))
+            lines = (line[0] + " ".join(line[1:].split()) for line in marked if line[1:].strip())
+            shown.append(f"[{' '.join(lines)}]")
+        elif isinstance(step, Switch):
+            shown.append(f"@{step.version or ' '.join(step.providers.values()) or 'reported'}")
+        elif isinstance(step, Command):
+            typed = f" < {step.stdin.strip()}" if step.stdin else ""
+            shown.append(" ".join(step.args) + typed + "?" * step.may_fail)
+        else:
+            shown.append(str(step))
+    return "; ".join(shown)
+
+
+def check_of(repro: Repro) -> dict[str, object]:
+    return repro.symptom.model_dump(mode="json", exclude_defaults=True, exclude={"quote"}) | {
+        "kind": repro.symptom.kind
+    }
+
+
+def doubts(repro: Repro) -> set[str]:
+    return {note.rule for note in repro.notes if note.doubt}
