@@ -144,6 +144,11 @@ class Lab:
             verdict=Verdict.INCONCLUSIVE, hits=0, interval=None, outcomes=outcomes
         )
 
+    def release(self) -> None:
+        """Let the cache evict the CLIs and providers of the runs so far."""
+        if site := vars(self).get("_site"):
+            site.release_programs()
+
     def close(self) -> None:
         if site := vars(self).pop("_site", None):
             site.close()

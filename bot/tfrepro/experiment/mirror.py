@@ -23,6 +23,11 @@ class Mirror:
             self._folders[key] = self._lay_out(*key)
         return self._folders[key]
 
+    def clear(self) -> None:
+        """Our hard links would keep an evicted program on the disk."""
+        while self._folders:
+            self._workshop.discard_folder(self._folders.popitem()[1])
+
     def _lay_out(self, stage: Stage, hosts: tuple[str, ...]) -> PurePosixPath:
         folder = self._workshop.new_path("stage")
         self._workshop.add_program(folder / "bin/terraform", stage.cli.path)

@@ -127,7 +127,7 @@ class Prober:
             # The reported versions cannot be had, so nothing has been repaired yet.
             return self._lab.run(baseline.repro, request.replace(pins=self._over({}, request.pins)))
         request = request.replace(explore=False)
-        self._lab.toolchain.release()
+        self._lab.release()
         held = self._over(baseline.providers, request.pins)
         result = self._lab.run(self._repro(held), request.replace(pins=held))
         stated = {n: v for n, v in baseline.providers.items() if n in baseline.reported.providers}

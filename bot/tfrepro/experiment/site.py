@@ -38,9 +38,10 @@ class Site:
         self.workshop.clear_abandoned(backend.clear)
         return backend
 
-    @property
+    @cached_property
     def toolchain(self) -> Toolchain:
-        return self._toolchain_for(self.backend.arch)
+        """For CLIs and providers. What the sandboxes have mounted is held by another."""
+        return Toolchain(self.settings, self.backend.arch, self.watcher.downloading)
 
     @cached_property
     def mirror(self) -> Mirror:
@@ -48,7 +49,7 @@ class Site:
 
     def crew_for(self, repro: Repro, providers: Collection[str]) -> Crew:
         """The sandboxes of the last trial, unless this one needs other emulators."""
-        emulators = emulators_for(repro, providers, self.toolchain)
+        emulators = emulators_for(repro, providers, self._toolchain_for(self.backend.arch))
         if self._crew and list(self._crew.emulators) != emulators:
             self._crew.close()
             self._crew = None
@@ -74,9 +75,15 @@ class Site:
                 )
         return {name: self._builds[name, path] for name, path in paths.items()}
 
+    def release_programs(self) -> None:
+        if "toolchain" in vars(self):
+            self.mirror.clear()
+            self.toolchain.release()
+
     def close(self) -> None:
         if self._crew:
             self._crew.close()
+        self.release_programs()
         self.workshop.close()
         if "backend" in vars(self):
-            self.toolchain.release()
+            self._toolchain_for(self.backend.arch).release()

@@ -71,6 +71,9 @@ class Workshop:
     def discard(self, inside: PurePosixPath) -> None:
         self._place(inside).unlink(missing_ok=True)
 
+    def discard_folder(self, inside: PurePosixPath) -> None:
+        shutil.rmtree(self._place(inside), ignore_errors=True)
+
     def clear_abandoned(self, clear_sandboxes: Callable[[str], None]) -> None:
         """Clear up after each tfrepro that was killed. A living one holds its lock."""
         for folder in self._home.iterdir():
