@@ -10,7 +10,7 @@ from tfrepro.errors import BadInput, Failure, Unavailable
 from tfrepro.experiment.site import Site
 from tfrepro.experiment.stages import needed_providers, stage_programs
 from tfrepro.experiment.trial import Trial
-from tfrepro.experiment.watcher import Watcher
+from tfrepro.experiment.watcher import Relay, Watcher
 from tfrepro.fetch.modules import vendor_modules
 from tfrepro.judge.sighting import symptom_step
 from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE
@@ -23,7 +23,7 @@ from tfrepro.repair.mend import mend
 from tfrepro.settings import Settings
 from tfrepro.toolchain.toolchain import Toolchain
 
-MAX_REPAIR_ROUNDS = 8
+MAX_REPAIR_ROUNDS = 12
 MAX_VARIANTS = 4
 _CONTROL_BUDGET_SHARE = 0.25
 _MENDABLE = ("missing", "other-error", "setup-failed", "repair-error", "similar-error")
@@ -49,7 +49,7 @@ class Lab:
 
     def __init__(self, settings: Settings, watcher: Watcher | None = None) -> None:
         self.settings = settings
-        self.watcher = watcher or Watcher()
+        self.watcher = Relay(watcher or Watcher())
 
     @cached_property
     def _site(self) -> Site:
@@ -104,8 +104,7 @@ class Lab:
                     record = observation.step(sighting.step)
                     mended = None
                     if rounds and record and record.failed and sighting.kind in _MENDABLE:
-                        version = staging.stages[record.number - 1].cli.program.version
-                        mended = mend(repro, record, version)
+                        mended = mend(repro, record)
                     if mended is None:
                         return trial.complete(deadline)
                 repro, rounds = mended, rounds - 1

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import assert_never
 
+from tfrepro.judge.causes import shows_incomplete_config
 from tfrepro.judge.phrases import Vocabulary, contains
 from tfrepro.model.observation import StepRecord
 from tfrepro.model.symptoms import (
@@ -80,6 +81,12 @@ def _same_resource(reported: str, observed: str, vocabulary: Vocabulary) -> bool
     )
 
 
+def _lacks_something_else(reported: str, error: Diagnostic) -> bool:
+    """Any fragment has undeclared names, so such an error counts only for the reported name."""
+    names = re.findall(r'"([^"]+)"', error.message) if shows_incomplete_config(error) else []
+    return not all(contains(reported, name) for name in names[:2])
+
+
 def _error(symptom: ErrorSymptom, record: StepRecord, vocabulary: Vocabulary) -> Match | None:
     reported = f"{symptom.summary}: {symptom.detail}"
     # An error pasted as one line has its place and source mixed into the detail.
@@ -91,7 +98,8 @@ def _error(symptom: ErrorSymptom, record: StepRecord, vocabulary: Vocabulary) ->
         as_expected = symptom.expected and vocabulary.share(symptom.expected, observed) == 1
         if as_expected and vocabulary.share(symptom.expected, reported) < 1:
             continue
-        if share == 1 and _same_resource(symptom.address, error.address, vocabulary):
+        same_subject = _same_resource(symptom.address, error.address, vocabulary)
+        if share == 1 and same_subject and not _lacks_something_else(reported, error):
             return error_match(error)
         if share >= _SIMILAR_SHARE:
             similar = similar or error_match(error, exact=False)

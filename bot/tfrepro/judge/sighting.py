@@ -79,8 +79,8 @@ class Judge:
             [*(text for _, text in repro.every_file()), *map(str, repro.steps)]
         )
         reported = repro.symptom.model_dump_json()
-        invented = (text for note in repro.notes for text in note.invented)
-        self._invented = [text for text in invented if len(text) > 3 and text not in reported]
+        self._invented = [text for note in repro.notes for text in note.invented if len(text) > 3]
+        self._unreported = [text for text in self._invented if text not in reported]
 
     def sight(self, observation: Observation) -> Sighting:
         sighting = self._sight(observation)
@@ -141,11 +141,14 @@ class Judge:
         return not record.output.strip() and self._name(record) in self._never_silent
 
     def _is_ours(self, error: Diagnostic | None) -> bool:
-        if error is None:
+        # No value may make a provider break its contract, so such an error only echoes ours.
+        if error is None or error.summary.startswith("Provider produced"):
             return False
+        if any(contains(error.snippet, invented) for invented in self._invented):
+            return True
         # An API's errors name the object in brackets, whatever went wrong with it.
         text = re.sub(r"\([^\s()]+\):", "", f"{error.message} {error.address}")
-        return any(contains(text, invented) for invented in self._invented)
+        return any(contains(text, invented) for invented in self._unreported)
 
     def _is_our_stall(self) -> bool:
         """A provider waits for ever on a server that is not there, or that only pretends."""

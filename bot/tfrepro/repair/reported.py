@@ -2,8 +2,10 @@
 
 import re
 
+from tfrepro.judge.phrases import contains
 from tfrepro.model.repro import Repro
 from tfrepro.model.symptoms import ErrorSymptom
+from tfrepro.output.diagnostics import Diagnostic
 from tfrepro.output.text import one_line
 
 
@@ -18,3 +20,13 @@ def reported_error(repro: Repro) -> str:
 def reports(repro: Repro, kind: str) -> bool:
     """Whether the reported error matches the pattern `kind`."""
     return re.search(kind, reported_error(repro), re.I) is not None
+
+
+def is_reported(repro: Repro, error: Diagnostic) -> bool:
+    """Whether an error may be the reported one. Another of its kind names something else."""
+    reported = reported_error(repro)
+    if not reported:
+        return False
+    names = re.findall(r'"([^"]+)"|\'([^\']+)\'', error.message)
+    named = all(contains(reported, "".join(name)) for name in names)
+    return named and (contains(reported, error.summary) or contains(error.message, reported))

@@ -1,0 +1,132 @@
+"""Fragments, mended by what real Terraform says of them."""
+
+import pytest
+
+from tests.support.building import repro_of
+from tfrepro.model.request import Request
+from tfrepro.model.steps import Command, Edit
+from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom
+
+ONCE = Request(runs=1)
+APPLIED = OutputSymptom(present=("Apply complete!",))
+
+
+def rules(result):
+    return {note.rule for note in result.repro.notes if note.kind == "repair"}
+
+
+def holding(expression):
+    return f'resource "terraform_data" "kept" {{\n  input = {expression}\n}}\n'
+
+
+EVERY_USE = """
+resource "terraform_data" "users" {
+  for_each = var.users
+  input    = "${each.value.name} ${each.value.limits["cpu"]}"
+}
+resource "terraform_data" "rest" {
+  count = var.wanted ? var.copies + 1 : 0
+  input = [
+    cidrsubnet(var.network, 4, 1), join(",", var.extras), merge(local.common, { a = 1 }),
+    var.zones[1], [for rule in var.rules : rule.port], jsondecode(var.document), "${var.tags}-x",
+  ]
+}
+"""
+TYPED = """
+variable "plain" {}
+variable "nested" {
+  type = map(object({
+    ports = list(number)
+    pair  = tuple([bool, string])
+    note  = optional(string, "x")
+  }))
+}
+variable "short" { type = set(number) }
+"""
+REFERENCES = """
+resource "terraform_data" "user" {
+  input      = [aws_vpc.main.id, module.net.zone, aws_subnet.all[*].id, terraform_data.base.output]
+  depends_on = [aws_vpc.main, module.net]
+}
+"""
+CALLER = {
+    "main.tf": 'module "kid" {\n  source = "./kid"\n  size = 2\n  unused = 1\n}\n',
+    "kid/main.tf": holding("var.size * var.factor"),
+}
+
+
+@pytest.mark.parametrize(
+    ("config", "rule"),
+    [
+        (EVERY_USE, "declare-values"),
+        (TYPED, "set-variables"),
+        (REFERENCES, "stub-objects"),
+        (CALLER, "declare-arguments"),
+        (holding('jsondecode(file("${path.module}/in/a.json"))'), "stub-files"),
+        (f"This is what we have in the main file\n{holding(1)}", "comment-out"),
+        (holding(1) + holding(2), "drop-duplicates"),
+        (holding("<your-value>"), "fill-placeholders"),
+        ('resource "random_integer" "die" {}\n', "fill-required"),
+        ('resource "random_integer" "die" { min = 1 }\n', "fill-required"),
+        ('resource "random_shuffle" "deck" {\n  input = var.deck\n}\n', "retype-values"),
+        ('resource "random_pet" "a" {\n  provider = random.other\n}\n', "stub-providers"),
+    ],
+)
+def test_a_fragment_is_made_to_apply(lab, config, rule):
+    result = lab.run(repro_of(config, "init", "apply", symptom=APPLIED), ONCE)
+    assert result.hits == 1, (result.outcomes, result.repro.files)
+    assert rule in rules(result)
+    assert all(note.diff for note in result.repro.notes if note.kind == "repair")
+
+
+@pytest.mark.parametrize("version", ["0.11.14", "0.12.31"])
+def test_old_releases_word_their_complaints_otherwise(lab, version):
+    config = 'variable "a" {}\noutput "o" {\n  value = "${var.a} ${var.b} ${aws_vpc.main.id}"\n}\n'
+    result = lab.run(repro_of(config, "init", "apply", version=version, symptom=APPLIED), ONCE)
+    assert result.hits == 1, result.outcomes
+
+
+def test_a_value_that_a_step_gives_is_not_made_up(lab):
+    apply = Command(args=("apply",), env={"TF_VAR_name": "given"})
+    config = 'output "o" {\n  value = var.name\n}\n'
+    symptom = OutputSymptom(present=('o = "given"',))
+    result = lab.run(repro_of(config, "init", apply, symptom=symptom), ONCE)
+    assert result.hits == 1
+    assert "default" not in result.repro.files["main.tf"]
+
+
+def test_every_stage_gets_the_same_value(lab):
+    edit = Edit(files={"main.tf": f"# edited\n{holding('var.name')}"})
+    symptom = OutputSymptom(present=("No changes.",), step=4)
+    repro = repro_of(holding("var.name"), "init", "apply", edit, "plan", symptom=symptom)
+    assert lab.run(repro, ONCE).hits == 1
+
+
+def undeclared(name):
+    return ErrorSymptom(
+        summary="Reference to undeclared input variable",
+        detail=f'An input variable with the name "{name}" has not been declared.',
+    )
+
+
+def test_the_reported_error_is_not_repaired_away(lab):
+    repro = repro_of(holding("var.gone"), "init", "plan", symptom=undeclared("gone"))
+    result = lab.run(repro, ONCE)
+    assert (result.verdict, rules(result)) == ("reproduced", set())
+
+
+def test_a_gap_in_the_fragment_is_not_the_reported_error_of_its_kind(lab):
+    repro = repro_of(holding("var.other"), "init", "plan", symptom=undeclared("gone"))
+    result = lab.run(repro, ONCE)
+    assert (result.verdict, result.hits) == ("inconclusive", 0)
+
+
+def test_an_error_that_a_made_up_value_causes_is_no_hit(lab):
+    symptom = ErrorSymptom(summary="Invalid index")
+    result = lab.run(repro_of(holding("var.zones[7]"), "init", "plan", symptom=symptom), ONCE)
+    assert (result.verdict, result.reasons[0].code) == ("inconclusive", "repair-error")
+
+
+def test_a_clean_run_of_a_mended_fragment_proves_little(lab):
+    repro = repro_of(holding("var.name"), "init", "plan", symptom=ErrorSymptom(summary="Cycle"))
+    assert lab.run(repro, Request(runs=3)).verdict == "inconclusive"
