@@ -1,5 +1,6 @@
 """Whatever the input, extraction ends soon, in a repro or in a refusal that states a limit."""
 
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -41,62 +42,11 @@ def test_reports_with_lines_of_others(text: str, splices: list[tuple[int, str, i
     read_or_refuse("\n".join(lines))
 
 
-WORDS = [
-    "terraform",
-    "apply",
-    "plan",
-    "init",
-    "console",
-    "import",
-    "destroy",
-    "change",
-    "set",
-    "remove",
-    "add",
-    "rename",
-    "uncomment",
-    "to",
-    "from",
-    "with",
-    "then",
-    "and",
-    ",",
-    "`",
-    "'",
-    '"',
-    "(",
-    ")",
-    "=",
-    "->",
-    "length",
-    "prefix",
-    "host",
-    "var.a",
-    "main.tf",
-    "../x",
-    "3",
-    "1.5.7",
-    "3.1.0",
-    "provider",
-    "upgrade",
-    "manually",
-    "cd",
-    "echo",
-    "cat",
-    "rm",
-    "mv",
-    ">",
-    ">>",
-    "|",
-    "&&",
-    "<<EOF",
-    "$X",
-    "export",
-    "-chdir=a",
-    "-out=p",
-    "\n",
-    "\n1.",
-]
+VERBS = "terraform apply plan init console import destroy change set remove add rename uncomment"
+LINKS = "to from with then and , ` ' \" ( ) = -> provider upgrade manually"
+NAMES = "length prefix host var.a main.tf ../x 3 1.5.7 3.1.0"
+SHELL = "cd echo cat rm mv > >> | && <<EOF $X export -chdir=a -out=p"
+WORDS = [*f"{VERBS} {LINKS} {NAMES} {SHELL}".split(), "\n", "\n1."]
 
 
 @settings(max_examples=200)
@@ -106,10 +56,6 @@ def test_any_steps(words: list[str], in_fence: bool) -> None:
     read_or_refuse(report(steps=fenced(steps, "sh") if in_fence else steps))
 
 
-def _lower_headings(text: str) -> str:
-    return "\n".join(line.lower() if line.startswith("### ") else line for line in text.split("\n"))
-
-
 @pytest.mark.parametrize(
     "saved",
     [
@@ -117,8 +63,15 @@ def _lower_headings(text: str) -> str:
         lambda text: text.replace("\n", "\r"),
         lambda text: "\ufeff\n\n" + text + "\n\n",
         lambda text: text.replace("\n", "  \n"),
-        lambda text: text.replace("\n###", "\n\n\n###"),
-        _lower_headings,
+        lambda text: text.replace("\n### ", "\n\n\n### "),
+        lambda text: re.sub(r"(?m)^### .*", lambda heading: heading[0].lower(), text),
+        lambda text: re.sub(r"(?m)^### .*", lambda heading: heading[0].upper(), text),
+        lambda text: re.sub(r"(?m)^### (.*)", r"**\1**", text),
+        lambda text: re.sub(r"(?m)^### (.*)", r"## \1:", text),
+        lambda text: re.sub(r"(?m)^### (.*)", r"\1", text),
+        lambda text: re.sub(r"(?m)^### (.*)", r"# \1", text),
+        lambda text: re.sub(r"(?m)^```(hcl|terraform)$", lambda fence: fence[0].upper(), text),
+        lambda text: f"{text}\n\nSent from my phone\n",
     ],
 )
 def test_a_report_reads_the_same_however_it_was_saved(saved: Callable[[str], str]) -> None:
@@ -145,8 +98,6 @@ UNITS = [
     "(",
     "$ ",
     "/",
-]
-UNITS += [
     "change a to 1. ",
     "a = 1\n",
     "fine on 1.2.3, ",

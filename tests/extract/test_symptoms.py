@@ -6,7 +6,8 @@ APPLY = "terraform apply"
 EDIT = "1. terraform apply\n2. Change length to 3\n3. terraform plan"
 SUM = 'output "sum" {\n  value = 1 + 1\n}'
 PLAN = fenced(
-    '  # random_pet.host will be updated in-place\n  ~ resource "random_pet" "host" {\n      ~ length = 1 -> 2\n    }',
+    '  # random_pet.host will be updated in-place\n  ~ resource "random_pet" '
+    '"host" {\n      ~ length = 1 -> 2\n    }',
     "",
 )
 

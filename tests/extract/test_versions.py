@@ -11,13 +11,15 @@ LOCK = 'provider "registry.terraform.io/hashicorp/random" {\n  version     = "3.
     ("text", "cli", "provider"),
     [
         (
-            "Terraform v1.7.3\non linux_arm64\n+ provider registry.terraform.io/hashicorp/random v3.5.1",
+            "Terraform v1.7.3\non linux_arm64\n+ provider registry.terraform.io/hashicorp/random "
+            "v3.5.1",
             "1.7.3",
             "3.5.1",
         ),
         ("```\n% tf -v\nTerraform v0.12.31\n+ provider.random v2.3.0\n```", "0.12.31", "2.3.0"),
         (
-            "```\nTerraform v1.5.7\n\nYour version of Terraform is out of date! The latest version\nis 1.9.8.\n```",
+            "```\nTerraform v1.5.7\n\nYour version of Terraform is out of date! The latest "
+            "version\nis 1.9.8.\n```",
             "1.5.7",
             None,
         ),

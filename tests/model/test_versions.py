@@ -5,7 +5,7 @@ from tfrepro.model.versions import allows, order
 
 def test_order():
     versions = ["0.9.0", "0.12.31", "1.8.0-beta1", "1.8.0-rc2", "1.8.0-rc10", "1.8.0", "1.10.0"]
-    assert sorted(versions[::-1], key=order) == versions
+    assert sorted(set(versions), key=order) == versions
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,8 @@ from tfrepro.model.thread import Post, Thread
 from tfrepro.repair.tidy import tidy
 
 _OTHER_PLATFORM = re.compile(
-    r"(?i)\bon windows_\w+|\b(?:only (?:\w+ ){0,2}on|specific to) (?:windows|mac ?os|macs?|darwin|arm64)"
+    r"(?i)\bon windows_\w+|\b(?:only (?:\w+ ){0,2}on|specific to) "
+    r"(?:windows|mac ?os|macs?|darwin|arm64)"
     r"|\b(?:windows|mac ?os)[- ](?:only|specific)"
 )
 

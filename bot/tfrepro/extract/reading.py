@@ -55,6 +55,7 @@ class Reading:
     notes: list[Note] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     unavailable: list[str] = field(default_factory=list)
+    _said: dict[tuple[Section, ...], str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         size = len(self.thread.title) + sum(len(post.body) for post in self.thread.posts)
@@ -88,6 +89,7 @@ class Reading:
         """Counts somebody else's comment as part of the report."""
         self.own.extend(passage for passage in self.everything if passage.where.post == post)
         self.__dict__.pop("_sentences", None)
+        self._said.clear()
 
     def passages(self, kinds: tuple[Kind, ...], *sections: Section) -> list[Passage]:
         """The reporter's passages: the opening post's first, then in the order of `sections`."""
@@ -107,7 +109,9 @@ class Reading:
         return [sentence for section in sections for sentence in self._sentences.get(section, [])]
 
     def said(self, *sections: Section) -> str:
-        return "\n".join(sentence.text for sentence in self.sentences(*sections))
+        if sections not in self._said:
+            self._said[sections] = "\n".join(one.text for one in self.sentences(*sections))
+        return self._said[sections]
 
     def read(self, rule: str, text: str, where: Span | None) -> None:
         self.notes.append(Note(kind="read", rule=rule, text=text, where=where))

@@ -7,6 +7,7 @@ starts and ends is exactly the job of reading such text.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 _TOKEN = re.compile(r'\\.|\$\$\{|%%\{|[$%]\{|"|#|//|/\*|\*/|<<-?[A-Za-z_]\w*\s*$|[{}\[\]()]')
 _HEADER = re.compile(r'\s*([A-Za-z_][\w-]*)((?:\s+(?:"[^"]{0,200}"|[\w-]{1,200})){0,2})\s*\{')
@@ -79,7 +80,8 @@ class Entry:
         return ".".join((*prefix, *self.labels))
 
 
-def entries(text: str) -> list[Entry]:
+@lru_cache(maxsize=64)
+def entries(text: str) -> tuple[Entry, ...]:
     """Every block and attribute that starts a line, at any depth, in the order of the text."""
     nesting = Nesting()
     found: list[Entry] = []
@@ -96,7 +98,7 @@ def entries(text: str) -> list[Entry]:
         while unfinished and (nesting.depth <= unfinished[-1][4] or number == len(lines) - 1):
             name, labels, value, first, depth = unfinished.pop()
             found.append(Entry(name, labels, value, first, number + 1, depth))
-    return sorted(found, key=lambda entry: entry.first)
+    return tuple(sorted(found, key=lambda entry: entry.first))
 
 
 def top_level(text: str) -> list[Entry]:

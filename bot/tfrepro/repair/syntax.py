@@ -35,7 +35,8 @@ _TOKEN = re.compile(
 _ELISION_COMMENT = re.compile(
     rf"[#/*\s]*+(?:[\[(<]?{_DOTS}|[\[(<-]*+ ?snip|[\w-]+ *= *{_DOTS}"
     rf"|(?:the )?(?:rest|remainder) of\b"
-    rf"|(?:other|more|remaining|additional) (?:\w+ )?(?:config|attrib|arg|setting|field|stuff|param)"
+    r"|(?:other|more|remaining|additional) (?:\w+ )?"
+    r"(?:config|attrib|arg|setting|field|stuff|param)"
     rf"|.{{0,60}}\b(?:for brevity|(?:omitted|elided|truncated|redacted)\W*$))",
     re.I,
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from tfrepro.hcl.lexing import lex
 from tfrepro.repair.guesses import Guess, as_kind, by_name
@@ -114,7 +115,7 @@ def _group(tokens: list[str]) -> list[list[str]]:
     """The items between the outermost brackets, split at commas and before each `name =`."""
     items: list[list[str]] = [[]]
     depth = 0
-    for token, following in zip(tokens[1:-1], tokens[2:], strict=True):
+    for token, following in pairwise(tokens[1:]):
         if not depth and (token == "," or following == "="):
             items.append([])
         depth += (token in "([{") - (token in ")]}")

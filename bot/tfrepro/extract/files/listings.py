@@ -20,7 +20,8 @@ _MARKER_WORDS = words(
     r"file(?:name)?|in|path|contents?|of|the|this|is|my|root|child|module|from|start"
 )
 _LABEL = re.compile(
-    r"(?:#+|//)\W{0,40}(?:before|after|(?:step|stage|rev(?:ision)?|case|variant|example|option) ?\w\b"
+    r"(?:#+|//)\W{0,40}(?:before|after"
+    r"|(?:step|stage|rev(?:ision)?|case|variant|example|option) ?\w\b"
     r"|(?:root|child|parent|calling) module|(?:old|new|original|updated|initial) (?:config|code))",
     re.I,
 )
@@ -182,16 +183,13 @@ def _scripted(passages: list[Passage]) -> Iterator[Listing]:
     folder, started = ".", set()
     for passage in passages:
         for statement in shell.statements(passage.text) if passage.kind == "shell" else ():
-            tokens = statement.tokens
+            tokens, write = statement.tokens, shell.written(statement)
             if looks.like_cli_call(statement.text) and not re.search(r" -*v", statement.text):
                 started.add(passage.section)
             elif tokens[0] == "cd" and len(tokens) == 2 and "$" not in tokens[1]:
                 folder = posixpath.join(folder, shell.word(tokens[1]).lstrip("/~"))[:200]
-            elif passage.section not in started and (write := shell.written(statement)):
-                if not write.appends:
-                    yield Listing(
-                        write.text, passage, clean_name(posixpath.join(folder, write.path))
-                    )
+            elif write and not write.appends and passage.section not in started:
+                yield Listing(write.text, passage, clean_name(posixpath.join(folder, write.path)))
 
 
 def listings(passages: list[Passage]) -> list[Listing]:

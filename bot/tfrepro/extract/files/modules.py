@@ -13,7 +13,8 @@ from tfrepro.hcl.outline import top_level_texts
 _SOURCE = re.compile(r'\bsource\s*=\s*["“](\.{1,2}(?:[/\\][^"”\n]{0,200})?)["”]')
 _ARGUMENT = re.compile(r"(?m)^\s{0,40}([\w-]{1,100})\s{0,80}=")
 _ROOT = words(
-    r"root|caller|calling|calls|consumer|parent|top[- ]level|usage|main module|called (?:from|like|as)"
+    r"root|caller|calling|calls|consumer|parent|top[- ]level|usage|main module"
+    r"|called (?:from|like|as)"
 )
 _CHILD = words(r"child|sub-?module|inner|nested|callee|module(?!s? (?:block|call))")
 _WHOLE_FILE = (".tf", ".tofu", ".tf.json")

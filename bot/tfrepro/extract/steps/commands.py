@@ -22,16 +22,19 @@ _THEIR_ENVIRONMENT = re.compile(
     r"|AWS_(?!REGION|DEFAULT_REGION)\w+"
 )
 _IDLE = re.compile(
-    r"#|(?:set [-+]|set$|tree\b|pwd|clear|mkdir|git |done\b|do$|fi$|exit\b|break$|true$|which |uname"
+    r"#|(?:set [-+]|set$|tree\b|pwd|clear|mkdir|git |done\b|do$|fi$|exit\b|break$|true$|which "
+    r"|uname"
     r"|vi |vim |nano |code |echo (?![^|>]*[|>]))"
 )
 _LOOP = re.compile(r"(?:for (\w+) in\b.*|for \(\(.*|(?:while|until) +(?:! +)?(.*))", re.S)
 _TOOLS = re.compile(
-    r"(?:ls|cat|echo|printf|rm|mv|cp|sed|grep|jq|ln|chmod|touch|sleep|stat|test|head|tail|sort|wc|sha\d+sum|md5sum|base64|mkfifo|rmdir)\b|[A-Za-z_]\w*="
+    r"(?:ls|cat|echo|printf|rm|mv|cp|sed|grep|jq|ln|chmod|touch|sleep|stat|test|head|tail|sort|wc"
+    r"|sha\d+sum|md5sum|base64|mkfifo|rmdir)\b|[A-Za-z_]\w*="
 )
 _NEEDS_SHELL = re.compile(r"(?<!\\)(?:\$[\w({]|`)")
 _HARMLESS_TAIL = re.compile(
-    r"(?: +2>&1| *\| *(?:tee|less|more|cat)\b[^|]*| *\|\| *(?:true|break|exit\b.*|echo .*)| +[12&]?> */dev/null| +2> *\S+)+$"
+    r"(?: +2>&1| *\| *(?:tee|less|more|cat)\b[^|]*| *\|\| *(?:true|break|exit\b.*|echo .*)"
+    r"| +[12&]?> */dev/null| +2> *\S+)+$"
 )
 
 Rule = Callable[[Script, Statement, Span], bool]

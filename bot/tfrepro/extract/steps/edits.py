@@ -21,32 +21,46 @@ from tfrepro.extract.text import looks
 from tfrepro.extract.text.prose import code_spans, quotations, words
 
 CHANGES = words(
-    r"chang(?:e|es|ed|ing)|edit(?:s|ed|ing)?|modif(?:y|ies|ied|ying)|updat(?:e|es|ed|ing)|alter\w{0,3}",
-    r"renam(?:e|es|ed|ing)|replac(?:e|ing)|rewrit(?:e|ing)|swap\w{0,4}|switch\w{0,3}|flip\w{0,4}|toggl\w{1,3}",
-    r"rais(?:e|ed|ing)|bump\w{0,3}|increas\w{1,3}|decreas\w{1,3}|lower(?:ed|ing)?|reduc\w{1,3}|increment\w{0,3}",
-    r"tweak\w{0,3}|adjust\w{0,3}|touch(?:es)?|shrink|grow|shorten|extend|reorder|refactor\w{0,3}|overwrite|revert",
-    r"(?:un-?)?comment(?:ed|ing)?(?! on)|remov(?:e|es|ing)|delet(?:e|es|ing)|drop(?:ping)?|take out|unset",
+    r"chang(?:e|es|ed|ing)|edit(?:s|ed|ing)?|modif(?:y|ies|ied|ying)|updat(?:e|es|ed|ing)"
+    r"|alter\w{0,3}",
+    r"renam(?:e|es|ed|ing)|replac(?:e|ing)|rewrit(?:e|ing)|swap\w{0,4}|switch\w{0,3}|flip\w{0,4}"
+    r"|toggl\w{1,3}",
+    r"rais(?:e|ed|ing)|bump\w{0,3}|increas\w{1,3}|decreas\w{1,3}|lower(?:ed|ing)?|reduc\w{1,3}"
+    r"|increment\w{0,3}",
+    r"tweak\w{0,3}|adjust\w{0,3}|touch(?:es)?|shrink|grow|shorten|extend|reorder|refactor\w{0,3}"
+    r"|overwrite|revert",
+    r"(?:un-?)?comment(?:ed|ing)?(?! on)|remov(?:e|es|ing)|delet(?:e|es|ing)|drop(?:ping)?"
+    r"|take out|unset",
     r"(?:give|use|pick|choose|try)(?: \S+){0,4} (?:another|different|other|new)",
 )
 SETS = words(
-    r"set(?:s|ting)?|add(?:s|ed|ing)?|append|insert|put|make|enabl\w{1,3}|disabl\w{1,3}|turn\w{0,3}|introduce"
+    r"set(?:s|ting)?|add(?:s|ed|ing)?|append|insert|put|make|enabl\w{1,3}|disabl\w{1,3}"
+    r"|turn\w{0,3}|introduce"
 )
 _REMOVES = words(
-    r"remov\w+|delet\w+|drop\w*|take\w* (?:\S+ ){0,4}out|comment\w* (?:\S+ ){0,5}out|comment(?= )|unset|get rid of|without"
+    r"remov\w+|delet\w+|drop\w*|take\w* (?:\S+ ){0,4}out|comment\w* (?:\S+ ){0,5}out|comment(?= )"
+    r"|unset|get rid of|without"
 )
 _ADDS = words(r"add\w*|append\w*|insert\w*|introduc\w+|put")
-_VALUE = r"""(`[^`]{1,200}`|"[^"]{0,200}"|'[^']{0,200}'|“[^”]{0,200}”|\[[^\]]{0,200}\]|[\w./:@+-]{0,80}\w)"""
+_VALUE = (
+    r"""(`[^`]{1,200}`|"[^"]{0,200}"|'[^']{0,200}'|“[^”]{0,200}”|\[[^\]]{0,200}\]"""
+    r"""|[\w./:@+-]{0,80}\w)"""
+)
 _FROM_TO = re.compile(
-    rf"(?i)(?:\bfrom|\breplac\w+|\bswap\w*|\bchang\w+|\brenam\w+) +{_VALUE} +(?:to|with|for|into|by) +{_VALUE}|{_VALUE} *(?:->|→|=>) *{_VALUE}"
+    rf"(?i)(?:\bfrom|\breplac\w+|\bswap\w*|\bchang\w+|\brenam\w+) +{_VALUE} +"
+    rf"(?:to|with|for|into|by) +{_VALUE}|{_VALUE} *(?:->|→|=>) *{_VALUE}"
 )
 _TO = re.compile(
-    rf"(?i)(?:\bto be|\bto|\be\.g\.,?|\bsay|\bfor example,?|\binto|\bbecomes?|\bis now|\bmake it) +(?:to )?{_VALUE}"
+    r"(?i)(?:\bto be|\bto|\be\.g\.,?|\bsay|\bfor example,?|\binto|\bbecomes?|\bis now"
+    rf"|\bmake it) +(?:to )?{_VALUE}"
 )
 _ASSIGNMENT = re.compile(
-    r"""([A-Za-z_][\w.-]{0,80}) ?= ?("[^"]{0,200}"|\[[^\]]{0,200}\]|\{[^}]{0,200}\}|[^\s`,;]{0,80}[\w)])"""
+    r"""([A-Za-z_][\w.-]{0,80}) ?= ?"""
+    r"""("[^"]{0,200}"|\[[^\]]{0,200}\]|\{[^}]{0,200}\}|[^\s`,;]{0,80}[\w)])"""
 )
 _VAGUE = words(
-    r"a|an|the|any\w*|some\w*|another|other|different|new|it|its|this|that|be|force|trigger|see|make|get|use|what\w*|one|match|cause|include|point|have"
+    r"a|an|the|any\w*|some\w*|another|other|different|new|it|its|this|that|be|force|trigger|see"
+    r"|make|get|use|what\w*|one|match|cause|include|point|have"
 )
 _COMMENTED = re.compile(
     r"(\s*)(?:#|//) ?(\s*(?:[\w\"-]+ *=.*|.*[{\[(] *|[}\])]+,?|\".*\",?|\w+ .*\{.*\}))"
@@ -92,7 +106,8 @@ def _bare(value: str) -> str:
 
 def uncomment(told: Told) -> Change | None:
     if not re.search(
-        r"(?i)\bun-?comment|\b(?:enable|restore|activate|swap|switch)\b.*\bcommented|comment\w* (?:back )?in\b",
+        r"(?i)\bun-?comment|\b(?:enable|restore|activate|swap|switch)\b.*\bcommented"
+        r"|comment\w* (?:back )?in\b",
         told.text,
     ):
         return None
@@ -131,7 +146,8 @@ def remove(told: Told) -> Change | None:
     subject = re.split(r" (?:from|in|of) ", told.text[verb.start() :])[0]
     for value in quotations(subject):
         element = re.compile(
-            rf'"{re.escape(_bare(value))}" {{0,9}},\s{{0,40}}|,\s{{0,40}}"{re.escape(_bare(value))}"(?=\s{{0,40}}\])'
+            rf'"{re.escape(_bare(value))}" {{0,9}},\s{{0,40}}'
+            rf'|,\s{{0,40}}"{re.escape(_bare(value))}"(?=\s{{0,40}}\])'
         )
         for path, text in told.files.items():
             if element.search(text) and not re.search(rf'= *"{re.escape(_bare(value))}"', text):
@@ -141,8 +157,8 @@ def remove(told: Told) -> Change | None:
         subject,
     ):
         return _shortened(told)
-    if path := file_named(subject, told.files):
-        return Change({name: text for name, text in told.files.items() if name != path})
+    if named := file_named(subject, told.files):
+        return Change({path: text for path, text in told.files.items() if path != named})
     part = told.target(subject, blocks=True)
     whole = told.target(blocks=True)
     target = whole if whole and part and whole.name == part.name else part
@@ -408,7 +424,8 @@ def change_in_comments(files: Files, root: str) -> Change | None:
             above if looks.like_comment(above) else ""
         )
         ordered = re.search(
-            r"(?i)\b(?:then|after|second|later|again|next|me|step ?2)\b|(?:change|set)(?: this| it)? to",
+            r"(?i)\b(?:then|after|second|later|again|next|me|step ?2)\b"
+            r"|(?:change|set)(?: this| it)? to",
             comment[:300],
         )
         if (

@@ -17,14 +17,18 @@ _CONDITION = re.compile(
     r"(?i)\b(?:when(?:ever)?|after|if|once|as soon as|until|on|upon|then)\b|^\W*\w+ing\b"
 )
 _NO_EDIT = re.compile(
-    r"(?i)\b(?:no|not|nothing|without|never|\w+n['’]t|any)\b(?: \w+){0,3} (?:chang|edit|modif|touch|updat)"
-    r"|work-?around|\bfix|goes away|\bhelps?\b|\bworks\b|\bavoid|\bsolve|(?:wants?|tries|going|plans?|offers?) to|\bshows?\b|\bshould\b"
+    r"(?i)\b(?:no|not|nothing|without|never|\w+n['’]t|any)\b(?: \w+){0,3} "
+    r"(?:chang|edit|modif|touch|updat)"
+    r"|work-?around|\bfix|goes away|\bhelps?\b|\bworks\b|\bavoid|\bsolve"
+    r"|(?:wants?|tries|going|plans?|offers?) to|\bshows?\b|\bshould\b"
 )
 _PRIOR_STATE = re.compile(
-    r": (?:Refreshing state|Modifying|Destroying)\.\.\.|will be updated in-place|must be replaced|Error: (?:updating|modifying)"
+    r": (?:Refreshing state|Modifying|Destroying)\.\.\.|will be updated in-place|must be replaced"
+    r"|Error: (?:updating|modifying)"
 )
 _INSTALLS = re.compile(
-    r'(?m)^\s{0,8}(?:(?:module|provider|backend) +"[^"\n]{0,80}"|(?:resource|data) +"[a-z0-9]{1,40}|(?:source|version) {0,40}=.*)'
+    r'(?m)^\s{0,8}(?:(?:module|provider|backend) +"[^"\n]{0,80}"'
+    r'|(?:resource|data) +"[a-z0-9]{1,40}|(?:source|version) {0,40}=.*)'
 )
 
 
@@ -124,7 +128,8 @@ def add_hinted_edit(script: Script) -> None:
     change, where = edits.change_in_comments(script.files, script.layout.root), None
     for sentence in hints:
         clause = re.split(
-            r", (?:and|but|then|the|it|terraform)\b| (?:causes|forces|results|leads|triggers|makes|fails)\b",
+            r", (?:and|but|then|the|it|terraform)\b"
+            r"| (?:causes|forces|results|leads|triggers|makes|fails)\b",
             sentence.text,
         )[0]
         found = (

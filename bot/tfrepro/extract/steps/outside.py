@@ -12,15 +12,18 @@ from tfrepro.model.repro import Span
 from tfrepro.model.steps import Command, Outside, Shell
 
 BY_HAND = words(
-    r"manual(?:ly)?|by hand|out[- ]of[- ]band|outside(?: of)? (?:terraform|tofu|opentofu|tf)|externally",
-    r"(?:in|into|via|from|through|using|with|on|to|open) (?:the )?(?:aws |web |management )*(?:console|ui|portal|dashboard|cli)",
+    r"manual(?:ly)?|by hand|out[- ]of[- ]band|outside(?: of)? (?:terraform|tofu|opentofu|tf)"
+    r"|externally",
+    r"(?:in|into|via|from|through|using|with|on|to|open) (?:the )?(?:aws |web |management )*"
+    r"(?:console|ui|portal|dashboard|cli)",
     r"kubectl|(?:from|on) (?:the )?(?:disk|filesystem)|behind \w+['’]s back",
 )
 _DELETES = words(r"delet\w+|remov\w+|terminat\w+|destroy\w*|uninstall|rm|rb|deregister")
 _CREATES = words(r"creat\w+|make|made|provision\w*|install|mb|apply|have|existing")
 _SERVED = ("aws_", "kubernetes_", "helm_")
 _MADE_UP_ID = re.compile(
-    r"[a-z]{1,12}-[0-9a-fx]{5,}|arn:.*|[0-9a-f-]{30,}|.*(?:xxx|\.\.\.).*|(?:\w+[_-])?id|[A-Z0-9_]{9,}"
+    r"[a-z]{1,12}-[0-9a-fx]{5,}|arn:.*|[0-9a-f-]{30,}|.*(?:xxx|\.\.\.).*|(?:\w+[_-])?id"
+    r"|[A-Z0-9_]{9,}"
 )
 
 
@@ -136,5 +139,11 @@ def _is_foreign(identifier: str, config: str) -> bool:
 
 def _reimport(address: str) -> str:
     quoted = shlex.quote(address)
-    find = f"terraform show -json | jq -r --arg at {quoted} '.. | objects | select(.address? == $at) | .values.id'"
-    return f'terraform import {quoted} "$(id=$({find}) && terraform state rm {quoted} >&2 && echo "$id")"'
+    find = (
+        f"terraform show -json | jq -r --arg at {quoted} '.. | objects | select(.address? == "
+        "$at) | .values.id'"
+    )
+    return (
+        f'terraform import {quoted} "$(id=$({find}) && terraform state rm {quoted} >&2 && echo '
+        '"$id")"'
+    )

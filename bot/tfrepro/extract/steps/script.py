@@ -60,6 +60,7 @@ class Script:
     guessed: bool = False
     # A step could not be carried out, so those after it meet something else than was reported.
     incomplete: bool = False
+    told_edits: int = 0
 
     def __post_init__(self) -> None:
         self.initial = dict(self.layout.stages[0].files)

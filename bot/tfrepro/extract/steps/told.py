@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+from tfrepro.extract.limits import MAX_TOLD_EDITS, refuse_above
 from tfrepro.extract.steps import edits, outside
 from tfrepro.extract.steps.commands import run_line, type_in_console
 from tfrepro.extract.steps.edits import Change, Told
@@ -31,17 +32,23 @@ from tfrepro.model.versions import is_exact
 
 _JOINT = re.compile(
     r"`[^`]*`|\"[^\"]*\"|(?<!\w)'[^']*'|\([^()]*\)|\[[^\]]*\]"
-    r"|(,? +(?:and then|and|then|followed by|before|but|after that|afterwards)\b,? +|[,;] +| +(?:->|→|&&) +(?=\W?(?:terraform|tofu|init|plan|apply|destroy|change|edit|remove)\b))",
+    r"|(,? +(?:and then|and|then|followed by|before|but|after that|afterwards)\b,? +|[,;] +"
+    r"| +(?:->|→|&&) +(?=\W?(?:terraform|tofu|init|plan|apply|destroy|change|edit|remove)\b))",
     re.I,
 )
 _BARE_CALL = re.compile(
-    rf"(?i)(?<![\w/.-])((?:[A-Z_]+\w*=\S+ +)*)(?:terr?af[or]{{2}}m|terrafom|tofu|opentofu|tf|terragrunt) +({looks.SUBCOMMANDS})(?![\w-])"
+    r"(?i)(?<![\w/.-])((?:[A-Z_]+\w*=\S+ +)*)"
+    rf"(?:terr?af[or]{{2}}m|terrafom|tofu|opentofu|tf|terragrunt) +({looks.SUBCOMMANDS})(?![\w-])"
 )
 _VERB = re.compile(
-    r"(?i)\W*(?:(?:i|we|you|then|now|first|next|finally|just|simply|and|please|try|to|after|when|on|if|successfully"
-    r"|re-?run|run|running|ran|do|doing|did|execute|perform|a|an|the|another|any|every|each|second|third|subsequent"
-    r"|following|later|further|new|fresh|one|more|immediately|during|initial|attempt) +){0,5}[`'\"]?"
-    r"(?:re-?)?(init|initiali[sz]e|plan|appl(?=y|ie)|destroy|validat(?=e|ing)|refresh|deploy)(?:ning|ned|ying|ied|ies|ing|ed|y|e|s)?\b(?![_.-]\w)"
+    r"(?i)\W*(?:(?:i|we|you|then|now|first|next|finally|just|simply|and|please|try|to|after|when"
+    r"|on|if|successfully"
+    r"|re-?run|run|running|ran|do|doing|did|execute|perform|a|an|the|another|any|every|each"
+    r"|second|third|subsequent"
+    r"|following|later|further|new|fresh|one|more|immediately|during|initial"
+    r"|attempt) +){0,5}[`'\"]?"
+    r"(?:re-?)?(init|initiali[sz]e|plan|appl(?=y|ie)|destroy|validat(?=e|ing)|refresh|deploy)"
+    r"(?:ning|ned|ying|ied|ies|ing|ed|y|e|s)?\b(?![_.-]\w)"
 )
 _VERBS = {
     "appl": "apply",
@@ -51,7 +58,8 @@ _VERBS = {
     "initialize": "init",
 }
 _VALUED_FLAGS = re.compile(
-    r"--?(?:var|var-file|out|target|replace|state|backend-config|filter|parallelism|exclude|test-directory)"
+    r"--?(?:var|var-file|out|target|replace|state|backend-config|filter|parallelism|exclude"
+    r"|test-directory)"
 )
 _OPERANDS = {
     "import": 2,
@@ -79,18 +87,22 @@ _SECOND_WORDS = (
     "mirror",
 )
 _AGAIN = words(
-    r"again|twice|second|third|another|once more|one more|re-?run\w*|re-?appl\w+|re-?plan\w*|subsequent|repeat\w*"
+    r"again|twice|second|third|another|once more|one more|re-?run\w*|re-?appl\w+|re-?plan\w*"
+    r"|subsequent|repeat\w*"
 )
 _UNTIL = words(
-    r"until|over and over|(?:a few|several|many|multiple|a (?:handful|couple|number|bunch) of|\d\d+) times",
+    r"until|over and over|(?:a few|several|many|multiple|a (?:handful|couple|number|bunch) of"
+    r"|\d\d+) times",
     r"repeatedly|in a loop|keep \w+ing|if (?:it|that|this) (?:pass|succe|work|does)\w*",
 )
 _OBSERVES = re.compile(
-    r"(?i)\W*(?:observe|notice|note|see|watch|look|check|inspect|verify|confirm|compare|expect|wait|you|it|this|that|there|the|no|nothing|error|which|so)\b"
+    r"(?i)\W*(?:observe|notice|note|see|watch|look|check|inspect|verify|confirm|compare|expect"
+    r"|wait|you|it|this|that|there|the|no|nothing|error|which|so)\b"
 )
 _REMARKS = words(r"should|will|would|shows?|wants?|says?|fails|is|was")
 _PLACE = re.compile(
-    r"(?i)(?:in|inside|via|using|from|through|outside|manually|go to|open|log in)\b(?!.*(?:apply|plan))"
+    r"(?i)(?:in|inside|via|using|from|through|outside|manually|go to|open|log in)\b"
+    r"(?!.*(?:apply|plan))"
 )
 _COMMON_COMMANDS = ("init", "validate", "plan", "apply", "destroy", "console", "refresh")
 _TWO_VALUES = re.compile(
@@ -98,26 +110,34 @@ _TWO_VALUES = re.compile(
     r",? (?:and )?then (?:with |to )?`?(\d+|\"[^\"]*\"|true|false)`?"
 )
 _ASIDE = re.compile(
-    r"(?i)\W*(?:work-?around|to (?:fix|work around|recover)|as a work|optional|alternatively|for comparison)"
+    r"(?i)\W*(?:work-?around|to (?:fix|work around|recover)|as a work|optional|alternatively"
+    r"|for comparison)"
 )
 _LATER_FILES = words(
-    r"(?:second|third|new|updated|changed|modified|later|other|next|final|edited|after)\W{0,2} (?:\S+ )?(?:config\w*|code|version of|files?|snippet|example|\S+\.tf\W?)|(?:step|stage|rev\w*) ?[2-9] config\w*"
+    r"(?:second|third|new|updated|changed|modified|later|other|next|final|edited|after)\W{0,2} "
+    r"(?:\S+ )?(?:config\w*|code|version of|files?|snippet|example|\S+\.tf\W?)"
+    r"|(?:step|stage|rev\w*) ?[2-9] config\w*"
 )
 _SWITCHES = words(
-    r"upgrad\w+|downgrad\w+|switch\w*|pin\w*|bump\w*|us(?:e|ing)|install\w*|mov\w+|updat\w+|chang\w+|set|with|on|under|go|start\w*"
+    r"upgrad\w+|downgrad\w+|switch\w*|pin\w*|bump\w*|us(?:e|ing)|install\w*|mov\w+|updat\w+"
+    r"|chang\w+|set|with|on|under|go|start\w*"
 )
 _OTHER_VERSION = re.compile(
     r"\b(?!required_|provider_|terraform_)\w+_version\b"
     r"|(?i:\b(?:chart|image|engine|module) (?:version|tag))"
 )
 _UPGRADES = re.compile(
-    r"(?i)\b(?:upgrad|bump|updat|switch|mov)\w* (?:\S+ ){0,3}?(?:provider|terraform|opentofu|tofu|cli)\b(?! (?:config|block|code|file))|^\W*upgrade\W*$"
+    r"(?i)\b(?:upgrad|bump|updat|switch|mov)\w* (?:\S+ ){0,3}?"
+    r"(?:provider|terraform|opentofu|tofu|cli)\b(?! (?:config|block|code|file))|^\W*upgrade\W*$"
 )
 _CREATES = re.compile(
-    r"(?i)\W*(?:first,? )?(?:create|deploy|provision|install|stand up|bring up)\b(?!.*\b(?:file|config|folder|directory|(?:terraform|opentofu|provider) v?\d|\S+\.tf))"
+    r"(?i)\W*(?:first,? )?(?:create|deploy|provision|install|stand up|bring up)\b"
+    r"(?!.*\b(?:file|config|folder|directory|(?:terraform|opentofu|provider) v?\d|\S+\.tf))"
 )
 _HUMAN = words(
-    r"ctrl\W?c|interrupt\w*|sig(?:int|term|kill)|kill|cancel|another (?:terminal|shell)|concurrently|in parallel|wait (?:\w+ ){0,3}(?:minutes?|hours?|days?)|answer|when prompted|disconnect|restart|reboot"
+    r"ctrl\W?c|interrupt\w*|sig(?:int|term|kill)|kill|cancel|another (?:terminal|shell)"
+    r"|concurrently|in parallel|wait (?:\w+ ){0,3}(?:minutes?|hours?|days?)|answer|when prompted"
+    r"|disconnect|restart|reboot"
 )
 
 
@@ -207,8 +227,9 @@ def _lines(script: Script, clause: Clause) -> list[str]:
         return [text]
     if calls := list(_BARE_CALL.finditer(text)):
         return [
-            f"{call[1]}terraform {call[2].lower()} {_arguments(call[2].lower(), text[call.end() :], script)}"
+            f"{call[1]}terraform {name} {_arguments(name, text[call.end() :], script)}"
             for call in calls
+            if (name := call[2].lower())
         ]
     if verb := _VERB.match(text):
         name = _VERBS.get(verb[1].lower(), verb[1].lower())
@@ -257,12 +278,16 @@ def _implies_history(script: Script, clause: Clause) -> bool:
 
 
 def _told(script: Script, text: str) -> Told:
+    script.told_edits += 1
+    refuse_above(MAX_TOLD_EDITS, script.told_edits, "or more edits told in words")
     return Told(text, script.files, script.reading.title, script.layout.root)
 
 
 def _versions_in(script: Script, clause: Clause) -> list[Mention]:
     """The versions of programs in a clause, and not the values of arguments that look like them."""
     text = clause.text
+    if not re.search(r"\d\.[\dx]|v\d", text):
+        return []
     path = file_named(text, script.files)
     if _OTHER_VERSION.search(text) or (path and not path.endswith(".tf")):
         return []
@@ -410,12 +435,12 @@ def edit(script: Script, clause: Clause) -> bool:
 
 def creation(script: Script, clause: Clause) -> bool:
     """ "Create the bucket" is an apply, if a change follows before any other."""
+    if clause.narrative or script.started or not _CREATES.match(clause.text):
+        return False
     later = script.reading.said("steps").partition(clause.text)[2][:2000]
     later = re.sub(r"`touch [^`]*`", "", later)
     change = edits.CHANGES.search(later) or _UPGRADES.search(later)
-    if clause.narrative or script.started or not _CREATES.match(clause.text) or not change:
-        return False
-    if re.search(r"(?i)\bapply", later[: change.start()]):
+    if not change or re.search(r"(?i)\bapply", later[: change.start()]):
         return False
     switch(script, clause)
     script.add(script.command("apply"), clause.where)

@@ -12,11 +12,14 @@ from tfrepro.model.steps import Edit, Switch
 from tfrepro.model.versions import LATEST, is_exact, order
 
 _UPGRADE = words(
-    r"upgrad\w+|bump\w*|migrat\w+|(?:mov|updat|go|went|switch)\w* (?:\S+ ){0,5}(?:to|from|forward|up)"
+    r"upgrad\w+|bump\w*|migrat\w+"
+    r"|(?:mov|updat|go|went|switch)\w* (?:\S+ ){0,5}(?:to|from|forward|up)"
 )
 _MADE = re.compile(
-    r"(?i)\b(?:created|generated|applied|made|provisioned|deployed|installed|written|built|imported|state(?: file)?)\b"
-    r"(?! (?:without|fine|correctly|successfully))[^.;]{0,50}\b(?:with|on|under|using|by|in|from|at)\b[^.;]{0,40}$"
+    r"(?i)\b(?:created|generated|applied|made|provisioned|deployed|installed|written|built"
+    r"|imported|state(?: file)?)\b"
+    r"(?! (?:without|fine|correctly|successfully))[^.;]{0,50}\b"
+    r"(?:with|on|under|using|by|in|from|at)\b[^.;]{0,40}$"
 )
 _OLD_STATE = words(
     r"existing|already|from scratch|fresh\w*|old state|state upgrade\w*|upgrade\w* (?:\w+ )?state"

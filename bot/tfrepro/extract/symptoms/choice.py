@@ -11,12 +11,19 @@ from tfrepro.extract.text.prose import NOT, excerpt, words
 from tfrepro.model.symptoms import NoCheck, Symptom
 
 _COMES_AND_GOES = words(
-    r"intermittent\w*|flak[ye]\w*|flap\w*|sporadic\w*|occasional\w*|heisenbug|non-?determinis\w+|racy|race(?: condition)?",
-    r"some ?times|randomly|at random|random (?:times|order|failures?)|now and (?:then|again)|once in a while|from time to time|every so often",
-    r"(?:some|most|half) of the time|(?:some|other|most) (?:of (?:the|our|my) )?(?:runs|plans|applies|attempts)|often|rarely|usually|frequently",
-    rf"{NOT} (?:\w+ ){{0,2}}(?:always|(?:every|each) (?:run|time)|consistent\w*|reliabl\w+|deterministic)|no reliable|unpredictabl\w+|luck|hit (?:and|or) miss",
-    r"(?:\d+|one|two|three|once)(?: \w+){0,2} (?:in|out of)(?: every)? (?:\d+|two|three|four|five|ten)(?![.\d])|\d+ ?% of",
-    r"(?:between|across) runs|(?:from )?run to run|depending on the run|comes and goes|on (?:a )?retry|retrying (?:works|helps)",
+    r"intermittent\w*|flak[ye]\w*|flap\w*|sporadic\w*|occasional\w*|heisenbug|non-?determinis\w+"
+    r"|racy|race(?: condition)?",
+    r"some ?times|randomly|at random|random (?:times|order|failures?)|now and (?:then|again)"
+    r"|once in a while|from time to time|every so often",
+    r"(?:some|most|half) of the time"
+    r"|(?:some|other|most) (?:of (?:the|our|my) )?(?:runs|plans|applies|attempts)|often|rarely"
+    r"|usually|frequently",
+    rf"{NOT} (?:\w+ ){{0,2}}(?:always|(?:every|each) (?:run|time)|consistent\w*|reliabl\w+"
+    r"|deterministic)|no reliable|unpredictabl\w+|luck|hit (?:and|or) miss",
+    r"(?:\d+|one|two|three|once)(?: \w+){0,2} (?:in|out of)(?: every)? "
+    r"(?:\d+|two|three|four|five|ten)(?![.\d])|\d+ ?% of",
+    r"(?:between|across) runs|(?:from )?run to run|depending on the run|comes and goes"
+    r"|on (?:a )?retry|retrying (?:works|helps)",
 )
 
 # The surest checks come first. Each gives a symptom and the step that shows it.

@@ -14,32 +14,44 @@ from tfrepro.output.plans import Change, changed_attributes, changes
 
 _RUN = r"(?:plan|appl(?:y|ie)|run|refresh|time)s?"
 _CHANGE = words(
-    r"diffs?|drifts?|chang\w+|updat\w+|replac\w+|re-?creat\w+|re-?issued?|regenerat\w+|modif\w+|destroy(?:s|ed)",
-    r"(?:wants?|offers?|tries|plans?|proposes?) to|add(?:ed|ition)?|in-place|forces?|dirty|re-?(?:written|added|made)",
+    r"diffs?|drifts?|chang\w+|updat\w+|replac\w+|re-?creat\w+|re-?issued?|regenerat\w+|modif\w+"
+    r"|destroy(?:s|ed)",
+    r"(?:wants?|offers?|tries|plans?|proposes?) to|add(?:ed|ition)?|in-place|forces?|dirty"
+    r"|re-?(?:written|added|made)",
 )
 _EVERY_TIME = words(
-    r"perpetual\w*|perma\w*|constant\w*|persistent|never[- ]ending|endless\w*|forever|continu(?:ous|al)\w*|spurious|phantom",
-    rf"(?:every|each|all|any)(?: \w+){{0,2}} `?(?:terraform |tofu )?{_RUN}|always (?:show|want|plan|report|detect|ha[sv]|tri|recreat|replac|updat)\w*|keeps? \w+ing",
-    r"(?:second|next|subsequent|following|later|another) `?(?:terraform |tofu )?(?:plan|appl(?:y|ie)|run)s?|(?:plan|apply)\w* again",
-    r"(?:with )?nothing (?:was |has |is )?(?:edited|changed)|without (?:any )?(?:chang|edit|touch)\w*|straight after\w*",
+    r"perpetual\w*|perma\w*|constant\w*|persistent|never[- ]ending|endless\w*|forever"
+    r"|continu(?:ous|al)\w*|spurious|phantom",
+    rf"(?:every|each|all|any)(?: \w+){{0,2}} `?(?:terraform |tofu )?{_RUN}"
+    r"|always (?:show|want|plan|report|detect|ha[sv]|tri|recreat|replac|updat)\w*|keeps? \w+ing",
+    r"(?:second|next|subsequent|following|later|another) `?(?:terraform |tofu )?"
+    r"(?:plan|appl(?:y|ie)|run)s?|(?:plan|apply)\w* again",
+    r"(?:with )?nothing (?:was |has |is )?(?:edited|changed)"
+    r"|without (?:any )?(?:chang|edit|touch)\w*|straight after\w*",
 )
 _NEVER_SETTLES = words(
-    rf"{NOT}(?: \w+){{0,2}} (?:converge|settle|stick|idempotent|clean plan|empty plan)\w*|non-idempotent"
+    rf"{NOT}(?: \w+){{0,2}} (?:converge|settle|stick|idempotent|clean plan|empty plan)\w*"
+    r"|non-idempotent"
 )
 _WANTS_NOTHING = words(
-    r"no (?:\w+ )?(?:changes?|diffs?|differences?|drift|updates?|replacement|actions?)|nothing (?:\w+ ){0,2}(?:do|change|apply|report)",
-    r"(?:empty|clean|no-?op) (?:\w+ )?plan|plan\w* (?:\w+ ){0,3}(?:empty|clean)|up[- ]to[- ]date|idempotent|untouched|unchanged|left alone",
+    r"no (?:\w+ )?(?:changes?|diffs?|differences?|drift|updates?|replacement|actions?)"
+    r"|nothing (?:\w+ ){0,2}(?:do|change|apply|report)",
+    r"(?:empty|clean|no-?op) (?:\w+ )?plan|plan\w* (?:\w+ ){0,3}(?:empty|clean)|up[- ]to[- ]date"
+    r"|idempotent|untouched|unchanged|left alone",
     rf"{NOT}(?: \w+){{0,4}} (?:chang|diff|updat|modif|touch|drift)\w*|0 to change",
 )
 _REPLACES = words(
-    r"replac(?:e[sd]?|ement|ing)|re-?creat\w+|re-?issued?|regenerat\w+|force[sd]? (?:a )?new|forcenew|tainted",
+    r"replac(?:e[sd]?|ement|ing)|re-?creat\w+|re-?issued?|regenerat\w+|force[sd]? (?:a )?new"
+    r"|forcenew|tainted",
     r"(?:destroy|delet)\w* and (?:\w+ )?(?:re-?)?(?:creat|made|make|add)\w*|new one",
 )
 _VANISHES = words(
-    rf"gone|vanish\w*|disappear\w*|(?:is|gets?|was) (?:deleted|removed|missing|lost)|no file|{NOT} (?:exist|there|written|created)"
+    r"gone|vanish\w*|disappear\w*|(?:is|gets?|was) (?:deleted|removed|missing|lost)|no file"
+    rf"|{NOT} (?:exist|there|written|created)"
 )
 _ONCE_MORE = words(
-    r"(?:second|another|further|extra|third) `?(?:terraform |tofu )?apply|apply\W? (?:again|twice|once more|one more time)|two applies"
+    r"(?:second|another|further|extra|third) `?(?:terraform |tofu )?apply"
+    r"|apply\W? (?:again|twice|once more|one more time)|two applies"
 )
 _ACCOUNT: tuple[Section, ...] = ("actual", "title", "intro")
 

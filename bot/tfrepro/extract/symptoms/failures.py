@@ -24,36 +24,47 @@ from tfrepro.output.text import one_line, plain
 Failure = CrashSymptom | ErrorSymptom | HangSymptom
 
 _GOOD_RUN = words(
-    r"(?:good|successful|healthy|correct|right|proper|normal) (?:run|error|message|complaint|one|output)",
-    r"as expected|expected(?: error| output)?(?=:)|should (?:be|say|look|print)|for comparison|work-?around",
+    r"(?:good|successful|healthy|correct|right|proper|normal) "
+    r"(?:run|error|message|complaint|one|output)",
+    r"as expected|expected(?: error| output)?(?=:)|should (?:be|say|look|print)|for comparison"
+    r"|work-?around",
     r"(?:different|another|other|unrelated) error|fails? differently",
 )
 _CRASHES = words(
     r"crash(?:es|ed|ing)?|panic(?:s|ked|king)?|segfaults?|segmentation fault|stack ?trace|SIGSEGV"
 )
 _GO_PANIC = re.compile(
-    r"panic: |panic in function implementation|runtime error: |interface conversion: |nil pointer dereference"
-    r"|invalid memory address|index out of range|assignment to entry in nil map|stack overflow|concurrent map"
+    r"panic: |panic in function implementation|runtime error: |interface conversion: "
+    r"|nil pointer dereference"
+    r"|invalid memory address|index out of range|assignment to entry in nil map|stack overflow"
+    r"|concurrent map"
 )
 _HANGS = words(
-    r"hang(?:s|ing)?|hung|stuck|freez(?:es?|ing)|frozen|deadlock\w*|stalls?|(?:infinite|endless) loop",
-    rf"{NOT}(?: ever)? (?:finish|return|complete|exit|end|terminate|come|stop)e?s?(?: back)?(?! (?:an?|the|any|with|up|from|in)\b)",
-    r"(?:waits?|waiting|blocks?|runs?|spins?|sits?|loops?|creating|destroying)\b[^.\n]{0,30}(?:forever|for ever|indefinitely)",
+    r"hang(?:s|ing)?|hung|stuck|freez(?:es?|ing)|frozen|deadlock\w*|stalls?"
+    r"|(?:infinite|endless) loop",
+    rf"{NOT}(?: ever)? (?:finish|return|complete|exit|end|terminate|come|stop)e?s?(?: back)?"
+    r"(?! (?:an?|the|any|with|up|from|in)\b)",
+    r"(?:waits?|waiting|blocks?|runs?|spins?|sits?|loops?|creating|destroying)\b[^.\n]{0,30}"
+    r"(?:forever|for ever|indefinitely)",
 )
 _WAITING = re.compile(r"Still (?:creating|destroying|modifying|reading)\.\.\.")
 _INTERRUPTED = re.compile(
     r"(?i)execution halted|operation cancell?ed|context canceled|interrupt|request cancel|signal: "
 )
 _CONSEQUENCE = re.compile(
-    r"(?i)plugin did not respond|request cancelled|see above|exit(?:ed with)? (?:code|status) \d+\.?$|rpc error|Process completed"
+    r"(?i)plugin did not respond|request cancelled|see above"
+    r"|exit(?:ed with)? (?:code|status) \d+\.?$|rpc error|Process completed"
 )
 _INTRODUCES = re.compile(
-    r"(?i)(?:\b(?:fail\w*|errors?|dies|stops|aborts|exits)\b[^.]{0,30}\b(?:with|saying|like|says)|\b(?:error|message)\b[^.]{0,20}:|\b(?:say|says|complains?|throws?|reports?):?)\W{0,3}$"
+    r"(?i)(?:\b(?:fail\w*|errors?|dies|stops|aborts|exits)\b[^.]{0,30}\b(?:with|saying|like|says)"
+    r"|\b(?:error|message)\b[^.]{0,20}:|\b(?:say|says|complains?|throws?|reports?):?)\W{0,3}$"
 )
 # Words of Terraform's own, which mark a quotation as an error where nothing else does.
 _ERROR_WORDS = words(
-    r"invalid|unsupported|inconsistent|unexpected|cannot|can['’]t|could not|couldn['’]t|failed to|unable to|must|missing",
-    r"not (?:found|allowed|valid|supported|suitable|recorded|exist)|is required|duplicate|cycle|already exists|unknown|no such|incorrect|this is a bug",
+    r"invalid|unsupported|inconsistent|unexpected|cannot|can['’]t|could not|couldn['’]t|failed to"
+    r"|unable to|must|missing",
+    r"not (?:found|allowed|valid|supported|suitable|recorded|exist)|is required|duplicate|cycle"
+    r"|already exists|unknown|no such|incorrect|this is a bug",
 )
 _CODE = re.compile(
     r"\b(?:[A-Z]\w{3,60}(?:Exception|Fault)|(?:Invalid|Malformed|NoSuch)[A-Z]\w{2,60})\b"
@@ -286,7 +297,8 @@ def error_in_title(reading: Reading) -> Failure | None:
         re.sub(r"^\[\w+\]:? *", "", reading.title),
     ):
         opens = re.match(
-            r"(?i)invalid|unsupported|inconsistent|provider produced|failed to|cannot|can't|missing|duplicate|incorrect|unable to",
+            r"(?i)invalid|unsupported|inconsistent|provider produced|failed to|cannot|can't"
+            r"|missing|duplicate|incorrect|unable to",
             part,
         )
         if opens and len(part.split()) > 1:

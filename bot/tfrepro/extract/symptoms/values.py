@@ -28,35 +28,49 @@ from tfrepro.output.text import one_line, plain
 Found = tuple[OutputSymptom, Move] | None
 
 _STATUS = re.compile(
-    r"(?i)(?:\bexit(?:s|ed|ing)?(?:[ -]?(?:code|status))?|\b(?:return|status) code|\b(?:ends|returns) with (?:code|status)|\$\?|\brc)(?:\W{1,3}(?:with|is|of|was|code|status|a|an|always|still|be)){0,3}\W{1,4}(\d{1,3}|zero)\b(?!\.\d)"
+    r"(?i)(?:\bexit(?:s|ed|ing)?(?:[ -]?(?:code|status))?|\b(?:return|status) code"
+    r"|\b(?:ends|returns) with (?:code|status)|\$\?|\brc)"
+    r"(?:\W{1,3}(?:with|is|of|was|code|status|a|an|always|still|be)){0,3}\W{1,4}(\d{1,3}|zero)\b"
+    r"(?!\.\d)"
 )
 _SAME = words(r"same|identical|equal|duplicates?|repeat(?:s|ed)?|alike")
 _DIFFERENT = words(r"differ\w*|distinct|unique|own|independent\w*|separate|vary")
 _RANDOM = re.compile(
-    r'resource "(?:random_|tls_|time_(?:static|rotating))|\b(?:uuid|timestamp|plantimestamp|bcrypt)\('
+    r'resource "(?:random_|tls_|time_(?:static|rotating))'
+    r"|\b(?:uuid|timestamp|plantimestamp|bcrypt)\("
 )
 _VOLATILE = re.compile(
-    r"\[id=|\bid +=|elapsed|after \d+|[0-9a-f]{12,}|\d{9,}|/(?:home|Users|tmp)/|[A-Z]:\\|\.\.\.|…|xxx|\*"
+    r"\[id=|\bid +=|elapsed|after \d+|[0-9a-f]{12,}|\d{9,}|/(?:home|Users|tmp)/|[A-Z]:\\|\.\.\.|…"
+    r"|xxx|\*"
 )
 # Printed by healthy runs too.
 _ROUTINE = re.compile(
-    r"(?:Terraform|OpenTofu) (?:will|used|has|v\d)|plan\. Resource|Initializing|Outputs:|Changes to Outputs|Apply complete|Plan: |Do you want"
-    r"|Only 'yes'|Enter a value|You can apply|Note: You didn't|state, without|guarantee to|[-+~] (?:create|update|destroy)|# \(\d+ unchanged|- (?:Find|Install|Using|Reusing)|An execution plan|Resource actions|on \w+_\w+$|\+ provider"
+    r"(?:Terraform|OpenTofu) (?:will|used|has|v\d)|plan\. Resource|Initializing|Outputs:"
+    r"|Changes to Outputs|Apply complete|Plan: |Do you want"
+    r"|Only 'yes'|Enter a value|You can apply|Note: You didn't|state, without|guarantee to"
+    r"|[-+~] (?:create|update|destroy)|# \(\d+ unchanged|- (?:Find|Install|Using|Reusing)"
+    r"|An execution plan|Resource actions|on \w+_\w+$|\+ provider"
 )
 _OMITS = words(
-    r"missing|omit\w*|left out|leaves out|lacks?|absent|dropp?(?:s|ed)|skipp?(?:s|ed)|ignored?s?|hid(?:den|es)|swallow\w*",
-    rf"{NOT}(?: \w+){{0,2}} (?:show|print|list|includ|appear|display|mention|contain|run|ran|execut|fire|trigger|call|invok|emit)\w*",
+    r"missing|omit\w*|left out|leaves out|lacks?|absent|dropp?(?:s|ed)|skipp?(?:s|ed)|ignored?s?"
+    r"|hid(?:den|es)|swallow\w*",
+    rf"{NOT}(?: \w+){{0,2}} (?:show|print|list|includ|appear|display|mention|contain|run|ran"
+    r"|execut|fire|trigger|call|invok|emit)\w*",
 )
 _WANTS_FAILURE = words(
-    r"(?:should|must|ought to|expect\w*|would)(?: \w+){0,5} (?:fail|error|reject|refus|complain|caught|catch|detect|rais|flag|invalid)\w*",
-    r"^\W*(?:an?|some) (?:\w+ ){0,3}error|(?:is|are|be|gets?) (?:rejected|refused)|fails?(?= with| at| because|\W*$)",
+    r"(?:should|must|ought to|expect\w*|would)(?: \w+){0,5} "
+    r"(?:fail|error|reject|refus|complain|caught|catch|detect|rais|flag|invalid)\w*",
+    r"^\W*(?:an?|some) (?:\w+ ){0,3}error|(?:is|are|be|gets?) (?:rejected|refused)"
+    r"|fails?(?= with| at| because|\W*$)",
 )
 _SUCCEEDS = words(
-    r"succe\w+|pass(?:es|ed)?|accept\w+|silent\w*|valid|goes through|went through|happily|applies|allowed|exits? (?:with )?0"
+    r"succe\w+|pass(?:es|ed)?|accept\w+|silent\w*|valid|goes through|went through|happily|applies"
+    r"|allowed|exits? (?:with )?0"
 )
 _LEAKS = words(
     r"leak\w*|expos\w+|reveal\w*|plain ?text|clear ?text|in the clear|unmasked|unredacted",
-    rf"{NOT} (?:\w+ )?(?:masked|redacted|hidden)|(?:is|are|gets?) (?:shown|printed|displayed|visible)",
+    rf"{NOT} (?:\w+ )?(?:masked|redacted|hidden)"
+    r"|(?:is|are|gets?) (?:shown|printed|displayed|visible)",
 )
 _LOOKS = re.compile(
     r"(?:cat|ls|stat) |(?:terraform|tofu) (?:output|show|state (?:show|list)|providers|graph)"
@@ -225,7 +239,8 @@ def wrong_outputs(script: Script) -> Found:
             if one_line(wanted.get(name, value)) != one_line(value)
         }
     elif not re.search(
-        r"(?i)output|value|equal|same|return|result|print|instead|should be|wrong|incorrect|evaluat",
+        r"(?i)output|value|equal|same|return|result|print|instead|should be|wrong|incorrect"
+        r"|evaluat",
         said,
     ):
         return None
@@ -345,7 +360,9 @@ def missed_change(script: Script) -> Found:
     )
     said = reading.said("actual", "title") + "".join(passage.text for passage in _shown(reading))
     unmoved = re.search(
-        rf"(?i)\bno (?:changes|diff)|nothing (?:to do|happens|changes|is planned)|0 added, 0 changed, 0 destroyed|empty plan|plan is empty|up[- ]to[- ]date|{NOT}(?: \w+)? (?:detect|notic|pick|see|plan)",
+        r"(?i)\bno (?:changes|diff)|nothing (?:to do|happens|changes|is planned)"
+        r"|0 added, 0 changed, 0 destroyed|empty plan|plan is empty|up[- ]to[- ]date"
+        rf"|{NOT}(?: \w+)? (?:detect|notic|pick|see|plan)",
         said,
     )
     later = (
@@ -515,7 +532,8 @@ def told_value(script: Script) -> Found:
             code_spans(text)
             or [f'"{q}"' for q in quotations(text)]
             or re.findall(
-                r"(?i)\b(?:is|get|got|returns?|prints?|gives?|shows?|as) (-?\d[\d.]*(?<!\.)|true|false|null)\b",
+                r"(?i)\b(?:is|get|got|returns?|prints?|gives?|shows?|as) "
+                r"(-?\d[\d.]*(?<!\.)|true|false|null)\b",
                 text,
             )
         ):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 Section = Literal[
@@ -30,7 +31,8 @@ _SECTIONS: dict[Section, tuple[str, str]] = {
         r"community note|code of conduct|checklist",
     ),
     "workaround": (
-        r"(?:my |our |known |current |possible )?work-? ?arounds?|(?:proposed|possible) (?:fix|solution)",
+        r"(?:my |our |known |current |possible )?work-? ?arounds?"
+        r"|(?:proposed|possible) (?:fix|solution)",
         r"work-? ?around|propos|solution|suggest",
     ),
     "expected": (
@@ -40,16 +42,19 @@ _SECTIONS: dict[Section, tuple[str, str]] = {
     ),
     "actual": (
         rf"(?:actual|current|observed){_OUTCOME}|results?|got|outcome|reality"
-        r"|what (?:actually )?happen(?:ed|s)(?: instead)?|what (?:i|we) (?:got|get|see|saw)(?: instead)?",
+        r"|what (?:actually )?happen(?:ed|s)(?: instead)?"
+        r"|what (?:i|we) (?:got|get|see|saw)(?: instead)?",
         r"actual|observed|happen|instead|symptom|(?:goes|went) wrong",
     ),
     "steps": (
         r"(?:(?:steps|how) )?to repro(?:duce)?(?: (?:it|this|the \w+))?|(?:repro\w* )?steps"
-        r"|(?:minimal )?repro(?:duction|ducer|ducing)?|what (?:i|we) (?:did|ran)|commands?(?: run)?",
+        r"|(?:minimal )?repro(?:duction|ducer|ducing)?|what (?:i|we) (?:did|ran)"
+        r"|commands?(?: run)?",
         r"steps|^(?!.*(?:config|\bcode)).*(?:reproduc|\brepro\b|replicat|recreate|to trigger)",
     ),
     "versions": (
-        rf"(?:(?:{_TOOL}|cli|core|provider|and|&|aws|azurerm|google|kubernetes|helm|versions?,?) ){{0,9}}"
+        rf"(?:(?:{_TOOL}|cli|core|provider|and|&|aws|azurerm|google|kubernetes|helm"
+        rf"|versions?,?) ){{0,9}}"
         r"versions?(?:\(s\)| used| info\w*)?|(?:my |your )?environment",
         r"version|environment",
     ),
@@ -117,6 +122,7 @@ def _marked(text: str, level: int) -> Heading:
     return Heading(section, level, text.strip("#* "))
 
 
+@lru_cache(maxsize=64)
 def heading(line: str, following: str = "") -> Heading | None:
     text = line.strip()
     if not text:

@@ -10,7 +10,10 @@ SUBCOMMANDS = (
     "|taint|untaint|test|workspace|get|version|force-unlock|login|metadata|modules|query|0\\.1[23]upgrade"
 )
 CLI = r"(?:\S{0,80}/)?(?:terraform|tofu|opentofu|tf|terragrunt)(?:[-_]?v?\d[\d.]{0,12})?(?:\.exe)?"
-_SUFFIXES = r"tf|tofu|tfvars|hcl|json|ya?ml|tpl|tftpl|tmpl|txt|sh|py|csv|tfstate|tfbackend|cfg|conf|ini|toml"
+_SUFFIXES = (
+    r"tf|tofu|tfvars|hcl|json|ya?ml|tpl|tftpl|tmpl|txt|sh|py|csv|tfstate|tfbackend|cfg|conf|ini"
+    r"|toml"
+)
 FILE_NAME = re.compile(
     rf"(?<![\w./\\<>:-])((?:[\w.<>-]{{0,60}}[/\\]){{0,8}}[\w.<>*-]{{0,80}}\.(?:{_SUFFIXES}))"
     r"(?![\w/(-]|\.\w)"
@@ -34,15 +37,19 @@ _BLOCK = re.compile(
 _ASSIGNMENT = re.compile(r'\s*"?[A-Za-z_][\w-]{0,100}"?\s*=(?![=>])\s*\S')
 _ELISION = re.compile(r"\s*[\[(<]?(?:\.{2,}|…|snip)")
 _PROMPT = re.compile(
-    r"\s{0,8}(?:(?:\(\S{1,40}\) )?(?:\[[^\]]{1,80}\]|[\w.@:~/-]{1,120}(?: [\w.~/()-]{1,80}){0,2} ?)?"
-    r"[$%❯➜→λ»▶]|[\w.-]{1,40}@\S{1,120}#|(?:PS )?[A-Z]:\\[^>]{0,200}>|PS ?[^>]{0,200}>) {0,3}(?=[\w./])"
+    r"\s{0,8}(?:(?:\(\S{1,40}\) )?"
+    r"(?:\[[^\]]{1,80}\]|[\w.@:~/-]{1,120}(?: [\w.~/()-]{1,80}){0,2} ?)?"
+    r"[$%❯➜→λ»▶]|[\w.-]{1,40}@\S{1,120}#|(?:PS )?[A-Z]:\\[^>]{0,200}>|PS ?[^>]{0,200}>) {0,3}"
+    r"(?=[\w./])"
 )
 _ENVIRONMENT = r"(?:[A-Za-z_]\w{0,80}=(?:'[^']{0,300}'|\"[^\"]{0,300}\"|\S{0,300}) +){0,8}"
 _CLI_CALL = re.compile(
-    rf"(?:sudo |time )?{_ENVIRONMENT}{CLI} +(?:-chdir=\S+ +)?(?:{SUBCOMMANDS}|--?v(?:ersion)?)(?![\w-])"
+    rf"(?:sudo |time )?{_ENVIRONMENT}{CLI} +(?:-chdir=\S+ +)?(?:{SUBCOMMANDS}|--?v(?:ersion)?)"
+    r"(?![\w-])"
 )
 _SHELL_CALL = re.compile(
-    r"#!/|(?:export|cat|cd|mkdir|echo|printf|rm|mv|cp|touch|sed|tee|chmod|ln|git|ls|tree|unset|sleep"
+    r"#!/|(?:export|cat|cd|mkdir|echo|printf|rm|mv|cp|touch|sed|tee|chmod|ln|git|ls|tree|unset"
+    r"|sleep"
     r"|tfenv|tfswitch|kubectl|helm|aws|jq|grep|diff|curl) +(?![= ])|set -[a-z]|ls$|tree$"
     r"|(?:for \w+ in|while|until) .{0,200}(?:; ?do\b|$)|\$env:|TF_\w+=|\./\w"
 )
@@ -53,9 +60,11 @@ _OUTPUT = re.compile(
     r"|# \S+(?: \(.{1,30}\))? (?:will|must|has|is tainted)|# \S+\.\S+:$|(?:Changes to )?Outputs:$"
     r"|(?:~|-/\+|\+/-|<=) +[\w\"]|[-+] +(?:resource \"|[\w\"]+ += |\w+ \{$)|Plan: \d|No changes\."
     r"|\S+(?: \(.{1,40}\))?: (?:Still |Creati|Destr|Modif|Read|Refreshing|Provisioning|Import)"
-    r"|(?:Terraform|OpenTofu) (?:will perform|used the selected|detected the|has been succ|crashed! T)"
+    r"|(?:Terraform|OpenTofu) (?:will perform|used the selected|detected the|has been succ"
+    r"|crashed! T)"
     r"|(?:Apply|Destroy) complete!|Initializing (?:the|provider|modules)|(?:Success|Failure)! "
-    r"|An execution plan has|\S+\.\.\. (?:in progress|pass|fail)|(?:\* \S+ )?\d+ errors?(?:\(s\))? occurred"
+    r"|An execution plan has|\S+\.\.\. (?:in progress|pass|fail)"
+    r"|(?:\* \S+ )?\d+ errors?(?:\(s\))? occurred"
     r"|Error (?:applying plan|running plan|refreshing state):|on \S+ line \d+)"
 )
 _EXPRESSION = re.compile(
@@ -100,6 +109,9 @@ def like_command(line: str) -> bool:
 
 def after_prompt(line: str) -> str | None:
     """The command on a line that starts with a shell's prompt."""
+    if re.match(r" {0,3}(?:##|\*\*|__)", line):
+        # A heading such as `### terraform version`.
+        return None
     for pattern in (_PROMPT, _DECORATED):
         if (found := pattern.match(line)) and like_command(command := line[found.end() :]):
             return command.strip()

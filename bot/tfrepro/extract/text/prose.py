@@ -39,7 +39,7 @@ def says_failure(text: str) -> bool:
 def normalised(text: str) -> str:
     """Plain line ends and spaces, and nothing that cannot be written to a file."""
     text = _UNPRINTABLE.sub("", text).replace("\u00a0", " ")
-    return re.sub(r"\r+\n?", "\n", text) if "\r" in text else text
+    return re.sub(r"\r{1,2}\n|\r", "\n", text) if "\r" in text else text
 
 
 def sentences(text: str) -> list[str]:

@@ -22,7 +22,8 @@ from tfrepro.model.versions import LATEST, TOOLS, Pins, Tool, Versions, is_exact
 
 _PROVIDER = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}/[a-z0-9][a-z0-9_-]{0,63}")
 _USED = re.compile(
-    r'(?m)^\s{0,8}(?:(?:resource|data|ephemeral) +"?([a-z0-9]{1,40})[_"]|provider +"([a-z0-9-]{1,40})")'
+    r'(?m)^\s{0,8}(?:(?:resource|data|ephemeral) +"?([a-z0-9]{1,40})[_"]'
+    r'|provider +"([a-z0-9-]{1,40})")'
 )
 _SOURCE = re.compile(
     r'\bsource\s{0,40}= {0,9}"((?:registry\.[\w.]{1,40}/)?[\w-]{1,60}/([\w-]{1,60}))"'

@@ -13,16 +13,22 @@ from tfrepro.model.versions import LATEST, is_version
 # Subjects besides `terraform`, `opentofu` and a provider's `namespace/name`.
 CLUSTER, SOME_PROVIDER, OTHER, UNKNOWN = "cluster", "provider", "other", ""
 
-NUMBER = r"\d{1,4}\.(?:\d{1,4}|[xX*])(?:\.(?:\d{1,4}|[xX*]))?(?: ?-(?:alpha|beta|rc|dev|pre)[\d.-]{0,12}(?<![.-]))?"
+NUMBER = (
+    r"\d{1,4}\.(?:\d{1,4}|[xX*])(?:\.(?:\d{1,4}|[xX*]))?"
+    r"(?: ?-(?:alpha|beta|rc|dev|pre)[\d.-]{0,12}(?<![.-]))?"
+)
 _VERSION = re.compile(
-    rf"(?<![\w./-])(?:[vV]\.?)?({NUMBER})(?!\.?\d|[a-zA-Z%/])|(?<![\w./-])v(\d{{1,2}})(?![\w./]\w|\w)"
+    rf"(?<![\w./-])(?:[vV]\.?)?({NUMBER})(?!\.?\d|[a-zA-Z%/])"
+    rf"|(?<![\w./-])v(\d{{1,2}})(?![\w./]\w|\w)"
 )
 _PASTED = (
     re.compile(
-        rf"provider[ .]\"?((?:[\w.-]{{1,60}}/){{0,2}}[\w-]{{1,60}})\"?(?: \(.{{1,30}}\))?:? v({NUMBER})"
+        rf"provider[ .]\"?((?:[\w.-]{{1,60}}/){{0,2}}[\w-]{{1,60}})\"?(?: \(.{{1,30}}\))?:? v"
+        rf"({NUMBER})"
     ),
     re.compile(
-        rf"(?:Install(?:ing|ed)|Using(?: previously-installed)?) ([\w.-]{{1,60}}/[\w/-]{{1,80}}) v({NUMBER})"
+        r"(?:Install(?:ing|ed)|Using(?: previously-installed)?) "
+        rf"([\w.-]{{1,60}}/[\w/-]{{1,80}}) v({NUMBER})"
     ),
     re.compile(rf"terraform-provider-([a-z0-9-]{{1,60}})_v({NUMBER})"),
     re.compile(
@@ -32,6 +38,12 @@ _PASTED = (
 )
 _UPDATE_NOTICE = re.compile(r"(?i)(?:out of date! )?The latest version\s{1,9}is \S+")
 _LATEST = re.compile(r"(?i)(?:^|[:=-] *|\bversion )[`'\"]?latest\b[`'\" .]*$")
+_OTHER_SOFTWARE = (
+    "go golang macos osx os ubuntu debian alpine windows rhel centos fedora python node "
+    "terragrunt chart module client kubectl kustomize docker sdk framework cty hcl engine "
+    "postgres postgresql mysql redis kind minikube kernel atlantis app image tag protocol yaml "
+    "bash zsh "
+)
 _NAMES = {
     **dict.fromkeys(
         ("terraform", "tf", "core", "cli", "terraform_version", "required_version"), "terraform"
@@ -42,52 +54,7 @@ _NAMES = {
         CLUSTER,
     ),
     **dict.fromkeys(("provider", "plugin"), SOME_PROVIDER),
-    **dict.fromkeys(
-        [
-            "go",
-            "golang",
-            "macos",
-            "osx",
-            "os",
-            "ubuntu",
-            "debian",
-            "alpine",
-            "windows",
-            "rhel",
-            "centos",
-            "fedora",
-            "python",
-            "node",
-            "terragrunt",
-            "chart",
-            "module",
-            "client",
-            "kubectl",
-            "kustomize",
-            "docker",
-            "sdk",
-            "framework",
-            "cty",
-            "hcl",
-            "engine",
-            "postgres",
-            "postgresql",
-            "mysql",
-            "redis",
-            "kind",
-            "minikube",
-            "kernel",
-            "atlantis",
-            "app",
-            "image",
-            "tag",
-            "protocol",
-            "yaml",
-            "bash",
-            "zsh",
-        ],
-        OTHER,
-    ),
+    **dict.fromkeys(_OTHER_SOFTWARE.split(), OTHER),
 }
 _WELL_KNOWN = "aws azurerm google helm kubernetes random tls archive vault"
 _MAKER = re.compile(r"hashicorp(?:/| (?=(?:local|null|time|external|template|http)\b))")
@@ -100,10 +67,14 @@ _CLAUSE_END = re.compile(
     re.I,
 )
 _GOOD = words(
-    r"works?|worked|working|fine|ok|okay|good|succeed\w*|pass(?:es|ed)|correct(?:ly)?|as expected|clean",
-    r"(?:no|without(?: any)?) (?:such )?(?:trouble|problems?|issues?)|unaffected|healthy|behaves?|behaved",
-    rf"{NOT}(?: \w+){{0,2}} (?:happen|occur|affect|reproduc|see|seen|present|show|appear|have this|do this)\w*",
-    r"(?:downgrad|revert|roll|going back|went back|pinn?)\w*.{0,60}(?:fix|help|solv|resolv|cure|avoid|go(?:es)? away)\w*",
+    r"works?|worked|working|fine|ok|okay|good|succeed\w*|pass(?:es|ed)|correct(?:ly)?|as expected"
+    r"|clean",
+    r"(?:no|without(?: any)?) (?:such )?(?:trouble|problems?|issues?)|unaffected|healthy|behaves?"
+    r"|behaved",
+    rf"{NOT}(?: \w+){{0,2}} (?:happen|occur|affect|reproduc|see|seen|present|show|appear"
+    r"|have this|do this)\w*",
+    r"(?:downgrad|revert|roll|going back|went back|pinn?)\w*.{0,60}"
+    r"(?:fix|help|solv|resolv|cure|avoid|go(?:es)? away)\w*",
 )
 _NOT_GOOD = words(
     rf"(?:{NOT}|stop\w*|should|would)(?: \w+)? (?:work|succeed|pass|help|fix|correct)\w*"
@@ -151,7 +122,8 @@ def _named(word: str, providers: Mapping[str, str]) -> str | None:
 def subject_of(before: str, after: str, providers: Mapping[str, str]) -> str:
     """The program that is named next to a number, past words that say nothing."""
     following = re.match(
-        r"(?i)[`*)]* (?:of (?:the )?([\w/-]+)( provider)?|(?:([\w/-]+) )?(provider)\b(?![ :]+v?\d| version))",
+        r"(?i)[`*)]* (?:of (?:the )?([\w/-]+)( provider)?"
+        r"|(?:([\w/-]+) )?(provider)\b(?![ :]+v?\d| version))",
         after,
     )
     if following and (
