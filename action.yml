@@ -39,7 +39,7 @@ runs:
         SHARD: ${{ inputs.shard }}
       run: |
         echo "share=${SHARD%/*}" >>"$GITHUB_OUTPUT"
-        python3 -m venv "$RUNNER_TEMP/tfrepro-venv"
+        python3 -I -m venv "$RUNNER_TEMP/tfrepro-venv"
         "$RUNNER_TEMP/tfrepro-venv/bin/pip" install --quiet --disable-pip-version-check \
           --constraint "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH"
 
@@ -60,10 +60,11 @@ runs:
         path: ${{ runner.temp }}/tfrepro-handover/answers
         merge-multiple: true
 
+    # The programs alone. `workshops/` beside them holds reports' files, and links to every program.
     - if: inputs.stage == 'run' && inputs.cache == 'true'
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
-        path: ${{ runner.temp }}/tfrepro-cache
+        path: ${{ runner.temp }}/tfrepro-cache/toolchain-*
         key: tfrepro-${{ runner.os }}-${{ runner.arch }}-${{ github.run_id }}
         restore-keys: tfrepro-${{ runner.os }}-${{ runner.arch }}-
 
@@ -111,7 +112,7 @@ runs:
         (github.event_name == 'schedule' || github.event_name == 'workflow_dispatch')
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
-        path: ${{ runner.temp }}/tfrepro-cache
+        path: ${{ runner.temp }}/tfrepro-cache/toolchain-*
         key: tfrepro-${{ runner.os }}-${{ runner.arch }}-${{ github.run_id }}
 
     # Also when some repros could not be checked: the others have a history worth keeping.

@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 
 from tfrepro.errors import BadInput
-from tfrepro.github.install import WORKFLOW_FILE, default_action, files, install
+from tfrepro.experiment.workshop import Workshop
+from tfrepro.github.install import WORKFLOW_FILE, action_at, default_action, files, install
 from tfrepro.settings import SETTINGS_FILE, load_settings
+from tfrepro.toolchain.cache import Cache
 
 ROOT = Path(__file__).parents[2]
 ACTION = f"acme/tfrepro@{'a' * 40}"
@@ -39,12 +41,32 @@ def test_the_action_is_checked(action):
         files(action, commit_history=False)
 
 
+@pytest.mark.parametrize(
+    ("address", "repository"),
+    [
+        ("https://github.com/acme/fork.git", "acme/fork"),
+        ("git@github.com:acme/fork", "acme/fork"),
+        ("https://notgithub.com/acme/fork", "tfrepro/tfrepro"),
+    ],
+)
+def test_the_action_comes_from_where_the_program_did(address, repository):
+    assert action_at(address, "a" * 40) == f"{repository}@{'a' * 40}"
+
+
 def test_the_job_that_runs_reports_has_no_token_and_no_permissions():
     workflow = files(default_action(), commit_history=False)[WORKFLOW_FILE]
     run = workflow[workflow.index("\n  run:") : workflow.index("\n  post:")]
     assert "permissions: {}" in run
     assert not re.search(r"token:|secrets|checkout", run)
     assert "contents: write" not in workflow
+
+
+def test_the_actions_cache_holds_the_programs_and_no_workshop(tmp_path):
+    programs = Cache(load_settings(cache_dir=tmp_path)).root
+    programs.mkdir()
+    Workshop(tmp_path).close()
+    patterns = re.findall(r"path: .*/tfrepro-cache/?(.*)", (ROOT / "action.yml").read_text())
+    assert [list(tmp_path.glob(pattern)) for pattern in patterns] == [[programs], [programs]]
 
 
 def test_our_own_workflow_is_the_shipped_one():

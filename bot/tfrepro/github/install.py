@@ -17,21 +17,34 @@ WORKFLOW_FILE = Path(".github/workflows/tfrepro.yml")
 OWN_ACTION = "./"
 
 
-def _own_commit() -> str | None:
-    """The commit that this program was installed from, or is run from."""
-    origin = json.loads(distribution("tfrepro").read_text("direct_url.json") or "{}")
-    checkout = Path(__file__).parents[3]
-    if "vcs_info" in origin or not (checkout / "action.yml").is_file():
-        return origin.get("vcs_info", {}).get("commit_id") or None
+def _git(checkout: Path, *words: str) -> str:
     try:
-        command = ["git", "--git-dir", str(checkout / ".git"), "rev-parse", "HEAD"]
+        command = ["git", "--git-dir", str(checkout / ".git"), *words]
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
     except (OSError, subprocess.CalledProcessError):
-        return None
+        return ""
+
+
+def _own_origin() -> tuple[str, str]:
+    """The address and the commit that this program was installed from, or is run from."""
+    origin = json.loads(distribution("tfrepro").read_text("direct_url.json") or "{}")
+    if "vcs_info" in origin:
+        return origin["url"], origin["vcs_info"]["commit_id"]
+    checkout = Path(__file__).parents[3]
+    if not (checkout / "action.yml").is_file():
+        return "", ""
+    return _git(checkout, "remote", "get-url", "origin"), _git(checkout, "rev-parse", "HEAD")
+
+
+def action_at(address: str, commit: str) -> str:
+    """A fork's commit is to be had from that fork."""
+    found = re.search(rf"[/@]github\.com[:/]({REPOSITORY})/?$", address, re.ASCII)
+    repository = found[1].removesuffix(".git") if found else PROJECT
+    return f"{repository}@{commit or 'v' + distribution('tfrepro').version}"
 
 
 def default_action() -> str:
-    return f"{PROJECT}@{_own_commit() or 'v' + distribution('tfrepro').version}"
+    return action_at(*_own_origin())
 
 
 def is_pinned(action: str) -> bool:
