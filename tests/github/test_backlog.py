@@ -15,6 +15,7 @@ from tfrepro.github.handover import Answer
 from tfrepro.github.posting import comment_body
 from tfrepro.github.state import read_state
 from tfrepro.model.folder import write_folder
+from tfrepro.model.result import Reason
 
 HIT, CLEAN = made_result(29, 29, "1.14.9"), made_result(0, 29, "1.15.5")
 
@@ -31,7 +32,8 @@ def week(bot, newest, status=0):
 
 def test_only_news_makes_a_new_comment(bot):
     issue = bot.answered_issue(HIT, HIT)
-    for newest in (HIT, CLEAN, CLEAN, HIT, HIT):
+    again = HIT.replace(version="1.16.0")
+    for newest in (HIT, CLEAN, CLEAN, again, again):
         week(bot, newest)
     verdict, gone, back = issue.by()
     assert "is gone" in gone.body and "1.15.5" in gone.body
@@ -41,12 +43,39 @@ def test_only_news_makes_a_new_comment(bot):
 
 
 def test_a_flaky_bug_is_gone_only_after_enough_clean_runs(bot):
-    issue = bot.answered_issue(made_result(3, 100), made_result(4, 100))
+    issue = bot.answered_issue(made_result(3, 100), made_result(3, 100, "1.14.9"))
     week(bot, CLEAN)
     [comment] = issue.by()
-    assert "It takes 480 clean runs to call it gone" in comment.body
-    week(bot, made_result(0, 480))
-    assert "is gone" in issue.by()[1].body
+    assert "It takes 480 clean runs to call it gone, and this release has had 29 |" in comment.body
+    week(bot, made_result(0, 451, "1.15.5"))
+    assert "none of 480 runs" in issue.by()[1].body
+
+
+def test_another_error_on_the_newest_release_is_shown_and_is_no_news(bot):
+    issue = bot.answered_issue(HIT, HIT)
+    week(bot, CLEAN.replace(verdict="different-failure", reasons=[Reason(code="other-error")]))
+    [comment] = issue.by()
+    assert "Runs end in another error" in comment.body
+    assert "Runs end in another error" in bot.summary
+
+
+@pytest.mark.parametrize("fate", ["comment deleted", "transferred"])
+def test_a_rerun_never_writes_the_comment_anew(bot, github, fate):
+    issue = bot.answered_issue(HIT, HIT)
+    bot.collect()
+    if fate == "transferred":
+        github.transfer(issue, "acme/gadgets", 4)
+    else:
+        github.fail("PATCH .*", status=None, meanwhile=issue.comments.clear)
+    bot.post(Answer(newest=HIT))
+    assert not any(write.startswith("POST") for write in github.writes)
+    assert "not checked" in bot.summary
+
+
+def test_an_empty_answer_is_no_check(bot):
+    bot.answered_issue(HIT, HIT)
+    week(bot, None, status=3)
+    assert "not checked: the run ended without a result" in bot.summary
 
 
 def test_news_is_neither_lost_nor_repeated_when_saving_fails(bot, github):

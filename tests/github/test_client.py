@@ -48,6 +48,15 @@ def test_a_doubtful_post_makes_one_comment(bot, github, fault, posts):
     assert len(github.writes) == posts
 
 
+def test_a_doubtful_post_makes_one_comment_under_a_login_we_do_not_know(bot, github):
+    github.logins["minted"] = "repro-app[bot]"
+    bot.setenv("GITHUB_TOKEN", "minted")
+    issue = github.open("A report")
+    github.fail(POST, lands=True)
+    client().create_comment(1, "Hello")
+    assert len(issue.comments) == 1
+
+
 def test_a_post_that_arrives_after_its_replacement_is_taken_down(bot, github):
     issue = github.open("A report")
     github.fail(POST, status=None, slow_to_land=1.3)

@@ -5,6 +5,7 @@ from tfrepro.errors import BadInput
 from tfrepro.github.issues import fetch_thread
 from tfrepro.github.posting import departs, post_result
 from tfrepro.github.reference import IssueReference, parse_reference
+from tfrepro.github.state import read_state
 from tfrepro.model.request import Request
 from tfrepro.model.versions import Pins, Versions
 from tfrepro.settings import load_settings
@@ -60,6 +61,13 @@ def test_a_result_on_another_version_is_posted_without_a_label(bot, github):
     url = post_result(FIRST, made_result(0, 29, "1.5.7"), load_settings(), request)
     assert url.endswith(f"#issuecomment-{issue.by()[0].id}")
     assert issue.labels == ["repro:reproduced"]
+
+
+def test_posting_from_the_command_line_keeps_the_history(bot):
+    issue = bot.answered_issue(made_result(3, 3), made_result(3, 3, "1.15.5"))
+    post_result(FIRST, made_result(29, 29), load_settings())
+    history = read_state(issue.by()[0].body).history
+    assert (history.baseline.runs, history.presence) == (29, "present")
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,20 @@ import json
 import pytest
 
 from tests.support.github_objects import ACTIONS
-from tests.support.made_results import made_result
+from tests.support.made_results import REPRO, made_result, made_verdict
 from tfrepro.github.handover import Answer
 from tfrepro.github.posting import comment_body
+from tfrepro.github.state import read_state
 from tfrepro.report.record import Record
 
 FLAKY = Answer(baseline=made_result(7, 29), newest=made_result(0, 29, "1.15.5"))
+RAGGED = {
+    "kind": "matrix",
+    "clis": [],
+    "providers": [],
+    "cells": [[]],
+    "baseline": FLAKY.baseline.model_dump(mode="json"),
+}
 
 
 @pytest.fixture
@@ -92,8 +100,15 @@ def test_a_failure_of_ours_is_no_verdict_and_no_runner_command(bot, issue):
         lambda answer: answer["baseline"].update(verdict="wontfix"),
         lambda answer: answer["baseline"].update(hits=10**30),
         lambda answer: answer["baseline"].update(hits=30),
+        lambda answer: answer["baseline"].update(hits=0),
+        lambda answer: answer["baseline"].update(interval=[0, 1e308]),
+        lambda answer: answer.update(asked={**answer["baseline"], "runs": 0}),
+        lambda answer: answer.update(finding=RAGGED),
     ],
-    ids=["no file", "another issue", "no result", "own label", "huge", "more hits than runs"],
+    ids=[
+        *["no file", "another issue", "no result", "own label", "huge", "more hits than runs"],
+        *["no hits", "no rate", "no runs", "ragged matrix"],
+    ],
 )
 def test_a_missing_or_forged_answer_is_a_failure(bot, github, issue, change):
     other = github.open("Another report")
@@ -113,5 +128,31 @@ def test_unasked_it_speaks_only_when_that_is_useful(bot, github, verdict, commen
     issue = github.open("A report")
     bot.event("issues", action="opened", issue=issue.json(github.api))
     bot.collect()
-    bot.post(Answer(baseline=made_result(3, 3, verdict=verdict)))
+    bot.post(Answer(baseline=made_verdict(verdict)))
     assert len(issue.comments) == len(issue.labels) == comments
+
+
+def test_unasked_it_leaves_the_answer_to_a_command_alone(bot, github):
+    bot.configure("on_open = true")
+    issue = bot.answered_issue(made_result(3, 3))
+    bot.event("issues", action="opened", issue=issue.json(github.api))
+    bot.collect()
+    bot.post(FLAKY)
+    assert github.writes == []
+
+
+def test_a_second_command_keeps_what_is_known_of_the_same_repro(bot, issue):
+    rare = made_result(3, 100, "1.14.9")
+    bot.post(Answer(baseline=made_result(3, 3), newest=rare))
+    bot.post(Answer(baseline=made_result(3, 3), newest=made_result(0, 3, "1.15.5")))
+    assert "It takes 480 clean runs" in issue.by()[0].body
+    other = made_result(3, 3, repro=REPRO.replace(files={"main.tf": ""}))
+    bot.post(Answer(baseline=other))
+    assert read_state(issue.by()[0].body).history.checks == ()
+
+
+def test_not_even_a_traceback_gives_the_runner_a_command(bot, issue):
+    bot.setenv("GITHUB_STEP_SUMMARY", str(bot.folder / "absent/##[error]"))
+    log = bot.post(FLAKY, status=3)
+    assert "FileNotFoundError" in log and "##[" not in log
+    assert all(line.startswith("tfrepro: ") for line in log.splitlines())

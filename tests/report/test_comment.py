@@ -10,7 +10,7 @@ from cmarkgfm.cmark import Options
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from tests.support.made_results import REPRO, made_result
+from tests.support.made_results import REPRO, made_result, made_verdict
 from tfrepro.experiment.news import with_baseline, with_newest
 from tfrepro.experiment.sweep import Row
 from tfrepro.model.history import History
@@ -113,7 +113,7 @@ def test_the_parts_come_in_order():
 
 @pytest.mark.parametrize("verdict", Verdict)
 def test_no_verdict_confirms_a_bug(verdict):
-    markdown = as_markdown(made_result(3, 3, verdict=verdict))
+    markdown = as_markdown(made_verdict(verdict))
     assert verdict in markdown.splitlines()[0]
     assert "confirmed" not in markdown
 

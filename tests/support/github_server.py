@@ -179,10 +179,11 @@ class GitHub:
             raise Refusal(410, "This issue was deleted") if issue else Refusal(404, "Not Found")
         return issue
 
-    def _comment(self, comment_id):
+    def _comment(self, call, comment_id):
         for issue in self.issues.values():
+            here = call.path.startswith(f"/repos/{issue.repository}/") and not issue.deleted
             for comment in issue.comments:
-                if comment.id == int(comment_id) and not issue.deleted:
+                if comment.id == int(comment_id) and here:
                     return issue, comment
         raise Refusal(404, "Not Found")
 
@@ -249,18 +250,18 @@ class GitHub:
         return 201, models.IssueComment, comment.json(self.api, issue)
 
     def _edit_comment(self, call, comment_id):
-        issue, comment = self._comment(comment_id)
+        issue, comment = self._comment(call, comment_id)
         comment.body, comment.updated_at = self._text(call), objects.now()
         return 200, models.IssueComment, comment.json(self.api, issue)
 
     def _delete_comment(self, call, comment_id):
-        issue, comment = self._comment(comment_id)
+        issue, comment = self._comment(call, comment_id)
         issue.comments.remove(comment)
         return 204, None, None
 
     def _react(self, call, comment_id):
         content, user = call.body["content"], objects.user_json(call.login)
-        self._comment(comment_id)[1].reactions.append(content)
+        self._comment(call, comment_id)[1].reactions.append(content)
         reply = {"id": 1, "node_id": "R", "user": user, "content": content}
         return 201, models.Reaction, {**reply, "created_at": objects.now()}
 

@@ -46,3 +46,9 @@ def made_result(hits, runs, version="1.9.8", signature="cycle", **fields):
         "repro": REPRO,
     }
     return Result(**{**usual, **fields})
+
+
+def made_verdict(verdict):
+    """A result whose counts fit the verdict."""
+    hits = {Verdict.REPRODUCED: 3, Verdict.FLAKY: 1}.get(verdict, 0)
+    return made_result(hits, 3, verdict=verdict)

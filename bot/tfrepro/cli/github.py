@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from tfrepro.cli.sweep import ShardOption
-from tfrepro.errors import TfreproError
+from tfrepro.errors import Failure, TfreproError
 
 
 def github(
@@ -29,9 +29,12 @@ def github(
 
     with tempfile.TemporaryDirectory(prefix="tfrepro-") as scratch:
         lasting = Path(os.environ.get("RUNNER_TEMP", ""), "tfrepro-handover")
+        # Any error may quote a report, and the runner obeys what it reads in the log.
         try:
             handle(stage, folder or (lasting if stage else Path(scratch)), Shard.parse(shard))
         except TfreproError as error:
-            # The message may quote a report, and the runner obeys what it reads in the log.
             runner.log(str(error))
             raise typer.Exit(error.exit_status) from error
+        except Exception as error:
+            runner.log_traceback()
+            raise typer.Exit(Failure.exit_status) from error

@@ -1,34 +1,49 @@
 """Decides whether a rerun on the newest release is news."""
 
 import hashlib
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Literal
 
 from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE, interval, runs_to_rule_out
-from tfrepro.model.history import MAX_CHECKS, MAX_COUNT, Check, History, Presence
+from tfrepro.model.history import MAX_CHECKS, MAX_COUNT, Check, History, Obstacle
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result, Verdict
 
 News = Literal["gone", "back"]
+Standing = Literal["gone", "too-few-runs"] | Obstacle
 
 
 def digest(repro: Repro) -> str:
     """Equal for repros that run alike, whatever their notes and titles."""
-    runnable = repro.model_dump_json(include={"files", "steps", "symptom", "versions"})
+    # Without defaults, so that a field which a later tfrepro adds changes no stored digest.
+    parts = {"files", "steps", "symptom", "versions"}
+    runnable = repro.symptom.kind + repro.model_dump_json(include=parts, exclude_defaults=True)
     return hashlib.sha256(runnable.encode()).hexdigest()[:16]
 
 
-def _cautious_rate(check: Check) -> float:
+def _cautious_rate(checks: list[Check]) -> float:
     """A hit rate that the bug is unlikely to be below."""
-    if not check.misses:
+    hits, misses = sum(check.hits for check in checks), sum(check.misses for check in checks)
+    if not misses:
         # As if the next run had missed. Three hits of three then take three clean runs.
-        return check.hits / (check.hits + 1)
-    return interval(check.hits, check.hits + check.misses)[0]
+        return hits / (hits + 1)
+    return interval(hits, hits + misses)[0]
+
+
+def _by_setup(history: History) -> dict[object, list[Check]]:
+    kept = [check for check in (history.baseline, *history.checks) if check]
+    if history.sighting and history.sighting not in kept:
+        kept.append(history.sighting)
+    groups: dict[object, list[Check]] = {}
+    for check in kept:
+        groups.setdefault(check.setup, []).append(check)
+    return groups
 
 
 def measured_rate(history: History) -> float:
-    """The rate that clean runs must rule out before the symptom is called absent."""
-    seen = [check for check in (history.baseline, history.sighting) if check and check.hits]
+    """The rate that clean runs must rule out: the lowest on any release that showed the symptom."""
+    seen = [checks for checks in _by_setup(history).values() if any(c.hits for c in checks)]
     return max(min(map(_cautious_rate, seen), default=STEADY_RATE), 1 / MAX_COUNT)
 
 
@@ -36,18 +51,23 @@ def clean_runs_needed(history: History) -> int:
     return max(runs_to_rule_out(measured_rate(history)), MIN_RUNS)
 
 
-def _presence(result: Result, history: History) -> Presence:
-    if result.hits:
-        return "present" if result.verdict in (Verdict.REPRODUCED, Verdict.FLAKY) else "unclear"
-    return "absent" if result.misses >= clean_runs_needed(history) else "unclear"
+def _clean_runs(checks: Sequence[Check]) -> int:
+    return sum(c.misses for c in checks if c.setup == checks[-1].setup and not c.obstacle)
 
 
-def _check(result: Result, history: History) -> Check:
+def clean_runs_made(history: History) -> int:
+    """On the last check's setup. They add up, as one budget may be too short for a rare bug."""
+    return _clean_runs(history.checks)
+
+
+def _check(result: Result) -> Check:
     hit = next((outcome for outcome in result.outcomes if outcome.hit), None)
     signature = hit.signature if hit else ""
+    shown = result.hits and result.verdict in (Verdict.REPRODUCED, Verdict.FLAKY)
     return Check(
         time=datetime.now(UTC).replace(microsecond=0),
-        presence=_presence(result, history),
+        presence="present" if shown else "unclear",
+        digest=digest(result.repro),
         signature=signature and hashlib.sha256(signature.encode()).hexdigest()[:16],
         label=hit.label[:200] if hit else "",
         **result.model_dump(
@@ -56,19 +76,36 @@ def _check(result: Result, history: History) -> Check:
     )
 
 
+def _obstacle(check: Check, result: Result, history: History) -> Obstacle | None:
+    # `latest` is an older release when the newest fails to download, or its source is down.
+    if any(check.is_behind(earlier) for earlier in history.checks):
+        return "older-release"
+    if check.hits or not check.misses:
+        return None
+    if any(earlier.hits for earlier in _by_setup(history).get(check.setup, ())):
+        return "same-release"
+    # A release that rejects the configuration never gets as far as the bug.
+    if any(reason.code == "other-error" for reason in result.reasons):
+        return "other-error"
+    return None
+
+
 def with_baseline(history: History, result: Result) -> History:
     """Add a result on the reported versions."""
-    check = _check(result, history)
+    check = _check(result)
     return history.replace(
-        baseline=check,
-        digest=digest(result.repro),
-        sighting=check if check.presence == "present" else history.sighting,
+        baseline=check, sighting=check if check.presence == "present" else history.sighting
     )
 
 
 def with_newest(history: History, result: Result) -> History:
     """Add a result on the newest release."""
-    check = _check(result, history)
+    check = _check(result)
+    if obstacle := _obstacle(check, result, history):
+        check = check.replace(presence="unclear", obstacle=obstacle)
+    elif check.misses and not check.hits:
+        enough = _clean_runs((*history.checks, check)) >= clean_runs_needed(history)
+        check = check.replace(presence="absent" if enough else "unclear")
     return history.replace(
         checks=(*history.checks, check)[-MAX_CHECKS:],
         sighting=check if check.presence == "present" else history.sighting,
@@ -76,9 +113,20 @@ def with_newest(history: History, result: Result) -> History:
     )
 
 
+def standing(history: History) -> Standing | None:
+    """What the last check means for a symptom that was seen before, and that it did not show."""
+    check, sighting = history.newest, history.sighting
+    if not check or not sighting or check.hits or not check.misses:
+        return None
+    if check.presence != "absent":
+        return check.obstacle or "too-few-runs"
+    # A bug in a prerelease or in the other tool may never have been in this release.
+    return None if check.tool != sighting.tool or check.is_behind(sighting) else "gone"
+
+
 def news_between(before: History, after: History) -> News | None:
     """A first result on a newest release is no news: there is nothing to compare it with."""
-    if after.presence == "absent" and before.presence == "present":
+    if before.presence == "present" and standing(after) == "gone":
         return "gone"
     never_seen = before.sighting is None and any(check.misses for check in before.checks)
     if after.presence == "present" and (before.presence == "absent" or never_seen):

@@ -78,7 +78,7 @@ def on_newest(lab: "Lab", repro: Repro, history: History, request: Request) -> R
 
 def rerun(lab: "Lab", repro: Repro, history: History) -> Rerun:
     """Check a saved repro, first on its own versions if it is new, edited or needs repairs."""
-    if history.digest == news.digest(repro):
+    if history.baseline and history.baseline.digest == news.digest(repro):
         return Rerun(newest=on_newest(lab, repro, history, Request()))
     baseline = lab.run(repro, Request())
     if not can_run(baseline):
@@ -148,6 +148,7 @@ def sweep(lab: "Lab", folders: Iterable[Path], seconds: float) -> Iterator[Row]:
         except Exception as error:
             # Not even a bug of ours may let one repro stop the rest.
             yield Row.failed(str(folder), error)
+        lab.release()
 
 
 def likely_duplicates(rows: Iterable[Row]) -> list[list[Row]]:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tfrepro.errors import TfreproError
 from tfrepro.experiment.shards import Shard
 from tfrepro.experiment.sweep import Row, can_run, read_history, saved_folders
 from tfrepro.github import runner
@@ -52,7 +51,8 @@ def backlog(client: Client, settings: Settings, shard: Shard) -> Orders:
         try:
             if task := read():
                 tasks.append(task)
-        except TfreproError as error:
+        except Exception as error:
+            # Not even a bug of ours may let one repro stop the rest.
             left_out.append(Row.failed(name, error))
     tasks.sort(key=lambda task: task.history.last_checked)
     left_out += [

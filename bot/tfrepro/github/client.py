@@ -164,9 +164,9 @@ class Client:
         doubted = False
 
         def copies() -> list[Comment]:
-            return [
-                c for c in self.comments(number) if c.body.strip() == body.strip() and self.wrote(c)
-            ]
+            same = (c for c in self.comments(number) if c.body.strip() == body.strip())
+            # An App's ready-made token cannot tell us which bot we are.
+            return [c for c in same if c.user.is_bot or self.wrote(c)]
 
         def attempt() -> Comment:
             nonlocal doubted

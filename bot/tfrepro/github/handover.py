@@ -20,7 +20,7 @@ from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result
 from tfrepro.model.thread import Thread
 from tfrepro.model.value import Value
-from tfrepro.report.record import Record
+from tfrepro.report.record import PossibleResult, Record
 
 V = TypeVar("V", bound=Value)
 
@@ -112,8 +112,10 @@ class Answer(Rerun):
     """It names no issue and no path: where it goes is for the orders alone to say."""
 
     format: Literal[1] = 1
+    baseline: PossibleResult | None = None
+    newest: PossibleResult | None = None
     # On the versions that the command named, where those are not the reported ones.
-    asked: Result | None = None
+    asked: PossibleResult | None = None
     corrected: bool = False
     # With no baseline beside it, this adds to the question's earlier answer.
     finding: Finding | None = None

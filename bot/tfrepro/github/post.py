@@ -1,12 +1,10 @@
 """The third stage: writes to GitHub. Whatever the run stage says is checked and kept as text."""
 
-from contextlib import suppress
-
 from pydantic import ValidationError
 
 from tfrepro.errors import BadInput, Failure, TfreproError
 from tfrepro.experiment import sweep
-from tfrepro.experiment.news import digest, news_between
+from tfrepro.experiment.news import news_between
 from tfrepro.experiment.sweep import Row
 from tfrepro.github import runner
 from tfrepro.github.client import Client
@@ -20,13 +18,20 @@ from tfrepro.github.handover import (
     Reply,
 )
 from tfrepro.github.patience import Refused
-from tfrepro.github.payloads import Comment
-from tfrepro.github.posting import post_note, post_record, set_label, stored_record
+from tfrepro.github.posting import (
+    edit_record,
+    post_note,
+    post_record,
+    set_label,
+    still_true,
+    stored_record,
+    verdict_comment,
+)
 from tfrepro.model.history import History
 from tfrepro.model.result import Verdict
 from tfrepro.report import markdown
 from tfrepro.report.comment import comment
-from tfrepro.report.record import Record, Section, section_of, trimmed
+from tfrepro.report.record import Record, section_of, trimmed
 from tfrepro.report.summary import sweep_summary
 from tfrepro.settings import Settings
 
@@ -39,6 +44,7 @@ _WORTH_SAYING = {
 }
 # As action.yml names it, for a run of one shard.
 _LOGS_ARTIFACT = "tfrepro-logs-1"
+_NO_RESULT = "the run ended without a result"
 _IMPOSSIBLE = "the run gave a result that cannot be true"
 
 
@@ -58,7 +64,7 @@ def _record(client: Client, settings: Settings, question: Question, answer: Answ
     if answer.baseline is None:
         if question.earlier and answer.finding:
             return question.earlier
-        raise Failure("the run ended without a result")
+        raise Failure(_NO_RESULT)
     record = Record(
         result=trimmed(answer.asked or answer.baseline),
         request=question.command.request,
@@ -78,21 +84,14 @@ def _record(client: Client, settings: Settings, question: Question, answer: Answ
     return record
 
 
-def _still_true(client: Client, comments: list[Comment], record: Record) -> tuple[Section, ...]:
-    """Earlier findings stay in the comment for as long as the repro is the same."""
-    with suppress(BadInput):
-        earlier = stored_record(client, comments)
-        if earlier and digest(earlier.result.repro) == digest(record.result.repro):
-            return earlier.sections
-    return ()
-
-
 def _answer(client: Client, settings: Settings, question: Question, handover: Handover) -> None:
     try:
         answer = _usable(handover.read_answer(question))
         record = _record(client, settings, question, answer)
         found = [section_of(question.command.action, answer.finding)] if answer.finding else []
-    except (TfreproError, ValidationError) as error:
+        summary = comment(record.with_sections(*found))
+    except Exception as error:
+        # Whatever a forged result makes go wrong, the maintainer is told that there is no verdict.
         ours = not isinstance(error, BadInput)
         problem = str(error) if isinstance(error, TfreproError) else _IMPOSSIBLE
         if question.comment:
@@ -103,14 +102,19 @@ def _answer(client: Client, settings: Settings, question: Question, handover: Ha
     if question.unasked and record.result.verdict not in _WORTH_SAYING:
         runner.log(f"{question.name} is {record.result.verdict}, which is not worth a comment")
         return
-    runner.add_summary(comment(record.with_sections(*found)))
+    runner.add_summary(summary)
     issue = client.issue_to_answer(question.issue)
     if issue is None:
         runner.log(f"{question.name} has been deleted, transferred or locked")
         return
     comments = client.comments(issue.number)
-    record = record.with_sections(*_still_true(client, comments, record), *found)
-    post_record(client, issue.number, comments, record)
+    if question.unasked and verdict_comment(client, comments):
+        runner.log(f"{question.name} has been answered at a maintainer's command meanwhile")
+        return
+    known = still_true(client, comments, record.result)
+    if answer.baseline:
+        record = record.replace(history=answer.added_to(known.history))
+    post_record(client, issue.number, comments, record.with_sections(*known.sections, *found))
     if reported:
         set_label(client, issue, reported.verdict)
     if question.comment:
@@ -120,6 +124,8 @@ def _answer(client: Client, settings: Settings, question: Question, handover: Ha
 
 
 def _issue_rerun(client: Client, task: IssueRerun, answer: Answer) -> Row:
+    if answer.newest is None:
+        raise Failure(_NO_RESULT)
     before = task.history
     after = sweep.Rerun(newest=answer.newest).added_to(before)
     change = news_between(before, after)
@@ -132,9 +138,11 @@ def _issue_rerun(client: Client, task: IssueRerun, answer: Answer) -> Row:
             return Row(name=task.name, problem="it was closed, locked or moved during the run")
         # News goes first, under a key that a second attempt would arrive at too. Were the state
         # saved first, a failure in between would lose the news for good.
-        text = markdown.render("news", change=change, before=before, now=after.newest)
+        text = markdown.render("news", change=change, before=before, after=after)
         post_note(client, task.issue, comments, f"{change}-{before.last_checked:.0f}", text)
-    post_record(client, task.issue, comments, task.record.replace(history=after, newest_problem=""))
+    record = task.record.replace(history=after, newest_problem="")
+    if not edit_record(client, task.issue, comments, record):
+        return Row(name=task.name, problem="its comment was deleted or moved during the run")
     return Row(name=task.name, history=after, change=change)
 
 
@@ -148,7 +156,7 @@ def _rerun(client: Client, task: IssueRerun | FolderRerun, handover: Handover) -
         return _issue_rerun(client, task, answer)
     except ValidationError:
         return Row.failed(task.name, Failure(_IMPOSSIBLE))
-    except TfreproError as error:
+    except Exception as error:
         if isinstance(error, Refused) and (error.is_absent or "locked" in str(error)):
             return Row(name=task.name, problem="it was deleted or locked during the run")
         return Row.failed(task.name, error)

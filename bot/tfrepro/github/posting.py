@@ -1,14 +1,15 @@
 """Keeps one comment and one label on an issue."""
 
+from contextlib import suppress
+
 from tfrepro.errors import BadInput
-from tfrepro.experiment.news import with_baseline
+from tfrepro.experiment.news import digest, with_baseline
 from tfrepro.github import runner, state
 from tfrepro.github.client import Client
 from tfrepro.github.issues import locate
 from tfrepro.github.patience import Refused
 from tfrepro.github.payloads import Comment, Issue
 from tfrepro.github.reference import IssueReference
-from tfrepro.model.history import History
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
 from tfrepro.model.versions import Versions
@@ -49,17 +50,34 @@ def comment_body(record: Record) -> str:
     return f"{comment(record, MAX_BYTES - len(marker), not_stored)}\n{marker}"
 
 
-def post_record(client: Client, number: int, comments: list[Comment], record: Record) -> Comment:
-    body = comment_body(record)
+def still_true(client: Client, comments: list[Comment], result: Result) -> Record:
+    """A record of the result, with what earlier commands and reruns found of the same repro."""
+    record = Record(result=trimmed(result))
+    with suppress(BadInput):
+        earlier = stored_record(client, comments)
+        if earlier and digest(earlier.result.repro) == digest(result.repro):
+            return record.replace(history=earlier.history, sections=earlier.sections)
+    return record
+
+
+def edit_record(
+    client: Client, number: int, comments: list[Comment], record: Record
+) -> Comment | None:
+    """None if our comment is not there, or no longer."""
     if ours := verdict_comment(client, comments):
         try:
-            client.edit_comment(number, ours.id, body)
+            client.edit_comment(number, ours.id, comment_body(record))
         except Refused as refusal:
-            if not refusal.is_absent:
-                raise
-        else:
-            return ours
-    posted = client.create_comment(number, body)
+            if refusal.is_absent:
+                return None
+            raise
+    return ours
+
+
+def post_record(client: Client, number: int, comments: list[Comment], record: Record) -> Comment:
+    if edited := edit_record(client, number, comments, record):
+        return edited
+    posted = client.create_comment(number, comment_body(record))
     if posted.user.login and not client.wrote(posted):
         runner.log(
             f"to find this comment again, add `login = '{posted.user.login}'` to the settings"
@@ -93,14 +111,15 @@ def post_result(
         raise BadInput(f"{reference} is locked")
     request = request or Request()
     elsewhere = departs(request, result.reported)
-    record = Record(
-        result=trimmed(result),
+    comments = client.comments(issue.number)
+    known = still_true(client, comments, result)
+    record = known.replace(
         request=Request(pins=request.pins, expect=request.expect),
         elsewhere=elsewhere,
-        history=History() if elsewhere else with_baseline(History(), result),
+        history=known.history if elsewhere else with_baseline(known.history, result),
         source=str(reference),
     )
-    posted = post_record(client, issue.number, client.comments(issue.number), record)
+    posted = post_record(client, issue.number, comments, record)
     if not elsewhere:
         set_label(client, issue, result.verdict)
     return posted.html_url or str(reference)

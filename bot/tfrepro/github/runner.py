@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import traceback
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -48,6 +49,11 @@ def run_url() -> str | None:
 def log(message: str) -> None:
     """One line that the runner cannot take for a command, whatever the message holds."""
     print(f"tfrepro: {one_line(message)}", file=sys.stderr, flush=True)
+
+
+def log_traceback() -> None:
+    for line in traceback.format_exc().splitlines():
+        log(line)
 
 
 def _append(variable: str, text: str) -> None:

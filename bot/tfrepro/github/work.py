@@ -1,7 +1,6 @@
 """The second stage: runs a stranger's code. It needs no token, and never talks to the API."""
 
 import time
-import traceback
 from pathlib import Path
 
 from tfrepro.errors import BadInput, TfreproError
@@ -101,8 +100,7 @@ def _attempted(task: Task, settings: Settings, folder: Path) -> Answer:
         return Answer(problem=str(error), exit_status=2 if isinstance(error, BadInput) else 3)
     except Exception as error:
         # Not even a bug of ours may let one report stop the rest.
-        for line in traceback.format_exc().splitlines():
-            runner.log(line)
+        runner.log_traceback()
         return Answer(problem=f"internal error ({type(error).__name__})", exit_status=3)
     return answer
 

@@ -6,13 +6,16 @@ from pydantic import AwareDatetime, Field, NonNegativeInt, model_validator
 
 from tfrepro.model.result import Verdict
 from tfrepro.model.value import Value
-from tfrepro.model.versions import Tool
+from tfrepro.model.versions import Tool, is_version, order
 
 MAX_CHECKS = 30
 MAX_COUNT = 1_000_000
 
-# `unclear` is no hit, in too few clean runs to call the symptom absent.
+# `unclear` settles nothing: it has too few clean runs, or an obstacle.
 Presence = Literal["present", "absent", "unclear"]
+# Why no number of runs would settle it: an earlier check had a newer release, the same release
+# has shown the symptom, or the runs end in another error.
+Obstacle = Literal["older-release", "same-release", "other-error"]
 Count = Annotated[NonNegativeInt, Field(le=MAX_COUNT)]
 Line = Annotated[str, Field(max_length=200)]
 
@@ -22,6 +25,7 @@ class Check(Value):
 
     time: AwareDatetime
     presence: Presence
+    obstacle: Obstacle | None = None
     verdict: Verdict
     runs: Count
     reached: Count
@@ -30,6 +34,8 @@ class Check(Value):
     tool: Tool
     version: Line | None
     providers: Annotated[dict[Line, Line], Field(max_length=50)] = {}
+    # Of the repro as it ran.
+    digest: Line = ""
     # Of the crash or error that the hits showed.
     signature: Line = ""
     label: Line = ""
@@ -40,12 +46,26 @@ class Check(Value):
             raise ValueError("there are more hits and misses than runs")
         return self
 
+    @property
+    def setup(self) -> tuple[object, ...]:
+        """Equal for checks that ran the same files on the same programs."""
+        return self.digest, self.tool, self.version, *sorted(self.providers.items())
+
+    def is_behind(self, other: Self) -> bool:
+        """Whether it ran an older release of any program than the other did."""
+        pairs = [(self.version, other.version)] if self.tool == other.tool else []
+        pairs += [(version, other.providers.get(name)) for name, version in self.providers.items()]
+        return any(
+            order(ours) < order(theirs)
+            for ours, theirs in pairs
+            if ours and theirs and is_version(ours) and is_version(theirs)
+        )
+
 
 class History(Value):
     format: Literal[1] = 1
-    # On the reported versions, and a digest of the repro as it ran there.
+    # On the reported versions.
     baseline: Check | None = None
-    digest: Line = ""
     # The last check that showed the symptom, on any versions.
     sighting: Check | None = None
     # What the last check on a newest release that was not `unclear` found.

@@ -4,7 +4,6 @@ import shlex
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from tfrepro.experiment.news import clean_runs_needed
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result
 from tfrepro.model.steps import Edit, Outside
@@ -80,7 +79,6 @@ def comment(record: Record, limit: int = MAX_BYTES, not_stored: str = "") -> str
         "result": result,
         "headline": wording.headline(result),
         "explanation": wording.explanation(result),
-        "needed": clean_runs_needed(record.history),
         "files_of": _files,
         "steps_of": _steps,
         "command": _rerun_command(record),

@@ -11,6 +11,7 @@ from urllib.parse import quote
 from jinja2 import Environment
 
 from tfrepro import templating
+from tfrepro.experiment.news import clean_runs_made, clean_runs_needed, standing
 from tfrepro.model.history import Check
 from tfrepro.report.secrets import masked
 from tfrepro.report.wording import versions_text
@@ -92,7 +93,7 @@ def versions(check: Check) -> str:
 @cache
 def _environment() -> Environment:
     templates = templating.environment().overlay(finalize=text)
-    ours = (code, prose, fence, link, versions)
+    ours = (code, prose, fence, link, versions, standing, clean_runs_made, clean_runs_needed)
     templates.filters = templates.filters | {function.__name__: function for function in ours}
     return templates
 

@@ -1,18 +1,33 @@
 """All that the comment on an issue is made from, so that it can be written again with news."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator
 
 from tfrepro.model.findings import Finding
-from tfrepro.model.history import History
+from tfrepro.model.history import MAX_COUNT, History
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
-from tfrepro.model.result import Result
+from tfrepro.model.result import Result, Verdict
 from tfrepro.model.value import Value
 from tfrepro.report import findings
 from tfrepro.report.markdown import inert
 
 MAX_OUTCOMES = 4
 MAX_SAMPLE = 2500
+
+
+def _possible(result: Result) -> Result:
+    counts = result.hits + result.misses <= result.runs <= MAX_COUNT
+    shown = result.verdict in (Verdict.REPRODUCED, Verdict.FLAKY)
+    rates = all(0 <= rate <= 1 for rate in result.interval or ())
+    if not counts or not rates or (shown and not result.hits):
+        raise ValueError("no runs can have had this result")
+    return result
+
+
+# For a result that was read from a comment, or from the job that ran a stranger's code.
+PossibleResult = Annotated[Result, AfterValidator(_possible)]
 
 
 class Section(Value):
@@ -28,7 +43,7 @@ class Section(Value):
 
 
 class Record(Value):
-    result: Result
+    result: PossibleResult
     # What the maintainer asked for. Reruns keep to its tool.
     request: Request = Request()
     # The result is on other versions than the reported ones, which the history's baseline has.
