@@ -1,4 +1,4 @@
-"""What `bisect`, `matrix` and `verify` share."""
+"""What `bisect`, `matrix`, `verify` and `shrink` share."""
 
 from typing import TYPE_CHECKING, Annotated
 

@@ -8,7 +8,19 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from tfrepro.cli import bisect, cache, doctor, extract, github, init, matrix, run, sweep, verify
+from tfrepro.cli import (
+    bisect,
+    cache,
+    doctor,
+    extract,
+    github,
+    init,
+    matrix,
+    run,
+    shrink,
+    sweep,
+    verify,
+)
 from tfrepro.errors import Failure, TfreproError
 from tfrepro.output.text import printable
 
@@ -24,6 +36,7 @@ app.command()(extract.extract)
 app.command()(bisect.bisect)
 app.command()(matrix.matrix)
 app.command()(verify.verify)
+app.command()(shrink.shrink)
 app.command()(sweep.sweep)
 app.command()(github.github)
 app.command()(init.init)

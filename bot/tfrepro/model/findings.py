@@ -1,9 +1,10 @@
-"""What a bisection, a matrix and the check of a fix come to."""
+"""What a bisection, a matrix, the check of a fix and shrinking come to."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeInt
 
+from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result
 from tfrepro.model.value import Value
 from tfrepro.model.versions import Pins, ProviderName, Tool, WantedVersion
@@ -16,6 +17,9 @@ Chance = Annotated[float, Field(ge=0, le=1)]
 # `other-error` got to the symptom's step and failed there in another way. `untestable` did not
 # get there, or told nothing. `unavailable` could not be had, and `not-run` came after the budget.
 State = Literal["shows", "clean", "other-error", "untestable", "unavailable", "not-run"]
+# What keeps a cut from making the symptom deserved. `evident`: nothing deserves it. `control`:
+# other versions stay clean. `error`: what it names stays. `subject`: its blocks stay whole.
+Guard = Literal["evident", "control", "error", "subject"]
 
 
 class Probe(Value):
@@ -97,4 +101,44 @@ class Verification(Value):
     baseline: Result
 
 
-Finding = Annotated[Bisection | Matrix | Verification, Field(discriminator="kind")]
+class Size(Value):
+    files: NonNegativeInt
+    # Of every version of every file.
+    lines: NonNegativeInt
+    steps: NonNegativeInt
+
+    @classmethod
+    def of(cls, repro: Repro) -> Self:
+        return cls(
+            files=len(dict(repro.every_file())),
+            lines=sum(len(text.splitlines()) for _, text in repro.every_file()),
+            steps=len(repro.steps),
+        )
+
+
+class Shrinkage(Value):
+    format: Literal[1] = 1
+    kind: Literal["shrinkage"] = "shrinkage"
+    # Fresh runs of the smaller repro, which it holds. None if there was no hit to keep.
+    result: Result | None = None
+    guard: Guard | None = None
+    control: Probe | None = None
+    # Smaller repros that were tried, and all the runs that were made.
+    tried: NonNegativeInt = 0
+    runs: NonNegativeInt = 0
+    # A smaller repro than this one was kept, and then failed its fresh runs.
+    retreated: bool = False
+    out_of_time: bool = False
+    seconds: float = 0
+    baseline: Result
+
+    @property
+    def before(self) -> Size:
+        return Size.of(self.baseline.repro)
+
+    @property
+    def after(self) -> Size:
+        return Size.of((self.result or self.baseline).repro)
+
+
+Finding = Annotated[Bisection | Matrix | Verification | Shrinkage, Field(discriminator="kind")]

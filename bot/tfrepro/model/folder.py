@@ -131,11 +131,19 @@ def _manifest(repro: Repro) -> str:
     return "\n".join([_toml({"format": FORMAT, **fields}), *entries])
 
 
-def write_folder(repro: Repro, folder: Path) -> None:
-    """Write a new folder, whole or not at all. One that holds anything is never overwritten."""
+def check_vacant(folder: Path) -> None:
+    """A folder that holds anything is never overwritten."""
     try:
         if folder.exists() and any(folder.iterdir()):
             raise BadInput(f"{folder} is not empty: remove it, or name another folder")
+    except OSError as error:
+        raise BadInput(f"cannot write {folder}: {error.strerror}") from error
+
+
+def write_folder(repro: Repro, folder: Path) -> None:
+    """Write a new folder, whole or not at all."""
+    check_vacant(folder)
+    try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".tfrepro-", dir=folder.parent) as scratch:
             draft = Path(scratch, "repro")

@@ -1,4 +1,4 @@
-"""Bisections, matrices and checks of a fix, as plain sentences and tables.
+"""Bisections, matrices, checks of a fix and shrinking, as plain sentences and tables.
 
 They may hold a reporter's text, so each target escapes them.
 """
@@ -7,7 +7,7 @@ import json
 from collections.abc import Sequence
 
 from tfrepro.judge.statistics import ruled_out
-from tfrepro.model.findings import Bisection, Finding, Matrix, Probe
+from tfrepro.model.findings import Bisection, Finding, Matrix, Probe, Shrinkage, Verification
 from tfrepro.model.versions import Pins, order
 from tfrepro.output.text import one_line, printable
 from tfrepro.report import wording
@@ -43,6 +43,7 @@ def _sentences(finding: Finding) -> list[str]:
         why=wording.explanation(finding.baseline),
         name=_name,
         listed=_listed,
+        versions=_versions,
         ruled_out=ruled_out,
     )
     return [one_line(paragraph) for paragraph in rendered.split("\n\n") if paragraph.strip()]
@@ -101,8 +102,10 @@ def quotes(finding: Finding) -> list[tuple[str, str]]:
         ]
     elif isinstance(finding, Matrix):
         named = [(_versions(probe), probe) for row in finding.cells for probe in row]
+    elif isinstance(finding, Verification) and finding.build:
+        named = [("The build", finding.build)]
     else:
-        named = [("The build", finding.build)] if finding.build else []
+        named = []
     alike: dict[str, list[str]] = {}
     for name, probe in named:
         if probe.quote:
@@ -126,11 +129,13 @@ def links(finding: Finding) -> list[tuple[str, str]]:
 
 
 def as_json(finding: Finding) -> str:
-    words = {
+    words: dict[str, object] = {
         "headline": headline(finding),
         "explanation": explanation(finding),
         "links": [address for _, address in links(finding)],
     }
+    if isinstance(finding, Shrinkage):
+        words |= {"before": finding.before.model_dump(), "after": finding.after.model_dump()}
     return json.dumps(finding.model_dump(mode="json") | words, indent=2)
 
 

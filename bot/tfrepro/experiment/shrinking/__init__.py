@@ -1,0 +1,1 @@
+"""Makes a repro smaller, and keeps its symptom."""
