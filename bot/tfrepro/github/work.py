@@ -9,6 +9,7 @@ from tfrepro.experiment.lab import Lab
 from tfrepro.experiment.matrix import matrix
 from tfrepro.experiment.news import with_baseline
 from tfrepro.experiment.shards import Shard
+from tfrepro.experiment.shrinking.shrink import shrink
 from tfrepro.experiment.sweep import can_run, on_newest, rerun
 from tfrepro.extract.links import links_in
 from tfrepro.extract.pipeline import corrected, extract
@@ -56,6 +57,8 @@ def _measured(lab: Lab, repro: Repro, request: Request) -> Answer:
 def _found(lab: Lab, repro: Repro, command: Command, request: Request) -> Finding:
     if command.action == "bisect":
         return bisect(lab, repro, request, command.axis)
+    if command.action == "shrink":
+        return shrink(lab, repro, request)
     return matrix(lab, repro, request, command.clis, command.providers)
 
 

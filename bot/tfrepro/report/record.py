@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator
 
-from tfrepro.model.findings import Finding
+from tfrepro.model.findings import Finding, Shrinkage
 from tfrepro.model.history import MAX_COUNT, History
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
@@ -75,6 +75,7 @@ def trimmed(result: Result) -> Result:
 
 def section_of(action: str, finding: Finding) -> Section:
     quotes = [(name, inert(quote, MAX_SAMPLE)) for name, quote in findings.quotes(finding)]
+    shrunk = isinstance(finding, Shrinkage) and finding.after != finding.before and finding.result
     return Section.model_validate(
         {
             "action": action,
@@ -83,5 +84,6 @@ def section_of(action: str, finding: Finding) -> Section:
             "table": findings.table(finding),
             "quotes": quotes,
             "links": findings.links(finding),
+            "repro": shrunk.repro.replace(notes=()) if shrunk else None,
         }
     )
