@@ -181,3 +181,11 @@ def test_a_rival_configuration_is_tried_when_the_first_is_clean(lab):
 def test_pinning_a_provider_that_is_not_used_is_a_mistake(lab):
     with pytest.raises(BadInput, match="it uses hashicorp/random"):
         lab.run(UPGRADE, pinned(providers={"hashicorp/radnom": "3.4.2"}))
+
+
+@pytest.mark.parametrize("version", ["0.11.14", "0.12.31", "0.13.7"])
+def test_a_diff_shows_in_an_apply_of_a_release_that_hides_approved_plans(lab, version):
+    config = 'resource "null_resource" "a" {\n  triggers = {\n    at = "${uuid()}"\n  }\n}\n'
+    symptom = DiffSymptom(address="null_resource.a", action="replace", step=3)
+    steps = ("init", "apply", "apply -auto-approve")
+    assert lab.run(repro_of(config, *steps, version=version, symptom=symptom), FEW).hits == 3

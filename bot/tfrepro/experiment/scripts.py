@@ -8,8 +8,11 @@ from pathlib import PurePosixPath
 from tfrepro.emulators.choice import placeholders
 from tfrepro.experiment.stages import Stage
 from tfrepro.hcl.requirements import allow_versions
+from tfrepro.judge.sighting import symptom_step
 from tfrepro.model.repro import Note, Repro, diff_of
 from tfrepro.model.steps import Command, Edit, Outside, Shell
+from tfrepro.model.symptoms import DiffSymptom, OutputSymptom
+from tfrepro.model.versions import numbers
 from tfrepro.templating import render
 
 CONSTRAINTS_RULE = "version-constraints"
@@ -36,6 +39,7 @@ _UNATTENDED = {
 }
 _ABOUT_LOCKS = re.compile(r"lock file|lock\.hcl|checksum|providers lock", re.I)
 _ABOUT_CONSTRAINTS = re.compile(r"(?:version|given|configured) constraint|\w+ Core version", re.I)
+_NO_PROMPT = re.compile(r"--?(?:auto-approve|input)\b")
 _DETAILED_EXIT_CODE = re.compile(r"-detailed-exitcode\b")
 
 # Gives the files that emulators want added, for the files and stage of a step.
@@ -104,6 +108,9 @@ class ScriptWriter:
             if isinstance(step, Edit):
                 self._written = {p: t for p, t in self._written.items() if p not in step.files}
             return Script("")
+        if isinstance(step, Command) and self._hides_its_plan(number, step, stage):
+            asking = [arg for arg in step.args if not _NO_PROMPT.match(arg)]
+            step = step.replace(args=asking, stdin="yes\n")
         overlay = step.files if isinstance(step, Outside) else {}
         files = self._as_run(self._repro.files_at(number) | overlay, stage)
         is_init = isinstance(step, Command) and step.name == "init"
@@ -127,6 +134,16 @@ class ScriptWriter:
         self._written, self._initialised = files, stage
         return Script(
             text, (0, 2) if _DETAILED_EXIT_CODE.search(str(step)) else (0,), step.may_fail
+        )
+
+    def _hides_its_plan(self, number: int, step: Command, stage: Stage) -> bool:
+        """Before 0.15, `apply` prints its plan only when it has to ask for approval."""
+        return (
+            step.name == "apply"
+            and step.stdin is None
+            and number == symptom_step(self._repro)
+            and isinstance(self._repro.symptom, DiffSymptom | OutputSymptom)
+            and numbers(stage.cli.program.version) < (0, 15)
         )
 
     def _gone(self, number: int, files: Mapping[str, str]) -> list[str]:
