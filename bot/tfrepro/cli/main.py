@@ -12,6 +12,7 @@ from tfrepro.cli import (
     bisect,
     cache,
     doctor,
+    export,
     extract,
     github,
     init,
@@ -37,6 +38,7 @@ app.command()(bisect.bisect)
 app.command()(matrix.matrix)
 app.command()(verify.verify)
 app.command()(shrink.shrink)
+app.command()(export.export)
 app.command()(sweep.sweep)
 app.command()(github.github)
 app.command()(init.init)

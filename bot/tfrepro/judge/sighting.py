@@ -53,7 +53,7 @@ def symptom_step(repro: Repro) -> int:
     return repro.symptom.step or max(running, default=0)
 
 
-def _window(repro: Repro) -> range:
+def symptom_window(repro: Repro) -> range:
     """The steps at which the symptom counts."""
     symptom, step = repro.symptom, symptom_step(repro)
     if symptom.step is None and not isinstance(symptom, DiffSymptom):
@@ -74,7 +74,7 @@ class Judge:
         self._repro = repro
         self._remote = remote
         self._step = symptom_step(repro)
-        self._window = _window(repro)
+        self._window = symptom_window(repro)
         self._vocabulary = Vocabulary.of(
             [*(text for _, text in repro.every_file()), *map(str, repro.steps)]
         )

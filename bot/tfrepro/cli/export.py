@@ -1,0 +1,37 @@
+"""`tfrepro export`: write a script that needs only Terraform."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tfrepro.cli import options
+from tfrepro.errors import BadInput
+
+
+def export(
+    source: options.Source,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write run.sh in.")
+    ],
+) -> None:
+    """Write a repro as one run.sh, which needs only Terraform and has no sandbox."""
+    from tfrepro.cli.sources import load
+    from tfrepro.fetch.modules import vendor_modules
+    from tfrepro.report.standalone import standalone
+    from tfrepro.settings import load_settings
+
+    settings = load_settings()
+    repro = load(source, settings)
+    # A module that cannot be fetched now is left to the script's own `init`.
+    vendored = vendor_modules(repro, settings)
+    script = standalone(vendored if vendored.unavailable == repro.unavailable else repro)
+    path = output / "run.sh"
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(script.encode(errors="replace"))
+        path.chmod(0o755)
+    except OSError as error:
+        raise BadInput(f"cannot write {path}: {error.strerror}") from error
+    typer.echo(f"wrote {path}, which runs a stranger's code with no sandbox", err=True)
