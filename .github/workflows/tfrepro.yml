@@ -53,7 +53,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        shard: ${{ fromJSON(needs.collect.outputs.shards) }}
+        shard: ${{ fromJSON(needs.collect.result == 'success' && needs.collect.outputs.shards || '[]') }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -67,7 +67,7 @@ jobs:
   post:
     name: Post the answer
     needs: [collect, run]
-    if: ${{ !cancelled() && needs.collect.outputs.orders }}
+    if: ${{ !cancelled() && needs.collect.result == 'success' && needs.collect.outputs.orders }}
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     concurrency: tfrepro-${{ github.event.issue.number || inputs.issue || 'all' }}
