@@ -46,7 +46,7 @@ def test_a_flaky_bug_is_gone_only_after_enough_clean_runs(bot):
     issue = bot.answered_issue(made_result(3, 100), made_result(3, 100, "1.14.9"))
     week(bot, CLEAN)
     [comment] = issue.by()
-    assert "It takes 480 clean runs to call it gone, and this release has had 29 |" in comment.body
+    assert "It takes 480 clean runs to call it gone, and this release has had 29." in comment.body
     week(bot, made_result(0, 451, "1.15.5"))
     assert "none of 480 runs" in issue.by()[1].body
 

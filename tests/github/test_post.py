@@ -75,7 +75,7 @@ def test_the_label_is_for_the_reported_version(bot, issue):
     bot.post(Answer(baseline=made_result(29, 29), asked=made_result(0, 29, "1.5.7")))
     first, *rest = issue.by()[0].body.splitlines()
     assert "1.5.7" in first
-    assert "| As reported | Terraform 1.9.8 | `reproduced`, 29 of 29 runs |" in rest
+    assert "**As reported** (Terraform 1.9.8): `reproduced`, 29 of 29 runs." in rest
     assert issue.labels == ["repro:reproduced"]
 
 

@@ -58,6 +58,7 @@ def record_full_of(text):
     result = result.replace(
         outcomes=[outcome.replace(label=text, sample=text) for outcome in result.outcomes],
         reasons=[Reason(code="doubt", subject=text)],
+        comparisons=[result.as_comparison("control")],
     )
     short = made_result(2, 5, text[:200], providers={text[:200]: text[:200]})
     history = with_newest(with_baseline(History(), short), short)
@@ -97,11 +98,14 @@ def test_a_strangers_text_stays_text(hostile):
 def test_the_parts_come_in_order():
     repro = REPRO.noted(Note(kind="guess", rule="r", text="Added `init`"))
     result = made_result(7, 29, repro=repro.replace(source="a/b#1"), providers={"a/b": "2.0.0"})
+    result = result.replace(comparisons=[made_result(0, 3, "1.5.7").as_comparison("control")])
     history = with_newest(with_baseline(History(), result), made_result(0, 29, "1.15.5"))
     markdown = comment(Record(result=result, history=history))
     assert all(part in markdown.splitlines()[0] for part in ("flaky", "7 of 29", "1.9.8", "2.0.0"))
     parts = [
-        "Terraform 1.15.5 | `not-reproduced`, 0 of 29 runs",
+        "**Said to be good** (Terraform 1.5.7): `not-reproduced`, 0 of 3 runs.",
+        "**Newest release** (Terraform 1.15.5; tried ",
+        "`not-reproduced`, 0 of 29 runs. Enough clean runs to call it gone.",
         "Cycle: local.a, local.b",
         "Cycle: local.b, local.a",
         f"```hcl\n{REPRO.files['main.tf']}```",

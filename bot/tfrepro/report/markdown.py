@@ -13,6 +13,7 @@ from jinja2 import Environment
 from tfrepro import templating
 from tfrepro.experiment.news import clean_runs_made, clean_runs_needed, standing
 from tfrepro.model.history import Check
+from tfrepro.model.result import Comparison
 from tfrepro.report.secrets import masked
 from tfrepro.report.wording import versions_text
 
@@ -86,7 +87,7 @@ def link(url: str) -> Markdown:
     return Markdown(quote(url, safe=":/"))
 
 
-def versions(check: Check) -> str:
+def versions(check: Check | Comparison) -> str:
     return versions_text(check.tool, check.version, check.providers)
 
 
