@@ -1,5 +1,7 @@
 """A real provider and moto, in a real sandbox."""
 
+import re
+
 from tests.support.building import PROJECT, repro_of
 from tfrepro.model.folder import read_folder
 from tfrepro.model.request import Request
@@ -102,3 +104,15 @@ def test_a_symptom_at_validate_starts_no_emulator(lab):
     repro = aws_repro('data "aws_region" "here" {}\n', "validate", "apply", symptom=symptom)
     result = lab.run(repro, Request(runs=3, explore=False))
     assert (result.verdict, result.emulators) == ("not-reproduced", ())
+
+
+def test_every_stub_of_an_aws_object_can_be_planned(lab):
+    recipes = (PROJECT / "templates/repairs/stub.tf.j2").read_text()
+    kinds = re.findall(r'(?m)^  "((?:data\.)?aws_\w+)":', recipes)
+    ids = ", ".join([*(f"{kind}.one.id" for kind in kinds), "aws_subnet.many[1].id"])
+    config = f'provider "aws" {{}}\noutput "ids" {{\n  value = [{ids}]\n}}\n'
+    repro = aws_repro(config, "plan", symptom=OutputSymptom(present=("to add",)))
+    result = lab.run(repro, Request(runs=1))
+    assert result.hits == 1, result.outcomes
+    assert len(kinds) > 20
+    assert "local." not in result.repro.files["main.tf"]

@@ -13,6 +13,7 @@ from tfrepro.extract.text.headings import Section
 from tfrepro.extract.text.passage import Kind, Passage
 from tfrepro.extract.text.passages import passages
 from tfrepro.extract.text.prose import normalised, sentences
+from tfrepro.extract.text.wishes import told_apart
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES
 from tfrepro.model.repro import Note, Span
 from tfrepro.model.thread import Attachment, Thread
@@ -103,7 +104,21 @@ class Reading:
             if passage.kind == "prose":
                 said = dict.fromkeys(sentences(passage.text))
                 found.setdefault(passage.section, []).extend(Sentence(s, passage) for s in said)
+        headed = set(found)
+        for sentence in [*found.get("intro", ()), *found.get("config", ())]:
+            for section, text in told_apart(sentence.text):
+                if section not in headed and (section == "expected" or not self._has_actual):
+                    found.setdefault(section, []).append(Sentence(text, sentence.passage))
         return found
+
+    @cached_property
+    def _has_actual(self) -> bool:
+        return any(passage.section == "actual" for passage in self.own)
+
+    def is_actual(self, passage: Passage) -> bool:
+        """Whether a paste shows what happened. With no heading for that, any output does."""
+        unheaded = passage.kind == "output" and passage.section != "output"
+        return passage.section == "actual" or (unheaded and not self._has_actual)
 
     def sentences(self, *sections: Section) -> list[Sentence]:
         return [sentence for section in sections for sentence in self._sentences.get(section, [])]

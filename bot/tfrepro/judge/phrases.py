@@ -19,6 +19,7 @@ _ADDRESS = re.compile(
 _QUOTED = re.compile(r'((?:argument|attribute|named|type|function) )?"((?:[^"\\]|\\.){0,400})"')
 _IDENTIFIER = re.compile(r"\(([^\s()]{1,300})\)(?=[:,.]|\s(?!\()|$)")
 _INDEX = re.compile(r"\[[^\]\s]{0,200}\]")
+_FILE = re.compile(r"(?<![^\s|])[^\s|]{1,400}\.(?:tf|tofu|tfvars|hcl)\b[^\s|]*")
 _REQUEST_ID = re.compile(r"(?:request ?id|host ?id): ?\S*")
 _VOLATILE = re.compile(r"[\d/\\…]|xxx|\*\*\*|\.\.\.|^<.*>\W*$|redacted")
 _BREAK = re.compile(r"[,;:*|]|\.(?: |$)")
@@ -54,7 +55,7 @@ class Vocabulary:
     def phrases(self, message: str) -> list[tuple[str, ...]]:
         """The runs of steady words. Ids, numbers, paths and foreign names part them."""
         text = _BOILERPLATE.sub("|", one_line(message[:_MAX_MESSAGE]).translate(_STRAIGHT).lower())
-        text = _QUOTED.sub(self._quoted, _REQUEST_ID.sub("|", text))
+        text = _FILE.sub("|", _QUOTED.sub(self._quoted, _REQUEST_ID.sub("|", text)))
         text = _INDEX.sub(" | ", _ADDRESS.sub(self._address, text))
         text = _IDENTIFIER.sub(lambda found: found[0] if self.has(found[1]) else "|", text)
         pieces = (piece for token in text.split() for piece in re.split(r"(\|)", token))

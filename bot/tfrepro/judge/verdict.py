@@ -58,8 +58,9 @@ def _without_hits(
     reasons = [group.sighting.reason for group in groups if group.sighting.reason]
     codes = {reason.code for reason in reasons}
     clean = sum(group.count for group in groups if group.sighting.kind == "clean")
-    if not clean and "missing" in codes:
-        return Verdict.NEEDS_INFO, reasons
+    asked = [Reason(code="missing", subject=note.asks) for note in repro.notes if note.asks]
+    if asked or (not clean and "missing" in codes):
+        return Verdict.NEEDS_INFO, asked or reasons
     if not clean and codes & {"needs-network", "emulator-gap"}:
         return Verdict.UNSUPPORTED, reasons
 
@@ -73,7 +74,7 @@ def _without_hits(
         maybe_ours = (
             isinstance(repro.symptom, NoCheck)
             or any(note.doubt and note.kind != "read" for note in repro.notes)
-            or "stand-in" in caveats
+            or not caveats.isdisjoint({"stand-in", "unstated-version"})
             or ("emulated" in caveats and any(is_api_reply(g.sighting.sample) for g in groups))
         )
         differs = codes <= _FAILED and not maybe_ours

@@ -43,6 +43,8 @@ class Note(Value):
     doubt: bool = False
     # Names, values and paths that we made up. An error about one of them is ours.
     invented: tuple[str, ...] = ()
+    # What to ask the reporter for, should the repro show no hit without it.
+    asks: str = ""
 
 
 class Repro(Value):

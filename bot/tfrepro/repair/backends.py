@@ -6,7 +6,7 @@ from tfrepro.hcl.syntax import CONFIG_SUFFIXES, Block, parse, splice, text_of
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Step
 from tfrepro.repair.layers import all_files, disclosed, rewritten
-from tfrepro.repair.reported import reports
+from tfrepro.repair.reported import blamed_lines, reports
 
 _ABOUT_BACKENDS = (
     r"backend|(?:remote|migrat\w+) state|state (?:lock|migrat|stor)|lock(?:ing)? (?:the )?state"
@@ -26,9 +26,7 @@ def _remote(path: str, text: str) -> list[Block]:
 
 
 def _is_blamed(repro: Repro, block: Block) -> bool:
-    """Whether the reported error quotes a line of the block."""
-    quoted = re.findall(r"^[│\s]{0,12}\d+: +(\S.*\S)", repro.symptom.quote, re.M)
-    return any(line in text_of(block.node) for line in quoted)
+    return any(line in text_of(block.node) for line in blamed_lines(repro))
 
 
 def _without_settings(step: Step) -> Step:

@@ -11,7 +11,7 @@ from tfrepro.judge.phrases import contains
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Shell
 from tfrepro.repair.complaint import Complaint, folder_of, module_texts
-from tfrepro.repair.guesses import Guess, as_hcl, as_kind, by_name, strings_in
+from tfrepro.repair.guesses import Guess, as_hcl, as_kind, by_name, telltales
 from tfrepro.repair.layers import all_files, disclosed, rewritten
 from tfrepro.repair.reported import reported_error, reports
 from tfrepro.repair.uses import fitting, of_type, references, uses_of
@@ -117,7 +117,7 @@ def declare_values(complaint: Complaint, repro: Repro) -> Repro:
         mended = with_declaration(mended, path, block, address)
     text = f"Declared {', '.join([*made_up, *given])}"
     text += ", with made-up values" if made_up else ", with no type"
-    invented = [*made_up, *strings_in(made_up)]
+    invented = [*made_up, *telltales(made_up)]
     return disclosed(repro, mended, "declare-values", text, doubt=True, invented=invented)
 
 
@@ -144,7 +144,7 @@ def set_variables(complaint: Complaint, repro: Repro) -> Repro:
 
     mended = rewritten(repro, rewrite)
     text = f"Made up a value for {', '.join(made_up)}"
-    invented = [*made_up, *strings_in(made_up)]
+    invented = [*made_up, *telltales(made_up)]
     return disclosed(repro, mended, "set-variables", text, doubt=True, invented=invented)
 
 

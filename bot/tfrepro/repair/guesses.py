@@ -120,12 +120,14 @@ def as_kind(kind: str, guess: Guess) -> Guess:
     return True if kind == "bool" else single
 
 
-def strings_in(guess: Guess) -> Iterator[str]:
+def telltales(guess: Guess) -> Iterator[str]:
+    """The strings that give an error away as ours. Everyday words and our account do not."""
     if isinstance(guess, str):
-        yield guess
+        if re.search(r"madeup|\d", guess) and guess not in (_ACCOUNT, _REGION):
+            yield guess
     elif isinstance(guess, list | dict):
         for element in guess.values() if isinstance(guess, dict) else guess:
-            yield from strings_in(element)
+            yield from telltales(element)
 
 
 def as_hcl(guess: Guess) -> str:

@@ -7,7 +7,7 @@ from tfrepro.hcl.lexing import Change, lex
 from tfrepro.hcl.outline import entries
 from tfrepro.model.repro import Repro
 from tfrepro.repair.complaint import Complaint, Place, edited
-from tfrepro.repair.guesses import Guess, as_hcl, by_name, scalar, strings_in
+from tfrepro.repair.guesses import Guess, as_hcl, by_name, scalar, telltales
 from tfrepro.repair.layers import disclosed
 
 _REQUIRED = (
@@ -50,7 +50,7 @@ def fill_required(complaint: Complaint, repro: Repro) -> Repro:
         if change := _inserted(place, line):
             edits.append((place, change))
     text = f"Made up what is required and not shown: {', '.join(guesses)}"
-    invented = [*strings_in(guesses), *(f"{name} =" for name in guesses)]
+    invented = [*telltales(guesses), *(f"{name} =" for name in guesses)]
     mended = edited(repro, edits)
     return disclosed(repro, mended, "fill-required", text, doubt=True, invented=invented)
 
@@ -73,7 +73,7 @@ def fill_placeholders(complaint: Complaint, repro: Repro) -> Repro:
             new = as_hcl([scalar(guesses[name])] if value[0] == "[" else guesses[name])
         edits.append((place, (start + assigned.start(3), start + assigned.end(3), new)))
     text = "Made up values in place of redacted ones"
-    mended, invented = edited(repro, edits), strings_in(guesses)
+    mended, invented = edited(repro, edits), telltales(guesses)
     return disclosed(repro, mended, "fill-placeholders", text, doubt=True, invented=invented)
 
 

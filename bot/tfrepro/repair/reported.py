@@ -17,6 +17,11 @@ def reported_error(repro: Repro) -> str:
     return one_line(f"{symptom.summary} {symptom.detail}") or one_line(symptom.quote)
 
 
+def blamed_lines(repro: Repro) -> list[str]:
+    """The lines of configuration that the reported error quotes."""
+    return re.findall(r"^[│\s]{0,12}\d+: +(\S.*\S)", repro.symptom.quote, re.M)
+
+
 def reports(repro: Repro, kind: str) -> bool:
     """Whether the reported error matches the pattern `kind`."""
     return re.search(kind, reported_error(repro), re.I) is not None

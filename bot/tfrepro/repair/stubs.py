@@ -11,7 +11,7 @@ from tfrepro.model.files import is_safe_path
 from tfrepro.model.repro import Repro
 from tfrepro.repair.complaint import Complaint, folder_of, module_texts
 from tfrepro.repair.declarations import declared, with_declaration
-from tfrepro.repair.guesses import Guess, as_hcl, by_name, made_up_word, strings_in
+from tfrepro.repair.guesses import Guess, as_hcl, by_name, made_up_word, telltales
 from tfrepro.repair.layers import all_files, disclosed, rewritten
 from tfrepro.repair.uses import path_of, references, use_at, uses_of
 from tfrepro.templating import render
@@ -89,7 +89,7 @@ def stub_objects(complaint: Complaint, repro: Repro) -> Repro:
                 invented.append(address)
             else:
                 mended, values = _with_locals(mended, path, address)
-                invented += [*values, *strings_in(values)]
+                invented += [*values, *telltales(values)]
     text = f"Made up what the configuration refers to and lacks: {', '.join(addresses)}"
     return disclosed(repro, mended, "stub-objects", text, doubt=True, invented=invented)
 

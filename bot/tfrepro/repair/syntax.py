@@ -124,6 +124,10 @@ def _balancing(outline: str) -> Iterator[Change]:
 
 def balanced(text: str) -> str:
     """Close what was left open, and drop brackets that close nothing."""
+    whole, newline, _ = text.rstrip().rpartition("\n")
+    if any(end > len(whole) for end in lex(text).open_strings[:1]):
+        # The paste stops in the middle of a string.
+        text = whole + newline
     if marker := lex(text).open_heredoc:
         text = f"{text.rstrip()}\n{marker}\n"
     outline = lex(text).outline

@@ -61,7 +61,9 @@ def use_at(text: str, reference: re.Match[str]) -> Use:
     hint = None
     if called := re.search(r"\b(cidr|jsondecode|templatefile|file)\w*\(\s*$", before):
         hint = _FUNCTION_HINTS[called[1]]
-    elif (argument := _ARGUMENT.search(before)) and re.match(r'(?:\}")?[ \t]*[\n,}\]]', after):
+    elif (argument := _ARGUMENT.search(text[start - len(before) : start])) and re.match(
+        r'(?:\}")?[ \t]*[\n,}\]]', after
+    ):
         hint, kind = argument[1], kind or ("string" if argument[2] else None)
     return Use(path_of(text, reference), kind, hint)
 

@@ -88,7 +88,7 @@ class Toolchain:
             wanted,
             series=1,
             constraint=constraint,
-            date=date or cli_date(tool, cli.version),
+            date=date or cli_date(tool, cli.stands_in_for or cli.version),
             protocols=cli_protocols(cli),
         )
         try:

@@ -18,7 +18,7 @@ _MAX_CLIMB = 5
 _CHART = re.compile(r'\bchart\s*=\s*"(?:\$\{path\.\w+\}/|(?=\.)|(?=charts?/))([^"$]{1,200})"')
 _CHART_FILE = re.compile(r"(?:.*/)?((?:templates|crds)/.*|Chart\.yaml|values\.yaml)")
 _READ_FILE = re.compile(
-    r'"(?:\$\{path\.\w+\}/|\./)?([\w./-]{1,200}\.(?:ya?ml|json|tf?tpl|tpl|txt|csv|sh))"'
+    r'"(?:\$\{path\.\w+\}/|\./)?([\w./-]{1,200}\.(?:ya?ml|json|tf?tpl|tpl|txt|csv|sh|py))"'
 )
 _UPWARD = re.compile(r'(?:"|\}/)((?:\.\./){1,6})')
 _VAR_FILE = re.compile(r"-var-file[= ]+[\"']?([\w./<>-]{1,200})")
@@ -124,12 +124,14 @@ def _data_placed(reading: Reading, found: list[Listing]) -> list[Listing]:
 
 
 def _unnamed_data(reading: Reading, wanted: list[str]) -> list[Listing]:
-    """A YAML or JSON fence is the one file of that kind which the configuration reads."""
+    """A fence of data or a script is the one file of that kind which the configuration reads."""
     found = []
-    for tags in (("yaml", "yml"), ("json",), ("csv",)):
+    for tags in (("yaml", "yml"), ("json",), ("csv",), ("sh", "bash", "shell"), ("py", "python")):
         paths = [path for path in wanted if path.rpartition(".")[2] in tags]
         fences = [
-            p for p in reading.passages(("text",), "config", "intro", "steps") if p.tag in tags
+            p
+            for p in reading.passages(("text",), "config", "intro", "steps")
+            if p.tag in tags and not p.name and ("sh" not in tags or p.text.startswith("#!"))
         ]
         if len(paths) == len(fences) == 1:
             found.append(Listing(f"{fences[0].text}\n", fences[0], paths[0]))

@@ -17,7 +17,7 @@ _EARLIER = words(
 )
 _LATER = words(
     r"after(?:wards?)?|then|later|next|now|new|updated?|changed?|modif(?:y|ied)|edit(?:ed)?|second|third",
-    r"replac(?:e|ed|ing)|rewrite|switch(?:ed)?|renamed?|refactor\w*|becomes?|to(?=:?\W*$)|final",
+    r"replac(?:e|ed|ing)|rewrite|switch(?:ed)?|swap(?:ped)?|renamed?|refactor\w*|becomes?|to(?=:?\W*$)|final",
     r"(?:step|stage|rev|revision|version|v) ?[2-9]",
 )
 _THEN = words(r"then|after\w*|next")
@@ -162,7 +162,9 @@ class _Sorter:
         cue = _cue(listing)
         opened = any(_EARLIER.search(_cue(one)) for one in peers)
         moves = any(entry.name in ("moved", "removed") for entry in listing.entries)
-        changes = re.search(r"(?i)\b(?:after|chang|renam|replac|refactor|rewrit|becomes)", cue)
+        changes = re.search(
+            r"(?i)\b(?:after|chang|renam|replac|refactor|rewrit|becomes|swap|switch)", cue
+        )
         if (
             peers
             and (changes or (_LATER.search(cue) and self.staged))

@@ -66,6 +66,10 @@ _COMMENTED = re.compile(
     r"(\s*)(?:#|//) ?(\s*(?:[\w\"-]+ *=.*|.*[{\[(] *|[}\])]+,?|\".*\",?|\w+ .*\{.*\}))"
 )
 _ONE_LINE = re.compile(r'(?m)^([^{}#\n]{1,200})\{ *([\w"-]{1,80} *=[^{}\n]{1,300}?) *\}$')
+_LATER_CODE = re.compile(
+    r"(?i)(?:#|//).{0,80}\b(?:uncomment.{0,80}\b(?:after|then|second|again)"
+    r"|(?:second|2nd) (?:run|apply|step)|(?:step|run|apply) 2\b)"
+)
 _VARIABLES_FILE = "steps.auto.tfvars"
 
 
@@ -436,8 +440,5 @@ def change_in_comments(files: Files, root: str) -> Change | None:
             told = Told(f"{verb[0]} `{target.name}` {comment[verb.end() : 300]}", files, root=root)
             if change := change_told(told):
                 return change
-    hinted = any(
-        re.search(r"(?i)(?:#|//).{0,80}\buncomment.{0,80}\b(?:after|then|second|again)", text)
-        for text in files.values()
-    )
+    hinted = any(_LATER_CODE.search(text) for text in files.values())
     return uncomment(Told("uncomment", files)) if hinted else None

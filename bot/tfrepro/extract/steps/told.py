@@ -456,6 +456,32 @@ def human_act(script: Script, clause: Clause) -> bool:
     return acts
 
 
+def spelt_out_elsewhere(script: Script, clause: Clause) -> bool:
+    """ "Import it" needs operands, which another part of the report may give."""
+    verb = re.match(r"(?i)\W*(?:then |now |run )?(import|taint|untaint|test|fmt)\b", clause.text)
+    if clause.narrative or not verb:
+        return False
+    name = verb[1].lower()
+    for passage in script.reading.own:
+        for line in [passage.text] if passage.kind == "shell" else code_spans(passage.text):
+            if looks.like_cli_call(line) and f" {name} " in f"{line} ":
+                run_line(script, line, clause.where)
+                return True
+    if name == "import" and re.search(r"(?m)^import\s*\{", script.layout.text):
+        return True
+    _unread(script, clause)
+    return True
+
+
+def unknown_act(script: Script, clause: Clause) -> bool:
+    """A numbered step that no rule understood may be the one that matters."""
+    listed = clause.opens and not clause.narrative and LIST_ITEM.match(clause.passage.text)
+    passive = _OBSERVES.match(clause.text) or says_failure(clause.text)
+    if listed and script.started and not passive and not _UNTIL.search(clause.text):
+        script.reading.guess("unread-step", f"not done: {excerpt(clause.text)}", clause.where)
+    return False
+
+
 def _unread(script: Script, clause: Clause) -> None:
     script.reading.guess("unread-step", f"not done: {excerpt(clause.text)}", clause.where)
     script.incomplete = True
@@ -465,11 +491,13 @@ RULES: tuple[Callable[[Script, Clause], bool], ...] = (
     console,
     commands,
     by_hand,
+    spelt_out_elsewhere,
     creation,
     switch,
     repeat,
     edit,
     human_act,
+    unknown_act,
 )
 
 
@@ -486,17 +514,9 @@ def read_prose(script: Script, passage: Passage, *, narrative: bool = False) -> 
                 clause = Clause(
                     text.strip(), passage, opens, sentence.partition(text)[2], narrative
                 )
-                if (
-                    any(rule(script, clause) for rule in RULES)
-                    and _BARE_CALL.search(text)
-                    and "console" in text
-                ):
-                    console(
-                        script,
-                        Clause(
-                            text.partition("console")[2].lstrip("`"), passage, True, "", narrative
-                        ),
-                    )
+                if any(rule(script, clause) for rule in RULES) and _BARE_CALL.search(text):
+                    typed = text.partition("console")[2].lstrip("`")
+                    console(script, Clause(typed, passage, True, "", narrative))
                 if script.moves and script.moves[-1].runs and says_failure(unquoted(text)):
                     script.moves[-1].fails = True
                 opens = False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from tfrepro.extract.reading import Reading
+from tfrepro.extract.steps.implied import variable_flags
 from tfrepro.extract.steps.script import Move, Script
 from tfrepro.extract.symptoms import diffs, values
 from tfrepro.extract.symptoms.failures import Failure
@@ -24,6 +25,11 @@ _COMES_AND_GOES = words(
     r"(?:\d+|two|three|four|five|ten)(?![.\d])|\d+ ?% of",
     r"(?:between|across) runs|(?:from )?run to run|depending on the run|comes and goes"
     r"|on (?:a )?retry|retrying (?:works|helps)",
+)
+
+_ONLY_AT_APPLY = re.compile(
+    r"(?i)inconsistent (?:final plan|result after apply)|Error applying plan|provisioner error"
+    r"|Error:? (?:creating|updating|deleting|modifying|waiting for)"
 )
 
 # The surest checks come first. Each gives a symptom and the step that shows it.
@@ -69,6 +75,18 @@ def _failing_step(script: Script) -> Move | None:
     return later[-1] if later else None
 
 
+def _apply_if_needed(script: Script, failure: Failure) -> None:
+    """Some errors come only from an apply, though the steps stop at the plan before it."""
+    last = script.last_run
+    if not last or last.name != "plan" or not _ONLY_AT_APPLY.search(failure.quote):
+        return
+    turn = max((index for index, move in enumerate(script.moves) if move.turns), default=0)
+    if not any(move.name == "apply" for move in script.moves[turn:]):
+        script.add(script.command("apply", *variable_flags(last)))
+        last.fails = False
+        script.reading.guess("apply-added", "the error is one that only an apply gives")
+
+
 def _unchecked(reading: Reading) -> NoCheck:
     pasted = reading.passages(("output", "text"), "actual")
     described = (
@@ -79,6 +97,7 @@ def _unchecked(reading: Reading) -> NoCheck:
 
 def read_symptom(script: Script, failure: Failure | None) -> tuple[Symptom, Move | None]:
     if failure:
+        _apply_if_needed(script, failure)
         return failure, _failing_step(script)
     moves, notes = list(script.moves), list(script.reading.notes)
     for rule in RULES:

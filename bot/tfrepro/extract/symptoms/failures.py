@@ -43,10 +43,13 @@ _HANGS = words(
     r"hang(?:s|ing)?|hung|stuck|freez(?:es?|ing)|frozen|deadlock\w*|stalls?"
     r"|(?:infinite|endless) loop",
     rf"{NOT}(?: ever)? (?:finish|return|complete|exit|end|terminate|come|stop)e?s?(?: back)?"
-    r"(?! (?:an?|the|any|with|up|from|in)\b)",
+    r"(?=\s*(?:[^\w\s]|$)| (?:at all|when|after|on|if|until|even|unless|because|while|and|but|for"
+    r"|control|within|to the (?:prompt|shell)|creating|destroying|applying|planning|running)\b)",
     r"(?:waits?|waiting|blocks?|runs?|spins?|sits?|loops?|creating|destroying)\b[^.\n]{0,30}"
     r"(?:forever|for ever|indefinitely)",
 )
+# Where an unquoted message gives way to the reporter's words.
+_RUNS_ON = re.compile(r"[`\"”]| (?:when|with|while|during|after|on|if|for|-) ")
 _WAITING = re.compile(r"Still (?:creating|destroying|modifying|reading)\.\.\.")
 _INTERRUPTED = re.compile(
     r"(?i)execution halted|operation cancell?ed|context canceled|interrupt|request cancel|signal: "
@@ -100,14 +103,11 @@ def _panic_told(reading: Reading) -> str:
         for text in [*quoted, sentence.text]:
             if found := _GO_PANIC.search(text):
                 message = text[found.start() :].removeprefix("panic: ").strip('`"”*. ')
-                # Unquoted, it runs on into the reporter's words.
-                return (
-                    message
-                    if text in quoted
-                    else re.split(
-                        r"[`\"”]| (?:when|with|while|during|after|on|if|for|-) ", message
-                    )[0]
-                )
+                if text in quoted:
+                    return message
+                # Go's messages open in lower case, so "panic: Sensitive values ..." is a headline.
+                if not re.match(r"[A-Z][a-z]+ ", message):
+                    return _RUNS_ON.split(message)[0]
         if _CRASHES.search(unquoted(sentence.text)):
             phrases = (
                 text for text in quoted if re.fullmatch(r"[a-z][a-z',]*(?: [\w',]+){2,}", text)

@@ -281,7 +281,7 @@ def console_result(script: Script) -> Found:
         passage
         for passage in _shown(reading)
         if any(text in one_line(passage.command) for text in typed)
-        or (typed and not passage.command and passage.section == "actual")
+        or (typed and not passage.command and reading.is_actual(passage))
         if (one_line(passage.command), one_line(passage.text)) not in wanted
         and one_line(passage.text) not in promised
     ]
@@ -504,7 +504,7 @@ def differing_lines(script: Script) -> Found:
         for p in reading.passages(("output", "text"), "expected")
         for line in _telling_lines(p.text)
     ]
-    passage = next((p for p in _shown(reading) if p.section == "actual"), None)
+    passage = next((p for p in _shown(reading) if reading.is_actual(p)), None)
     if not wanted or not passage or not (move := _step_for(script, passage)):
         return None
     seen = _telling_lines(passage.text)
@@ -574,7 +574,7 @@ def _as_printed(
 def omitted_text(script: Script) -> Found:
     """The output lacks something that Expected names, and the paste bears that out."""
     reading = script.reading
-    passage = next((p for p in _shown(reading) if p.section == "actual"), None)
+    passage = next((p for p in _shown(reading) if reading.is_actual(p)), None)
     if (
         not passage
         or not _OMITS.search(reading.said("actual", "title"))
@@ -618,7 +618,7 @@ def singled_out_line(script: Script) -> Found:
             for line in _telling_lines(passage.text)
             if any(text in line for text in quoted[:20])
         ]
-        if lines and passage.section == "actual" and (move := _step_for(script, passage)):
+        if lines and reading.is_actual(passage) and (move := _step_for(script, passage)):
             reading.guess("singled-out-line", excerpt(lines[0]), passage.where)
             return OutputSymptom(present=tuple(lines[:2]), quote="\n".join(lines[:6])), move
     return None

@@ -83,7 +83,18 @@ def _is_script(lines: list[str], tag: str) -> bool:
     return assigns or looks.like_command(opening[0])
 
 
+def _is_helper_program(lines: list[str]) -> bool:
+    """A script that the configuration runs, and not one that runs Terraform."""
+    calls = (re.search(rf"\b{looks.CLI} +(?:-|{looks.SUBCOMMANDS})", line[:300]) for line in lines)
+    return bool(lines) and lines[0].startswith("#!/") and not any(calls)
+
+
 def pieces(lines: list[str], first: int, tag: str = "", name: str = "") -> Iterator[Piece]:
+    if _is_helper_program(lines):
+        comments = "\n".join(line for line in lines[1:3] if looks.like_comment(line))
+        named = looks.FILE_NAME.search(comments)
+        yield Piece("text", first, lines, name or (named[1] if named else ""), tag)
+        return
     scripted = _is_script(lines, tag)
     at, command = 0, ""
     if not scripted and _starts_hcl(lines, 0):

@@ -11,6 +11,7 @@ from tfrepro.extract.text.fences import fence_at
 from tfrepro.extract.text.headings import UNMARKED, Heading, Section, heading
 from tfrepro.extract.text.passage import Passage, Piece
 from tfrepro.extract.text.prose import LIST_ITEM, normalised
+from tfrepro.extract.text.wishes import introduces_a_wish
 from tfrepro.model.repro import Span
 
 _CAPTION_LENGTH = 400
@@ -143,6 +144,9 @@ def passages(body: str, post: int = 0) -> list[Passage]:
         text = "\n".join(piece.lines)
         after = placed[index + 1] if index + 1 < len(placed) else None
         follows = after[0].lines[0] if after and after[0].kind == "prose" and not after[2] else ""
+        caption = title or _caption(found, piece)
+        if piece.kind in ("output", "text") and section != "steps" and introduces_a_wish(caption):
+            section = "expected" if piece.kind == "output" or section != "config" else section
         last = piece.first + text.rstrip().count("\n") + 1
         found.append(
             Passage(
@@ -153,7 +157,7 @@ def passages(body: str, post: int = 0) -> list[Passage]:
                 name=piece.name,
                 tag=piece.tag,
                 command=piece.command,
-                caption=title or _caption(found, piece),
+                caption=caption,
                 postscript=follows[:_CAPTION_LENGTH],
             )
         )
