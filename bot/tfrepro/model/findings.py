@@ -123,8 +123,9 @@ class Shrinkage(Value):
     result: Result | None = None
     guard: Guard | None = None
     control: Probe | None = None
-    # Smaller repros that were tried, and all the runs that were made.
+    # Smaller repros that were tried, those that were kept, and all the runs that were made.
     tried: NonNegativeInt = 0
+    cuts: NonNegativeInt = 0
     runs: NonNegativeInt = 0
     # A smaller repro than this one was kept, and then failed its fresh runs.
     retreated: bool = False

@@ -75,7 +75,7 @@ def trimmed(result: Result) -> Result:
 
 def section_of(action: str, finding: Finding) -> Section:
     quotes = [(name, inert(quote, MAX_SAMPLE)) for name, quote in findings.quotes(finding)]
-    shrunk = isinstance(finding, Shrinkage) and finding.after != finding.before and finding.result
+    shrunk = isinstance(finding, Shrinkage) and finding.cuts and finding.result
     return Section.model_validate(
         {
             "action": action,

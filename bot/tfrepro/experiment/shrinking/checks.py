@@ -8,7 +8,7 @@ from tfrepro.errors import Failure
 from tfrepro.experiment.evidence import HITS_FOR_A_RATE, Sample
 from tfrepro.experiment.lab import Lab
 from tfrepro.experiment.probing import probe_of
-from tfrepro.experiment.shrinking.likeness import Likeness, troubles_in
+from tfrepro.experiment.shrinking.likeness import Likeness, faults_in, troubles_in
 from tfrepro.experiment.shrinking.rates import Standard
 from tfrepro.experiment.stages import needed_providers
 from tfrepro.judge.sighting import symptom_step
@@ -55,7 +55,8 @@ class Checker:
             record = observation.step(symptom_step(repro))
             if record and isinstance(repro.symptom, NoCheck):
                 # Which of two outcomes is the rarer is only known at the end.
-                hit = record.exit_status == self._outcome.exit_status
+                signatures = [fault.signature for fault in faults_in(record)] or [""]
+                hit = self._outcome.signature in signatures
             if hit and record and self.likeness is None:
                 self.likeness = Likeness.of(repro.symptom, self._outcome, record)
             hit = bool(hit and record and self.likeness and self.likeness.is_in(record))

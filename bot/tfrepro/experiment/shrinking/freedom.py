@@ -20,7 +20,7 @@ from tfrepro.model.symptoms import OutputSymptom
 
 _ONLY_READS = {"validate", "plan", "show", "output", "version", "graph", "providers", "console"}
 # They are there to prevent an error.
-_PRECAUTIONS = {"expect_failures", "depends_on", "ignore_changes"}
+_PRECAUTIONS = {"expect_failures", "depends_on", "lifecycle"}
 # These act on blocks that do not refer to them.
 _SETTINGS = {"terraform", "provider", "moved", "removed", "import", "run", "variables"}
 

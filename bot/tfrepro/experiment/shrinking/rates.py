@@ -1,20 +1,22 @@
 """When enough runs of a smaller repro have been made to keep it or to drop it.
 
 For a flaky bug this is Wald's sequential test, of a usable rate against a quarter of that. A cut
-that is wrongly dropped only leaves a few more lines. One that is wrongly kept costs the bug, so
-keeping asks for far more evidence.
+that is wrongly kept costs the bug, and one that is wrongly dropped has to be made again in parts.
 """
 
 import math
 from dataclasses import dataclass
 
 from tfrepro.experiment.evidence import Sample
+from tfrepro.judge.statistics import interval
 
 # A bug that is commoner than this may fall to it.
-_USABLE_RATE = 0.3
+_USABLE_RATE = 0.2
+# The original's rate rests on few hits, and may have been measured too high.
+_MARGIN = 0.75
 _POORER_BY = 4
 _TO_KEEP = math.log(50)
-_TO_DROP = math.log(1 / 10)
+_TO_DROP = math.log(1 / 30)
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Standard:
 
     @property
     def _usable(self) -> float:
-        return min(self.original.hits / self.original.runs, _USABLE_RATE)
+        return min(_MARGIN * self.original.hits / self.original.runs, _USABLE_RATE)
 
     @property
     def _miss_weight(self) -> float:
@@ -49,7 +51,7 @@ class Standard:
         )
 
     def is_met(self, seen: Sample) -> bool:
-        """For the fresh runs at the end."""
-        return (
-            seen.hits > 0 and seen.hits / seen.runs >= (1 if self.is_steady else self._usable) / 2
-        )
+        """For the fresh runs at the end. They have to rule out half the usable rate to fail."""
+        if self.is_steady:
+            return seen.hits >= max(seen.misses, 1)
+        return seen.hits > 0 and interval(seen.hits, seen.runs)[1] >= self._usable / 2

@@ -83,20 +83,20 @@ class _Job:
         outcome = _telling_outcome(first)
         original = _settled(first, request, outcome.step)
         checker = Checker(self._lab, original, request, outcome)
+        if not checker.likeness or not checker.standard.original.hits:
+            return Shrinkage(baseline=first)
         # The second series is the better count, but only the first knows what stood in for what.
         baseline = checker.baseline.replace(
             reported=first.reported,
             reasons=tuple(dict.fromkeys((*first.reasons, *checker.baseline.reasons))),
             repro=first.repro,
         )
-        if not checker.likeness or not checker.standard.original.hits:
-            return Shrinkage(baseline=first)
 
         guard = _guard(checker, checker.likeness)
         freedom = Freedom(guard, checker.likeness, whole_lines=not checker.standard.is_steady)
         shrinker = Shrinker(original, freedom, lambda smaller: self._keeps(checker, smaller))
         finished = shrinker.shrink()
-        result, retreated = self._confirmed(checker, shrinker.history)
+        result, cuts = self._confirmed(checker, shrinker.history)
         return Shrinkage(
             baseline=baseline,
             result=result,
@@ -105,7 +105,8 @@ class _Job:
             tried=shrinker.tried,
             runs=first.runs + checker.runs,
             out_of_time=not finished,
-            retreated=retreated,
+            cuts=cuts,
+            retreated=cuts < len(shrinker.history) - 1,
         )
 
     def _keeps(self, checker: Checker, repro: Repro) -> bool:
@@ -122,8 +123,8 @@ class _Job:
             return checker.keeps(repro, affordable_runs)
         return False
 
-    def _confirmed(self, checker: Checker, history: list[Repro]) -> tuple[Result, bool]:
-        """The smallest that holds up in fresh runs, and whether a smaller one did not."""
+    def _confirmed(self, checker: Checker, history: list[Repro]) -> tuple[Result, int]:
+        """The smallest that holds up in fresh runs, and the number of cuts that led to it."""
         flaky = checker.baseline.verdict == Verdict.FLAKY
         for back in (back for back in _RETREATS if back < len(history)):
             plain = _finished(history[-1 - back], flaky)
@@ -131,8 +132,8 @@ class _Job:
             # The symptom may lie in the very layout.
             for repro in (neat, plain) if neat != plain and not back else (neat,):
                 if result := checker.measured(repro, self._request.runs, self._share / (1 + back)):
-                    return result, back > 0
-        return checker.baseline, len(history) > 1
+                    return result, len(history) - 1 - back
+        return checker.baseline, 0
 
 
 def shrink(lab: Lab, repro: Repro, request: Request) -> Shrinkage:
