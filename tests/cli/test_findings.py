@@ -70,3 +70,9 @@ def test_git_bisect_run_finds_the_commit(lab, tmp_path):
     flags = ("--binary", "terraform", "--exit-code", "--runs", 3)
     git("bisect", "run", TFREPRO, "run", SAVED_PLAN, *flags)
     assert git("log", "-1", "--format=%s", "refs/bisect/bad").stdout == "change 2\n"
+
+
+def test_a_commit_that_did_not_build_is_skipped_and_not_blamed(tmp_path):
+    done = tfrepro("run", SAVED_PLAN, "--binary", tmp_path / "terraform", "--exit-code")
+    assert done.returncode == 125
+    assert "is not a file" in done.stderr

@@ -70,18 +70,20 @@ def _stop(number: int, frame: FrameType | None) -> NoReturn:
     sys.exit(128 + number)
 
 
+def _fail(message: str, status: int) -> NoReturn:
+    typer.echo(printable(message), err=True)
+    # `git bisect run` would take our 2 or 3 for a commit that has the bug.
+    sys.exit(run.CANNOT_TELL if "--exit-code" in sys.argv else status)
+
+
 def main() -> None:
     for stopping in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stopping, _stop)
     try:
         app(prog_name="tfrepro")
     except TfreproError as error:
-        typer.echo(printable(f"tfrepro: {error}"), err=True)
-        sys.exit(error.exit_status)
+        _fail(f"tfrepro: {error}", error.exit_status)
     except OSError as error:
-        typer.echo(printable(f"tfrepro: {error}"), err=True)
-        sys.exit(Failure.exit_status)
+        _fail(f"tfrepro: {error}", Failure.exit_status)
     except Exception:
-        # Python's own status would be 1, which `--exit-code` gives to a hit.
-        typer.echo(printable(f"tfrepro has a bug:\n{traceback.format_exc()}"), err=True)
-        sys.exit(Failure.exit_status)
+        _fail(f"tfrepro has a bug:\n{traceback.format_exc()}", Failure.exit_status)

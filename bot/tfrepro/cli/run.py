@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from tfrepro.model.result import Result
 
 # The statuses that `git bisect run` reads as good, bad and skip.
-_GOOD, _BAD, _SKIP = 0, 1, 125
+_GOOD, _BAD, CANNOT_TELL = 0, 1, 125
 
 
 class Format(StrEnum):
@@ -77,4 +77,5 @@ def run(
 
         typer.echo(f"posted {post_result(reference, result, settings, request)}", err=True)
     if exit_code:
-        raise typer.Exit(_BAD if result.hits else _GOOD if is_clear_of_symptom(result) else _SKIP)
+        without_hits = _GOOD if is_clear_of_symptom(result) else CANNOT_TELL
+        raise typer.Exit(_BAD if result.hits else without_hits)
