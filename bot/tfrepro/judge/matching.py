@@ -26,6 +26,8 @@ from tfrepro.output.text import SOURCE_LINE, plain
 _SIMILAR_SHARE = 0.75
 _LIBRARY_FRAME = re.compile(r"(?:cty|convert|gocty|reflect|rand|big|strings|sync|function)\.")
 _RESOURCE = re.compile(r"(?:module\.[\w-]+\.)*(?:data\.)?([\w-]+)(?:\.([\w-]+))?")
+# Some errors give the reporter's own name for a thing with no quotes round it.
+_BARE_NAME = re.compile(r"\b(the (?:variable|output|module|resource)) [\w-]+(?= )", re.I)
 _NOBODYS = Vocabulary(frozenset())
 
 
@@ -67,7 +69,7 @@ def crash_match(crash: Crash, exact: bool = True) -> Match:
 
 
 def error_match(error: Diagnostic, exact: bool = True) -> Match:
-    signature = _digest(_NOBODYS.fingerprint(error.message))
+    signature = _digest(_NOBODYS.fingerprint(_BARE_NAME.sub(r"\1 |", error.message)))
     return Match(exact, f"Error: {error.summary}", error.text, signature, error)
 
 
