@@ -95,6 +95,8 @@ def test_strategies():
         ("bisetc axis=aws", "/repro bisect axis=hashicorp/aws"),
         ("axis=terraform", "/repro"),
         ("matrix", "/repro matrix terraform=1.5.7,1.9.8"),
+        ("provider=a/b=1 provider=a/b=2", "/repro provider=a/b=1"),
+        pytest.param("exepct='" + '"' * 600 + "'", "/repro", id="too long once quoted"),
         ("please", "/repro"),
         ("x" * 1001, "/repro"),
     ],
@@ -103,6 +105,12 @@ def test_a_typo_gets_the_nearest_valid_form(typed, nearest):
     with pytest.raises(Mistake) as mistake:
         parse(typed)
     assert mistake.value.nearest == nearest
+
+
+def test_a_problem_is_said_once():
+    with pytest.raises(Mistake) as mistake:
+        parse("axis=x")
+    assert str(mistake.value) == "`axis` belongs to `/repro bisect`"
 
 
 def test_a_matrix_has_a_limit():

@@ -160,11 +160,12 @@ class _Reader:
             self.problems.append(f"`{option}` is written `{_written(option, OPTIONS[option])}`")
             rest[:1] = [word.lstrip("=") for word in rest[:1] if word != "="]
             value = rest.pop(0) if rest else OPTIONS[option]
-        for candidate in (value, *self._likely(option, value), OPTIONS[option]):
+        example = [] if option == "provider" and self.providers else [OPTIONS[option]]
+        for candidate in dict.fromkeys([value, *self._likely(option, value), *example]):
             try:
                 self._take(option, candidate)
             except ValueError as error:
-                if candidate is value:
+                if candidate == value:
                     self.problems.append(f"`{option}` {error}")
             else:
                 self.mended.append(_written(option, candidate))
@@ -249,5 +250,7 @@ def parse_command(options: str, max_runs: int) -> Command:
         reader.problems.append("`matrix` needs versions to compare")
         reader.mended.append("terraform=1.5.7,1.9.8")
     if reader.problems:
-        raise Mistake("; ".join(reader.problems[:3]), " ".join(["/repro", *reader.mended]))
+        # Quoting a value can take it past the limit.
+        mended = reader.mended if len(" ".join(reader.mended)) <= MAX_LINE else []
+        raise Mistake("; ".join(reader.problems[:3]), " ".join(["/repro", *mended]))
     return reader.command()
