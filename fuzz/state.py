@@ -1,43 +1,58 @@
 """Fuzzes the state reader: python fuzz/state.py -max_total_time=120 (needs atheris)."""
 
 import base64
+import json
 import sys
 import zlib
+from pathlib import Path
+from typing import Any
 
 import atheris
 
 with atheris.instrument_imports(include=["tfrepro"]):
     from tfrepro.errors import BadInput
-    from tfrepro.experiment.news import with_baseline, with_newest
+    from tfrepro.experiment.news import news_between, with_newest
     from tfrepro.github.posting import comment_body
     from tfrepro.github.state import has_state, read_state
-    from tfrepro.model.history import History
-    from tfrepro.model.result import Result
-    from tfrepro.report.record import Record
 
-RESULT = Result.model_validate_json("""{
-  "verdict": "flaky", "runs": 9, "reached": 9, "hits": 2, "misses": 7, "interval": [0.1, 0.6],
-  "tool": "terraform", "version": "1.9.8", "reported": {}, "reasons": [{"code": "doubt"}],
-  "outcomes": [{"hit": true, "count": 2, "label": "x", "step": 1, "exit_status": 1, "sample": "x"}],
-  "repro": {"files": {"main.tf": "x"}, "steps": [{"kind": "terraform", "args": ["plan"]}]}
-}""")
-HISTORY = with_newest(with_baseline(History(), RESULT), RESULT)
-VALID = Record(result=RESULT, history=HISTORY).model_dump_json().encode()
+STORED = Path(__file__).parents[1] / "tests/github/stored/format-1.txt"
+VALID = zlib.decompress(base64.b64decode(STORED.read_text().split()[3]))
+ODD = [None, True, 0, -1, 10**6, 10**30, 0.5, float("nan"), "", "\ud800", [], {}, [[]]]
+ODD += ["0001-01-01T00:00:00+23:59", "9999-12-31T23:59:59-23:59", "latest", "1-"]
+
+
+def places(node: Any) -> list[tuple[Any, Any]]:
+    """Every container in a document, with each of its keys."""
+    keys = node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ()
+    return [place for key in keys for place in ((node, key), *places(node[key]))]
+
+
+def changed(data: bytes) -> bytes:
+    """A valid record with some values replaced. Random bytes would never get past zlib."""
+    choose, document = atheris.FuzzedDataProvider(data), json.loads(VALID)
+    everywhere = places(document)
+    for _ in range(choose.ConsumeIntInRange(1, 4)):
+        (node, key), (other, name) = (choose.PickValueInList(everywhere) for _ in range(2))
+        values = [choose.PickValueInList(ODD), choose.ConsumeUnicode(20), other[name]]
+        node[key] = json.loads(json.dumps(choose.PickValueInList(values)))
+    return json.dumps(document).encode()
 
 
 def check(data: bytes) -> None:
-    # Random bytes would never get past zlib, so they are also spliced into a valid record.
-    start, length = int.from_bytes(data[:2]) % len(VALID), int.from_bytes(data[2:3]) % 16
-    spliced = base64.b64encode(zlib.compress(VALID[:start] + data[3:] + VALID[start + length :]))
-    for stored in (data, base64.b64encode(data), spliced):
+    for stored in (data, base64.b64encode(data), base64.b64encode(zlib.compress(changed(data)))):
         try:
             record = read_state(f"<!-- tfrepro:state 1 {stored.decode(errors='replace')} -->")
         except BadInput:
             continue
         if record:
-            # A scheduled run writes whatever was read back into the comment.
-            assert has_state(comment_body(record))
+            # What a scheduled run does with whatever was read.
+            assert isinstance(record.history.last_checked, float | int)
+            news_between(record.history, with_newest(record.history, RERUN))
+            body = comment_body(record)
+            assert has_state(body) and len(body.encode()) <= 65_536
 
+
+RERUN = read_state(STORED.read_text()).result.replace(verdict="not-reproduced", hits=0)
 
 atheris.Setup(sys.argv, check)
 atheris.Fuzz()

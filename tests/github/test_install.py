@@ -69,6 +69,13 @@ def test_the_actions_cache_holds_the_programs_and_no_workshop(tmp_path):
     assert [list(tmp_path.glob(pattern)) for pattern in patterns] == [[programs], [programs]]
 
 
+def test_the_outputs_of_a_skipped_collect_job_are_not_read():
+    workflow = files(ACTION, commit_history=False)[WORKFLOW_FILE]
+    # These two are evaluated even when a job that they need was skipped.
+    always = re.findall(r".*(?:fromJSON|cancelled)\(.*", workflow)
+    assert ["needs.collect.result == 'success' && " in line for line in always] == [True, True]
+
+
 def test_our_own_workflow_is_the_shipped_one():
     assert (ROOT / WORKFLOW_FILE).read_text() == files("./", commit_history=True)[WORKFLOW_FILE]
 

@@ -1,11 +1,13 @@
 import base64
 import random
 import zlib
+from pathlib import Path
 
 import pytest
 
 from tests.support.made_results import REPRO, made_result
 from tfrepro.errors import BadInput
+from tfrepro.experiment.news import digest
 from tfrepro.github.posting import comment_body
 from tfrepro.github.state import has_state, read_state
 from tfrepro.report.record import Record
@@ -73,3 +75,11 @@ def test_damaged_or_swollen_state_is_refused(body):
 def test_another_format_is_named():
     with pytest.raises(BadInput, match="format 2"):
         read_state(marker(b"{}", version=2))
+
+
+def test_state_of_format_1_is_still_read():
+    """The last line of a real answer to examples/race.md. Never write this file anew."""
+    record = read_state(Path(__file__).with_name("stored").joinpath("format-1.txt").read_text())
+    assert "26 of 100 runs on Terraform 1.9.8" in comment_body(record)
+    assert record.history.presence == "absent"
+    assert record.history.baseline.digest == digest(record.result.repro)
