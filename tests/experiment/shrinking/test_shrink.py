@@ -13,12 +13,20 @@ from tfrepro.model.versions import Pins
 BURIED_RACE = PROJECT / "bench/workloads/buried-race"
 
 
-def test_a_buried_race_is_dug_out_and_is_still_flaky(tmp_path):
-    done = tfrepro("shrink", BURIED_RACE, "-o", tmp_path / "small", "--json")
+def test_a_buried_error_is_dug_out_in_a_few_tries(tmp_path):
+    culprit = "locals {\n  loop = local.loop\n}\n"
+    (tmp_path / "big").mkdir()
+    (tmp_path / "big/main.tf").write_text((BURIED_RACE / "main.tf").read_text() + culprit)
+    flags = ("--terraform", "1.9.8", "--provider", "null=3.2.3", "--expect", "Self-referencing")
+    done = tfrepro(
+        "shrink", tmp_path / "big", "-o", tmp_path / "small", *flags, "--runs=2", "--json"
+    )
     found = json.loads(done.stdout)
-    assert found["before"]["lines"] > 200 and found["after"]["lines"] <= 12
-    assert found["result"]["verdict"] == "flaky"
-    assert read_folder(tmp_path / "small").files == found["result"]["repro"]["files"]
+    assert (found["before"]["lines"], found["result"]["verdict"]) == (207, "reproduced")
+    assert found["tried"] < 10
+    small = read_folder(tmp_path / "small")
+    assert small.files == {"main.tf": culprit}
+    assert (small.versions.version, small.versions.providers) == ("1.9.8", {})
 
 
 def test_every_level_is_cut_and_the_rest_is_formatted(lab):
