@@ -27,6 +27,19 @@ RANDOM = "Terraform v1.9.8\n+ provider registry.terraform.io/hashicorp/random v3
         ("1. terraform plan -out=p\n2. Apply the saved plan", "init; plan -out=p; apply p"),
         ("`terraform plan –var-file=a-<env>.tfvars`", "init; plan -var-file=a-env.tfvars"),
         ("terraform destroy", "init; apply; destroy"),
+        ("Create a workspace named blue, then apply", "init; workspace new blue; apply"),
+        (
+            f"1. Apply\n2. Change it to:\n{fenced('length = 3')}3. Plan",
+            f"init; apply; {LONGER}; plan",
+        ),
+        (
+            "Applied it. Then removed `prefix` and ran a plan.",
+            'init; apply; [-prefix = "web"]; plan',
+        ),
+        (
+            "<!--\nPlease list the steps:\n1. terraform plan -lock=false\n-->",
+            "init; plan -lock=false",
+        ),
         ("terraform state show random_pet.host", "init; apply; state show random_pet.host"),
         (
             "terraform import random_pet.host abc, then plan",
@@ -202,3 +215,39 @@ def test_output_that_shows_earlier_state_brings_an_apply() -> None:
     actual = fenced("random_pet.host: Refreshing state... [id=a]\n\nError: Invalid pet", "")
     repro = read(report(actual=actual, steps="terraform plan"))
     assert (steps_of(repro), repro.symptom.step) == ("init; apply; plan", None)
+
+
+def test_an_import_that_is_only_named_takes_its_operands_from_elsewhere():
+    expected = "After `terraform import random_pet.host x` nothing is pending."
+    repro = read(report(expected=expected, actual=ERROR, steps="1. Import a value\n2. Plan"))
+    assert steps_of(repro) == "init; import random_pet.host x; plan"
+
+
+def test_a_step_that_no_rule_reads_leaves_a_doubt():
+    repro = read(report(actual=ERROR, steps="1. Apply\n2. Unplug the cable\n3. Plan"))
+    assert doubts(repro) == {"unread-step"}
+
+
+def test_a_pasted_diff_is_an_edit():
+    config = (
+        f"{fenced(PET)}\nThe change:\n{fenced('-  length = 2' + chr(10) + '+  length = 3', '')}"
+    )
+    repro = read(report(config=config, actual=ERROR, steps="terraform plan"))
+    assert steps_of(repro) == f"init; apply; {LONGER}; plan"
+
+
+def test_code_that_is_commented_out_for_a_second_run_is_an_edit():
+    config = PET.replace("}", '  # Second run:\n  #separator = "_"\n}')
+    repro = read(report(config=config, actual=ERROR, steps="terraform plan"))
+    assert steps_of(repro) == 'init; apply; [-#separator = "_" +separator = "_"]; plan'
+
+
+def test_an_error_that_only_an_apply_gives_brings_one():
+    actual = fenced("Error: Provider produced inconsistent final plan", "")
+    repro = read(report(actual=actual, steps="terraform plan"))
+    assert (steps_of(repro), repro.symptom.step) == ("init; plan; apply", 3)
+
+
+def test_a_report_about_an_empty_state_gets_no_first_apply():
+    repro = read(report(actual=f"With an empty state:\n{ERROR}", steps="terraform output"))
+    assert steps_of(repro) == "init; output"

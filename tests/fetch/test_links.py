@@ -155,3 +155,9 @@ def test_a_trickle_ends_at_the_deadline(site, hosts):
     with pytest.raises(NotFetched, match="used up"):
         Web(hosts, seconds=0.2).get(f"{site.url}/slow")
     assert time.monotonic() - began < 5
+
+
+def test_links_do_not_lead_to_an_enterprise_server(monkeypatch):
+    monkeypatch.setenv("GITHUB_SERVER_URL", "https://git.example.org")
+    monkeypatch.setenv("GITHUB_API_URL", "https://git.example.org/api/v3")
+    assert not Hosts().allows("https://git.example.org/api/v3/gists/1")

@@ -160,3 +160,14 @@ def test_waiting_on_a_server_of_ours_is_no_hang():
     repro = repro_of(CONFIG, "apply", symptom=HangSymptom())
     assert Judge(repro).sight(stalled).kind == "hit"
     assert Judge(repro, remote=True).sight(stalled).kind == "time-limit"
+
+
+def test_the_name_of_a_file_need_not_match():
+    reported = ErrorSymptom(detail=r"variable defined at mods\a\s3_vars.tf:96,1-27: no object.")
+    assert kind(reported, "Error: Bad\n\nvariable defined at b/main.tf:4,1-27: no object.") == "hit"
+
+
+def test_success_is_no_hit_where_the_trigger_may_have_been_left_out():
+    elided = Note(kind="repair", rule="elision", text="dropped ...", doubt=True)
+    assert kind(OutputSymptom(exit_status=0), "Done", 0) == "hit"
+    assert kind(OutputSymptom(exit_status=0), "Done", 0, notes=[elided]) == "repair-error"

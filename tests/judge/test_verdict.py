@@ -97,3 +97,12 @@ def test_statistics_agree_with_the_tables():
     assert interval(5, 20) == pytest.approx((0.0866, 0.4910), abs=1e-4)
     assert interval(0, 10) == pytest.approx((0, 0.3085), abs=1e-4)
     assert interval(500, 1000) == pytest.approx((0.4685, 0.5315), abs=1e-4)
+
+
+def test_another_error_on_a_version_that_nobody_named_is_inconclusive():
+    assert judged([OTHER] * 3, caveat="unstated-version").verdict == "inconclusive"
+
+
+def test_with_no_hit_what_a_stub_stood_for_is_asked_for():
+    result = judged([CLEAN] * 3, REPRO.noted(ELIDED.replace(asks="the module")))
+    assert (result.verdict, result.reasons[0].subject) == ("needs-info", "the module")

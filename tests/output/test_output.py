@@ -98,3 +98,8 @@ def test_no_output_makes_a_reader_raise(lines):
     text = "\n".join(lines)
     assert len(diagnostics(text)) + len(changes(text)) + len(outputs(text)) <= len(text)
     assert crash_in(text) is None or text
+
+
+def test_the_preamble_of_init_is_not_its_error():
+    printed = "Error: Terraform encountered problems during initialisation\n\nError: Real"
+    assert [error.summary for error in errors(printed)] == ["Real"]

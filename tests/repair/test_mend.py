@@ -130,3 +130,9 @@ def test_an_error_that_a_made_up_value_causes_is_no_hit(lab):
 def test_a_clean_run_of_a_mended_fragment_proves_little(lab):
     repro = repro_of(holding("var.name"), "init", "plan", symptom=ErrorSymptom(summary="Cycle"))
     assert lab.run(repro, Request(runs=3)).verdict == "inconclusive"
+
+
+def test_an_error_that_the_report_wants_to_see_is_not_repaired_into_a_success(lab):
+    repro = repro_of(holding("var.name"), "init", "plan", symptom=OutputSymptom(exit_status=0))
+    result = lab.run(repro, ONCE)
+    assert (result.hits, rules(result)) == (0, set())

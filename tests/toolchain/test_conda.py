@@ -124,3 +124,9 @@ def test_everyone_can_read_the_cache_whatever_the_umask(world, start, cache_dir)
     for path in [*paths, *paths[1].rglob("*"), *paths[0].parents[:7]]:
         needed = 0o005 if path.is_dir() else 0o004
         assert path.stat().st_mode & needed == needed, path
+
+
+def test_an_unstated_provider_is_of_the_time_of_the_reported_cli_and_not_of_its_stand_in():
+    cli = TERRAFORM.replace(version="0.11.14", stands_in_for="0.11.7")
+    found = Toolchain(Settings(), "amd64").provider("hashicorp/tls", None, cli=cli)
+    assert found.program.version.startswith("1.")

@@ -17,7 +17,10 @@ class NotFetched(Exception):
 
 
 def _api() -> str:
-    return (os.environ.get("GITHUB_API_URL") or "https://api.github.com").rstrip("/")
+    """Links lead to github.com, also where the bot runs on an Enterprise server."""
+    on_enterprise = os.environ.get("GITHUB_SERVER_URL", "") not in ("", "https://github.com")
+    named = None if on_enterprise else os.environ.get("GITHUB_API_URL")
+    return (named or "https://api.github.com").rstrip("/")
 
 
 @dataclass(frozen=True)

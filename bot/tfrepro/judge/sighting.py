@@ -11,14 +11,23 @@ from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Reason, ReasonCode
 from tfrepro.model.steps import Command, Edit, Outside, Shell, Switch
-from tfrepro.model.symptoms import CrashSymptom, DiffSymptom, ErrorSymptom, HangSymptom, NoCheck
+from tfrepro.model.symptoms import (
+    CrashSymptom,
+    DiffSymptom,
+    ErrorSymptom,
+    HangSymptom,
+    NoCheck,
+    OutputSymptom,
+)
 from tfrepro.output.crashes import crash_in
 from tfrepro.output.diagnostics import Diagnostic, diagnostics, errors
 from tfrepro.output.plans import changes
+from tfrepro.output.text import plain
 
 _SAMPLE_LINES = 30
 _SAMPLE_CHARACTERS = 3000
 _LABEL_CHARACTERS = 200
+_TOTALS = re.compile(r"(?m)^(?:Plan: \d|No changes\.|Apply complete!|Destroy complete!|Success!).*")
 _NEVER_SILENT = ("init", "plan", "apply", "destroy")
 
 # A run that ends for one of these says nothing for or against the symptom.
@@ -56,7 +65,9 @@ def symptom_step(repro: Repro) -> int:
 def symptom_window(repro: Repro) -> range:
     """The steps at which the symptom counts."""
     symptom, step = repro.symptom, symptom_step(repro)
-    if symptom.step is None and not isinstance(symptom, DiffSymptom):
+    # `init` succeeds in any run, and a first plan holds changes in any.
+    succeeds = isinstance(symptom, OutputSymptom) and symptom.is_mere_success
+    if symptom.step is None and not (succeeds or isinstance(symptom, DiffSymptom)):
         return range(1, len(repro.steps) + 1)
     if not isinstance(symptom, ErrorSymptom | CrashSymptom):
         return range(step, step + 1)
@@ -106,7 +117,7 @@ class Judge:
             and (match := find(self._repro.symptom, record, self._vocabulary))
         ]
         for record, match in found:
-            if match.exact and not self._is_ours(match.error) and not self._is_our_stall():
+            if match.exact and not (self._is_ours(match.error) or self._proves_nothing()):
                 return self._seen(record, True, None, match=match)
         if last.limit:
             limit: ReasonCode = "time-limit" if last.limit == "time" else "output-limit"
@@ -150,9 +161,14 @@ class Judge:
         text = re.sub(r"\([^\s()]+\):", "", f"{error.message} {error.address}")
         return any(contains(text, invented) for invented in self._unreported)
 
-    def _is_our_stall(self) -> bool:
-        """A provider waits for ever on a server that is not there, or that only pretends."""
-        return self._remote and isinstance(self._repro.symptom, HangSymptom)
+    def _proves_nothing(self) -> bool:
+        symptom = self._repro.symptom
+        if isinstance(symptom, OutputSymptom) and symptom.is_mere_success:
+            # What should have made it fail may be the part that was left out.
+            notes = self._repro.notes
+            return any(n.doubt and (n.kind == "repair" or n.rule == "unread-step") for n in notes)
+        # A provider waits for ever on a server that is not there, or that only pretends.
+        return self._remote and isinstance(symptom, HangSymptom)
 
     def _name(self, record: StepRecord) -> str:
         step = self._repro.steps[record.number - 1]
@@ -198,4 +214,5 @@ def _ending(record: StepRecord) -> Match:
     if record.failed and (found := errors(record.output)):
         return error_match(found[0])
     label = f"exit status {record.exit_status}" if record.exit_status else "succeeded"
-    return Match(False, label, tail(record.output, 6))
+    totals = [] if record.failed else _TOTALS.findall(plain(record.output[-20_000:]))
+    return Match(False, label, "\n".join(totals) or tail(record.output, 6))

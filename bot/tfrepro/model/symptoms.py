@@ -11,7 +11,7 @@ Action = Literal["create", "update", "replace", "destroy", "read", "drift"]
 
 class _Symptom(Value):
     # Counted from 1. With none, an error, crash, hang or output may come at any step, and a
-    # diff is looked for at the last.
+    # diff or a mere success is looked for at the last.
     step: PositiveInt | None = None
     # The reporter's own few lines, to show beside the observed ones. They are never matched.
     quote: str = ""
@@ -61,6 +61,11 @@ class OutputSymptom(_Symptom):
     exit_status: int | None = None
     # Root outputs whose values, or whose elements, all come out the same.
     identical: tuple[str, ...] = ()
+
+    @property
+    def is_mere_success(self) -> bool:
+        """Whether any healthy run would show it."""
+        return not (self.present or self.identical or self.exit_status)
 
 
 class HangSymptom(_Symptom):

@@ -10,6 +10,8 @@ from tfrepro.output.text import BOX_EDGES, LOG_PREFIX, SOURCE_LINE, one_line, un
 _HEADING = re.compile(r"\s{0,12}(?:[a-z]:)?(Error|Warning): ?(.*)")
 # Before 0.12, and in a few commands since, an error is a bare sentence.
 _BARE_HEADING = re.compile(r"(?:Error [a-z]+ing\b|Failed to [a-z]+\b|Invalid value for flag).*")
+# `init` prints this as an error of its own, before the real ones.
+_PREAMBLE = re.compile(r"(?:Terraform|OpenTofu) encountered problems during initiali[sz]ation")
 _ADDRESS = re.compile(r"\s{0,12}with (\S.*),")
 _PLACE = re.compile(r"\s{0,12}on (\S.{0,300}?) line (\d{1,7})(?:, in (.*))?:")
 _VALUES = re.compile(r"\s{0,12}(?:[├│|]|\(source code not available\))")
@@ -97,4 +99,5 @@ def diagnostics(raw: str) -> list[Diagnostic]:
 
 
 def errors(raw: str) -> list[Diagnostic]:
-    return [found for found in diagnostics(raw) if found.severity == "error"]
+    found = [one for one in diagnostics(raw) if one.severity == "error"]
+    return [error for error in found if not _PREAMBLE.match(error.summary)] or found

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from tfrepro.model.observation import StepRecord
 from tfrepro.model.repro import Repro
+from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.repair import declarations, lines, stubs
 from tfrepro.repair.complaint import Complaint
 
@@ -25,6 +26,9 @@ RULES: tuple[Callable[[Complaint, Repro], Repro], ...] = (
 
 def mend(repro: Repro, record: StepRecord) -> Repro | None:
     """One round of repairs for a failed step. None if no rule knows what to do."""
+    if isinstance(repro.symptom, OutputSymptom) and repro.symptom.is_mere_success:
+        # The error may be the very one that the report wants to see.
+        return None
     complaint, mended = Complaint(repro, record), repro
     for rule in RULES:
         mended = rule(complaint, mended)

@@ -30,6 +30,7 @@ _NO_PROVIDER = (
     r'|missing provider provider\["([\w./-]+)"\]\.([\w-]+)'
 )
 _NO_FEATURES = r'"features"(?: blocks are required|: required)|azurerm" requires explicit'
+_NEED_NO_SERVER = [f"hashicorp/{name}" for name in ("terraform", "null", "random", "time", "tls")]
 _CONTENTS = {".json": "{}\n", ".yaml": "made_up: true\n", ".yml": "made_up: true\n"}
 
 
@@ -43,7 +44,7 @@ def _real_block(repro: Repro, folder: str, address: str) -> str:
     """A real object, which the emulator will know of. Empty where there is no recipe."""
     kind, _, name = address.rpartition(".")
     provider = provider_name(kind.removeprefix("data.").partition("_")[0])
-    if provider not in {*requirements(all_files(repro)), "hashicorp/terraform"}:
+    if provider not in {*requirements(all_files(repro)), *_NEED_NO_SERVER}:
         return ""
     indexed = any(use.path[:1] == (None,) for use in uses_of(address, module_texts(repro, folder)))
     return render(
@@ -86,7 +87,9 @@ def stub_objects(complaint: Complaint, repro: Repro) -> Repro:
             served.add(folder_of(path))
             if block := _real_block(repro, folder_of(path), address):
                 mended = with_declaration(mended, path, block, address)
-                invented.append(address)
+                # Of a real object, only the name and the number of instances are ours.
+                counted = "count = " in block
+                invented.append(address if counted else made_up_word(address.split(".")[-1]))
             else:
                 mended, values = _with_locals(mended, path, address)
                 invented += [*values, *telltales(values)]

@@ -8,6 +8,7 @@ from tfrepro.extract.files.listings import Listing, listings
 from tfrepro.extract.files.modules import config_folders, place_modules, root_folder
 from tfrepro.extract.files.rebuilt import from_plan
 from tfrepro.extract.files.stages import Stage, arrange
+from tfrepro.extract.files.told import inline_blocks, told_values
 from tfrepro.extract.links import urls
 from tfrepro.extract.reading import Reading
 from tfrepro.extract.text import looks, shell
@@ -20,6 +21,16 @@ _CHART_FILE = re.compile(r"(?:.*/)?((?:templates|crds)/.*|Chart\.yaml|values\.ya
 _READ_FILE = re.compile(
     r'"(?:\$\{path\.\w+\}/|\./)?([\w./-]{1,200}\.(?:ya?ml|json|tf?tpl|tpl|txt|csv|sh|py))"'
 )
+_JSON_VALUES = re.compile(r"(?<![\w./-])[\w./-]{1,100}\.tfvars\.json")
+# For each kind of data: its suffixes and fence tags, and how it starts in a fence with no tag.
+_DATA_KINDS = {
+    ("yaml", "yml"): r"(?:---\n)?(?:#.*\n)*(?:- )?[a-z][\w-]*:(?: \S+)?\n",
+    ("json",): r'\s*(?:\{\s*"|\[\s*[{"])',
+    ("csv",): r"\w+(?:,\w+)+\n",
+    ("sh", "bash", "shell"): r"#!/.*sh\b",
+    ("py", "python"): r"#!/.*python",
+    ("tpl", "tftpl", "tmpl", "jinja"): r"(?s:.*)(?:%\{|\$\{)",
+}
 _UPWARD = re.compile(r'(?:"|\}/)((?:\.\./){1,6})')
 _VAR_FILE = re.compile(r"-var-file[= ]+[\"']?([\w./<>-]{1,200})")
 
@@ -57,7 +68,7 @@ def _gather(reading: Reading) -> list[Listing]:
         ]
     if _has_config(pasted):
         return pasted
-    if rebuilt := from_plan(reading):
+    if rebuilt := inline_blocks(reading) or from_plan(reading):
         return pasted + rebuilt
     theirs = listings([passage for passage in reading.everything if passage.kind == "hcl"])
     for listing in theirs:
@@ -118,6 +129,8 @@ def _data_placed(reading: Reading, found: list[Listing]) -> list[Listing]:
                 name = posixpath.normpath(f"{chart[1]}/{inside}")
         placed.append(replace(listing, name=name))
     taken = {listing.name for listing in placed}
+    mentioned = (name for p in reading.own for name in _JSON_VALUES.findall(p.text[:5000]))
+    read += [posixpath.basename(name) for name in mentioned]
     return placed + _unnamed_data(
         reading, [path for path in dict.fromkeys(read) if path not in taken]
     )
@@ -126,13 +139,11 @@ def _data_placed(reading: Reading, found: list[Listing]) -> list[Listing]:
 def _unnamed_data(reading: Reading, wanted: list[str]) -> list[Listing]:
     """A fence of data or a script is the one file of that kind which the configuration reads."""
     found = []
-    for tags in (("yaml", "yml"), ("json",), ("csv",), ("sh", "bash", "shell"), ("py", "python")):
+    unnamed = [p for p in reading.passages(("text",), "config", "intro", "steps") if not p.name]
+    for tags, opening in _DATA_KINDS.items():
         paths = [path for path in wanted if path.rpartition(".")[2] in tags]
-        fences = [
-            p
-            for p in reading.passages(("text",), "config", "intro", "steps")
-            if p.tag in tags and not p.name and ("sh" not in tags or p.text.startswith("#!"))
-        ]
+        tagged = [p for p in unnamed if p.tag in tags and "sh" not in tags]
+        fences = tagged or [p for p in unnamed if paths and re.match(opening, f"{p.text[:2000]}\n")]
         if len(paths) == len(fences) == 1:
             found.append(Listing(f"{fences[0].text}\n", fences[0], paths[0]))
     return found
@@ -188,6 +199,9 @@ def _beside_root(stage: Stage, root: str) -> Stage:
 def read_files(reading: Reading) -> Layout:
     found = _data_placed(reading, place_modules(reading, _values_named(reading, _gather(reading))))
     stages, variants = arrange(reading, found)
+    for value in told_values(reading, found):
+        for stage in stages:
+            stage.files["terraform.tfvars"] = stage.files.get("terraform.tfvars", "") + value.text
     _drop_unsafe(reading, [*(stage.files for stage in stages), *variants])
     root = root_folder(stages[0].files)
     layout = _nested(Layout([_beside_root(stage, root) for stage in stages], variants, root))

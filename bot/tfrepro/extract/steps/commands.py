@@ -193,7 +193,8 @@ def terraform(script: Script, statement: Statement, where: Span) -> bool:
 
 
 def plain_tool(script: Script, statement: Statement, where: Span) -> bool:
-    if not _TOOLS.match(statement.text):
+    # The first line of a longer construct is no command.
+    if not _TOOLS.match(statement.text) or statement.text.endswith(("{", "(", "||", "|")):
         return False
     shows = (
         statement.tokens[0] in ("cat", "grep", "stat", "test", "jq", "ls")

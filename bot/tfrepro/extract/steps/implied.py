@@ -3,7 +3,7 @@
 import re
 
 from tfrepro.extract.reading import Sentence
-from tfrepro.extract.steps import edits
+from tfrepro.extract.steps import edits, fragments
 from tfrepro.extract.steps.commands import type_in_console
 from tfrepro.extract.steps.script import Move, Script
 from tfrepro.extract.text import looks
@@ -21,6 +21,10 @@ _NO_EDIT = re.compile(
     r"(?:chang|edit|modif|touch|updat)"
     r"|work-?around|\bfix|goes away|\bhelps?\b|\bworks\b|\bavoid|\bsolve"
     r"|(?:wants?|tries|going|plans?|offers?) to|\bshows?\b|\bshould\b"
+)
+_NO_STATE = re.compile(
+    r"(?i)\b(?:empty|fresh|no|without an?y?) state\b|(?:nothing|never|not)(?: \w+){0,2} applied"
+    r"|(?:before|without)(?: \w+){0,2} `?(?:terraform )?apply"
 )
 _PRIOR_STATE = re.compile(
     r": (?:Refreshing state|Modifying|Destroying)\.\.\.|will be updated in-place|must be replaced"
@@ -124,6 +128,10 @@ def add_hinted_edit(script: Script) -> None:
         script.named("console", "test", "validate", "fmt") and not script.named("plan", "apply")
     ):
         return
+    for passage in script.reading.passages(("text", "output"), "config", "intro", "steps")[:20]:
+        if fragments.take_pasted(script, passage, _last_round(script)):
+            script.guessed = True
+            return
     hints = _hints(script)
     change, where = edits.change_in_comments(script.files, script.layout.root), None
     for sentence in hints:
@@ -160,6 +168,9 @@ def add_hinted_edit(script: Script) -> None:
 
 def add_first_apply(script: Script) -> None:
     """Changes and readings of the state need something to have been applied."""
+    said = script.reading.said("title", "intro", "actual", "steps")
+    if _NO_STATE.search(said) and not any(move.turns for move in script.moves):
+        return
     for index, move in enumerate(script.moves):
         if move.name in ("apply", "import") or (
             move.name in ("plan", "test", "validate") and not isinstance(move.step, Command)

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import replace
-from itertools import islice
+from itertools import takewhile
 
-from tfrepro.extract.steps import implied, outside, upgrades
+from tfrepro.extract.reading import Sentence
+from tfrepro.extract.steps import fragments, implied, outside, upgrades
 from tfrepro.extract.steps.commands import run_line, type_in_console
 from tfrepro.extract.steps.script import Move, Script
 from tfrepro.extract.steps.told import read_prose
@@ -20,6 +21,10 @@ _APPLY_CHANGE_RUN = re.compile(
     r"(?:chang|set|increas|decreas|remov|renam|add|edit|bump|updat|(?:un)?comment|delet|switch)"
     r".{0,120}(?:,|\bthen|\band) .{0,30}\b(?:plan|appl|destroy)"
 )
+_THEN_RUN = re.compile(
+    r"(?i)\bappl(?:y|ied)\b.{0,80}\b(?:then|followed by)\b.{0,30}\b(?:terraform|tofu) [a-z]"
+)
+_CARRIES_ON = re.compile(r"(?i)\W*(?:(?:and |I |we )?then|next,|after(?:wards| that)|now |finally)")
 _USUAL_ORDER = ("init", "fmt", "validate", "import", "plan", "apply")
 _ONLY_NOUNS = (
     "state",
@@ -42,6 +47,8 @@ def _follow(script: Script, passages: list[Passage]) -> None:
             run_line(script, passage.text, passage.where)
         elif passage.kind == "console":
             type_in_console(script, passage.text, passage.where)
+        elif script.started and fragments.take_pasted(script, passage):
+            continue
         elif passage.kind == "output":
             if script.last_run and (errors(passage.text) or crash_in(passage.text)):
                 script.last_run.fails = True
@@ -96,14 +103,24 @@ def transcript(script: Script) -> None:
         script.reading.guess("transcript", text, doubt=best in ("output", "context"))
 
 
+def _story(said: list[Sentence]) -> list[Sentence]:
+    """The first sentence that tells of an apply, and those that carry on from it."""
+    for index, sentence in enumerate(said[:200]):
+        if re.search(r"(?i)\bappl(?:y|ied)\b", sentence.text):
+            sequel = list(takewhile(lambda s: _CARRIES_ON.match(s.text), said[index + 1 :]))
+            in_order = _APPLY_CHANGE_RUN.search(sentence.text) or _THEN_RUN.search(sentence.text)
+            if in_order or any(_RUNS.search(one.text) for one in sequel):
+                return [sentence, *sequel]
+    return []
+
+
 def procedure(script: Script) -> None:
     """A list or a sentence outside any heading that tells the steps in their order."""
     passages = script.reading.passages(("prose", "hcl"), "intro", "config", "actual", "context")
     items = [p for p in passages if p.kind == "prose" and re.match(r"\s*\d[.)] ", p.text)]
     if sum(bool(_RUNS.search(item.text)) for item in items) < 2 or items[0].section == "actual":
         said = script.reading.sentences("intro", "config", "actual")
-        told = (replace(s.passage, text=s.text) for s in said if _APPLY_CHANGE_RUN.search(s.text))
-        items = list(islice(told, 1))
+        items = [replace(one.passage, text=one.text) for one in _story(said)]
     for item in items:
         read_prose(script, item)
     if script.started:

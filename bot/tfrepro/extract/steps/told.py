@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from tfrepro.extract.limits import MAX_TOLD_EDITS, refuse_above
-from tfrepro.extract.steps import edits, outside
+from tfrepro.extract.steps import edits, fragments, outside
 from tfrepro.extract.steps.commands import run_line, type_in_console
 from tfrepro.extract.steps.edits import Change, Told
 from tfrepro.extract.steps.script import Script
@@ -133,6 +133,14 @@ _UPGRADES = re.compile(
 _CREATES = re.compile(
     r"(?i)\W*(?:first,? )?(?:create|deploy|provision|install|stand up|bring up)\b"
     r"(?!.*\b(?:file|config|folder|directory|(?:terraform|opentofu|provider) v?\d|\S+\.tf))"
+)
+# Elsewhere in a clause these tell what Terraform did.
+_DID = re.compile(
+    r"(?i)\W*(?:(?:then|i|we|now|next) +)*(?:deleted|removed|dropped|replaced|took)\b"
+)
+_WORKSPACE = re.compile(
+    r"(?i)\b(?:make|made|creat\w+|new|switch\w*|select\w*|use)\b(?: \w+){0,3}?"
+    r"(?: (?:the |a )?[`'\"]([\w-]+)[`'\"])? workspace\b(?: (?:called|named))?(?: [`'\"]?([\w-]+))?"
 )
 _HUMAN = words(
     r"ctrl\W?c|interrupt\w*|sig(?:int|term|kill)|kill|cancel|another (?:terminal|shell)"
@@ -403,13 +411,14 @@ def repeat(script: Script, clause: Clause) -> bool:
 
 def edit(script: Script, clause: Clause) -> bool:
     text = clause.text
-    verb = edits.CHANGES.search(unquoted(text)) or edits.SETS.search(unquoted(text))
+    own = unquoted(text)
+    verb = edits.CHANGES.search(own) or edits.SETS.search(own) or _DID.match(own)
     swaps = script.started and script.stages_left and _LATER_FILES.search(text)
     if (
         not (verb or swaps)
         or clause.narrative
         or _OBSERVES.match(text)
-        or (verb and len(unquoted(text)[: verb.start()].split()) > 4)
+        or (verb and len(own[: verb.start()].split()) > 4)
     ):
         return False
     if any(note.rule == "rebuilt-from-plan" for note in script.reading.notes):
@@ -418,6 +427,9 @@ def edit(script: Script, clause: Clause) -> bool:
     if script.stages_left:
         if script.started or _implies_history(script, clause):
             script.next_stage()
+        return True
+    announces = script.started and clause.passage.text.endswith(text + clause.rest)
+    if announces and fragments.is_pasted_next(script, clause.passage):
         return True
     if script.stage and script.moves and isinstance(script.moves[-1].step, Edit):
         return True
@@ -473,11 +485,21 @@ def spelt_out_elsewhere(script: Script, clause: Clause) -> bool:
     return True
 
 
+def workspace(script: Script, clause: Clause) -> bool:
+    found = _WORKSPACE.search(clause.text)
+    if not found or clause.narrative or _OBSERVES.match(clause.text):
+        return False
+    name = found[1] or found[2] or "other"
+    made = name == "default" or any(f"new {name}" in str(m.step) for m in script.named("workspace"))
+    script.add(script.command("workspace", "select" if made else "new", name), clause.where)
+    return True
+
+
 def unknown_act(script: Script, clause: Clause) -> bool:
-    """A numbered step that no rule understood may be the one that matters."""
-    listed = clause.opens and not clause.narrative and LIST_ITEM.match(clause.passage.text)
+    """A step that no rule understood may be the one that matters."""
+    told = not clause.narrative and len(clause.text.split()) > 1
     passive = _OBSERVES.match(clause.text) or says_failure(clause.text)
-    if listed and script.started and not passive and not _UNTIL.search(clause.text):
+    if told and script.started and not passive and not _UNTIL.search(clause.text):
         script.reading.guess("unread-step", f"not done: {excerpt(clause.text)}", clause.where)
     return False
 
@@ -490,6 +512,7 @@ def _unread(script: Script, clause: Clause) -> None:
 RULES: tuple[Callable[[Script, Clause], bool], ...] = (
     console,
     commands,
+    workspace,
     by_hand,
     spelt_out_elsewhere,
     creation,

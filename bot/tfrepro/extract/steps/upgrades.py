@@ -40,6 +40,10 @@ def _is_older(script: Script, mention: Mention) -> bool:
 def _origin(script: Script, *, sure: bool) -> Mention | None:
     """The version that the state came from. Unless `sure`, any that was upgraded from will do."""
     older = [one for one in script.stated.mentions if _is_older(script, one)]
+    # "v3" in the title is the 3.1.0 of the text.
+    older = [
+        one for one in older if not any(o.version.startswith(f"{one.version}.") for o in older[:50])
+    ]
     made = [
         one
         for one in older

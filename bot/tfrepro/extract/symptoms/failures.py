@@ -60,13 +60,15 @@ _CONSEQUENCE = re.compile(
 )
 _INTRODUCES = re.compile(
     r"(?i)(?:\b(?:fail\w*|errors?|dies|stops|aborts|exits)\b[^.]{0,30}\b(?:with|saying|like|says)"
-    r"|\b(?:error|message)\b[^.]{0,20}:|\b(?:say|says|complains?|throws?|reports?):?)\W{0,3}$"
+    r"|\b(?:error|message)\b[^.]{0,20}:"
+    r"|\b(?:say|says|complains?|throws?|reports?|answers?|responds?|replies):?)\W{0,3}$"
 )
 # Words of Terraform's own, which mark a quotation as an error where nothing else does.
 _ERROR_WORDS = words(
     r"invalid|unsupported|inconsistent|unexpected|cannot|can['’]t|could not|couldn['’]t|failed to"
     r"|unable to|must|missing",
-    r"not (?:found|allowed|valid|supported|suitable|recorded|exist)|is required|duplicate|cycle"
+    r"not (?:found|allowed|valid|supported|suitable|compatible|recorded|exist)"
+    r"|(?:is|are) required|duplicate|cycle"
     r"|already exists|unknown|no such|incorrect|this is a bug",
 )
 _CODE = re.compile(
@@ -177,15 +179,19 @@ def _expected_error(reading: Reading) -> str:
     return next((error.message[:2000] for error in found), "")
 
 
+def _is_an_aside(reading: Reading, passage: Passage) -> bool:
+    """An error outside Actual is not the symptom where Actual shows a run that went through."""
+    if passage.section in ("actual", "output") or says_failure(reading.said("actual", "title")):
+        return False
+    shown = bool(reading.passages(("output",), "actual"))
+    return shown or (passage.section == "context" and bool(reading.sentences("actual")))
+
+
 def pasted_error(reading: Reading) -> Failure | None:
     expected = _expected_error(reading)
     found = [(error, p) for p in _pasted(reading) for error in errors(p.text)[:50] if error.message]
     found = [pair for pair in found if pair[0].message != expected] or found
-    if not found or (
-        found[0][1].section == "context"
-        and reading.sentences("actual")
-        and not says_failure(reading.said("actual", "title"))
-    ):
+    if not found or _is_an_aside(reading, found[0][1]):
         return None
     title = set(re.findall(r"\w{4,}", reading.title.lower()))
 

@@ -19,7 +19,7 @@ from tfrepro.extract.text.prose import (
     words,
 )
 from tfrepro.hcl.outline import top_level_texts
-from tfrepro.model.steps import Command
+from tfrepro.model.steps import Command, Shell
 from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.output.diagnostics import diagnostics, errors
 from tfrepro.output.plans import outputs
@@ -142,7 +142,8 @@ def exit_status(script: Script) -> Found:
         return None
     quiet = any("No changes." in passage.text for passage in _shown(reading))
     reading.read("exit-status", f"exit status {seen}", runs[-1].where)
-    present = ("No changes.",) if quiet else ()
+    warned = [t for t in quotations(reading.said("actual", "intro")) if t.startswith("Warning: ")]
+    present = ("No changes.",) if quiet else tuple(warned[:1])
     return OutputSymptom(exit_status=int(seen), present=present, quote=_quote(reading)), runs[-1]
 
 
@@ -392,7 +393,7 @@ def unwanted_warning(script: Script) -> Found:
     for passage in _shown(reading):
         for warning in diagnostics(passage.text):
             if move := _step_for(script, passage, "validate", "plan", "apply", "init", "test"):
-                opening = re.split(r"[.\n]", warning.detail)[0][:200]
+                opening = re.split(r"\.(?: |$)|\n", warning.detail)[0][:200]
                 present = (
                     f"Warning: {warning.summary}",
                     *[opening] * bool(opening and not _VOLATILE.search(opening)),
@@ -414,7 +415,9 @@ def missing_error(script: Script) -> Found:
         or _WANTS_FAILURE.search(NO_FAILURE.sub("", expected))
         or (valid and "should" in expected)
     )
-    finished = re.search(r"Success!|complete!|Plan: \d|Changes to Outputs|No changes", shown)
+    finished = re.search(
+        r"Success!|complete!|Plan: \d|Changes to Outputs|No changes|# .* be ", shown
+    )
     if not wanted or not (finished or _SUCCEEDS.search(actual) or NO_FAILURE.search(actual)):
         return None
     runs = [move for move in script.moves if move.name not in ("", "output", "show")]
@@ -519,12 +522,26 @@ def differing_lines(script: Script) -> Found:
     ), move
 
 
+def _file_shown(script: Script) -> Move | None:
+    """A step that prints a file. It is added for a file that the configuration writes."""
+    if shows := [move for move in script.moves if str(move.step).startswith("cat ")]:
+        return shows[-1]
+    said = script.reading.said("actual", "expected")
+    written = re.findall(r'filename *= *"(?:\$\{path\.\w+\}/)?(\w[\w./-]*)"', script.layout.text)
+    named = [name for name in written if name in said and name not in script.files]
+    if not named or not script.named("apply"):
+        return None
+    return script.add(Shell(script=f"cat {named[0]}", directory=script.directory))
+
+
 def told_value(script: Script) -> Found:
     """A value that a sentence says came out, where Expected names no such value."""
     reading, names = script.reading, _output_names(script)
     expected = {text.strip('"') for text in quotations(reading.said("expected"))}
-    move = _step_for(script, None, "console", "output") or (
-        _outputs_step(script, None) if names else None
+    move = (
+        _step_for(script, None, "console", "output")
+        or _file_shown(script)
+        or (_outputs_step(script, None) if names else None)
     )
     for sentence in reading.sentences("actual") if move else ():
         text = _CONTRAST.split(sentence.text)[0]
@@ -557,6 +574,8 @@ def _as_printed(
         escape = re.search(r"\\(?:u00|x|[nt])", span)
         return f"*{escape[0]}*" if escape and escape[0] not in script.layout.text else None
     bare = not _LITERAL.fullmatch(span)
+    if not move.name:
+        return None if span in str(move.step) else span
     if bare and (
         span in script.layout.text or looks.like_expression(span) or looks.like_command(span)
     ):

@@ -37,14 +37,14 @@ _SECTIONS: dict[Section, tuple[str, str]] = {
     ),
     "expected": (
         rf"(?:expected|desired|wanted){_OUTCOME}|expectations?|what should (?:have )?happen(?:ed)?"
-        r"|what (?:i|we|did you) (?:expect(?:ed)?|want(?:ed)?)(?: to (?:happen|see))?",
-        r"^(?!.*(?:actual|unexpected)).*(?:expect|desired|should (?:have )?happen)",
+        r"|what (?:i|we|did you) (?:expect(?:ed)?|want(?:ed)?|hoped?)(?: for| to (?:happen|see))?",
+        r"^(?!.*(?:actual|unexpected)).*(?:expect|desired|hope|wish|wanted|should|ought)",
     ),
     "actual": (
         rf"(?:actual|current|observed){_OUTCOME}|results?|got|outcome|reality"
         r"|what (?:actually )?happen(?:ed|s)(?: instead)?"
         r"|what (?:i|we) (?:got|get|see|saw)(?: instead)?",
-        r"actual|observed|happen|instead|symptom|(?:goes|went) wrong",
+        r"actual|observed|happen|instead|symptom|^results?\b|(?:goes|went) wrong",
     ),
     "steps": (
         r"(?:(?:steps|how) )?to repro(?:duce)?(?: (?:it|this|the \w+))?|(?:repro\w* )?steps"

@@ -19,6 +19,8 @@ _TAG = re.compile(
     r"</?(?:details|summary|p|b|i|em|strong|br|div|h\d|sub|sup)(?: [^<>]{0,80})?/?>", re.I
 )
 _PRE = re.compile(r"(?:<pre[^<>]{0,40}>(?:<code[^<>]{0,40}>)?|(?:</code>)?</pre>)", re.I)
+# No template's comment has a fence, or steps beyond these two.
+_FILLED_IN = re.compile(r"(?m)^(?:```|\d\. (?!`?(?:terraform|tofu) (?:init|apply)`?\s*$))")
 # What templates print for the reporter to replace.
 _FILLER = re.compile(
     r"\W{0,4}(?:no response|n/?a|none|nil|not applicable|what should have happened"
@@ -33,10 +35,12 @@ _FILLER = re.compile(
 
 
 def _without_comments(text: str) -> str:
-    """Blanks HTML comments and keeps the line numbers."""
+    """Blanks HTML comments, but for those that were typed into. Line numbers stay."""
     kept, position = [], 0
     while (start := text.find("<!--", position)) >= 0 and (end := text.find("-->", start)) >= 0:
-        kept += [text[position:start], "\n" * text.count("\n", start, end)]
+        inside = text[start + len("<!--") : end]
+        filled_in = _FILLED_IN.search(inside) and re.search(r"(?:terraform|tofu) ", inside)
+        kept += [text[position:start], inside if filled_in else "\n" * inside.count("\n")]
         position = end + len("-->")
     return "".join([*kept, text[position:]])
 

@@ -35,7 +35,10 @@ def _is_heading(line: str) -> bool:
 
 def _block_ahead(lines: list[str], start: int) -> int | None:
     """The index of a block that only comments, elisions and blank lines come before."""
-    for index in range(start, min(start + _MAX_COMMENT_LINES, len(lines))):
+    window = range(start, min(start + _MAX_COMMENT_LINES, len(lines)))
+    if not any("{" in lines[index] for index in window):
+        return None
+    for index in window:
         line = lines[index]
         if looks.like_block(line):
             return index

@@ -192,6 +192,9 @@ def in_sentence(sentence: str, passage: Passage, providers: Mapping[str, str]) -
             before, after = sentence[: position + found.start()], sentence[position + found.end() :]
             subject = subject_of(before, after, providers) or subject or _foreign(before)
             version = tidy_number(found[1] or found[2])
+            if subject in ("terraform", UNKNOWN) and re.fullmatch(r"1[1-5]\.\d+", version):
+                # People said "12.31" for 0.12.31.
+                subject, version = "terraform", f"0.{version}"
             bound = _ANCIENT.search(before[-16:]) or before.rstrip().endswith("<")
             origin = re.search(r"(?i)\bfrom\b(?! version \S+ to)[^,.]{0,30}$", before) and re.match(
                 r"\W{0,3}(?:to|->|→)", after
