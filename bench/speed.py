@@ -46,7 +46,7 @@ def by_hand(site: Site, repro: Repro, loops: int, runs_each: int) -> float:
           (cd ../$loop; for run in $(seq {runs_each}); do rm -f *.tfstate; {steps}; done) &
         done
         wait
-        grep -q 'Plan: ' ../1/log || grep -q 'Missing pending' ../1/log
+        grep -Eq ' to add|Missing pending' ../1/log
     """
     whole = step_script(("/bin/bash", "-c", script), environment, files=repro.files)
     started = time.monotonic()
