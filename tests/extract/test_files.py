@@ -201,3 +201,25 @@ def test_a_maintainer_supplies_the_config() -> None:
     assert corrected(repro, "/repro please") == repro
     mended = corrected(repro, f"/repro\n{fenced(PET)}")
     assert (mended.files, mended.missing, mended.steps) == ({"main.tf": PET}, (), repro.steps)
+
+
+def test_a_test_in_the_fence_of_its_configuration_gets_a_file_of_its_own():
+    files = read(report(config=f'{PET}run "a" {{\n  command = plan\n}}')).files
+    assert files == {"main.tf": PET, "main.tftest.hcl": 'run "a" {\n  command = plan\n}\n'}
+
+
+def test_a_comment_may_name_the_module_that_follows():
+    config = f'module "kid" {{\n  source = "./kid"\n}}\n# module kid\n{PET}'
+    assert read(report(config=config)).files["kid/main.tf"] == PET
+
+
+def test_a_child_that_is_shown_alone_gets_a_caller():
+    error = fenced(
+        "Error: Bad\n\n  with module.pets.random_pet.host,\n  on kid/main.tf line 1:", ""
+    )
+    files = read(report(config=f"kid/main.tf:\n{fenced(PET)}", actual=error)).files
+    assert files["main.tf"] == 'module "pets" {\n  source = "./kid"\n}\n'
+
+
+def test_json_that_a_program_printed_is_no_configuration():
+    assert not read(report(config="none", actual=fenced('{"data": [1]}', ""))).files

@@ -251,3 +251,24 @@ def test_an_error_that_only_an_apply_gives_brings_one():
 def test_a_report_about_an_empty_state_gets_no_first_apply():
     repro = read(report(actual=f"With an empty state:\n{ERROR}", steps="terraform output"))
     assert steps_of(repro) == "init; output"
+
+
+def test_the_upgrade_flag_ends_the_old_version():
+    text = "1. apply with random 3.1.0\n2. `terraform init -upgrade`\n3. terraform plan"
+    repro = read(report(version=RANDOM, actual=ERROR, steps=text))
+    assert steps_of(repro) == "@3.1.0; init; apply; @reported; init -upgrade; plan"
+    assert repro.versions.providers == {"hashicorp/random": "3.6.0"}
+
+
+def test_what_is_typed_at_a_prompt_sets_the_variable():
+    text = "1. `terraform apply`, answering `a`\n2. `terraform apply` again, this time with `b`"
+    repro = read(report(config='variable "v" {}', actual=ERROR, steps=text))
+    assert steps_of(repro) == "init; apply -var=v=a; apply -var=v=b"
+
+
+def test_steps_that_only_expected_tells():
+    expected = (
+        "Running `terraform import random_pet.host x` and then `terraform apply` should work."
+    )
+    repro = read(report(expected=expected, actual=ERROR, steps="See above"))
+    assert steps_of(repro) == "init; import random_pet.host x; apply"

@@ -138,13 +138,16 @@ def test_the_plan_after_an_edit(sections: dict[str, str], check: dict[str, objec
     [
         (
             {"expected": out("sum = 2"), "actual": out("Outputs:\n\nsum = 11")},
-            {"present": ["sum = 11"]},
+            {"present": ["sum = 11"], "whole_lines": True},
         ),
         (
             {"expected": "The output is `2`", "actual": "I get `11` instead"},
-            {"present": ["sum = 11"]},
+            {"present": ["sum = 11"], "whole_lines": True},
         ),
-        ({"expected": "2", "actual": "It returns 11."}, {"present": ["sum = 11"]}),
+        (
+            {"expected": "2", "actual": "It returns 11."},
+            {"present": ["sum = 11"], "whole_lines": True},
+        ),
         ({"expected": "Exit code 0", "actual": "It exits with 2"}, {"exit_status": 2}),
         ({"expected": "It should be rejected", "actual": "It is accepted"}, {"exit_status": 0}),
         ({"expected": "An error", "actual": "No error at all"}, {"exit_status": 0}),
@@ -212,3 +215,23 @@ def test_no_check_is_better_than_one_that_a_healthy_run_passes(sections: dict[st
 )
 def test_coming_and_going(actual: str, intermittent: bool) -> None:
     assert read(report(actual=actual, steps=APPLY)).intermittent is intermittent
+
+
+@pytest.mark.parametrize(
+    ("actual", "kind"), [("It lags behind.", "diff"), ("It is displayed badly.", "none")]
+)
+def test_a_plan_that_is_pasted_from_straight_after_an_apply(actual, kind):
+    repro = read(report(actual=f"{actual}\n{PLAN}", steps="terraform apply\nterraform plan"))
+    assert repro.symptom.kind == kind
+
+
+def test_changes_in_the_wrong_order():
+    log = (
+        "a.b: Destroying...\na.b: Destruction complete after 0s\n"
+        "c.d: Creating...\nc.d: Creation complete after 0s"
+    )
+    check = check_of(read(report(expected="The other order.", actual=out(log), steps=APPLY)))
+    assert (check["present"], check["in_order"]) == (
+        ["a.b: Destroying...", "c.d: Creating..."],
+        True,
+    )

@@ -78,3 +78,22 @@ def test_a_told_value_is_looked_for_in_the_file_that_holds_it():
     config = 'resource "local_file" "a" {\n  filename = "a.json"\n  content = 1\n}'
     repro = read(report(config=config, actual="a.json holds `true`.", steps="terraform apply"))
     assert (steps_of(repro), check_of(repro)["present"]) == ("init; apply; cat a.json", ["true"])
+
+
+def test_the_few_lines_that_a_last_look_prints_are_the_symptom():
+    script = fenced("terraform apply\ngrep -o web terraform.tfstate", "sh")
+    repro = read(
+        f"# Name\n\n{fenced(PET)}{script}It should find nothing, but prints\n{fenced('web', '')}"
+    )
+    assert check_of(repro) == {"kind": "output", "step": 3, "present": ["web"]}
+
+
+def test_a_value_that_is_got_where_another_was_expected():
+    config = fenced('output "n" {\n  value = 0\n}')
+    repro = read(f"# N\n\n{config}\nI get `n = 0` where I expected `n = 1`.")
+    assert check_of(repro)["present"] == ["n = 0"]
+
+
+def test_an_error_under_attempted_solutions_is_the_report():
+    repro = read(f"# Pet\n\n### Attempted Solutions\n{fenced(PET)}gets me\n{ERROR}")
+    assert check_of(repro)["summary"] == "Invalid pet"

@@ -171,3 +171,22 @@ def test_success_is_no_hit_where_the_trigger_may_have_been_left_out():
     elided = Note(kind="repair", rule="elision", text="dropped ...", doubt=True)
     assert kind(OutputSymptom(exit_status=0), "Done", 0) == "hit"
     assert kind(OutputSymptom(exit_status=0), "Done", 0, notes=[elided]) == "repair-error"
+
+
+@pytest.mark.parametrize(
+    ("output", "seen"),
+    [("9", "hit"), ('"9"', "hit"), ("9 of the month", "clean"), ("a 9", "clean")],
+)
+def test_a_wrong_value_is_not_found_inside_the_right_one(output, seen):
+    assert kind(OutputSymptom(present=("9",), whole_lines=True), output, 0) == seen
+
+
+@pytest.mark.parametrize(("output", "seen"), [("b\na", "clean"), ("a\nc\nb", "hit")])
+def test_lines_in_their_order(output, seen):
+    assert kind(OutputSymptom(present=("a", "b"), in_order=True), output, 0) == seen
+
+
+def test_a_configuration_that_does_not_parse_is_asked_for():
+    repro = repro_of(CONFIG, "init", "apply", symptom=ErrorSymptom(summary="Boom", step=2))
+    run = Observation(steps=[record("Error: Argument or block definition required")])
+    assert Judge(repro).sight(run).kind == "missing"

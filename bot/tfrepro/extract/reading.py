@@ -107,18 +107,18 @@ class Reading:
         headed = set(found)
         for sentence in [*found.get("intro", ()), *found.get("config", ())]:
             for section, text in told_apart(sentence.text):
-                if section not in headed and (section == "expected" or not self._has_actual):
+                if section not in headed and (section == "expected" or not self.has_actual):
                     found.setdefault(section, []).append(Sentence(text, sentence.passage))
         return found
 
     @cached_property
-    def _has_actual(self) -> bool:
+    def has_actual(self) -> bool:
         return any(passage.section == "actual" for passage in self.own)
 
     def is_actual(self, passage: Passage) -> bool:
         """Whether a paste shows what happened. With no heading for that, any output does."""
-        unheaded = passage.kind == "output" and passage.section != "output"
-        return passage.section == "actual" or (unheaded and not self._has_actual)
+        unheaded = passage.kind in ("output", "text") and passage.section != "output"
+        return passage.section == "actual" or (unheaded and not self.has_actual)
 
     def sentences(self, *sections: Section) -> list[Sentence]:
         return [sentence for section in sections for sentence in self._sentences.get(section, [])]

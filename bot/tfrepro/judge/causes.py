@@ -33,6 +33,12 @@ _INCOMPLETE = re.compile(
     r"|Unreadable module directory|Module not installed|No configuration files"
     r"|unknown (?:variable|resource|module) (?:'\S+' )?referenced|Required variable not set"
 )
+SYNTAX_ERROR = (
+    r"argument or block definition required|invalid (?:character|expression|multi-line string)"
+    r"|invalid (?:block|argument|single-argument block) definition|unclosed configuration block"
+    r"|unterminated|missing (?:newline|expression|(?:item|argument|attribute|key/value) separator)"
+    r"|unbalanced paren|error parsing \S+\.tf|illegal char"
+)
 _PLUGIN_GONE = re.compile(r"Plugin did not respond|transport is closing|connection is shut down")
 _API_REPLY = re.compile(r"status ?code|request ?id|waiting for|error calling", re.I)
 
@@ -61,6 +67,10 @@ def lost_plugin(output: str) -> bool:
 
 def shows_incomplete_config(error: Diagnostic) -> bool:
     return _INCOMPLETE.search(error.message) is not None
+
+
+def is_syntax_error(error: Diagnostic) -> bool:
+    return re.search(SYNTAX_ERROR, error.summary, re.I) is not None
 
 
 def is_api_reply(text: str) -> bool:

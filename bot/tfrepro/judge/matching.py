@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import assert_never
 
 from tfrepro.judge.causes import shows_incomplete_config
-from tfrepro.judge.phrases import Vocabulary, contains
+from tfrepro.judge.phrases import Vocabulary, come_in_order, contains, fills_lines
 from tfrepro.model.observation import StepRecord
 from tfrepro.model.symptoms import (
     CrashSymptom,
@@ -176,9 +176,11 @@ def _output(symptom: OutputSymptom, record: StepRecord) -> Match | None:
         ended_so = bool(symptom.present) or not record.failed
     else:
         ended_so = record.exit_status == symptom.exit_status
+    holds = fills_lines if symptom.whole_lines else contains
     if not (
         ended_so
-        and all(contains(text, wanted) for wanted in symptom.present)
+        and all(holds(text, wanted) for wanted in symptom.present)
+        and (not symptom.in_order or come_in_order(text, symptom.present))
         and not any(contains(text, unwanted) for unwanted in symptom.absent)
         and (not symptom.identical or _are_identical(symptom.identical, text))
     ):

@@ -81,6 +81,21 @@ class Vocabulary:
         return "; ".join(sorted({" ".join(phrase) for phrase in self.phrases(message)}))
 
 
+def fills_lines(output: str, text: str) -> bool:
+    """Whether `text` is all that some lines hold, but for a plan's signs and a string's quotes."""
+    pattern = r"\s+".join(map(re.escape, text.split()))
+    return re.search(rf'(?m)^[ +~]{{0,40}}"?{pattern}"? *$', output) is not None
+
+
+def come_in_order(output: str, texts: Iterable[str]) -> bool:
+    rest = one_line(output)
+    for text in texts:
+        _, found, rest = rest.partition(one_line(text))
+        if not found:
+            return False
+    return True
+
+
 def contains(output: str, text: str) -> bool:
     """Whether `text` is in `output` as whole words, whatever the spacing.
 

@@ -143,6 +143,9 @@ class Judge:
             return self._seen(record, reached, "repair-error", match=error_match(ours))
         if lacking := next(filter(causes.shows_incomplete_config, found), None):
             return self._seen(record, reached, "missing", lacking.message, error_match(lacking))
+        if not reached and (broken := next(filter(causes.is_syntax_error, found), None)):
+            wanted = f"a configuration that parses ({broken.file}: {broken.summary})"
+            return self._seen(record, reached, "missing", wanted, error_match(broken))
         return self._seen(record, reached, "other-error" if reached else "setup-failed")
 
     def _is_cut_short(self, record: StepRecord) -> bool:

@@ -59,6 +59,10 @@ class OutputSymptom(_Symptom):
     present: tuple[str, ...] = ()
     absent: tuple[str, ...] = ()
     exit_status: int | None = None
+    # Each of `present` has to fill its lines, so that "9" is not found in "9 days".
+    whole_lines: bool = False
+    # `present` has to come in its order.
+    in_order: bool = False
     # Root outputs whose values, or whose elements, all come out the same.
     identical: tuple[str, ...] = ()
 

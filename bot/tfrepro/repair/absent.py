@@ -31,7 +31,8 @@ def _absent(repro: Repro) -> Iterator[tuple[str, Block, str | None]]:
         for call in parse(text).blocks("module"):
             source = call.string("source") or ""
             if "source" not in call.attributes:
-                if not call.node.has_error and not reports(repro, _NO_SOURCE):
+                meant = reports(repro, _NO_SOURCE) or re.search(r"\bsource\b", repro.title)
+                if not call.node.has_error and not meant:
                     yield path, call, None
             elif source.startswith(("./", "../")) and not reports(repro, _NO_FOLDER):
                 folder = posixpath.normpath(posixpath.join(posixpath.dirname(path), source))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES
+from tfrepro.judge.causes import SYNTAX_ERROR
 from tfrepro.model.repro import Note, Repro
 from tfrepro.repair import syntax
 from tfrepro.repair.absent import ask_for_modules
@@ -11,12 +12,6 @@ from tfrepro.repair.layers import all_files, disclosed, rewritten
 from tfrepro.repair.reported import reports
 
 _HCL_SUFFIXES = (*CONFIG_SUFFIXES, ".tfvars", ".tftest.hcl", ".tofutest.hcl")
-_SYNTAX_ERROR = (
-    r"argument or block definition required|invalid (?:character|expression|multi-line string)"
-    r"|invalid (?:block|argument|single-argument block) definition|unclosed configuration block"
-    r"|unterminated|missing (?:newline|expression|(?:item|argument|attribute|key/value) separator)"
-    r"|unbalanced paren|error parsing \S+\.tf|illegal char"
-)
 _MAY_HOLD_TRIGGER = "What was left out may hold the trigger"
 
 
@@ -27,7 +22,7 @@ def _syntax_rule(
         return mend(content) if path.endswith(_HCL_SUFFIXES) else content
 
     def apply(repro: Repro) -> Repro:
-        if reports(repro, _SYNTAX_ERROR):
+        if reports(repro, SYNTAX_ERROR):
             return repro
         return disclosed(repro, rewritten(repro, rewrite), rule, text, doubt=doubt)
 

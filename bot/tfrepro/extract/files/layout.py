@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from tfrepro.extract.files.listings import Listing, listings
-from tfrepro.extract.files.modules import config_folders, place_modules, root_folder
+from tfrepro.extract.files.modules import config_folders, missing_caller, place_modules, root_folder
 from tfrepro.extract.files.rebuilt import from_plan
 from tfrepro.extract.files.stages import Stage, arrange
 from tfrepro.extract.files.told import inline_blocks, told_values
@@ -31,6 +31,7 @@ _DATA_KINDS = {
     ("py", "python"): r"#!/.*python",
     ("tpl", "tftpl", "tmpl", "jinja"): r"(?s:.*)(?:%\{|\$\{)",
 }
+_NEEDS_NONE = re.compile(r"(?i)`(?:terraform|tofu) [^`]+` in an empty (?:folder|dir)")
 _UPWARD = re.compile(r'(?:"|\}/)((?:\.\./){1,6})')
 _VAR_FILE = re.compile(r"-var-file[= ]+[\"']?([\w./<>-]{1,200})")
 
@@ -204,6 +205,8 @@ def read_files(reading: Reading) -> Layout:
             stage.files["terraform.tfvars"] = stage.files.get("terraform.tfvars", "") + value.text
     _drop_unsafe(reading, [*(stage.files for stage in stages), *variants])
     root = root_folder(stages[0].files)
+    if caller := missing_caller(reading, root):
+        stages, root = [Stage(caller | one.files, one.passages) for one in stages], "."
     layout = _nested(Layout([_beside_root(stage, root) for stage in stages], variants, root))
 
     for listing in found:
@@ -240,5 +243,6 @@ def _why_no_config(reading: Reading, layout: Layout) -> str:
 
 
 def ask_for_config(reading: Reading, layout: Layout) -> None:
-    if not any(config_folders(stage.files) for stage in layout.stages):
+    needless = _NEEDS_NONE.search(reading.said("steps", "config"))
+    if not needless and not any(config_folders(stage.files) for stage in layout.stages):
         reading.missing.append(_why_no_config(reading, layout))

@@ -12,7 +12,7 @@ from tfrepro.extract.limits import MAX_LISTINGS, MAX_NESTING, refuse_above
 from tfrepro.extract.text import looks, shell
 from tfrepro.extract.text.passage import Passage
 from tfrepro.extract.text.prose import words
-from tfrepro.hcl.outline import Entry, Nesting, top_level
+from tfrepro.hcl.outline import Entry, Nesting, top_level, top_level_texts
 
 Form = Literal["config", "test", "values", "other"]
 
@@ -22,7 +22,8 @@ _MARKER_WORDS = words(
 _LABEL = re.compile(
     r"(?:#+|//)\W{0,40}(?:before|after"
     r"|(?:step|stage|rev(?:ision)?|case|variant|example|option) ?\w\b"
-    r"|(?:root|child|parent|calling) module|(?:old|new|original|updated|initial) (?:config|code))",
+    r"|(?:root|child|parent|calling) module|(?:the )?module:? \S+\s*$"
+    r"|(?:old|new|original|updated|initial) (?:config|code))",
     re.I,
 )
 _SAVE_AS = re.compile(
@@ -31,6 +32,8 @@ _SAVE_AS = re.compile(
 _JSON_CONFIG = re.compile(
     r'\s*\{\s*"(?:resource|variable|output|locals|terraform|module|provider|data)"\s*:'
 )
+_NOT_IN_TESTS = looks.CONFIG_BLOCKS.keys() - {"provider"}
+_RESULTS = ("actual", "expected", "output")
 _TREE = re.compile("[├└]─")
 
 
@@ -63,7 +66,7 @@ class Listing:
             opens = (looks.like_block(line) for line in self.text.split("\n"))
             if any(opens):
                 return "config"
-        if _JSON_CONFIG.match(self.text):
+        if _JSON_CONFIG.match(self.text) and self.passage.section not in _RESULTS:
             return "config"
         return "values" if self.entries and not blocks else "other"
 
@@ -161,6 +164,18 @@ def _both_sides(listing: Listing) -> list[Listing]:
     return [side("+", "Before"), side("-", "After")]
 
 
+def _tests_apart(listing: Listing) -> list[Listing]:
+    """One fence may hold a configuration and its test, with nothing to name either."""
+    if listing.name or listing.form != "test":
+        return [listing]
+    blocks = list(top_level_texts(listing.text))
+    config, test = (
+        "\n".join(f"{text}\n" for entry, text in blocks if (entry.name in _NOT_IN_TESTS) == wanted)
+        for wanted in (True, False)
+    )
+    return [replace(listing, text=config), replace(listing, text=test)] if config else [listing]
+
+
 def _pasted(passage: Passage) -> Iterator[Listing]:
     if passage.name:
         name = passage.name if passage.url else clean_name(passage.name)
@@ -196,7 +211,8 @@ def listings(passages: list[Passage]) -> list[Listing]:
     found = list(_scripted(passages))
     for passage in passages:
         if passage.kind in ("hcl", "text") or passage.tag == "diff":
-            found += (one for one in _pasted(passage) if one.name or one.form != "other")
+            parts = (part for one in _pasted(passage) for part in _tests_apart(one))
+            found += (one for one in parts if one.name or one.form != "other")
             refuse_above(MAX_LISTINGS, len(found), "files and pieces of configuration")
     order = {id(passage.where): index for index, passage in enumerate(passages)}
     return sorted(found, key=lambda listing: order[id(listing.passage.where)])

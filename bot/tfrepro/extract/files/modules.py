@@ -9,6 +9,7 @@ from tfrepro.extract.files.listings import Listing
 from tfrepro.extract.reading import Reading
 from tfrepro.extract.text.prose import words
 from tfrepro.hcl.outline import top_level_texts
+from tfrepro.hcl.syntax import quoted
 
 _SOURCE = re.compile(r'\bsource\s*=\s*["“](\.{1,2}(?:[/\\][^"”\n]{0,200})?)["”]')
 _ARGUMENT = re.compile(r"(?m)^\s{0,40}([\w-]{1,100})\s{0,80}=")
@@ -118,6 +119,16 @@ def place_modules(reading: Reading, listings: list[Listing]) -> list[Listing]:
             text = f"taken as the module at {call.folder}"
             reading.guess("module-by-source", text, placed[index].passage.where, doubt=False)
     return placed
+
+
+def missing_caller(reading: Reading, root: str) -> dict[str, str]:
+    """A root module for files that the pasted output shows to be a child's."""
+    printed = "\n".join(p.text for p in reading.own if p.kind in ("output", "shell"))
+    named = re.search(r"(?<![\w.])module\.([\w-]+)", printed)
+    if root == "." or not named or f" on {root}/" not in printed:
+        return {}
+    reading.guess("made-up-caller", f"a root module is made up to call {root}")
+    return {"main.tf": f'module "{named[1]}" {{\n  source = {quoted(f"./{root}")}\n}}\n'}
 
 
 def root_folder(files: Mapping[str, str]) -> str:

@@ -49,7 +49,7 @@ def told_values(reading: Reading, found: list[Listing]) -> list[Listing]:
     names -= {entry.name for one in found if one.form == "values" for entry in one.entries}
     steps = "\n".join(p.text for p in reading.own if p.section == "steps" or p.kind == "shell")
     wanted = [name for name in sorted(names)[:_MAX_VARIABLES] if name not in steps]
-    if not wanted:
+    if not wanted or any(one.form == "test" for one in found):
         return []
     pattern = re.compile(rf"(?<![\w-])({'|'.join(map(re.escape, wanted))}){_LINK}(?:{_VALUE})")
     values: dict[str, Listing] = {}

@@ -23,7 +23,8 @@ _NO_EDIT = re.compile(
     r"|(?:wants?|tries|going|plans?|offers?) to|\bshows?\b|\bshould\b"
 )
 _NO_STATE = re.compile(
-    r"(?i)\b(?:empty|fresh|no|without an?y?) state\b|(?:nothing|never|not)(?: \w+){0,2} applied"
+    r"(?i)\b(?:empty|fresh|no|without an?y?) state\b|` in an empty (?:folder|dir)"
+    r"|(?:nothing|never|not)(?: \w+){0,2} applied"
     r"|(?:before|without)(?: \w+){0,2} `?(?:terraform )?apply"
 )
 _PRIOR_STATE = re.compile(

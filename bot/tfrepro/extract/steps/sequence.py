@@ -131,7 +131,7 @@ def narrative(script: Script) -> None:
     """Commands that are only mentioned. Their order in the text is no guide."""
     kept = list(script.moves)
     for passage in script.reading.passages(
-        ("prose",), "intro", "versions", "config", "actual", "title"
+        ("prose",), "intro", "versions", "config", "actual", "title", "expected"
     )[:40]:
         if not passage.where.post:
             read_prose(script, passage, narrative=True)

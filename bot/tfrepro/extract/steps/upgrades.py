@@ -129,12 +129,23 @@ def _settle_last(script: Script, switches: list[Move]) -> None:
     switches[-1].step = Switch()
 
 
+def _switch_at_upgrade_flag(script: Script, opening: Move) -> list[Move]:
+    """After "apply with 1.4.0", a later `init -upgrade` leads to the reported version."""
+    following = script.moves[script.number(opening) :]
+    upgrading = [move for move in following[1:] if "init -upgrade" in str(move.step)]
+    if not upgrading or not any(move.name == "apply" for move in following[:2]):
+        return []
+    return [script.add(Switch(), at=script.number(upgrading[0]) - 1)]
+
+
 def complete_upgrade(script: Script) -> None:
     """Leaves [old version, apply, ..., the repro's own], or no switch at all."""
     moves = script.moves
     switches = [move for move in moves if isinstance(move.step, Switch)]
     if not switches:
         return
+    if len(switches) == 1:
+        switches += _switch_at_upgrade_flag(script, switches[0])
     stated = dict(script.stated.chosen)
     opens = not any(move.runs for move in script.before(switches[0]) if move.name != "init")
     if (

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from tfrepro.extract.reading import Reading
 from tfrepro.extract.steps.implied import variable_flags
 from tfrepro.extract.steps.script import Move, Script
-from tfrepro.extract.symptoms import diffs, values
+from tfrepro.extract.symptoms import diffs, omissions, printed, values
 from tfrepro.extract.symptoms.failures import Failure
 from tfrepro.extract.text.prose import NOT, excerpt, words
 from tfrepro.model.symptoms import NoCheck, Symptom
@@ -34,23 +34,25 @@ _ONLY_AT_APPLY = re.compile(
 
 # The surest checks come first. Each gives a symptom and the step that shows it.
 RULES: tuple[Callable[[Script], tuple[Symptom, Move] | None], ...] = (
-    values.exit_status,
+    printed.exit_status,
     values.console_result,
-    values.skipped_provisioner,
-    values.leaked_secret,
-    values.unwanted_warning,
-    values.missing_error,
+    omissions.skipped_provisioner,
+    printed.leaked_secret,
+    printed.unwanted_warning,
+    omissions.missing_error,
+    printed.wrong_order,
     values.identical_values,
-    values.missed_change,
-    values.missed_action,
+    omissions.missed_change,
+    omissions.missed_action,
     diffs.unwanted_after_change,
     diffs.needs_another_apply,
     diffs.survives_apply,
     values.wrong_outputs,
-    values.differing_lines,
+    printed.differing_lines,
     values.told_value,
-    values.omitted_text,
-    values.singled_out_line,
+    omissions.omitted_text,
+    printed.singled_out_line,
+    printed.pasted_result,
 )
 
 

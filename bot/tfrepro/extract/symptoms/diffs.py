@@ -14,7 +14,8 @@ from tfrepro.output.plans import Change, changed_attributes, changes
 
 _RUN = r"(?:plan|appl(?:y|ie)|run|refresh|time)s?"
 _CHANGE = words(
-    r"diffs?|drifts?|chang\w+|updat\w+|replac\w+|re-?creat\w+|re-?issued?|regenerat\w+|modif\w+"
+    r"diffs?|drifts?|chang\w+|updat\w+|replac\w+|re-?creat\w+|re-?issued?|regenerat\w+"
+    r"|created again|modif\w+"
     r"|destroy(?:s|ed)",
     r"(?:wants?|offers?|tries|plans?|proposes?) to|add(?:ed|ition)?|in-place|forces?|dirty"
     r"|re-?(?:written|added|made)",
@@ -52,6 +53,10 @@ _VANISHES = words(
 _ONCE_MORE = words(
     r"(?:second|another|further|extra|third) `?(?:terraform |tofu )?apply"
     r"|apply\W? (?:again|twice|once more|one more time)|two applies"
+)
+_ABOUT_LOOKS = words(
+    r"print\w*|display\w*|render\w*|format\w*|hid(?:den|es?)|mask\w*|sensitive|secret|leak\w*",
+    r"wording|message|confusing|misleading|unreadable|colou?r\w*|warn\w*",
 )
 _ACCOUNT: tuple[Section, ...] = ("actual", "title", "intro")
 
@@ -122,7 +127,8 @@ def _inputs(move: Move) -> tuple[list[str], dict[str, str]]:
 
 def _unsettles(move: Move) -> bool:
     """Whether a healthy plan holds changes after this step, or at it."""
-    by_flag = re.search(r" -(?:replace|destroy|target)|state (?:rm|mv)", str(move.step))
+    flags = "replace|destroy" if move.name == "plan" else "replace|destroy|target"
+    by_flag = re.search(rf" -(?:{flags})|state (?:rm|mv)", str(move.step))
     return move.turns or move.name in ("destroy", "taint", "workspace") or bool(by_flag)
 
 
@@ -144,17 +150,28 @@ def _prints_plan(move: Move) -> bool:
     )
 
 
+def _is_settled(script: Script, move: Move) -> bool:
+    applied = any(one.name in ("apply", "import") for one in _since_turn(script, move))
+    return _prints_plan(move) and not _unsettles(move) and applied
+
+
+def _shows_a_needless_plan(script: Script, pasted: Change) -> bool:
+    """The report's own last step should plan nothing, and the complaint is not of its wording."""
+    reading, runs = script.reading, script.named("plan", "apply")
+    wished = reading.passages(("output", "text"), "expected")
+    due = any(one.address == pasted.address for p in wished for one in changes(p.text))
+    made_up = any(note.rule == "ladder" for note in reading.notes)
+    about_looks = _ABOUT_LOOKS.search(reading.said("title", "actual", "expected"))
+    return bool(runs) and _is_settled(script, runs[-1]) and not (due or made_up or about_looks)
+
+
 def _settled_plan(script: Script) -> Move | None:
     """A step that plans with nothing changed since an apply or import. It is added if need be."""
     runs = script.named("plan", "apply", "import")
     if not runs or (runs[-1].name == "plan" and _unsettles(runs[-1])):
         return None
     last = runs[-1]
-    if (
-        _prints_plan(last)
-        and not _unsettles(last)
-        and any(move.name in ("apply", "import") for move in _since_turn(script, last))
-    ):
+    if _is_settled(script, last):
         return last
     flags = variable_flags(last)
     script.reading.guess(
@@ -277,11 +294,13 @@ def survives_apply(script: Script) -> tuple[DiffSymptom, Move] | None:
     twice = _ONCE_MORE.search(reading.said("actual", "title")) and _CHANGE.search(
         reading.said("actual", "title")
     )
-    if not (is_perpetual(reading) or wants_nothing or imported or twice) or not (
+    shown = pasted is not None and _shows_a_needless_plan(script, pasted)
+    if not (is_perpetual(reading) or wants_nothing or imported or twice or shown) or not (
         move := _settled_plan(script)
     ):
         return None
-    if pasted and (pasted.action != "create" or "create" in reading.said("actual", "title")):
+    creates = shown or "create" in reading.said("actual", "title")
+    if pasted and (pasted.action != "create" or creates):
         # Unless it is said to come back, the change may stem from a history that is not told.
         text = f"{pasted.action} {pasted.address}".strip()
         reading.guess("pasted-diff", text, move.where, doubt=not (is_perpetual(reading) or imports))

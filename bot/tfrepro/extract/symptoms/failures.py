@@ -184,7 +184,7 @@ def _is_an_aside(reading: Reading, passage: Passage) -> bool:
     if passage.section in ("actual", "output") or says_failure(reading.said("actual", "title")):
         return False
     shown = bool(reading.passages(("output",), "actual"))
-    return shown or (passage.section == "context" and bool(reading.sentences("actual")))
+    return shown or (passage.section == "context" and reading.has_actual)
 
 
 def pasted_error(reading: Reading) -> Failure | None:

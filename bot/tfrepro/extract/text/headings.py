@@ -33,7 +33,7 @@ _SECTIONS: dict[Section, tuple[str, str]] = {
     "workaround": (
         r"(?:my |our |known |current |possible )?work-? ?arounds?"
         r"|(?:proposed|possible) (?:fix|solution)",
-        r"work-? ?around|propos|solution|suggest",
+        r"work-? ?around|propos|^(?!attempted).*solution|suggest",
     ),
     "expected": (
         rf"(?:expected|desired|wanted){_OUTCOME}|expectations?|what should (?:have )?happen(?:ed)?"
@@ -70,7 +70,7 @@ _SECTIONS: dict[Section, tuple[str, str]] = {
     "context": (
         r"additional (?:context|info(?:rmation)?)|important fact(?:oid)?s(?: and references)?"
         r"|references|affected resources?(?:\(s\))?(?: or data source\(s\))?|notes?|edit|update",
-        r"additional|context|reference|affected|anything else|\bnotes\b|related",
+        r"additional|attempted|context|reference|affected|anything else|\bnotes\b|related",
     ),
     "intro": (
         r"description|summary|background|(?:the )?problem|describe the bug",

@@ -10,7 +10,10 @@ _WISH = words(
     r"(?<!as )expect(?:ed|ing|s)?|should(?:n't)?|ought to|supposed to|would (?:like|want|think)",
     r"desired|hoping|ideally|(?:according to|going by|per) the (?:\w+ )?(?:doc\w*|page|manual)",
 )
-_TURN = re.compile(r"(?i)[,;]? +(?:but|however|yet|instead(?! of)|whereas)\b,? +")
+_TURN = re.compile(
+    r"(?i)[,;]? +(?:but|however|yet|instead(?! of)|whereas"
+    r"|(?:where|when|while|though|although)(?= (?:I|we|it) (?:\w+ )?(?:expect|should)))\b,? +"
+)
 _OUTCOME = words(
     r"instead|however|but|actually|get|got|getting|gives?|gave|returns?|returned|prints?|printed",
     r"shows?|showed|says?|yields?|produces?|results? in|ends? up|comes? out|wants? to|tries to|see",

@@ -108,7 +108,7 @@ def _named(word: str, providers: Mapping[str, str]) -> str | None:
         word.removeprefix("terraform-provider-").removeprefix("provider.").removesuffix("_version")
     )
     if re.fullmatch(r"(?:registry\.[\w.]+/)?[\w-]+/[\w-]+", word) and not re.match(
-        "linux|darwin|windows", word
+        "linux|darwin|windows|.*/setup-", word
     ):
         local = word.rpartition("/")[2].removeprefix("terraform-provider-")
         return providers.get(local) or (
