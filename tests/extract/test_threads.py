@@ -67,3 +67,10 @@ def test_the_json_of_gh() -> None:
 def test_refusals_name_their_cause(text: str, cause: str) -> None:
     with pytest.raises(BadInput, match=cause):
         read(text)
+
+
+def test_a_byline_needs_no_date():
+    thread = read_thread(f"# Bug\n\n{'It fails. ' * 30}\n\n**someone** commented\n\nHere too.")
+    assert [(post.author, post.body.strip()) for post in thread.comments] == [
+        ("someone", "Here too.")
+    ]

@@ -97,3 +97,9 @@ def test_a_value_that_is_got_where_another_was_expected():
 def test_an_error_under_attempted_solutions_is_the_report():
     repro = read(f"# Pet\n\n### Attempted Solutions\n{fenced(PET)}gets me\n{ERROR}")
     assert check_of(repro)["summary"] == "Invalid pet"
+
+
+def test_an_expression_that_rightly_fails_does_not_end_the_run():
+    first, second = fenced("> f(1)\nError: Fine", ""), fenced("> f(2)\npanic: boom", "")
+    repro = read(f"# f\n\nIt panics in `terraform console`.\n{first}\nNot so here:\n{second}")
+    assert (steps_of(repro), repro.symptom.step) == ("console < f(1)?; console < f(2)", 2)

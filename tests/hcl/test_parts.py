@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tfrepro.hcl.parts import compact, parts, without, without_comments
-from tfrepro.hcl.syntax import is_well_formed
+from tfrepro.hcl.syntax import parse
 
 TEXT = """\
 # é
@@ -59,5 +59,5 @@ def test_a_comment_inside_brackets_is_no_gap():
 @given(st.sets(st.sampled_from(list(parts(TEXT))), min_size=1))
 def test_any_cut_leaves_well_formed_and_shorter_text(gone):
     left = compact(without(TEXT, gone))
-    assert is_well_formed(left)
+    assert not parse(left).node.has_error
     assert len(parts(left)) <= len(parts(TEXT)) - len(gone)

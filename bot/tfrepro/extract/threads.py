@@ -16,8 +16,8 @@ from tfrepro.model.thread import Post, Thread
 _LOGIN = r"@?([A-Za-z0-9][\w-]{0,38}(?:\[bot\])?)"
 _BRACKETED = re.compile(rf"\[{_LOGIN}\]()")
 _BYLINE = re.compile(
-    rf"\**{_LOGIN}\** (?:commented|opened(?: this issue)?) (?:on )?"
-    r"(\w{3,9} \d\d?(?:, \d{4})?|.{1,20} ago|last \w+|yesterday)(?: ?[•·].{0,60})?",
+    rf"\**{_LOGIN}\** (?:commented|opened(?: this issue)?)(?::?$| (?:on )?)"
+    r"(\w{3,9} \d\d?(?:, \d{4})?|.{1,20} ago|last \w+|yesterday|$)(?: ?[•·].{0,60})?",
     re.I,
 )
 _REPOSITORY = re.compile(r"github\.com/([\w.-]{1,100}/[\w.-]{1,100})/issues/")

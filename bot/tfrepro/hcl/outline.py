@@ -105,10 +105,6 @@ def top_level(text: str) -> list[Entry]:
     return [entry for entry in entries(text) if entry.depth == 0]
 
 
-def lines_of(text: str, entry: Entry) -> str:
-    return "\n".join(text.split("\n")[entry.first : entry.end])
-
-
 def top_level_texts(text: str) -> Iterator[tuple[Entry, str]]:
     lines = text.split("\n")
     return ((entry, "\n".join(lines[entry.first : entry.end])) for entry in top_level(text))

@@ -114,11 +114,6 @@ def parse(text: str) -> Block:
     return Block("", (), Parser(_LANGUAGE).parse(text.encode(errors="replace")).root_node)
 
 
-def is_well_formed(text: str) -> bool:
-    """False also for some valid 0.11 syntax, so Terraform has the last word."""
-    return not parse(text).node.has_error
-
-
 def splice(text: str, replacements: Iterable[tuple[Node, str]]) -> str:
     """Replace nodes of `parse(text)`. Of nodes that overlap, the outermost wins."""
     source = text.encode(errors="replace")

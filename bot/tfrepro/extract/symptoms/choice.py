@@ -70,7 +70,8 @@ def _failing_step(script: Script) -> Move | None:
         return None
     runs = [move for move in script.moves if move.name]
     said = [move for move in runs if move.fails]
-    if said:
+    # Each expression has a console of its own, and any of them may be the one.
+    if said and said[-1].name != "console":
         return said[-1]
     turn = max((index for index, move in enumerate(script.moves) if move.turns), default=-1)
     later = [move for move in script.moves[turn + 1 :] if move.name]
