@@ -7,7 +7,6 @@ import pytest
 from tests.support.building import local_exec, repro_of
 from tfrepro.errors import Failure
 from tfrepro.experiment.lab import Lab
-from tfrepro.experiment.watcher import Watcher
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Shell
 from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom
@@ -16,16 +15,15 @@ from tfrepro.settings import Settings
 LIMITS = {"memory_mb": 400, "scratch_mb": 32, "processes": 200, "output_kb": 64, "jobs": 1}
 
 
-class Transcript(Watcher):
-    last = None
-
-    def ran(self, observation, hit):
-        self.last = observation.steps[-1]
+class RecordingLab(Lab):
+    def run(self, repro, request):
+        with self.watcher.overheard(lambda seen, hit: setattr(self, "last", seen.steps[-1])):
+            return super().run(repro, request)
 
 
 @pytest.fixture(scope="module")
 def confined(sandbox_name):
-    with Lab(Settings(sandbox=sandbox_name, step_seconds=30, **LIMITS), Transcript()) as lab:
+    with RecordingLab(Settings(sandbox=sandbox_name, step_seconds=30, **LIMITS)) as lab:
         yield lab
 
 
@@ -36,7 +34,7 @@ def provision(lab, script, runs=1):
 
 def printed(lab, script):
     provision(lab, script)
-    lines = [line.partition("(local-exec):")[2] for line in lab.watcher.last.output.splitlines()]
+    lines = [line.partition("(local-exec):")[2] for line in lab.last.output.splitlines()]
     said = [line.replace("\x1b[0m", "").strip() for line in lines if line]
     return said[1:]
 
@@ -48,7 +46,7 @@ def test_is_not_root_and_has_no_capabilities(confined):
 
 def test_sees_no_variable_of_the_host(sandbox_name, monkeypatch):
     monkeypatch.setenv("HOST_ONLY", "do-not-leak")
-    with Lab(Settings(sandbox=sandbox_name), Transcript()) as lab:
+    with RecordingLab(Settings(sandbox=sandbox_name)) as lab:
         seen = printed(lab, "env; cat /proc/*/environ 2>/dev/null | tr '\\0' '\\n'")
     assert "HOME=/scratch/home" in seen
     assert not any("do-not-leak" in line for line in seen)
@@ -80,16 +78,16 @@ def test_cannot_reach_the_driver(confined):
 
 
 def test_is_stopped_at_the_time_limit(sandbox_name):
-    with Lab(Settings(sandbox=sandbox_name, step_seconds=3), Transcript()) as lab:
+    with RecordingLab(Settings(sandbox=sandbox_name, step_seconds=3)) as lab:
         result = provision(lab, "trap '' TERM INT; sleep 600")
     assert (result.verdict, result.reasons[0].code) == ("inconclusive", "time-limit")
-    assert lab.watcher.last.seconds < 5
+    assert lab.last.seconds < 5
 
 
 def test_is_stopped_at_the_output_limit(confined):
     result = provision(confined, "yes", runs=2)
     assert (result.verdict, result.reasons[0].code) == ("inconclusive", "output-limit")
-    assert len(confined.watcher.last.output) == 64 << 10
+    assert len(confined.last.output) == 64 << 10
 
 
 @pytest.mark.parametrize(
