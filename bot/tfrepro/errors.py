@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Self
 if TYPE_CHECKING:
     from pydantic import ValidationError
 
+_PLAINLY = {"extra_forbidden": "there is no such key", "tuple_type": "this has to be a list"}
+
 
 class TfreproError(Exception):
     exit_status = 3
@@ -21,7 +23,7 @@ class BadInput(TfreproError):
         faults = []
         for fault in error.errors()[:3]:
             place = ".".join(str(at + 1 if isinstance(at, int) else at) for at in fault["loc"])
-            message = fault["msg"].removeprefix("Value error, ")
+            message = _PLAINLY.get(fault["type"]) or fault["msg"].removeprefix("Value error, ")
             faults.append(f"{place}: {message}" if place else message)
         return cls(f"{subject}: {'; '.join(faults)}")
 

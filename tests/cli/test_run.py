@@ -80,3 +80,9 @@ def test_help_loads_no_heavy_library():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "typer" in loaded.split()
     assert not {"pydantic", "docker", "requests", "rattler", "github"} & set(loaded.split())
+
+
+def test_the_command_in_markdown_runs_the_same_check_again():
+    done = tfrepro("run", RACE, "--runs=1", "--expect=nowhere", "--format=markdown")
+    assert f"tfrepro run {RACE} --terraform 1.9.8" in done.stdout
+    assert "--expect nowhere" in done.stdout

@@ -90,7 +90,7 @@ def test_clean_runs_on_one_release_add_up():
 
 @pytest.mark.parametrize(
     ("hits", "runs", "needed"),
-    [(29, 29, 3), (3, 3, 3), (1, 1, 5), (7, 29, 28), (3, 100, 480), (0, 29, 29)],
+    [(29, 29, 3), (3, 3, 9), (1, 1, 119), (7, 29, 28), (3, 100, 480), (0, 29, 29)],
 )
 def test_a_rate_is_taken_cautiously(hits, runs, needed):
     assert clean_runs_needed(with_baseline(History(), made_result(hits, runs))) == needed

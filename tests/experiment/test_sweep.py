@@ -33,8 +33,8 @@ def test_history_news_and_likely_duplicates(repros):
     assert history.presence == "present"
 
     (repros / "second/main.tf").write_text("locals {\n  a = 1\n}\n")
-    table = sweep()
-    assert "| `repros/second` | **gone** | `not-reproduced`, 0 of 3 runs |" in table
+    table = sweep("--runs=9")
+    assert "| `repros/second` | **gone** | `not-reproduced`, 0 of 9 runs |" in table
     assert table in (repros.parent / "summary.md").read_text()
     assert read_history(repros / "first").baseline == history.baseline
     assert len(read_history(repros / "first").checks) == 2

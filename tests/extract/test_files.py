@@ -223,3 +223,8 @@ def test_a_child_that_is_shown_alone_gets_a_caller():
 
 def test_json_that_a_program_printed_is_no_configuration():
     assert not read(report(config="none", actual=fenced('{"data": [1]}', ""))).files
+
+
+def test_a_rule_across_a_fence_parts_two_files():
+    config = f'{PET}---\nmodule "kid" {{\n  source = "./kid"\n}}'
+    assert read(report(config=config)).files["kid/main.tf"] == PET

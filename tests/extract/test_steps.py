@@ -272,3 +272,19 @@ def test_steps_that_only_expected_tells():
     )
     repro = read(report(expected=expected, actual=ERROR, steps="See above"))
     assert steps_of(repro) == "init; import random_pet.host x; apply"
+
+
+def test_a_whole_block_that_is_added():
+    text = '1. Apply\n2. Add `output "a" { value = 1 }`\n3. Plan'
+    assert steps_of(read(report(steps=text))) == 'init; apply; [+output "a" { value = 1 }]; plan'
+
+
+def test_of_two_arguments_the_marked_one_is_edited():
+    config = PET + PET.replace("host", "spare").replace("= 2", "= 2 # this one")
+    repro = read(report(config=config, steps="1. Apply\n2. Change the length to 3\n3. Plan"))
+    assert steps_of(repro) == "init; apply; [-length = 2 # this one +length = 3]; plan"
+
+
+def test_a_history_in_the_past_tense():
+    text = "I created the pet with the file above. Later I set `length = 3` and ran terraform plan."
+    assert steps_of(read(report(steps=text))) == f"init; apply; {LONGER}; plan"

@@ -235,3 +235,54 @@ def test_changes_in_the_wrong_order():
         ["a.b: Destroying...", "c.d: Creating..."],
         True,
     )
+
+
+def test_a_stated_rate_means_that_it_comes_and_goes():
+    assert read(report(actual="It fails in about one plan in ten.")).intermittent
+
+
+def test_an_empty_plan_is_no_symptom_where_only_data_sources_change():
+    config = 'data "local_file" "a" {\n  length = 2\n}'
+    assert read(report(config=config, actual="No changes.", steps=EDIT)).symptom.kind == "none"
+
+
+def test_an_output_that_an_edit_removed_is_part_of_the_check():
+    config = f'{SUM}\noutput "colour" {{\n  value = 1\n}}'
+    steps = "1. Apply\n2. Remove the colour output\n3. terraform output"
+    repro = read(
+        report("Output stays", config=config, actual=out("colour = 1\nsum = 2"), steps=steps)
+    )
+    assert repro.symptom.present == ("colour = 1", "sum = 2")
+
+
+@pytest.mark.parametrize(
+    ("sections", "present"),
+    [
+        ({"actual": out("Outputs:\n\nsum = 11")}, "sum = 11"),
+        ({"actual": "It ends with\nsum = 11"}, "sum = 11"),
+        (
+            {"actual": f"{out('sum = 11')}(Without the try, an error: `not valid here`.)"},
+            "sum = 11",
+        ),
+        (
+            {
+                "expected": "Both are replaced.",
+                "actual": f"Only one is.\n{out('Plan: 1 to add, 0 to change, 1 to destroy.')}",
+                "steps": "terraform apply\nterraform plan -var a=1",
+            },
+            "1 to add, 0 to change, 1 to destroy",
+        ),
+    ],
+)
+def test_the_one_line_that_is_shown_is_the_symptom(sections, present):
+    assert read(report(**{"config": SUM, "steps": APPLY} | sections)).symptom.present == (present,)
+
+
+def test_a_provisioner_that_goes_with_its_resource_is_still_known():
+    config = (
+        'resource "terraform_data" '
+        '"a" {\n  provisioner "local-exec" {\n    when = destroy\n    command = "echo bye"\n  }\n}'
+    )
+    steps = "1. Apply\n2. Remove the resource\n3. Apply"
+    repro = read(report(config=config, actual="The provisioner never runs.", steps=steps))
+    assert repro.symptom.absent == ("bye",)

@@ -190,3 +190,23 @@ def test_a_configuration_that_does_not_parse_is_asked_for():
     repro = repro_of(CONFIG, "init", "apply", symptom=ErrorSymptom(summary="Boom", step=2))
     run = Observation(steps=[record("Error: Argument or block definition required")])
     assert Judge(repro).sight(run).kind == "missing"
+
+
+def test_a_foreign_name_does_not_stand_for_one_of_several_resources():
+    symptom = DiffSymptom(address="toy_box.theirs")
+    run = Observation(steps=[record("  # toy_box.main will be updated in-place", 0)])
+    for config, seen in (
+        (CONFIG, "hit"),
+        (f'{CONFIG}\nresource "toy_box" "b" {{}}', "similar-error"),
+    ):
+        assert Judge(repro_of(config, "plan", symptom=symptom)).sight(run).kind == seen
+
+
+def test_a_log_line_about_a_closing_transport_does_not_void_the_run():
+    log = '2026-01-01T00:00:00.000Z [WARN] plugin.stdio: err="transport is closing"'
+    assert kind(ErrorSymptom(summary="Boom"), f"Error: Boom\n{log}") == "hit"
+
+
+def test_a_validation_message_is_no_lack_of_a_login():
+    printed = "Error: Invalid value for variable\n\nAzure CLI mode is not allowed."
+    assert kind(pasted(printed), printed) == "hit"

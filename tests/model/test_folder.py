@@ -54,7 +54,7 @@ def test_a_plain_folder_gets_the_ladder_and_leaves_out_links_and_plugins(tmp_pat
         ("format = ", "Invalid value"),
         ("format = 2", "has format 2"),
         ("title = 'x'", "no `format`"),
-        ("format = 1\ntitel = 'x'", "titel: Extra inputs"),
+        ("format = 1\ntitel = 'x'", "titel: there is no such key"),
         ("format = 1\n[versions]\nversion = 'new'", "versions.version: 'new' is not a version"),
         ("format = 1\n[[steps]]\nkind = 'terraform'", "steps.1.terraform.args: Field required"),
         ("format = 1\n[[steps]]\nkind = 'edit'\nremove = ['../x']", "not a plain relative path"),
@@ -87,3 +87,17 @@ def test_nothing_is_overwritten(tmp_path):
 )
 def test_unsafe_paths(path):
     assert not is_safe_path(path)
+
+
+@pytest.mark.parametrize(
+    ("manifest", "message"),
+    [
+        ('[symptom]\nkind = "diff"\nstep = 1\n[[steps]]\nkind = "edit"', "runs nothing"),
+        ('[[steps]]\nkind = "terraform"\nargs = ["terraform", "plan"]', "each on its own"),
+        ('[[steps]]\nkind = "terraform"\nargs = ["plan -lock=false"]', "each on its own"),
+    ],
+)
+def test_a_slip_that_would_pass_for_a_verdict_is_refused(tmp_path, manifest, message):
+    (tmp_path / "repro.toml").write_text(f"format = 1\n{manifest}\n")
+    with pytest.raises(BadInput, match=message):
+        read_folder(tmp_path)

@@ -136,3 +136,17 @@ def test_an_error_that_the_report_wants_to_see_is_not_repaired_into_a_success(la
     repro = repro_of(holding("var.name"), "init", "plan", symptom=OutputSymptom(exit_status=0))
     result = lab.run(repro, ONCE)
     assert (result.hits, rules(result)) == (0, set())
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        "locals {\n  zones = merge(var.zones, {})\n}\n" + holding('local.zones["north"]'),
+        'resource "terraform_data" '
+        '"a" {\n  for_each = tomap(var.zones)\n  input = each.value[3]\n}\n',
+    ],
+)
+def test_a_made_up_value_is_followed_to_the_error_that_it_causes(lab, config):
+    symptom = ErrorSymptom(summary="Invalid index")
+    result = lab.run(repro_of(config, "init", "plan", symptom=symptom), ONCE)
+    assert (result.hits, result.reasons[0].code) == (0, "repair-error")

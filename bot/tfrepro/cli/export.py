@@ -32,6 +32,8 @@ def export(
         with path.open("xb") as file:
             file.write(script.encode(errors="replace"))
         path.chmod(0o755)
+    except FileExistsError as error:
+        raise BadInput(f"{error.filename} exists: remove it, or name another folder") from error
     except OSError as error:
         raise BadInput(f"cannot write {path}: {error.strerror}") from error
     typer.echo(f"wrote {path}, which runs a stranger's code with no sandbox", err=True)

@@ -7,7 +7,7 @@ import typer
 
 
 def init(
-    root: Annotated[Path, typer.Argument(metavar="[DIR]", help="The repository's root.")] = Path(),
+    root: Annotated[Path, typer.Argument(metavar="DIR", help="The repository's root.")] = Path(),
     action: Annotated[
         str | None,
         typer.Option(metavar="OWNER/REPO@REF", help="Where the workflow takes the action from."),
@@ -19,10 +19,14 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace an existing workflow.")] = False,
 ) -> None:
     """Write the bot's workflow and settings into a repository."""
-    from tfrepro.github.install import default_action, install, is_pinned
+    from tfrepro.github.install import PROJECT, default_action, install, is_pinned
     from tfrepro.templating import render
 
+    unconfirmed = action is None and default_action().startswith(f"{PROJECT}@")
     action = action or default_action()
     written = install(root, action, commit_history, force)
     values = {"action": action, "pinned": is_pinned(action), "commit_history": commit_history}
-    typer.echo(render("github/installed.txt.j2", written=written, **values), nl=False)
+    typer.echo(
+        render("github/installed.txt.j2", written=written, unconfirmed=unconfirmed, **values),
+        nl=False,
+    )

@@ -21,7 +21,7 @@ class Format(StrEnum):
     json = "json"
 
 
-def _show(result: "Result", output_format: Format) -> None:
+def _show(result: "Result", output_format: Format, source: str, expect: str | None) -> None:
     if output_format == Format.json:
         from tfrepro.report.json import as_json
 
@@ -29,7 +29,7 @@ def _show(result: "Result", output_format: Format) -> None:
     elif output_format == Format.markdown:
         from tfrepro.report.comment import as_markdown
 
-        typer.echo(as_markdown(result))
+        typer.echo(as_markdown(result, source, expect))
     else:
         from tfrepro.report.terminal import show_result
 
@@ -71,7 +71,7 @@ def run(
     repro = load(source, settings)
     with options.watched_lab(settings) as lab:
         result = lab.run(repro, request)
-    _show(result, Format.json if json else output_format)
+    _show(result, Format.json if json else output_format, source, expect)
     if post and reference:
         from tfrepro.github.posting import post_result
 

@@ -15,7 +15,7 @@ ShardOption = Annotated[
 
 def sweep(
     folder: Annotated[
-        Path | None, typer.Argument(metavar="[DIR]", help="A folder of repros. Default: repros")
+        Path | None, typer.Argument(metavar="DIR", help="A folder of repros. Default: repros")
     ] = None,
     json: options.Json = False,
     runs: options.Runs = None,

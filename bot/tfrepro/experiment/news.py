@@ -25,9 +25,6 @@ def digest(repro: Repro) -> str:
 def _cautious_rate(checks: list[Check]) -> float:
     """A hit rate that the bug is unlikely to be below."""
     hits, misses = sum(check.hits for check in checks), sum(check.misses for check in checks)
-    if not misses:
-        # As if the next run had missed. Three hits of three then take three clean runs.
-        return hits / (hits + 1)
     return interval(hits, hits + misses)[0]
 
 

@@ -18,6 +18,8 @@ _OFFLINE = re.compile(
     r"|External Program Lookup Failed",
     re.I | re.M,
 )
+# The detail of these is the configuration's own text.
+_OWN_WORDS = re.compile(r"Invalid value for variable|(?:condition|assertion) failed")
 _LOGIN = re.compile(r"credential|token|authenticat|api.?key|password|log ?in|secret", re.I)
 _EXHAUSTED = {
     "scratch space (TFREPRO_SCRATCH_MB)": re.compile(r"no space left on device", re.I),
@@ -52,7 +54,7 @@ def exhausted(output: str) -> str | None:
 def lack_of_network(output: str) -> str | None:
     """The words in which a failed step says that it lacked a network, a login or a program."""
     found = errors(output)
-    for error in found:
+    for error in (one for one in found if not _OWN_WORDS.search(one.summary)):
         in_provider = error.address.startswith("provider") or error.context.startswith("provider ")
         if _OFFLINE.search(error.message) or (in_provider and _LOGIN.search(error.message)):
             return error.message
@@ -62,7 +64,8 @@ def lack_of_network(output: str) -> str | None:
 
 def lost_plugin(output: str) -> bool:
     """Whether a provider went away with no panic, as one does that is killed from outside."""
-    return _PLUGIN_GONE.search(output) is not None and crash_in(output) is None
+    # Logs say that a transport is closing whenever a provider ends.
+    return _PLUGIN_GONE.search(plain(output)) is not None and crash_in(output) is None
 
 
 def shows_incomplete_config(error: Diagnostic) -> bool:

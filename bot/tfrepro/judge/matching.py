@@ -133,6 +133,10 @@ def _crash(symptom: CrashSymptom, record: StepRecord, vocabulary: Vocabulary) ->
 def _is_reported_change(symptom: DiffSymptom, change: Change, vocabulary: Vocabulary) -> bool:
     # A pasted plan may come from a larger configuration, with more attributes changing.
     shared = len(set(symptom.attributes) & set(change.attributes))
+    named = _RESOURCE.match(re.sub(r"\[.*?\]", "", symptom.address))
+    if named and named[2] and not vocabulary.has(named[2]) and vocabulary.count(named[1]) > 1:
+        # The plan calls it something else, and it could be any of several.
+        return False
     return (
         symptom.action in (None, change.action)
         and _same_resource(symptom.address, change.address, vocabulary)

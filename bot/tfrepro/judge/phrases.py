@@ -18,6 +18,7 @@ _ADDRESS = re.compile(
 )
 _QUOTED = re.compile(r'((?:argument|attribute|named|type|function) )?"((?:[^"\\]|\\.){0,400})"')
 _IDENTIFIER = re.compile(r"\(([^\s()]{1,300})\)(?=[:,.]|\s(?!\()|$)")
+_RESOURCE = re.compile(r'\bresource +"?([\w-]+)"? +"?([\w-]+)')
 _INDEX = re.compile(r"\[[^\]\s]{0,200}\]")
 _FILE = re.compile(r"(?<![^\s|])[^\s|]{1,400}\.(?:tf|tofu|tfvars|hcl)\b[^\s|]*")
 _REQUEST_ID = re.compile(r"(?:request ?id|host ?id): ?\S*")
@@ -34,10 +35,16 @@ class Vocabulary:
     """The words of a repro. A name or value outside it belongs to some other setup."""
 
     known: frozenset[str]
+    # The type and name of each resource.
+    resources: frozenset[tuple[str, str]] = frozenset()
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Vocabulary":
-        return cls(frozenset(word for text in texts for word in words(text)))
+        whole = "\n".join(texts)
+        return cls(frozenset(words(whole)), frozenset(_RESOURCE.findall(whole)))
+
+    def count(self, resource_type: str) -> int:
+        return sum(kind == resource_type for kind, _ in self.resources)
 
     def has(self, text: str) -> bool:
         return self.known.issuperset(words(text))

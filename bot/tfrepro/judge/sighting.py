@@ -7,6 +7,7 @@ from typing import Literal
 from tfrepro.judge import causes
 from tfrepro.judge.matching import Match, crash_match, error_match, find, tail
 from tfrepro.judge.phrases import Vocabulary, contains
+from tfrepro.judge.taint import derived_from
 from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Reason, ReasonCode
@@ -92,6 +93,7 @@ class Judge:
         reported = repro.symptom.model_dump_json()
         self._invented = [text for note in repro.notes for text in note.invented if len(text) > 3]
         self._unreported = [text for text in self._invented if text not in reported]
+        self._invented += derived_from(repro, self._invented)
 
     def sight(self, observation: Observation) -> Sighting:
         sighting = self._sight(observation)

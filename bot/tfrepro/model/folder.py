@@ -97,6 +97,12 @@ def read_folder(folder: Path) -> Repro:
         raise BadInput.invalid(str(folder / MANIFEST), error) from error
     if _is_empty_check(repro.symptom):
         raise BadInput(f"{folder / MANIFEST}: the symptom says nothing to look for")
+    for number, step in enumerate(repro.steps, 1):
+        if isinstance(step, Command) and (step.name in ("terraform", "tofu") or " " in step.name):
+            raise BadInput(
+                f"{folder / MANIFEST}: step {number}: args holds the words after `terraform`, "
+                'each on its own, as in ["plan", "-refresh=false"]'
+            )
     if skipped:
         text = f"Left out links and files that are not text: {', '.join(skipped)}"
         repro = repro.noted(Note(kind="repair", rule="skipped-files", text=text, doubt=True))

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from tfrepro.model.files import Files
-from tfrepro.model.steps import MAX_STEPS, Edit, Outside, Step
+from tfrepro.model.steps import MAX_STEPS, Edit, Outside, Step, Switch
 from tfrepro.model.symptoms import NoCheck, Symptom
 from tfrepro.model.value import Value
 from tfrepro.model.versions import Pins, Versions
@@ -72,6 +72,8 @@ class Repro(Value):
     def _symptom_has_a_step(self) -> Self:
         if self.symptom.step and self.symptom.step > len(self.steps):
             raise ValueError(f"symptom.step is {self.symptom.step}, of {len(self.steps)} steps")
+        if self.symptom.step and isinstance(self.steps[self.symptom.step - 1], Edit | Switch):
+            raise ValueError(f"symptom.step is {self.symptom.step}, a step that runs nothing")
         return self
 
     def noted(self, *notes: Note) -> Self:

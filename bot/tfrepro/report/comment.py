@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from tfrepro.model.repro import Repro
+from tfrepro.model.request import Request
 from tfrepro.model.result import Result
 from tfrepro.model.steps import Edit, Outside
 from tfrepro.report import markdown, wording
@@ -93,5 +94,5 @@ def comment(record: Record, limit: int = MAX_BYTES, not_stored: str = "") -> str
     return text
 
 
-def as_markdown(result: Result) -> str:
-    return comment(Record(result=result))
+def as_markdown(result: Result, source: str = "", expect: str | None = None) -> str:
+    return comment(Record(result=result, source=source, request=Request(expect=expect)))

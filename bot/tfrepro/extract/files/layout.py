@@ -31,7 +31,10 @@ _DATA_KINDS = {
     ("py", "python"): r"#!/.*python",
     ("tpl", "tftpl", "tmpl", "jinja"): r"(?s:.*)(?:%\{|\$\{)",
 }
-_NEEDS_NONE = re.compile(r"(?i)`(?:terraform|tofu) [^`]+` in an empty (?:folder|dir)")
+_NEEDS_NONE = re.compile(
+    r"(?i)`(?:terraform|tofu) [^`]+` in an empty (?:folder|dir)"
+    r"|\b(?:none|no config\w*)(?: is)? (?:needed|required)"
+)
 _UPWARD = re.compile(r'(?:"|\}/)((?:\.\./){1,6})')
 _VAR_FILE = re.compile(r"-var-file[= ]+[\"']?([\w./<>-]{1,200})")
 

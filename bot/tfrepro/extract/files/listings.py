@@ -110,7 +110,8 @@ def _parts(passage: Passage) -> Iterator[tuple[str, str, list[str]]]:
     lines: list[str] = []
     for line in passage.text.split("\n"):
         marker = None if nesting.depth else _marker(line)
-        if marker or (not nesting.depth and _LABEL.match(line)):
+        ruled = passage.kind == "hcl" and re.fullmatch(r"-{3,}|={3,}", line.strip())
+        if marker or (not nesting.depth and (ruled or _LABEL.match(line))):
             if any(kept.strip() and not looks.like_comment(kept) for kept in lines):
                 yield name, label, lines
                 name, label = "", ""

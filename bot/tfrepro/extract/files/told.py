@@ -58,5 +58,7 @@ def told_values(reading: Reading, found: list[Listing]) -> list[Listing]:
             line = f"{name} = {literal or _EMPTY[kind]}\n"
             if name not in values:
                 values[name] = Listing(line, passage)
-                reading.guess("told-variable", line.strip(), passage.where)
+                reading.guess(
+                    "told-variable", f"taken from the text: {line.strip()}", passage.where
+                )
     return list(values.values())

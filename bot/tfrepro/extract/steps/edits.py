@@ -189,6 +189,14 @@ def _shortened(told: Told) -> Change | None:
     )
 
 
+def add_block(told: Told) -> Change | None:
+    blocks = [span for span in code_spans(told.text) if looks.like_block(span) and span[-1] == "}"]
+    if not blocks or not _ADDS.search(told.text):
+        return None
+    path = file_named(told.text, told.files) or posixpath.normpath(f"{told.root}/main.tf")
+    return Change(told.files | {path: f"{told.files.get(path, '')}\n{blocks[0]}\n"})
+
+
 def rename_block(told: Told) -> Change | None:
     old, new = _values(told.text)
     if not new or not re.search(r"(?i)\brenam|\blabel|\baddress", told.text):
@@ -385,6 +393,7 @@ def other_content(told: Told) -> Change | None:
 
 RULES: tuple[Callable[[Told], Change | None], ...] = (
     uncomment,
+    add_block,
     remove,
     rename_block,
     variable_without_value,

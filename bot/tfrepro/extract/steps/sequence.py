@@ -118,7 +118,11 @@ def procedure(script: Script) -> None:
     """A list or a sentence outside any heading that tells the steps in their order."""
     passages = script.reading.passages(("prose", "hcl"), "intro", "config", "actual", "context")
     items = [p for p in passages if p.kind == "prose" and re.match(r"\s*\d[.)] ", p.text)]
-    if sum(bool(_RUNS.search(item.text)) for item in items) < 2 or items[0].section == "actual":
+    # A list under Actual mostly tells what Terraform did, unless it spells out the commands.
+    items = [
+        p for p in items if p.section != "actual" or re.search(r"`(?:terraform|tofu) ", p.text)
+    ]
+    if sum(bool(_RUNS.search(item.text)) for item in items) < 2:
         said = script.reading.sentences("intro", "config", "actual")
         items = [replace(one.passage, text=one.text) for one in _story(said)]
     for item in items:

@@ -123,7 +123,11 @@ class Pointer:
             own = 4 + len(parts)
         else:
             own = 2 * bool((parts - _EVERYDAY) & self._words)
-        return own and own + 2 * (name in self._title) + min(self._block(target.owner), 3)
+        # Of two alike, the one with a remark beside it is meant.
+        remarked = len(target.entry.value or "") > len(target.value) + 2
+        return own and own + remarked + 2 * (name in self._title) + min(
+            self._block(target.owner), 3
+        )
 
 
 def best_target(text: str, title: str, files: Files, *, blocks: bool) -> Target | None:

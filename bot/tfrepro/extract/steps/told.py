@@ -77,6 +77,9 @@ _ANSWERS = re.compile(
     r"(?i)(?:answer|enter|typ|giv|this time with|now with)\w* [`\"'](?!yes)"
     r"([\w.][\w./ -]{0,80})[`\"']"
 )
+_HAS_CREATED = re.compile(
+    r"(?i)(?:I|we) (?:first )?(?:created|deployed|provisioned) (?:the|it|them)\b"
+)
 _HUMAN = words(
     r"ctrl\W?c|interrupt\w*|sig(?:int|term|kill)|kill|cancel|another (?:terminal|shell)"
     r"|concurrently|in parallel|wait (?:\w+ ){0,3}(?:minutes?|hours?|days?)|answer|when prompted"
@@ -197,7 +200,9 @@ def console(script: Script, clause: Clause) -> bool:
         return False
     spans = [span.removeprefix("> ") for span in code_spans(clause.text)]
     bare = re.sub(r"(?i)^(?:>|enter|type|evaluate|run|input):? +", "", clause.text)
-    found = [text for text in spans or [bare] if looks.like_expression(text)]
+    found = [
+        text for text in spans or [bare] * (not clause.narrative) if looks.like_expression(text)
+    ]
     if not found or (_OBSERVES.match(clause.text) and not clause.opens):
         return False
     for expression in found:
@@ -274,7 +279,12 @@ def edit(script: Script, clause: Clause) -> bool:
 
 def creation(script: Script, clause: Clause) -> bool:
     """ "Create the bucket" is an apply, if a change follows before any other."""
-    if clause.narrative or script.started or not _CREATES.match(clause.text):
+    if clause.narrative or script.started:
+        return False
+    if _HAS_CREATED.match(clause.text):
+        script.add(script.command("apply"), clause.where)
+        return True
+    if not _CREATES.match(clause.text):
         return False
     later = script.reading.said("steps").partition(clause.text)[2][:2000]
     later = re.sub(r"`touch [^`]*`", "", later)

@@ -22,7 +22,7 @@ _COMES_AND_GOES = words(
     rf"{NOT} (?:\w+ ){{0,2}}(?:always|(?:every|each) (?:run|time)|consistent\w*|reliabl\w+"
     r"|deterministic)|no reliable|unpredictabl\w+|luck|hit (?:and|or) miss",
     r"(?:\d+|one|two|three|once)(?: \w+){0,2} (?:in|out of)(?: every)? "
-    r"(?:\d+|two|three|four|five|ten)(?![.\d])|\d+ ?% of",
+    r"(?:\d+|two|three|four|five|six|seven|eight|ten|twenty|fifty|a hundred)(?!\.?\d)|\d+ ?% of",
     r"(?:between|across) runs|(?:from )?run to run|depending on the run|comes and goes"
     r"|on (?:a )?retry|retrying (?:works|helps)",
 )
@@ -53,6 +53,7 @@ RULES: tuple[Callable[[Script], tuple[Symptom, Move] | None], ...] = (
     omissions.omitted_text,
     printed.singled_out_line,
     printed.pasted_result,
+    printed.pasted_totals,
 )
 
 

@@ -302,7 +302,9 @@ def survives_apply(script: Script) -> tuple[DiffSymptom, Move] | None:
     creates = shown or "create" in reading.said("actual", "title")
     if pasted and (pasted.action != "create" or creates):
         # Unless it is said to come back, the change may stem from a history that is not told.
-        text = f"{pasted.action} {pasted.address}".strip()
+        text = (
+            f"the pasted plan is looked for at this step: {pasted.action} {pasted.address}".strip()
+        )
         reading.guess("pasted-diff", text, move.where, doubt=not (is_perpetual(reading) or imports))
         return _from_paste(pasted), move
     reading.guess("told-diff", "the change is described in words only", move.where)

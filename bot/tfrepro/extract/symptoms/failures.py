@@ -74,6 +74,8 @@ _ERROR_WORDS = words(
 _CODE = re.compile(
     r"\b(?:[A-Z]\w{3,60}(?:Exception|Fault)|(?:Invalid|Malformed|NoSuch)[A-Z]\w{2,60})\b"
 )
+# What would happen with another configuration.
+_OTHERWISE = re.compile(r"(?i)\(?(?:without (?:the|that|this|it)|otherwise)\b")
 _COUNT = re.compile(r"\d errors?(?:\(s\))? occurred")
 _CUT = re.compile(r"^\W{0,2}(?:\.\.\.|…|snip)\W{0,2}$|^(?:\$ |make: |exit status|ERRO\[)")
 
@@ -128,7 +130,12 @@ def told_crash(reading: Reading) -> Failure | None:
             message = _panic_told(reading)
             if not message and quoted_error(reading):
                 return None
-            reading.guess("told-crash", message or "any crash counts", sentence.where, doubt=False)
+            reading.guess(
+                "told-crash",
+                f"taken as a crash, with {message or 'any message'}",
+                sentence.where,
+                doubt=False,
+            )
             return CrashSymptom(message=message, quote=sentence.text)
     return None
 
@@ -231,7 +238,7 @@ def listed_error(reading: Reading) -> Failure | None:
 
 def _fragments(reading: Reading) -> Iterator[tuple[str, Passage]]:
     """Words that may be an error's own, the surest first."""
-    sentences = reading.sentences(*ACCOUNT)
+    sentences = [one for one in reading.sentences(*ACCOUNT) if not _OTHERWISE.match(one.text)]
     for sentence in sentences:
         if "Error: " in sentence.text and not _GOOD_RUN.search(sentence.text):
             inside = [text for text in quotations(sentence.text) if "Error: " in text]

@@ -28,7 +28,7 @@ _WANTS_FAILURE = words(
     r"(?:should|must|ought to|expect\w*|would)(?: \w+){0,5} "
     r"(?:fail|error|reject|refus|complain|caught|catch|detect|rais|flag|invalid)\w*",
     r"^\W*(?:an?|some) (?:\w+ ){0,3}error|(?:is|are|be|gets?) (?:rejected|refused)"
-    r"|fails?(?= with| at| because|\W*$)",
+    r"|fails?(?=,| with| at| because| since| on |\W*$)",
 )
 _SUCCEEDS = words(
     r"succe\w+|pass(?:es|ed)?|accept\w+|silent\w*|valid|goes through|went through|happily|applies"
@@ -42,9 +42,6 @@ _LEFT_ALONE = re.compile(
 def skipped_provisioner(script: Script) -> Found:
     reading = script.reading
     said = reading.said("actual", "title", "intro")
-    kinds = re.findall(
-        r'provisioner\s+"([\w-]+)"', "\n".join(script.files.values()) or script.layout.text
-    )
     move = step_for(script, None, "apply", "destroy")
     if (
         not re.search(r"(?i)provisioner|local-exec", said + reading.said("expected"))
@@ -52,7 +49,8 @@ def skipped_provisioner(script: Script) -> Found:
         or not move
     ):
         return None
-    config = "\n".join(script.files.values()) if kinds else script.layout.text
+    current = "\n".join(script.files.values())
+    config = current if "provisioner" in current else script.layout.text
     pasted = "\n".join(passage.text for passage in pasted_output(reading))
     blocks = re.split(r'provisioner\s+"', config)[1:]
     on_destroy = [block for block in blocks if re.search(r'when\s*=\s*"?destroy', block[:400])]
@@ -105,6 +103,8 @@ def missed_change(script: Script) -> Found:
         or not later
         or script.incomplete
         or re.search(r"(?i)\bno changes", reading.said("expected"))
+        # With data sources alone, a healthy plan is empty too.
+        or not re.search(r"\b(?:resource|output|module)\b", script.layout.text)
     ):
         return None
     old = (script.stated.chosen.get("terraform") or "1").startswith(

@@ -18,6 +18,7 @@ from tfrepro.extract.symptoms.pastes import (
 from tfrepro.extract.text import looks
 from tfrepro.extract.text.prose import (
     NOT,
+    code_spans,
     excerpt,
     quotations,
     words,
@@ -34,6 +35,9 @@ _STATUS = re.compile(
 )
 _PROGRESS = re.compile(r"(?m)^(\S+): (Creating|Destroying|Modifying|Reading)\.\.\.")
 _ONE_BY_ONE = re.compile(r"(?m)^\S+: \w+ing\.\.\..*\n(?:.*: Still .*\n)*.* complete after ")
+_TOTALS = re.compile(
+    r"\d+ (?:to add|added), \d+ (?:to change|changed), \d+ (?:to destroy|destroyed)"
+)
 _LEAKS = words(
     r"leak\w*|expos\w+|reveal\w*|plain ?text|clear ?text|in the clear|unmasked|unredacted",
     rf"{NOT} (?:\w+ )?(?:masked|redacted|hidden)"
@@ -122,6 +126,7 @@ def differing_lines(script: Script) -> Found:
         for p in reading.passages(("output", "text"), "expected")
         for line in telling_lines(p.text)
     ]
+    wanted = wanted or [span for span in code_spans(reading.said("expected")) if " -> " in span]
     passage = next((p for p in pasted_output(reading) if reading.is_actual(p)), None)
     if not wanted or not passage or not (move := step_for(script, passage)):
         return None
@@ -131,7 +136,11 @@ def differing_lines(script: Script) -> Found:
     absent = [line for line in wanted[:200] if line not in all_seen][:1]
     if not absent and (not present or (len(present) > 2 and len(seen) > 2 * len(wanted))):
         return None
-    reading.guess("differing-lines", excerpt("; ".join(present or absent)), passage.where)
+    reading.guess(
+        "differing-lines",
+        f"Actual differs from Expected in: {excerpt('; '.join(present or absent))}",
+        passage.where,
+    )
     return OutputSymptom(
         present=tuple(present or seen[:2]), absent=tuple(absent), quote="\n".join(seen[:12])
     ), move
@@ -159,7 +168,9 @@ def singled_out_line(script: Script) -> Found:
             if any(text in line for text in quoted[:20])
         ]
         if lines and reading.is_actual(passage) and (move := step_for(script, passage)):
-            reading.guess("singled-out-line", excerpt(lines[0]), passage.where)
+            reading.guess(
+                "singled-out-line", f"taken as the wrong line: {excerpt(lines[0])}", passage.where
+            )
             return OutputSymptom(present=tuple(lines[:2]), quote="\n".join(lines[:6])), move
     return None
 
@@ -174,7 +185,11 @@ def wrong_order(script: Script) -> Found:
         # Changes that overlap start in any order, in a healthy run too.
         in_turn = 1 < len(starts) == len(_ONE_BY_ONE.findall(text)) <= 6
         if in_turn and (move := step_for(script, passage, "apply", "destroy")):
-            reading.guess("wrong-order", excerpt(" ".join(starts)), passage.where)
+            reading.guess(
+                "wrong-order",
+                f"taken as the wrong order: {excerpt(' '.join(starts))}",
+                passage.where,
+            )
             quote = "\n".join(starts)
             return OutputSymptom(present=tuple(starts), in_order=True, quote=quote), move
     return None
@@ -189,5 +204,23 @@ def pasted_result(script: Script) -> Found:
     lines = list(dict.fromkeys(telling_lines(pastes[0].text)))
     if not 0 < len(lines) <= 5 or OMITS.search(reading.said("actual", "title")):
         return None
-    reading.guess("pasted-result", excerpt("; ".join(lines)), pastes[0].where)
+    reading.guess(
+        "pasted-result", f"taken as the wrong output: {excerpt('; '.join(lines))}", pastes[0].where
+    )
     return OutputSymptom(present=tuple(lines), quote="\n".join(lines)), move
+
+
+def pasted_totals(script: Script) -> Found:
+    """Fewer resources change than should, and the plan's last line is all that is pasted."""
+    reading = script.reading
+    expected, actual = reading.said("expected"), reading.said("actual")
+    pastes = [passage for passage in pasted_output(reading) if reading.is_actual(passage)]
+    totals = [found for passage in pastes for found in _TOTALS.findall(passage.text)]
+    runs = script.named("plan", "apply")
+    if len(totals) != 1 or len(runs) < 2 or script.incomplete or telling_lines(pastes[0].text):
+        return None
+    due = re.search(r"(?i)\b(?:replaced|re-?created|updated|destroyed)\b", expected)
+    if not due or not re.search(r"(?i)\b(?:only|none)\b", actual):
+        return None
+    reading.guess("pasted-totals", f"taken as the wrong plan: {totals[0]}", pastes[0].where)
+    return OutputSymptom(present=(totals[0],), quote=totals[0]), runs[-1]

@@ -9,6 +9,7 @@ from tfrepro.extract.symptoms.pastes import (
     Found,
     pasted_output,
     step_for,
+    telling_lines,
     told_quote,
     typed_into,
 )
@@ -37,12 +38,14 @@ _LITERAL = re.compile(r'"[^"]*"|-?\d[\d.e+-]*|true|false|null|\[.*\]|\{.*\}|to\w
 
 
 def _output_names(script: Script) -> list[str]:
+    # One that an edit took out may be the one that lingers.
     root = [
         one
-        for one in targets(script.files)
+        for one in (*targets(script.initial), *targets(script.files))
         if (one.path.rpartition("/")[0] or ".") == script.layout.root
     ]
-    return [one.entry.labels[0] for one in root if one.entry.name == "output" and one.entry.labels]
+    names = (one.entry.labels[0] for one in root if one.entry.name == "output" and one.entry.labels)
+    return list(dict.fromkeys(names))
 
 
 def _values(passages: list[Passage], names: list[str]) -> dict[str, str]:
@@ -116,6 +119,13 @@ def _is_steady(script: Script, name: str) -> bool:
     return not drawn
 
 
+def _is_all_that_is_pasted(shown: list[Passage], seen: dict[str, str]) -> bool:
+    lines = [line for passage in shown for line in telling_lines(passage.text)]
+    printed = one_line(" ".join(f"{name} = {value}" for name, value in seen.items()))
+    others = [line for line in lines if line.lstrip("+~ ") not in printed]
+    return len(seen) == 1 and not others and shown[0].section == "actual"
+
+
 def wrong_outputs(script: Script) -> Found:
     reading, names = script.reading, _output_names(script)
     shown = [passage for passage in pasted_output(reading) if _values([passage], names)]
@@ -128,7 +138,7 @@ def wrong_outputs(script: Script) -> Found:
             for name, value in seen.items()
             if one_line(wanted.get(name, value)) != one_line(value)
         }
-    elif not re.search(
+    elif not _is_all_that_is_pasted(shown, seen) and not re.search(
         r"(?i)output|value|equal|same|return|result|print|instead|should be|wrong|incorrect"
         r"|evaluat",
         said,
@@ -153,7 +163,7 @@ def wrong_outputs(script: Script) -> Found:
     unsteady = bool(_RANDOM.search(script.layout.text))
     reading.guess(
         "wrong-output",
-        excerpt("; ".join(lines)),
+        f"taken as the wrong output: {excerpt('; '.join(lines))}",
         shown[0].where,
         doubt=unsteady or move.name == "plan",
     )
@@ -183,7 +193,12 @@ def console_result(script: Script) -> Found:
     # Of several results some are shown for contrast, and a healthy run prints those too.
     if several:
         move, value = _contrasted(script, wrong) or (move, value)
-    reading.guess("console-result", excerpt(value), wrong[-1].where, doubt=several)
+    reading.guess(
+        "console-result",
+        f"taken as the wrong result: {excerpt(value)}",
+        wrong[-1].where,
+        doubt=several,
+    )
     return OutputSymptom(present=(value,), whole_lines="..." not in value, quote=value), move
 
 
@@ -227,6 +242,7 @@ def told_value(script: Script) -> Found:
         text = CONTRAST.split(sentence.text)[0]
         for span in reversed(
             code_spans(text)
+            or re.findall(r"^\w+ = \S.*", text)
             or [f'"{q}"' for q in quotations(text)]
             or re.findall(
                 r"(?i)\b(?:is|get|got|returns?|prints?|gives?|shows?|as) "
@@ -239,7 +255,9 @@ def told_value(script: Script) -> Found:
                 and span.strip('"') not in expected
                 and (wanted := _as_printed(script, span, text, names, move))
             ):
-                reading.guess("told-value", excerpt(wanted), sentence.where)
+                reading.guess(
+                    "told-value", f"taken as the wrong value: {excerpt(wanted)}", sentence.where
+                )
                 whole = bool(move.name) and "*" not in wanted
                 symptom = OutputSymptom(
                     present=(wanted,), whole_lines=whole, quote=told_quote(reading)
