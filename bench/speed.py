@@ -29,6 +29,7 @@ FOLDERS = Path(__file__).with_name("workloads")
 WORKLOADS = {
     "race": (EXAMPLES / "race.md", 300, 20),
     "aws-plan": (FOLDERS / "aws-plan", 100, 6),
+    "aws5-plan": (FOLDERS / "aws5-plan", 50, 4),
     "apply-plan": (FOLDERS / "apply-plan", 100, 10),
 }
 

@@ -122,3 +122,13 @@ def test_hostile_text_takes_under_a_second(unit: str) -> None:
     with suppress(BadInput):
         read(text)
     assert time.process_time() - start < 1
+
+
+def test_ten_times_the_arguments_take_about_ten_times_as_long() -> None:
+    def seconds(lines: int) -> float:
+        text = report(config=fenced(PET + "a = 1\n" * lines), steps="terraform apply")
+        start = time.process_time()
+        read(text)
+        return time.process_time() - start
+
+    assert seconds(30_000) < 25 * seconds(3_000)

@@ -32,6 +32,7 @@ resource "terraform_data" "rest" {
   ]
 }
 """
+LOOP = 'resource "random_pet" "a" {\n  for_each = var.env\n  prefix = each.value\n}\n'
 TYPED = """
 variable "plain" {}
 variable "nested" {
@@ -59,6 +60,7 @@ CALLER = {
     ("config", "rule"),
     [
         (EVERY_USE, "declare-values"),
+        (LOOP, "declare-values"),
         (TYPED, "set-variables"),
         (REFERENCES, "stub-objects"),
         (CALLER, "declare-arguments"),

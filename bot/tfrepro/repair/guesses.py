@@ -23,7 +23,7 @@ _UUID = "3f1c2b7a-5d4e-4c69-9a08-7b6e5d4c3b2a"
 # Matched against the end of a snake_case name, in this order. `{}` is a word of the name's own.
 _BY_NAME: tuple[tuple[str, Guess], ...] = (
     (r"(?:default_)?tags(?:_all)?|labels|annotations|triggers|keepers|env|map", {"origin": "{}"}),
-    (r"(?:(?:is|has|use|enable|disable|create|allow|force|skip)_\w+)|enabled?|encrypted", True),
+    (r"(?:(?:is|has|use|enable|disable|allow|force|skip)_\w+)|enabled?|encrypted", True),
     (r"account(?:_id)?", _ACCOUNT),
     (r"region(?:_name)?", _REGION),
     (r"availability_zone|az", f"{_REGION}a"),

@@ -96,18 +96,25 @@ def uses_of(address: str, texts: Iterable[str]) -> list[Use]:
     return found
 
 
+def _element(name: str, uses: Sequence[Use]) -> Guess:
+    """A name such as `tags` describes the collection, and not what it holds."""
+    nested = any(use.path or use.kind in ("list", "map") for use in uses)
+    return fitting(name, uses) if nested else as_kind("string", fitting(name, uses))
+
+
 def fitting(name: str, uses: Sequence[Use]) -> Guess:
     deeper: dict[str | None, list[Use]] = {}
     for use in uses:
         if use.path:
             deeper.setdefault(use.path[0], []).append(replace(use, path=use.path[1:]))
     if keys := [key for key in deeper if key is not None]:
-        return {key: fitting(name if key == "first" else key, deeper[key]) for key in keys}
+        return {
+            key: _element(name, deeper[key]) if key == "first" else fitting(key, deeper[key])
+            for key in keys
+        }
     if deeper:
-        element = fitting(name, deeper[None])
-        nested = any(use.path or use.kind == "list" for use in deeper[None])
         # Indexes are mostly 0 or 1, and a third is seldom needed.
-        return [element if nested else as_kind("string", element)] * 2
+        return [_element(name, deeper[None])] * 2
     guess = by_name(name, [use.hint for use in uses if use.hint])
     kind = next((use.kind for use in uses if use.kind), None)
     return as_kind(kind, guess) if kind else guess

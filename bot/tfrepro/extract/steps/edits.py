@@ -430,9 +430,9 @@ def change_told(told: Told) -> Change | None:
 
 def change_in_comments(files: Files, root: str) -> Change | None:
     """An instruction beside the line that it is about: `size = 1 # then change to 2`."""
+    lines = {path: text.split("\n") for path, text in files.items()}
     for target in targets(files):
-        lines = files[target.path].split("\n", target.entry.first + 1)
-        above = lines[target.entry.first - 1] if target.entry.first else ""
+        above = lines[target.path][target.entry.first - 1] if target.entry.first else ""
         comment = (target.entry.value or "")[len(target.value) :] + (
             above if looks.like_comment(above) else ""
         )

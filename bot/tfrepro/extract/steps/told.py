@@ -346,7 +346,9 @@ def answer(script: Script, clause: Clause) -> bool:
 
 def unknown_act(script: Script, clause: Clause) -> bool:
     """A step that no rule understood may be the one that matters."""
-    told = not clause.narrative and len(clause.text.split()) > 1
+    # One doubt is enough, and a pasted log would raise thousands.
+    doubted = any(note.rule == "unread-step" for note in script.reading.notes[-5:])
+    told = not clause.narrative and not doubted and len(clause.text.split()) > 1
     passive = _OBSERVES.match(clause.text) or says_failure(clause.text)
     if told and script.started and not passive and not _UNTIL.search(clause.text):
         script.reading.guess("unread-step", f"not done: {excerpt(clause.text)}", clause.where)
