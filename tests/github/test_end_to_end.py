@@ -20,7 +20,7 @@ def stored(issue):
 
 def test_a_command_through_three_processes_and_the_middle_one_has_no_token(bot, github):
     issue = github.open(SAVED_PLAN_REPORT.replace("\n", "\r\n"), labels=["bug"])
-    command = bot.comment(issue, "Thanks.\r\n/repro runs=3")
+    command = bot.comment(issue, "Thanks.\r\n/repro runs=6")
     bot.collect()
     assert command.reactions == ["eyes"]
 
@@ -31,11 +31,11 @@ def test_a_command_through_three_processes_and_the_middle_one_has_no_token(bot, 
     assert len(github.requests) == asked
     logs = bot.handover.logs / "issue-1"
     assert "zones" in read_folder(logs / "repro").files["main.tf"]
-    assert (logs / "runs.log").read_text().count("a run with the symptom") == 3
+    assert (logs / "runs.log").read_text().count("a run with the symptom") == 6
 
     bot.handle("--stage", "post")
     [comment] = issue.by()
-    assert all(part in comment.body.splitlines()[0] for part in ("reproduced", "3 of 3", "1.10.0"))
+    assert all(part in comment.body.splitlines()[0] for part in ("reproduced", "6 of 6", "1.10.0"))
     assert "Enough clean runs to call it gone" in comment.body
     assert "tfrepro run 'acme/widgets#1' --terraform 1.10.0" in comment.body
     assert issue.labels == ["bug", "repro:reproduced"]
@@ -75,6 +75,8 @@ def test_a_saved_folder_takes_the_place_of_extraction_and_a_schedule_finds_the_f
     # As it would stand had 1.10.0 been the newest release at the time.
     hit = made_result(3, 3, "1.10.0", repro=saved)
     older = bot.answered_issue(hit, hit)
+    # Three hits of three take nine clean runs to undo.
+    bot.setenv("TFREPRO_RUNS", "9")
     bot.event("schedule")
     bot.handle()
     assert "is gone on the newest release" in older.by()[1].body
