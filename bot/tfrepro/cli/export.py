@@ -17,15 +17,12 @@ def export(
 ) -> None:
     """Write a repro as one run.sh, which needs only Terraform and has no sandbox."""
     from tfrepro.cli.sources import load
-    from tfrepro.fetch.modules import vendor_modules
+    from tfrepro.fetch.modules import vendor_if_possible
     from tfrepro.report.standalone import standalone
     from tfrepro.settings import load_settings
 
     settings = load_settings()
-    repro = load(source, settings)
-    # A module that cannot be fetched now is left to the script's own `init`.
-    vendored = vendor_modules(repro, settings)
-    script = standalone(vendored if vendored.unavailable == repro.unavailable else repro)
+    script = standalone(vendor_if_possible(load(source, settings), settings))
     path = output / "run.sh"
     try:
         output.mkdir(parents=True, exist_ok=True)

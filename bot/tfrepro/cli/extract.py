@@ -17,7 +17,7 @@ def extract(
 ) -> None:
     """Read a report and show what was understood. Nothing is run."""
     from tfrepro.cli.sources import load
-    from tfrepro.fetch.modules import vendor_modules
+    from tfrepro.fetch.modules import vendor_if_possible
     from tfrepro.model.folder import write_folder
     from tfrepro.report.terminal import show_repro
     from tfrepro.settings import load_settings
@@ -25,9 +25,7 @@ def extract(
     settings = load_settings()
     repro = load(source, settings)
     if output:
-        # A module that cannot be fetched now is tried again when the folder is run.
-        vendored = vendor_modules(repro, settings)
-        repro = vendored if vendored.unavailable == repro.unavailable else repro
+        repro = vendor_if_possible(repro, settings)
         write_folder(repro, output)
     if json:
         typer.echo(repro.model_dump_json(indent=2))

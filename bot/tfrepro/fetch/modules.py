@@ -21,3 +21,9 @@ def vendor_modules(repro: Repro, settings: Settings, hosts: Hosts | None = None)
     hosts = hosts or Hosts()
     registry = hosts.registry(repro.versions.tool) if "official" in settings.sources else None
     return Vendor(repro, hosts, registry).vendored()
+
+
+def vendor_if_possible(repro: Repro, settings: Settings) -> Repro:
+    """A module that cannot be fetched now is left for whatever runs the repro later."""
+    vendored = vendor_modules(repro, settings)
+    return vendored if vendored.unavailable == repro.unavailable else repro

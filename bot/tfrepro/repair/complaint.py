@@ -60,6 +60,10 @@ class Complaint:
         return self.repro.files_at(self.record.number)
 
     @cached_property
+    def configs(self) -> dict[str, str]:
+        return {path: text for path, text in self.files.items() if path.endswith(CONFIG_SUFFIXES)}
+
+    @cached_property
     def root(self) -> str:
         step = self.repro.steps[self.record.number - 1]
         directory = step.directory if isinstance(step, Command | Shell | Outside) else "."

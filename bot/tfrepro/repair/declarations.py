@@ -85,12 +85,11 @@ def variable_block(name: str, default: str | None) -> str:
 
 def _dangling(complaint: Complaint) -> Iterator[tuple[str, str]]:
     """Terraform stops at the first few, so all are looked for at once."""
-    configs = {p: text for p, text in complaint.files.items() if p.endswith(CONFIG_SUFFIXES)}
     blamed = reported_error(complaint.repro) * reports(complaint.repro, "declared")
     known: dict[str, set[str]] = {}
-    for path, text in configs.items():
+    for path, text in complaint.configs.items():
         known.setdefault(folder_of(path), set()).update(declared(text))
-    for path, text in configs.items():
+    for path, text in complaint.configs.items():
         for found in re.finditer(r"(?<![\w.-])(?:var|local)\.([A-Za-z_][\w-]*)", lex(text).code):
             if found[0] not in known[folder_of(path)] and not contains(blamed, found[1]):
                 known[folder_of(path)].add(found[0])
@@ -195,8 +194,7 @@ def declare_arguments(complaint: Complaint, repro: Repro) -> Repro:
                 wanted.append((folder, found[1]))
     mended = repro
     for folder, name in dict.fromkeys(wanted):
-        paths = (p for p in complaint.files if folder_of(p) == folder)
-        if path := next((p for p in paths if p.endswith(CONFIG_SUFFIXES)), None):
+        if path := next((p for p in complaint.configs if folder_of(p) == folder), None):
             block, address = variable_block(name, None), f"var.{name}"
             mended = with_declaration(mended, path, block, address)
     text = f"Declared the variables that are passed in: {', '.join(name for _, name in wanted)}"

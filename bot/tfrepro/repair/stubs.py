@@ -78,10 +78,11 @@ def _as_locals(text: str, address: str, values: dict[str, Guess]) -> str:
 def stub_objects(complaint: Complaint, repro: Repro) -> Repro:
     mended, invented = repro, []
     addresses = list(dict.fromkeys(_addresses(complaint)))
-    configs = {p: text for p, text in complaint.files.items() if p.endswith(CONFIG_SUFFIXES)}
     for address in addresses:
-        served = {folder_of(path) for path, text in configs.items() if address in declared(text)}
-        for path, text in configs.items():
+        served = {
+            folder_of(path) for path, text in complaint.configs.items() if address in declared(text)
+        }
+        for path, text in complaint.configs.items():
             if folder_of(path) in served or not any(references(text, address)):
                 continue
             served.add(folder_of(path))
@@ -130,9 +131,7 @@ def stub_files(complaint: Complaint, repro: Repro) -> Repro:
 
 def stub_providers(complaint: Complaint, repro: Repro) -> Repro:
     root = {
-        path: text
-        for path, text in complaint.files.items()
-        if folder_of(path) == complaint.root and path.endswith(CONFIG_SUFFIXES)
+        path: text for path, text in complaint.configs.items() if folder_of(path) == complaint.root
     }
     wanted: list[tuple[str, str | None]] = []
     for found, _ in complaint.about(_NO_PROVIDER):
