@@ -38,7 +38,7 @@ _REQUIREMENTS = (
 )
 _AWS_COMMAND = ("awscli==1.45.11",)
 # pip writes bytecode for the Python that runs it, and none can be written in the sandbox.
-_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 _PORT = 4577
 _CERTIFICATE = FOLDER / "aws.pem"
 _MAX_GAPS = 5
@@ -85,9 +85,9 @@ class Moto:
     @classmethod
     def fetch(cls, repro: Repro, toolchain: Toolchain) -> Self:
         return cls(
-            toolchain.environment([f"python={_PYTHON}"]),
-            toolchain.wheels(_REQUIREMENTS, _PYTHON),
-            toolchain.wheels(_AWS_COMMAND, _PYTHON) if names_command(repro, "aws") else None,
+            toolchain.environment([f"python={PYTHON}"]),
+            toolchain.wheels(_REQUIREMENTS, PYTHON),
+            toolchain.wheels(_AWS_COMMAND, PYTHON) if names_command(repro, "aws") else None,
             _watched(repro.symptom),
         )
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from tfrepro.emulators.protocol import Emulator
 from tfrepro.errors import Failure
+from tfrepro.experiment.replay.server import ReplayServer
 from tfrepro.experiment.workshop import INSIDE, Workshop
 from tfrepro.sandbox.backend import Backend
 from tfrepro.sandbox.sandbox import Sandbox
@@ -16,12 +17,21 @@ _MAX_WORKERS = 256
 
 
 class Crew:
-    def __init__(self, backend: Backend, workshop: Workshop, emulators: Sequence[Emulator]) -> None:
+    def __init__(
+        self,
+        backend: Backend,
+        workshop: Workshop,
+        emulators: Sequence[Emulator],
+        replay: ReplayServer | None,
+    ) -> None:
         self.emulators = tuple(emulators)
+        self.replay = replay
+        self._servers: list[Emulator | ReplayServer] = [replay] if replay else []
+        self._servers += emulators
         self._backend = backend
         self._mounts = {str(INSIDE): workshop.path}
-        for emulator in emulators:
-            self._mounts |= emulator.mounts
+        for server in self._servers:
+            self._mounts |= server.mounts
         self._lock = threading.Lock()
         self._open: set[Sandbox] = set()
         self._posts: dict[int, Future[Sandbox]] = {}
@@ -70,10 +80,10 @@ class Crew:
             self._open.add(sandbox)
             wanted = not self._closed
         try:
-            if wanted and self.emulators:
+            if wanted and self._servers:
                 sandbox.chore(render("run/reset.sh.j2", pristine=None))
-                for emulator in self.emulators:
-                    emulator.start(sandbox)
+                for server in self._servers:
+                    server.start(sandbox)
         except Failure:
             self._dismiss(sandbox)
             raise

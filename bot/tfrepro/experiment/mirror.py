@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+from tfrepro.emulators import aws
+from tfrepro.experiment.replay.server import launcher
 from tfrepro.experiment.stages import REGISTRIES, Stage
 from tfrepro.experiment.workshop import Workshop
 
@@ -14,11 +16,13 @@ class Mirror:
     def __init__(self, workshop: Workshop, arch: str) -> None:
         self._workshop = workshop
         self._platform = f"linux_{arch}"
-        self._folders: dict[tuple[Stage, tuple[str, ...]], PurePosixPath] = {}
+        self._folders: dict[tuple[Stage, tuple[str, ...], bool], PurePosixPath] = {}
 
-    def folder(self, stage: Stage, private_hosts: Iterable[str] = ()) -> PurePosixPath:
+    def folder(
+        self, stage: Stage, private_hosts: Iterable[str] = (), replays: bool = False
+    ) -> PurePosixPath:
         """A folder with `bin`, for PATH, and `plugins`, for `init -plugin-dir`."""
-        key = (stage, (*REGISTRIES, *sorted(set(filter(_HOST.fullmatch, private_hosts)))))
+        key = (stage, (*REGISTRIES, *sorted(set(filter(_HOST.fullmatch, private_hosts)))), replays)
         if key not in self._folders:
             self._folders[key] = self._lay_out(*key)
         return self._folders[key]
@@ -28,7 +32,7 @@ class Mirror:
         while self._folders:
             self._workshop.discard_folder(self._folders.popitem()[1])
 
-    def _lay_out(self, stage: Stage, hosts: tuple[str, ...]) -> PurePosixPath:
+    def _lay_out(self, stage: Stage, hosts: tuple[str, ...], replays: bool) -> PurePosixPath:
         folder = self._workshop.new_path("stage")
         self._workshop.add_program(folder / "bin/terraform", stage.cli.path)
         self._workshop.add_link(folder / "bin/tofu", "terraform")
@@ -42,7 +46,12 @@ class Mirror:
             if stage.cli.program.version.startswith("0.13."):
                 # State written by 0.12 names its providers without a namespace.
                 places.append(f"{REGISTRIES[0]}/-/{name}/{version}/{self._platform}")
+            path = provider.path
+            if replays and provider.program.name in aws.PROVIDERS:
+                self._workshop.add_program(folder / program, path)
+                script = launcher(folder / program).encode()
+                path = self._workshop.add_file(folder / "launcher", script, 0o755)
             # Releases before 0.13 look in the top folder only.
             for place in (*places, "."):
-                self._workshop.add_program(plugins / place / program, provider.path)
+                self._workshop.add_program(plugins / place / program, path)
         return folder

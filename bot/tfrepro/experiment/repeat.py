@@ -24,6 +24,7 @@ _ATTEMPTS = 3
 _RUNS_FOR_A_RATE = 100
 
 T = TypeVar("T")
+Run = tuple[Observation, Sighting]
 
 
 def persistently(action: Callable[[], T]) -> T:
@@ -34,7 +35,7 @@ def persistently(action: Callable[[], T]) -> T:
     return retrying(action)
 
 
-def one_run(rig: Rig, judge: Judge, worker: int) -> tuple[Observation, Sighting]:
+def one_run(rig: Rig, judge: Judge, worker: int) -> Run:
     for _ in range(_ATTEMPTS):
         observation = persistently(lambda: rig.run(worker))
         sighting = judge.sight(observation)
@@ -49,6 +50,11 @@ class Quota:
     # None for exactly `runs` runs.
     deadline: float | None
     enough_hits: int | None = None
+
+    def has_room_for(self, runs: int, seconds: float) -> bool:
+        """Whether it may take that many runs, and that much time."""
+        in_time = self.deadline is None or time.monotonic() + seconds < self.deadline
+        return runs <= self.runs and in_time
 
 
 class Series:
@@ -91,11 +97,10 @@ class Series:
         groups = with_hits_marked(self._repro, self.tally.groups())
         return len({g.sighting.hit for g in groups if g.sighting.kind not in VOID}) > 1
 
-    def _work(self, rig: Rig, judge: Judge, worker: int) -> None:
+    def _work(self, run: Callable[[int], Run], worker: int) -> None:
         try:
             while self._begin():
-                run = one_run(rig, judge, worker)
-                self.count(*run)
+                self.count(*run(worker))
                 with self._lock:
                     self._under_way -= 1
         except BaseException:
@@ -108,10 +113,10 @@ class Series:
             self._under_way += wanted
             return wanted
 
-    def complete(self, rig: Rig, judge: Judge, workers: int) -> None:
+    def complete(self, run: Callable[[int], Run], workers: int) -> None:
         pool = ThreadPoolExecutor(workers)
         try:
-            for work in [pool.submit(self._work, rig, judge, n) for n in range(workers)]:
+            for work in [pool.submit(self._work, run, n) for n in range(workers)]:
                 work.result()
         finally:
             self._stopped = True

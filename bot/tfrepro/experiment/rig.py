@@ -1,8 +1,10 @@
 """One run of all the steps, from a fresh copy of the folder."""
 
+import copy
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import PurePosixPath
+from typing import Self
 
 from tfrepro.emulators.overrides import refused_overrides
 from tfrepro.errors import Failure
@@ -92,6 +94,12 @@ class Rig:
             self._workshop.add_file(self._pristine, packed.raw)
             self._reset = render("run/reset.sh.j2", pristine=self._pristine)
             self._shared = records
+
+    def with_scripts(self, scripts: Sequence[Script]) -> Self:
+        """A rig whose runs start from what this one has prepared. Only this one is to be closed."""
+        other = copy.copy(self)
+        other._scripts = scripts
+        return other
 
     def run(self, worker: int) -> Observation:
         emulators = self._crew.emulators

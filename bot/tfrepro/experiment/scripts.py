@@ -53,6 +53,14 @@ class Script:
     may_fail: bool = False
 
 
+def _subject(repro: Repro) -> str:
+    return f"{repro.symptom.model_dump_json()} {' '.join(map(str, repro.steps))}"
+
+
+def is_about_locks(repro: Repro) -> bool:
+    return _ABOUT_LOCKS.search(_subject(repro)) is not None
+
+
 def stage_environment(folder: PurePosixPath) -> dict[str, str]:
     return {
         "PATH": f"{folder}/bin:/bin",
@@ -94,9 +102,8 @@ class ScriptWriter:
         self._repro = repro
         self._environment_of = environment_of
         self._overrides = overrides
-        subject = f"{repro.symptom.model_dump_json()} {' '.join(map(str, repro.steps))}"
-        self._tuning = tuning and not _ABOUT_LOCKS.search(subject)
-        self._keep_constraints = _ABOUT_CONSTRAINTS.search(subject) is not None
+        self._tuning = tuning and not is_about_locks(repro)
+        self._keep_constraints = _ABOUT_CONSTRAINTS.search(_subject(repro)) is not None
         self._written: dict[str, str] = {}
         self._initialised: Stage | None = None
         self.notes: list[Note] = []

@@ -4,10 +4,12 @@ from collections.abc import Collection
 from functools import cache, cached_property
 from pathlib import Path
 
+from tfrepro.emulators.aws import Moto
 from tfrepro.emulators.choice import emulators_for
 from tfrepro.experiment.crew import Crew
 from tfrepro.experiment.local import local_cli, local_provider
 from tfrepro.experiment.mirror import Mirror
+from tfrepro.experiment.replay.server import ReplayServer
 from tfrepro.experiment.stages import Stage
 from tfrepro.experiment.watcher import Watcher
 from tfrepro.experiment.workshop import Workshop
@@ -49,11 +51,15 @@ class Site:
 
     def crew_for(self, repro: Repro, providers: Collection[str]) -> Crew:
         """The sandboxes of the last trial, unless this one needs other emulators."""
-        emulators = emulators_for(repro, providers, self._toolchain_for(self.backend.arch))
+        toolchain = self._toolchain_for(self.backend.arch)
+        emulators = emulators_for(repro, providers, toolchain)
         if self._crew and list(self._crew.emulators) != emulators:
             self._crew.close()
             self._crew = None
-        self._crew = self._crew or Crew(self.backend, self.workshop, emulators)
+        if not self._crew:
+            replays = self.settings.tuning and any(isinstance(e, Moto) for e in emulators)
+            replay = ReplayServer.fetch(toolchain) if replays else None
+            self._crew = Crew(self.backend, self.workshop, emulators, replay)
         return self._crew
 
     def workers(self, stage: Stage, crew: Crew) -> int:

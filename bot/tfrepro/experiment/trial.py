@@ -1,10 +1,13 @@
 """One repro on one set of versions: set up, run once, and then run many times."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from tfrepro.emulators.choice import is_remote
 from tfrepro.emulators.needs import calls_an_api
-from tfrepro.experiment.repeat import Quota, Series, one_run, persistently
+from tfrepro.experiment.repeat import Quota, Run, Series, one_run, persistently
+from tfrepro.experiment.replay.scope import suits_replay, with_replay
+from tfrepro.experiment.replay.shortcut import Shortcut
 from tfrepro.experiment.rig import Rig
 from tfrepro.experiment.scripts import (
     CONSTRAINTS_RULE,
@@ -20,6 +23,9 @@ from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Reason, Result
 
+# The replay costs a rehearsal, which fewer runs would not earn back.
+_RUNS_FOR_A_SHORTCUT = 6
+
 
 class Trial:
     def __init__(self, site: Site, repro: Repro, staging: Staging, request: Request) -> None:
@@ -32,6 +38,7 @@ class Trial:
         self._runs = request.runs or site.settings.runs
         self._workers = min(site.workers(staging.at_symptom, self._crew), self._runs or 1 << 30)
         self._crew.hire(self._workers)
+        self._replays = self._crew.replay is not None and suits_replay(repro)
 
         writer = ScriptWriter(repro, self._environment, self._overrides, site.settings.tuning)
         scripts = [writer.script(n, stage) for n, stage in enumerate(staging.stages, 1)]
@@ -41,6 +48,7 @@ class Trial:
         # Notes on constraints belong to the versions of one trial.
         notes = [note for note in repro.notes if note.rule != CONSTRAINTS_RULE]
         self.repro = repro.replace(notes=(*notes, *dict.fromkeys(writer.notes)))
+        self._scripts = scripts
         self._rig = Rig(repro, scripts, self._crew, site.workshop, site.settings)
         self._judge = Judge(
             repro, remote=is_remote(providers), version=staging.at_symptom.cli.program.version
@@ -49,7 +57,7 @@ class Trial:
         self.first = one_run(self._rig, self._judge, 0)
 
     def _environment(self, stage: Stage) -> dict[str, str]:
-        environment = stage_environment(self._site.mirror.folder(stage, self._hosts))
+        environment = stage_environment(self._site.mirror.folder(stage, self._hosts, self._replays))
         for emulator in self._crew.emulators:
             path = f"{environment['PATH']}:{emulator.environment['PATH']}"
             environment |= {**emulator.environment, "PATH": path}
@@ -61,6 +69,14 @@ class Trial:
             for emulator in self._crew.emulators
             for path, text in emulator.overrides(files, stage.cli.program).items()
         }
+
+    def _runner(self, quota: Quota) -> Callable[[int], Run]:
+        seconds = sum(record.seconds for record in self.first[0].steps)
+        needed = _RUNS_FOR_A_SHORTCUT * seconds / self._workers
+        if not (self._replays and quota.has_room_for(_RUNS_FOR_A_SHORTCUT, needed)):
+            return partial(one_run, self._rig, self._judge)
+        replayed = self._rig.with_scripts(with_replay(self.repro, self._scripts))
+        return Shortcut(self._rig, replayed, self._judge, self.first).run
 
     def complete(self, deadline: float) -> Result:
         request, repro = self._request, self.repro
@@ -74,7 +90,7 @@ class Trial:
         )
         series = Series(repro, quota, self._site.watcher)
         series.count(*self.first)
-        series.complete(self._rig, self._judge, self._workers)
+        series.complete(self._runner(quota), self._workers)
 
         emulators = self._crew.emulators
         imitations = [emulator.program for emulator in emulators if not emulator.is_real]

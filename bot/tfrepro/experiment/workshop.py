@@ -57,9 +57,11 @@ class Workshop:
     def add_link(self, inside: PurePosixPath, target: str) -> None:
         self._place(inside).symlink_to(target)
 
-    def add_file(self, inside: PurePosixPath, content: bytes) -> None:
-        self._place(inside).write_bytes(content)
-        self._place(inside).chmod(0o644)
+    def add_file(self, inside: PurePosixPath, content: bytes, mode: int = 0o644) -> Path:
+        path = self._place(inside)
+        path.write_bytes(content)
+        path.chmod(mode)
+        return path
 
     def adopt(self, program: Path) -> Path:
         """A copy of a local build, which may lie on another disk or be private to its owner."""

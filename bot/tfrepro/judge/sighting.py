@@ -99,8 +99,13 @@ class Judge:
         sighting = self._sight(observation)
         if sighting.hit or not (sighting.reason or isinstance(self._repro.symptom, NoCheck)):
             return sighting
+        outline, details = self.describe(observation)
+        return replace(sighting, outline=outline, details=details)
+
+    def describe(self, observation: Observation) -> tuple[str, str]:
+        """A sighting's `outline` and `details`, which are equal for runs that went alike."""
         outline, details = zip(*map(self._describe, observation.steps), strict=True)
-        return replace(sighting, outline="\n".join(outline), details="\n".join(details))
+        return "\n".join(outline), "\n".join(details)
 
     def _sight(self, observation: Observation) -> Sighting:
         last = observation.steps[-1]

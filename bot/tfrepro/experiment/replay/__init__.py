@@ -1,0 +1,7 @@
+"""Spares a run the AWS provider's schema, which is most of what a small plan costs.
+
+Terraform starts the provider three times for one `plan`, and each time has it describe a
+thousand resource types. A server in the sandbox answers that one question from a recording, cut
+down to the types that the repro names. Every other call goes straight to a real provider
+process, a new one wherever Terraform would have started one.
+"""
