@@ -29,7 +29,7 @@ def bisect(
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
 ) -> None:
-    """Find the first release that shows a bug, and the first that no longer does."""
+    """Find the release that brought a bug, and the one that fixed it."""
     from tfrepro.cli.sources import load
     from tfrepro.experiment.bisect import bisect as search
     from tfrepro.settings import load_settings

@@ -15,7 +15,7 @@ def export(
         Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write run.sh in.")
     ],
 ) -> None:
-    """Write a repro as one run.sh, which needs only Terraform and has no sandbox."""
+    """Write a repro as one run.sh. It needs only Terraform, and has no sandbox."""
     from tfrepro.cli.sources import load
     from tfrepro.fetch.modules import vendor_if_possible
     from tfrepro.report.standalone import standalone

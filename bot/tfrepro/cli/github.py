@@ -22,7 +22,7 @@ def github(
     ] = None,
     shard: ShardOption = None,
 ) -> None:
-    """Handle one event of GitHub Actions: a comment, a schedule or a manual run."""
+    """Handle one event of GitHub Actions. It is a comment, a schedule or a manual run."""
     from tfrepro.experiment.shards import Shard
     from tfrepro.github import runner
     from tfrepro.github.stages import handle

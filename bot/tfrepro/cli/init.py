@@ -22,8 +22,8 @@ def init(
     from tfrepro.github.install import PROJECT, default_action, install, is_pinned
     from tfrepro.templating import render
 
-    unconfirmed = action is None and default_action().startswith(f"{PROJECT}@")
-    action = action or default_action()
+    given, action = action, action or default_action()
+    unconfirmed = given is None and action.startswith(f"{PROJECT}@")
     written = install(root, action, commit_history, force)
     values = {"action": action, "pinned": is_pinned(action), "commit_history": commit_history}
     typer.echo(

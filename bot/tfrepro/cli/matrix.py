@@ -38,7 +38,7 @@ def matrix(
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
 ) -> None:
-    """Run CLI versions against provider versions, in a table of at most 24 hit rates."""
+    """Run CLI versions against provider versions. The table holds at most 24 hit rates."""
     from tfrepro.cli.sources import load
     from tfrepro.experiment.matrix import matrix as compare
     from tfrepro.settings import load_settings

@@ -24,7 +24,7 @@ def verify(
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
 ) -> None:
-    """See the reported version fail, then say how sure it is that a build does not."""
+    """Say how sure it is that a build fixes a bug. The reported version has to fail first."""
     from tfrepro.cli.sources import load
     from tfrepro.experiment.verify import verify as check
     from tfrepro.settings import load_settings

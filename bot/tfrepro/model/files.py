@@ -1,5 +1,6 @@
 """File names and contents that are safe to write, and the limits on them."""
 
+import posixpath
 from pathlib import PurePosixPath
 from typing import Annotated
 
@@ -14,6 +15,10 @@ MANIFEST = "repro.toml"
 HISTORY = "history.json"
 # A stranger's plugins would be run by whoever tries the folder with plain Terraform.
 _RESERVED_FOLDERS = {".git", ".terraform", "terraform.d", ".venv"}
+
+
+def folder_of(path: str) -> str:
+    return posixpath.dirname(path) or "."
 
 
 def is_safe_path(path: str) -> bool:

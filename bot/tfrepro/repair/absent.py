@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES, Block, parse, quoted, text_of
-from tfrepro.model.files import is_safe_path
+from tfrepro.model.files import folder_of, is_safe_path
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Shell
-from tfrepro.repair.complaint import folder_of, module_texts
+from tfrepro.repair.complaint import module_texts
 from tfrepro.repair.declarations import variable_block
 from tfrepro.repair.guesses import as_hcl
 from tfrepro.repair.layers import all_files, asking, disclosed

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from tfrepro.hcl.lexing import Change, changed
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES
+from tfrepro.model.files import folder_of
 from tfrepro.model.observation import StepRecord
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Outside, Shell
@@ -16,10 +17,6 @@ from tfrepro.repair.layers import all_files, rewritten
 from tfrepro.repair.reported import is_reported
 
 _MAX_ERRORS = 100
-
-
-def folder_of(path: str) -> str:
-    return posixpath.dirname(path) or "."
 
 
 def module_texts(repro: Repro, folder: str) -> list[str]:

@@ -8,9 +8,10 @@ from tfrepro.hcl.lexing import lex
 from tfrepro.hcl.outline import entries, top_level
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES, Attribute, parse, quoted, splice, text_of
 from tfrepro.judge.phrases import contains
+from tfrepro.model.files import folder_of
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Shell
-from tfrepro.repair.complaint import Complaint, folder_of, module_texts
+from tfrepro.repair.complaint import Complaint, module_texts
 from tfrepro.repair.guesses import Guess, as_hcl, as_kind, by_name, telltales
 from tfrepro.repair.layers import all_files, disclosed, rewritten
 from tfrepro.repair.reported import reported_error, reports

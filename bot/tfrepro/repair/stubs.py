@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from tfrepro.hcl.lexing import Change, changed, lex
 from tfrepro.hcl.requirements import provider_name, requirements
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES, parse, quoted
-from tfrepro.model.files import is_safe_path
+from tfrepro.model.files import folder_of, is_safe_path
 from tfrepro.model.repro import Repro
-from tfrepro.repair.complaint import Complaint, folder_of, module_texts
+from tfrepro.repair.complaint import Complaint, module_texts
 from tfrepro.repair.declarations import declared, with_declaration
 from tfrepro.repair.guesses import Guess, as_hcl, by_name, made_up_word, telltales
 from tfrepro.repair.layers import all_files, disclosed, rewritten

@@ -7,7 +7,6 @@ from tfrepro.experiment.shrinking.inventory import (
     Inventory,
     Piece,
     called_folders,
-    folder_of,
     is_hcl,
     scope_of,
     working_folders,
@@ -15,6 +14,7 @@ from tfrepro.experiment.shrinking.inventory import (
 from tfrepro.hcl.parts import compact, without
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES
 from tfrepro.judge.sighting import symptom_step
+from tfrepro.model.files import folder_of
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Edit, Outside
 

@@ -10,6 +10,7 @@ from tfrepro.fetch.calls import calls_in, is_test
 from tfrepro.hcl.lexing import lex
 from tfrepro.hcl.parts import Trail, parts
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES, text_of
+from tfrepro.model.files import folder_of
 from tfrepro.model.repro import Repro
 
 _REFERENCE = re.compile(r"(?<![\w.-])(?:(?:data|ephemeral)\.)?[A-Za-z_][\w-]*\.[A-Za-z_][\w-]*")
@@ -32,10 +33,6 @@ class Piece(NamedTuple):
 
 def is_hcl(path: str) -> bool:
     return path.endswith((*CONFIG_SUFFIXES, ".tfvars")) or is_test(path)
-
-
-def folder_of(path: str) -> str:
-    return posixpath.dirname(path) or "."
 
 
 def scope_of(path: str) -> str:

@@ -10,6 +10,7 @@ from tfrepro.extract.reading import Reading
 from tfrepro.extract.text.prose import words
 from tfrepro.hcl.outline import top_level_texts
 from tfrepro.hcl.syntax import quoted
+from tfrepro.model.files import folder_of
 
 _SOURCE = re.compile(r'\bsource\s*=\s*["“](\.{1,2}(?:[/\\][^"”\n]{0,200})?)["”]')
 _ARGUMENT = re.compile(r"(?m)^\s{0,40}([\w-]{1,100})\s{0,80}=")
@@ -38,7 +39,7 @@ def calls_in(path: str, text: str) -> Iterator[Call]:
 
 
 def config_folders(files: Mapping[str, str]) -> set[str]:
-    return {posixpath.dirname(path) or "." for path in files if path.endswith(_WHOLE_FILE)}
+    return {folder_of(path) for path in files if path.endswith(_WHOLE_FILE)}
 
 
 def _fit(listing: Listing, call: Call, callers: str) -> int:

@@ -10,7 +10,7 @@ from tfrepro.extract.text import looks, shell
 from tfrepro.extract.text.prose import excerpt
 from tfrepro.extract.text.shell import Statement, word
 from tfrepro.extract.versions.mentions import NUMBER, tidy_number
-from tfrepro.model.files import is_safe_path
+from tfrepro.model.files import folder_of, is_safe_path
 from tfrepro.model.repro import Span
 from tfrepro.model.steps import Command, Shell, Switch
 from tfrepro.model.versions import is_version
@@ -72,7 +72,7 @@ def change_directory(script: Script, statement: Statement, where: Span) -> bool:
     if program not in ("cd", "pushd", "popd"):
         return False
     name = word(names[0]) if names else "."
-    folders = {posixpath.dirname(path) or "." for path in script.files}
+    folders = set(map(folder_of, script.files))
     # Most such lines lead to the folder that the report's files are meant to be in.
     wanted = (script.path(name), posixpath.normpath(name), script.layout.root)
     script.directory = next(folder for folder in wanted if folder in folders | {script.layout.root})

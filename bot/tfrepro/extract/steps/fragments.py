@@ -3,6 +3,7 @@
 import re
 
 from tfrepro.extract.steps import edits
+from tfrepro.extract.steps.change import Change, Told
 from tfrepro.extract.steps.script import Files, Script
 from tfrepro.extract.text import looks
 from tfrepro.extract.text.passage import Passage
@@ -26,7 +27,7 @@ def _swapped(files: Files, old: list[str], new: list[str]) -> Files | None:
     return None
 
 
-def _from_diff(files: Files, lines: list[str]) -> edits.Change | None:
+def _from_diff(files: Files, lines: list[str]) -> Change | None:
     kept = [line for line in lines if not line.startswith(("---", "+++", "@@", "diff "))]
     signs = [line.lstrip()[:1] for line in kept]
     # A plan marks changes in much the same way.
@@ -37,12 +38,12 @@ def _from_diff(files: Files, lines: list[str]) -> edits.Change | None:
         for sign in "+-"
     )
     if after := _swapped(files, old, new):
-        return edits.Change(after)
+        return Change(after)
     before = _swapped(files, new, old)
-    return edits.Change(files, before) if before else None
+    return Change(files, before) if before else None
 
 
-def change_pasted(script: Script, passage: Passage) -> edits.Change | None:
+def change_pasted(script: Script, passage: Passage) -> Change | None:
     lines = [line for line in passage.text.split("\n") if line.strip()]
     if passage.kind not in ("text", "output") or passage.name or len(lines) > _MAX_LINES:
         return None
@@ -58,10 +59,10 @@ def change_pasted(script: Script, passage: Passage) -> edits.Change | None:
     files, before = script.files, None
     for line in lines:
         verb = "add" if edits.SETS.search(cue) else "set"
-        wording = edits.Told(f"{verb} `{line.strip()}` {cue}", files, root=script.layout.root)
+        wording = Told(f"{verb} `{line.strip()}` {cue}", files, root=script.layout.root)
         if change := edits.change_told(wording):
             files, before = change.after, before or change.before
-    return edits.Change(files, before) if files != (before or script.files) else None
+    return Change(files, before) if files != (before or script.files) else None
 
 
 def is_pasted_next(script: Script, passage: Passage) -> bool:

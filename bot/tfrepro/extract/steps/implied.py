@@ -4,6 +4,7 @@ import re
 
 from tfrepro.extract.reading import Sentence
 from tfrepro.extract.steps import edits, fragments
+from tfrepro.extract.steps.change import Told
 from tfrepro.extract.steps.commands import type_in_console
 from tfrepro.extract.steps.script import Move, Script
 from tfrepro.extract.text import looks
@@ -144,7 +145,7 @@ def add_hinted_edit(script: Script) -> None:
         found = (
             None
             if change
-            else edits.change_told(edits.Told(clause, script.files, root=script.layout.root))
+            else edits.change_told(Told(clause, script.files, root=script.layout.root))
         )
         if (
             found

@@ -3,7 +3,8 @@
 import re
 import shlex
 
-from tfrepro.extract.steps.edits import Told, change_told
+from tfrepro.extract.steps.change import Told
+from tfrepro.extract.steps.edits import change_told
 from tfrepro.extract.steps.script import Script, edit_between
 from tfrepro.extract.steps.targets import Pointer, Target, targets
 from tfrepro.extract.text.prose import excerpt, words

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from tfrepro.extract.limits import MAX_TOLD_EDITS, refuse_above
 from tfrepro.extract.steps import edits, fragments, outside
+from tfrepro.extract.steps.change import Change, Told
 from tfrepro.extract.steps.clauses import BARE_CALL, Clause, clauses_of, command_lines, spelt_out
 from tfrepro.extract.steps.commands import run_line, type_in_console
-from tfrepro.extract.steps.edits import Change, Told
 from tfrepro.extract.steps.script import Script
 from tfrepro.extract.steps.targets import file_named
 from tfrepro.extract.steps.upgrades import switch_to

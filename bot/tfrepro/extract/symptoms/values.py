@@ -23,6 +23,7 @@ from tfrepro.extract.text.prose import (
     words,
 )
 from tfrepro.hcl.outline import top_level_texts
+from tfrepro.model.files import folder_of
 from tfrepro.model.steps import Shell
 from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.output.plans import outputs
@@ -42,7 +43,7 @@ def _output_names(script: Script) -> list[str]:
     root = [
         one
         for one in (*targets(script.initial), *targets(script.files))
-        if (one.path.rpartition("/")[0] or ".") == script.layout.root
+        if folder_of(one.path) == script.layout.root
     ]
     names = (one.entry.labels[0] for one in root if one.entry.name == "output" and one.entry.labels)
     return list(dict.fromkeys(names))
