@@ -80,8 +80,9 @@ class Lab:
             other = self._try(rival.noted(Note(kind="guess", rule="variant", text=text)), request)
             if other.hits or result.verdict == Verdict.NOT_REPRODUCED != other.verdict:
                 result = other
-        as_reported = not (request.pins or request.binary or request.provider_binaries)
-        return self._with_control(result, request) if as_reported and result.hits else result
+        if request.is_as_reported and result.hits:
+            return self._with_control(result, request)
+        return result
 
     def _try(self, repro: Repro, request: Request) -> Result:
         """Run it, first mending what Terraform objects to if that is allowed."""

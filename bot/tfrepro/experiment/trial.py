@@ -71,9 +71,13 @@ class Trial:
         }
 
     def _runner(self, quota: Quota) -> Callable[[int], Run]:
-        seconds = sum(record.seconds for record in self.first[0].steps)
+        observation, sighting = self.first
+        seconds = sum(record.seconds for record in observation.steps)
         needed = _RUNS_FOR_A_SHORTCUT * seconds / self._workers
-        if not (self._replays and quota.has_room_for(_RUNS_FOR_A_SHORTCUT, needed)):
+        pays = quota.has_room_for(_RUNS_FOR_A_SHORTCUT, needed)
+        # In a comparison, a result with no hit speaks for a fix. Only full runs may do that.
+        is_compared = not (self._request.explore and self._request.is_as_reported)
+        if not (self._replays and pays) or (is_compared and not sighting.hit):
             return partial(one_run, self._rig, self._judge)
         replayed = self._rig.with_scripts(with_replay(self.repro, self._scripts))
         return Shortcut(self._rig, replayed, self._judge, self.first).run

@@ -26,3 +26,7 @@ class Request(Value):
     # Repair the repro, try its variants and run its control. Strategies that start from a
     # result's repro turn this off, so that every version runs the same files.
     explore: bool = True
+
+    @property
+    def is_as_reported(self) -> bool:
+        return not (self.pins or self.binary or self.provider_binaries)

@@ -7,6 +7,7 @@ from tfrepro.experiment.lab import Lab
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Shell
 from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom
+from tfrepro.model.versions import Pins
 from tfrepro.settings import Settings
 
 TWO_REGIONS = """
@@ -60,6 +61,22 @@ def test_later_runs_are_replayed_and_each_alias_keeps_a_provider_of_its_own(lab)
     symptom = OutputSymptom(present=("eu-west-1 and ap-south-1",))
     outputs = outputs_of(lab, TWO_REGIONS + TELL, "apply", symptom, runs=6)
     assert ["replayed: aws_region" in output for output in outputs] == [False, *[True] * 5]
+
+
+@pytest.mark.parametrize(
+    ("asked", "replayed"),
+    [({}, 5), ({"explore": False}, 0), ({"pins": Pins(version="1.9.8")}, 0)],
+    ids=["as reported", "in a comparison", "on a chosen version"],
+)
+def test_clean_runs_that_may_speak_for_a_fix_are_made_in_full(lab, asked, replayed):
+    config = 'data "aws_region" "here" {}\n' + TELL
+    providers, symptom = {"hashicorp/aws": "2.62.0"}, ErrorSymptom(summary="Cycle")
+    repro = repro_of(config, "init", "apply", providers=providers, symptom=symptom)
+    outputs = []
+    with lab.watcher.overheard(lambda run, hit: outputs.append(run.steps[-1].output)):
+        result = lab.run(repro, Request(runs=6, **asked))
+    assert (result.verdict, result.misses) == ("inconclusive", 6)
+    assert sum("replayed: aws_region" in output for output in outputs) == replayed
 
 
 def test_without_tuning_no_run_is_replayed():
