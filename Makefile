@@ -8,6 +8,8 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	@# pip compiles no editable source, and with PYTHONDONTWRITEBYTECODE every start would.
+	$(BIN)/python -m compileall -q bot/tfrepro
 	touch $@
 
 .venv/installed-dev: .venv/installed
