@@ -46,11 +46,15 @@ def _private_megabytes(ancestor: int) -> int:
 
 
 class _Pipes:
-    def __init__(self, process: subprocess.Popen[bytes], memory_mb: int) -> None:
+    def __init__(
+        self, process: subprocess.Popen[bytes], starter: ThreadPoolExecutor, memory_mb: int
+    ) -> None:
         assert process.stdin and process.stdout
         self._process, self._input, self._output = process, process.stdin, process.stdout
         # Scripts open /dev/stderr, which is this pipe, and may do so as another user than ours.
         os.fchmod(self._output.fileno(), 0o622)
+        # A pool that nothing holds ends its thread, and the sandbox would die with it.
+        self._starter = starter
         self._memory_mb = memory_mb
         self._watched = time.monotonic()
 
@@ -160,7 +164,7 @@ class Bubblewrap:
     def launch(self, mounts: Mounts) -> _Pipes:
         driver = root.driver_command(self._settings.processes)
         process = self._starter.submit(self._start, mounts, driver, subprocess.DEVNULL).result()
-        return _Pipes(process, self._settings.memory_mb)
+        return _Pipes(process, self._starter, self._settings.memory_mb)
 
     def clear(self, owner: str) -> None:
         """Nothing is ever left, since the sandbox dies with the tfrepro that started it."""
