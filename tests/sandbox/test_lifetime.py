@@ -7,10 +7,14 @@ from tfrepro.sandbox.sandbox import Sandbox
 from tfrepro.settings import Settings
 
 
-def test_a_sandbox_outlives_the_backend_that_launched_it(sandbox_name):
+def test_a_sandbox_and_its_launcher_outlive_the_backend(sandbox_name):
     backend = Site(Settings(sandbox=sandbox_name), Watcher()).backend
-    with closing(Sandbox(backend.launch({}))) as sandbox:
+    channel = backend.launch({})
+    with closing(Sandbox(channel)) as sandbox:
         sandbox.chore(":")
         del backend
         gc.collect()
         assert sandbox.chore("sleep 0.3; echo alive") == "alive\n"
+        if sandbox_name == "bubblewrap":
+            # Under root, a sandbox goes on answering after its launcher is killed.
+            assert channel._process.poll() is None
