@@ -27,6 +27,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	git ls-files -z '*.sh' '.ci/*' ':!tests' ':!repros' | xargs -0 $(BIN)/shellcheck --external-sources
 
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix .

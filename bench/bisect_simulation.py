@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import mean
 
-from tfrepro.experiment.evidence import HITS_FOR_A_RATE, Sample
-from tfrepro.experiment.search import Direction, Search
+from tfrepro.searches.confidence import HITS_FOR_A_RATE, Sample
+from tfrepro.searches.search import Direction, Search
 
 RELEASES = 100
 BISECTIONS = 1000

@@ -14,13 +14,13 @@ from pathlib import Path
 
 from bench.process import EXAMPLES, timed_run
 from tfrepro.cli.sources import load
-from tfrepro.experiment.scripts import stage_environment, step_script
-from tfrepro.experiment.site import Site
-from tfrepro.experiment.stages import stage_programs
-from tfrepro.experiment.watcher import Watcher
-from tfrepro.experiment.workshop import INSIDE
 from tfrepro.model.repro import Repro
 from tfrepro.model.versions import Pins
+from tfrepro.runner.resources import RunnerResources
+from tfrepro.runner.scripts import stage_environment, step_script
+from tfrepro.runner.shared_mount import INSIDE
+from tfrepro.runner.stages import stage_programs
+from tfrepro.runner.watcher import Watcher
 from tfrepro.sandbox.sandbox import Sandbox
 from tfrepro.settings import Settings
 
@@ -34,10 +34,10 @@ WORKLOADS = {
 }
 
 
-def by_hand(site: Site, repro: Repro, loops: int, runs_each: int) -> float:
+def by_hand(resources: RunnerResources, repro: Repro, loops: int, runs_each: int) -> float:
     """Seconds for one container that runs `init`, and then the steps in some loops at once."""
-    stage = stage_programs(repro, Pins(), site.toolchain, {}).at_symptom
-    environment = stage_environment(site.mirror.folder(stage))
+    stage = stage_programs(repro, Pins(), resources.toolchain, {}).at_symptom
+    environment = stage_environment(resources.mirror.folder(stage))
     environment["TF_CLI_ARGS_apply"] = "-auto-approve"
     steps = "; ".join(f"{step} >>log 2>&1" for step in repro.steps[1:])
     script = f"""
@@ -51,7 +51,7 @@ def by_hand(site: Site, repro: Repro, loops: int, runs_each: int) -> float:
     """
     whole = step_script(("/bin/bash", "-c", script), environment, files=repro.files)
     started = time.monotonic()
-    with closing(Sandbox(site.backend.launch({str(INSIDE): site.workshop.path}))) as sandbox:
+    with closing(Sandbox(resources.backend.launch({str(INSIDE): resources.mount.path}))) as sandbox:
         sandbox.chore(f"mkdir /scratch/work /scratch/tmp /scratch/home\n{whole}", 3600)
     return time.monotonic() - started
 
@@ -60,14 +60,14 @@ def main(names: list[str]) -> None:
     settings = Settings(sandbox="docker")
     print("| Seconds per run | Runs | (a) | (b) | tfrepro | (a) / tfrepro | (b) / tfrepro |")
     print("|---|---|---|---|---|---|---|")
-    with closing(Site(settings, Watcher())) as site:
-        cores = site.backend.cores
+    with closing(RunnerResources(settings, Watcher())) as resources:
+        cores = resources.backend.cores
         for name in names or WORKLOADS:
             source, runs, few = WORKLOADS[name]
             repro = load(str(source), settings)
             timed_run(source, "--runs=1")
-            one_by_one = sum(by_hand(site, repro, 1, 1) for _ in range(few)) / few
-            looped = by_hand(site, repro, cores, runs // cores) / (runs // cores * cores)
+            one_by_one = sum(by_hand(resources, repro, 1, 1) for _ in range(few)) / few
+            looped = by_hand(resources, repro, cores, runs // cores) / (runs // cores * cores)
             ours = timed_run(source, f"--runs={runs}", "--sandbox=docker").seconds / runs
             print(
                 f"| {name} | {runs} | {one_by_one:.3f} | {looped:.3f} | {ours:.3f} "

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["tfrepro.extract", "tfrepro.repair", "tfrepro.hcl"]):
-    from tfrepro.extract.pipeline import extract
-    from tfrepro.extract.threads import read_thread
+with atheris.instrument_imports(include=["tfrepro.readers.rules", "tfrepro.hcl"]):
+    from tfrepro.readers.rules.pipeline import extract
+    from tfrepro.readers.rules.threads import read_thread
 
 from tfrepro.errors import BadInput
 
-SEEDS = sorted(Path(__file__).parents[1].glob("tests/extract/reports/*.md"))
+SEEDS = sorted(Path(__file__).parents[1].glob("tests/reports/*.md"))
 
 
 def check(data: bytes) -> None:

@@ -40,6 +40,8 @@ class Settings(BaseSettings):
     format: Literal[1] = 1
 
     sources: Annotated[tuple[SourceName, ...], NoDecode] = ("official", "conda-forge")
+    # False leaves links and remote modules where they are.
+    fetch: bool = True
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("tfrepro"))
     cache_limit_gb: PositiveFloat = 20
 

@@ -9,13 +9,13 @@ import pytest
 
 from tests.support.github_objects import ACTIONS
 from tests.support.made_results import REPRO, made_result
-from tfrepro.experiment.shards import Shard
-from tfrepro.experiment.sweep import read_history
 from tfrepro.github.handover import Answer
 from tfrepro.github.posting import comment_body
 from tfrepro.github.state import read_state
 from tfrepro.model.folder import write_folder
 from tfrepro.model.result import Reason
+from tfrepro.searches.shards import Shard
+from tfrepro.searches.sweep import read_history
 
 HIT, CLEAN = made_result(29, 29, "1.14.9"), made_result(0, 29, "1.15.5")
 

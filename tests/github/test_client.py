@@ -13,7 +13,7 @@ from tests.support.made_results import made_result
 from tfrepro.errors import BadInput, Failure
 from tfrepro.github.client import Client
 from tfrepro.github.handover import Answer
-from tfrepro.github.patience import RateLimited
+from tfrepro.github.retries import RateLimited
 from tfrepro.settings import load_settings
 
 POST = "POST .*/comments"

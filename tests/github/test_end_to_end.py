@@ -7,9 +7,9 @@ from pathlib import Path
 
 from tests.support.bot import SAVED_PLAN_REPORT
 from tests.support.made_results import made_result
-from tfrepro.experiment.sweep import read_history
 from tfrepro.github.state import read_state
 from tfrepro.model.folder import read_folder
+from tfrepro.searches.sweep import read_history
 
 CYCLE = "locals {\n  a = local.b\n  b = local.a\n}\n"
 

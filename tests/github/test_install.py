@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tfrepro.errors import BadInput
-from tfrepro.experiment.workshop import Workshop
 from tfrepro.github.install import WORKFLOW_FILE, action_at, default_action, files, install
+from tfrepro.runner.shared_mount import SharedMount
 from tfrepro.settings import SETTINGS_FILE, load_settings
 from tfrepro.toolchain.cache import Cache
 
@@ -64,7 +64,7 @@ def test_the_job_that_runs_reports_has_no_token_and_no_permissions():
 def test_the_actions_cache_holds_the_programs_and_no_workshop(tmp_path):
     programs = Cache(load_settings(cache_dir=tmp_path)).root
     programs.mkdir()
-    Workshop(tmp_path).close()
+    SharedMount(tmp_path).close()
     patterns = re.findall(r"path: .*/tfrepro-cache/?(.*)", (ROOT / "action.yml").read_text())
     assert [list(tmp_path.glob(pattern)) for pattern in patterns] == [[programs], [programs]]
 

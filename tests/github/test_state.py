@@ -7,10 +7,10 @@ import pytest
 
 from tests.support.made_results import REPRO, made_result
 from tfrepro.errors import BadInput
-from tfrepro.experiment.news import digest
 from tfrepro.github.posting import comment_body
 from tfrepro.github.state import has_state, read_state
 from tfrepro.report.record import Record
+from tfrepro.searches.news import digest
 
 
 def record_with(text):

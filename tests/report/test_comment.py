@@ -11,8 +11,6 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support.made_results import REPRO, made_result, made_verdict
-from tfrepro.experiment.news import with_baseline, with_newest
-from tfrepro.experiment.sweep import Row
 from tfrepro.model.history import History
 from tfrepro.model.repro import Note
 from tfrepro.model.result import Reason, Verdict
@@ -20,6 +18,8 @@ from tfrepro.model.steps import Shell
 from tfrepro.report.comment import as_markdown, comment
 from tfrepro.report.record import Record
 from tfrepro.report.summary import sweep_summary
+from tfrepro.searches.news import with_baseline, with_newest
+from tfrepro.searches.sweep import Row
 
 
 class Page(HTMLParser):

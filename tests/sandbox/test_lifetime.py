@@ -1,14 +1,14 @@
 import gc
 from contextlib import closing
 
-from tfrepro.experiment.site import Site
-from tfrepro.experiment.watcher import Watcher
+from tfrepro.runner.resources import RunnerResources
+from tfrepro.runner.watcher import Watcher
 from tfrepro.sandbox.sandbox import Sandbox
 from tfrepro.settings import Settings
 
 
 def test_a_sandbox_and_its_launcher_outlive_the_backend(sandbox_name):
-    backend = Site(Settings(sandbox=sandbox_name), Watcher()).backend
+    backend = RunnerResources(Settings(sandbox=sandbox_name), Watcher()).backend
     channel = backend.launch({})
     with closing(Sandbox(channel)) as sandbox:
         sandbox.chore(":")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tfrepro.experiment.site import Site
-from tfrepro.experiment.watcher import Watcher
+from tfrepro.runner.resources import RunnerResources
+from tfrepro.runner.watcher import Watcher
 from tfrepro.sandbox.sandbox import Sandbox
 from tfrepro.settings import Settings
 
@@ -12,7 +12,7 @@ NAMES = "for process in /proc/[0-9]*; do grep -sE '^(Name|State):' $process/stat
 
 @pytest.fixture
 def sandbox(sandbox_name):
-    opened = Sandbox(Site(Settings(sandbox=sandbox_name), Watcher()).backend.launch({}))
+    opened = Sandbox(RunnerResources(Settings(sandbox=sandbox_name), Watcher()).backend.launch({}))
     yield opened
     opened.close()
 

@@ -7,11 +7,11 @@ from typer.testing import CliRunner
 from tests.support.github_objects import ACTIONS, REPOSITORY
 from tests.support.github_server import TOKEN
 from tfrepro.cli.main import app
-from tfrepro.experiment.news import with_baseline, with_newest
 from tfrepro.github.handover import Handover
 from tfrepro.github.posting import comment_body
 from tfrepro.model.history import History
 from tfrepro.report.record import Record
+from tfrepro.searches.news import with_baseline, with_newest
 
 # A real bug: 1.10.0 refuses its own saved plan. 1.9.8 and 1.10.2 do not.
 SAVED_PLAN_REPORT = """### Terraform Version

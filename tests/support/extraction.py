@@ -1,9 +1,9 @@
 """Short ways to write a report, and to state what was read from it."""
 
-from tfrepro.extract.pipeline import extract
-from tfrepro.extract.threads import read_thread
 from tfrepro.model.repro import Repro, diff_of
 from tfrepro.model.steps import Command, Edit, Switch
+from tfrepro.readers.rules.pipeline import extract
+from tfrepro.readers.rules.threads import read_thread
 
 PET = 'resource "random_pet" "host" {\n  length = 2\n  prefix = "web"\n}\n'
 

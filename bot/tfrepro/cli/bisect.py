@@ -31,7 +31,7 @@ def bisect(
 ) -> None:
     """Find the release that brought a bug, and the one that fixed it."""
     from tfrepro.cli.sources import load
-    from tfrepro.experiment.bisect import bisect as search
+    from tfrepro.searches.bisect import bisect as search
     from tfrepro.settings import load_settings
 
     settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning)

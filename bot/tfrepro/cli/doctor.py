@@ -7,7 +7,7 @@ from tfrepro.errors import Failure
 
 def doctor() -> None:
     """Say which sandboxes and sources of programs work on this machine."""
-    from tfrepro.experiment.checkup import sandbox_problem
+    from tfrepro.runner.checkup import sandbox_problem
     from tfrepro.sandbox.choice import SANDBOXES
     from tfrepro.settings import load_settings
     from tfrepro.templating import render

@@ -23,9 +23,9 @@ def github(
     shard: ShardOption = None,
 ) -> None:
     """Handle one event of GitHub Actions. It is a comment, a schedule or a manual run."""
-    from tfrepro.experiment.shards import Shard
     from tfrepro.github import runner
     from tfrepro.github.stages import handle
+    from tfrepro.searches.shards import Shard
 
     with tempfile.TemporaryDirectory(prefix="tfrepro-") as scratch:
         lasting = Path(os.environ.get("RUNNER_TEMP", ""), "tfrepro-handover")

@@ -40,7 +40,7 @@ def matrix(
 ) -> None:
     """Run CLI versions against provider versions. The table holds at most 24 hit rates."""
     from tfrepro.cli.sources import load
-    from tfrepro.experiment.matrix import matrix as compare
+    from tfrepro.searches.matrix import matrix as compare
     from tfrepro.settings import load_settings
 
     settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning)

@@ -11,8 +11,8 @@ from typer import Argument, Option
 from tfrepro.errors import BadInput
 
 if TYPE_CHECKING:
-    from tfrepro.experiment.lab import Lab
     from tfrepro.model.request import Request
+    from tfrepro.reproduce.lab import Lab
     from tfrepro.settings import Settings
 
 
@@ -92,8 +92,8 @@ def request_from(
 
 @contextmanager
 def watched_lab(settings: "Settings") -> Iterator["Lab"]:
-    from tfrepro.experiment.lab import Lab
     from tfrepro.report.live import watching
+    from tfrepro.reproduce.lab import Lab
 
     with watching() as watcher, Lab(settings, watcher) as lab:
         yield lab

@@ -30,8 +30,8 @@ def shrink(
 ) -> None:
     """Cut a repro down to what its symptom needs."""
     from tfrepro.cli.sources import load
-    from tfrepro.experiment.shrinking.shrink import shrink as search
     from tfrepro.model.folder import check_vacant, write_folder
+    from tfrepro.searches.shrinking.shrink import shrink as search
     from tfrepro.settings import load_settings
 
     settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning)

@@ -25,7 +25,7 @@ def _text(stream: BinaryIO, name: str) -> str:
 
 
 def _thread(source: str, settings: Settings) -> Thread:
-    from tfrepro.extract.threads import read_thread
+    from tfrepro.readers.rules.threads import read_thread
 
     if source == "-":
         return read_thread(_text(sys.stdin.buffer, "standard input"))
@@ -46,11 +46,7 @@ def load(source: str, settings: Settings) -> Repro:
     except OSError as error:
         raise BadInput(f"cannot read {source}: {error.strerror}") from error
 
-    from tfrepro.extract.links import links_in
-    from tfrepro.extract.pipeline import extract
+    from tfrepro.readers.rules.reader import Rules
+    from tfrepro.reproduce.threads import with_attachments
 
-    if links := links_in(thread):
-        from tfrepro.fetch.links import attach
-
-        thread = attach(thread, links)
-    return extract(thread)
+    return Rules().draft(with_attachments(thread, settings))

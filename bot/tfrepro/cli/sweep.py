@@ -25,10 +25,10 @@ def sweep(
     shard: ShardOption = None,
 ) -> None:
     """Rerun saved repros on the newest release, and say what changed."""
-    from tfrepro.experiment import sweep as sweeps
-    from tfrepro.experiment.shards import Shard
     from tfrepro.github.runner import add_summary
     from tfrepro.report.summary import sweep_json, sweep_summary
+    from tfrepro.searches import sweep as sweeps
+    from tfrepro.searches.shards import Shard
     from tfrepro.settings import load_settings
 
     settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox)

@@ -26,7 +26,7 @@ def verify(
 ) -> None:
     """Say how sure it is that a build fixes a bug. The reported version has to fail first."""
     from tfrepro.cli.sources import load
-    from tfrepro.experiment.verify import verify as check
+    from tfrepro.searches.verify import verify as check
     from tfrepro.settings import load_settings
 
     settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning)

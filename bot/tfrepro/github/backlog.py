@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tfrepro.experiment.shards import Shard
-from tfrepro.experiment.sweep import Row, can_run, read_history, saved_folders
 from tfrepro.github import runner
 from tfrepro.github.client import Client
 from tfrepro.github.handover import FolderRerun, IssueRerun, Orders
-from tfrepro.github.patience import Refused
 from tfrepro.github.posting import LABELS, stored_record
+from tfrepro.github.retries import Refused
 from tfrepro.model.folder import read_folder
+from tfrepro.searches.shards import Shard
+from tfrepro.searches.sweep import Row, can_run, read_history, saved_folders
 from tfrepro.settings import Settings
 
 

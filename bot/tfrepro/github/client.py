@@ -14,8 +14,8 @@ from jwt import PyJWTError
 from pydantic import ValidationError
 
 from tfrepro.errors import BadInput, Failure
-from tfrepro.github.patience import Patience, Refused, is_doubtful
 from tfrepro.github.payloads import Comment, Issue, Payload, Permission, User
+from tfrepro.github.retries import Refused, RetryPolicy, is_doubtful
 from tfrepro.settings import Settings
 
 P = TypeVar("P", bound=Payload)
@@ -53,7 +53,7 @@ class Client:
     def __init__(self, repository: str, settings: Settings, host: str | None = None) -> None:
         self.repository = repository
         self._settings = settings
-        self._patiently = Patience(settings)
+        self._patiently = RetryPolicy(settings)
         self._path = f"/repos/{repository}"
         self._app_login: str | None = None
         api, trusted = _api_and_trust(host)

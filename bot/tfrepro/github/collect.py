@@ -4,7 +4,6 @@ import shlex
 from typing import get_args
 
 from tfrepro.errors import BadInput
-from tfrepro.experiment.shards import Shard
 from tfrepro.github import runner
 from tfrepro.github.backlog import backlog
 from tfrepro.github.client import Client
@@ -18,6 +17,7 @@ from tfrepro.github.state import has_marker
 from tfrepro.model.folder import read_folder
 from tfrepro.report import markdown
 from tfrepro.report.record import Record
+from tfrepro.searches.shards import Shard
 from tfrepro.settings import Role, Settings
 
 _ROLES: tuple[str, ...] = get_args(Role)

@@ -12,7 +12,6 @@ from urllib.parse import quote
 from pydantic import Field, ValidationError
 
 from tfrepro.errors import BadInput, Failure
-from tfrepro.experiment.sweep import Rerun, Row
 from tfrepro.github.commands import Command
 from tfrepro.model.findings import Finding
 from tfrepro.model.history import History
@@ -21,6 +20,7 @@ from tfrepro.model.result import Result
 from tfrepro.model.thread import Thread
 from tfrepro.model.value import Value
 from tfrepro.report.record import PossibleResult, Record
+from tfrepro.searches.sweep import Rerun, Row
 
 V = TypeVar("V", bound=Value)
 

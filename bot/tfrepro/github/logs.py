@@ -4,11 +4,11 @@ import shutil
 import threading
 from pathlib import Path
 
-from tfrepro.experiment.watcher import Watcher
 from tfrepro.model.folder import write_folder
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
 from tfrepro.report.secrets import masked
+from tfrepro.runner.watcher import Watcher
 
 MAX_CHARACTERS = 50_000_000
 

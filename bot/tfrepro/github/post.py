@@ -3,9 +3,6 @@
 from pydantic import ValidationError
 
 from tfrepro.errors import BadInput, Failure, TfreproError
-from tfrepro.experiment import sweep
-from tfrepro.experiment.news import news_between
-from tfrepro.experiment.sweep import Row
 from tfrepro.github import runner
 from tfrepro.github.client import Client
 from tfrepro.github.handover import (
@@ -17,7 +14,6 @@ from tfrepro.github.handover import (
     Question,
     Reply,
 )
-from tfrepro.github.patience import Refused
 from tfrepro.github.posting import (
     edit_record,
     post_note,
@@ -27,12 +23,16 @@ from tfrepro.github.posting import (
     stored_record,
     verdict_comment,
 )
+from tfrepro.github.retries import Refused
 from tfrepro.model.history import History
 from tfrepro.model.result import Verdict
 from tfrepro.report import markdown
 from tfrepro.report.comment import comment
 from tfrepro.report.record import Record, section_of, trimmed
 from tfrepro.report.summary import sweep_summary
+from tfrepro.searches import sweep
+from tfrepro.searches.news import news_between
+from tfrepro.searches.sweep import Row
 from tfrepro.settings import Settings
 
 # Nobody asked, so there is no point in saying that we cannot tell.

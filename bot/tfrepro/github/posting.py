@@ -3,18 +3,18 @@
 from contextlib import suppress
 
 from tfrepro.errors import BadInput
-from tfrepro.experiment.news import digest, with_baseline
 from tfrepro.github import runner, state
 from tfrepro.github.client import Client
 from tfrepro.github.issues import locate
-from tfrepro.github.patience import Refused
 from tfrepro.github.payloads import Comment, Issue
 from tfrepro.github.reference import IssueReference
+from tfrepro.github.retries import Refused
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
 from tfrepro.model.versions import Versions
 from tfrepro.report.comment import MAX_BYTES, comment
 from tfrepro.report.record import Record, trimmed
+from tfrepro.searches.news import digest, with_baseline
 from tfrepro.settings import Settings
 
 LABELS = {verdict: f"repro:{verdict}" for verdict in Verdict}

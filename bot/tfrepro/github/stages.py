@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Literal
 
 from tfrepro.errors import BadInput
-from tfrepro.experiment.shards import Shard
 from tfrepro.github import runner
 from tfrepro.github.client import Client
 from tfrepro.github.collect import collect
 from tfrepro.github.handover import Handover, Orders
 from tfrepro.github.post import post
+from tfrepro.searches.shards import Shard
 from tfrepro.settings import Settings, load_settings
 
 Stage = Literal["collect", "run", "post"]

@@ -4,16 +4,6 @@ import time
 from pathlib import Path
 
 from tfrepro.errors import BadInput, TfreproError
-from tfrepro.experiment.bisect import bisect
-from tfrepro.experiment.lab import Lab
-from tfrepro.experiment.matrix import matrix
-from tfrepro.experiment.news import with_baseline
-from tfrepro.experiment.shards import Shard
-from tfrepro.experiment.shrinking.shrink import shrink
-from tfrepro.experiment.sweep import can_run, on_newest, rerun
-from tfrepro.extract.links import links_in
-from tfrepro.extract.pipeline import corrected, extract
-from tfrepro.fetch.links import attach
 from tfrepro.github import runner
 from tfrepro.github.commands import Command
 from tfrepro.github.handover import (
@@ -32,6 +22,15 @@ from tfrepro.model.history import History
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.versions import Pins
+from tfrepro.readers.rules.pipeline import corrected
+from tfrepro.reproduce.lab import Lab
+from tfrepro.reproduce.threads import with_attachments
+from tfrepro.searches.bisect import bisect
+from tfrepro.searches.matrix import matrix
+from tfrepro.searches.news import with_baseline
+from tfrepro.searches.shards import Shard
+from tfrepro.searches.shrinking.shrink import shrink
+from tfrepro.searches.sweep import can_run, on_newest, rerun
 from tfrepro.settings import Settings
 
 
@@ -67,7 +66,7 @@ def _answered(lab: Lab, question: Question) -> Answer:
     if earlier:
         read = earlier.result.repro
     else:
-        read = question.saved or extract(attach(thread, links_in(thread)))
+        read = question.saved or lab.reader.draft(with_attachments(thread, lab.settings))
     repro, request = corrected(read, question.correction), command.request
     if earlier and repro == read:
         request = request.replace(pins=earlier.request.pins)

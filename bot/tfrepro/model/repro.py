@@ -13,6 +13,10 @@ from tfrepro.model.symptoms import NoCheck, Symptom
 from tfrepro.model.value import Value
 from tfrepro.model.versions import Pins, Versions
 
+# Parts of a run that tfrepro speeds up or replaces, and has to leave alone or own up to if the
+# bug may lie in them.
+Topic = Literal["lock-file", "version-constraints", "plugins", "cluster-login", "cluster-nodes"]
+
 
 class Span(Value):
     """Lines of one post, counted from 1. Post 0 is the opening post, and its line 0 the title."""
@@ -45,6 +49,8 @@ class Note(Value):
     invented: tuple[str, ...] = ()
     # What to ask the reporter for, should the repro show no hit without it.
     asks: str = ""
+    # The symptom was found to rest on this part of ours, so no run counts as a hit.
+    causes_symptom: bool = False
 
 
 class Repro(Value):
@@ -54,6 +60,8 @@ class Repro(Value):
     # Unstated versions are chosen from the releases of this time.
     date: datetime.date | None = None
     intermittent: bool = False
+    # What the bug may lie in. Nothing below the readers infers that from words.
+    involves: tuple[Topic, ...] = ()
     # Each entry asks for one thing. With any, nothing is run and the verdict is `needs-info`.
     missing: tuple[str, ...] = ()
     # Each entry names something that cannot be had, which makes the verdict `unsupported`.

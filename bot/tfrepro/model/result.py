@@ -63,6 +63,8 @@ class Program(Value):
     origin: str
     # The version asked for, when it could not be had and this one took its place.
     stands_in_for: str | None = None
+    # What is weak about a signature that was accepted, as Terraform accepts it.
+    weak_signature: str | None = None
 
 
 class Outcome(Value):

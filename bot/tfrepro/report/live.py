@@ -11,9 +11,9 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from tfrepro.experiment.watcher import Watcher
 from tfrepro.model.observation import Observation
 from tfrepro.output.text import printable
+from tfrepro.runner.watcher import Watcher
 
 _STRIP_LENGTH = 300
 _BAR_WIDTH = 40

@@ -11,11 +11,11 @@ from urllib.parse import quote
 from jinja2 import Environment
 
 from tfrepro import templating
-from tfrepro.experiment.news import clean_runs_made, clean_runs_needed, standing
 from tfrepro.model.history import Check
 from tfrepro.model.result import Comparison
 from tfrepro.report.secrets import masked
 from tfrepro.report.wording import versions_text
+from tfrepro.searches.news import clean_runs_made, clean_runs_needed, standing
 
 LINE_LIMIT = 600
 

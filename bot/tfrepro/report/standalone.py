@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from tfrepro.emulators.choice import is_remote
 from tfrepro.emulators.needs import calls_an_api
 from tfrepro.errors import BadInput
-from tfrepro.experiment.stages import needed_providers
 from tfrepro.hcl.requirements import (
     CLI,
     allow_versions,
@@ -24,6 +23,7 @@ from tfrepro.model.symptoms import CrashSymptom, ErrorSymptom
 from tfrepro.model.versions import LATEST, Versions, allows, is_exact, numbers
 from tfrepro.output.text import one_line, printable
 from tfrepro.report.wording import versions_text
+from tfrepro.runner.stages import needed_providers
 from tfrepro.templating import render
 
 _PINS_FILE = "tfrepro_versions_override.tf"

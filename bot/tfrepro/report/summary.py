@@ -3,8 +3,8 @@
 import json
 from collections.abc import Sequence
 
-from tfrepro.experiment.sweep import Row, likely_duplicates
 from tfrepro.report import markdown
+from tfrepro.searches.sweep import Row, likely_duplicates
 
 # A job's summary may take 1 MiB.
 MAX_ROWS = 500

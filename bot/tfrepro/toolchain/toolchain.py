@@ -13,14 +13,14 @@ from tfrepro.model.result import Program
 from tfrepro.model.versions import TOOLS, Tool
 from tfrepro.settings import Settings
 from tfrepro.toolchain.cache import Cache, Key, Kind, digest
+from tfrepro.toolchain.cached_source import CachedSource, Origin
+from tfrepro.toolchain.catalog import Installed, ReleaseCatalog, install
 from tfrepro.toolchain.choice import Wish
 from tfrepro.toolchain.conda import CHANNEL, CondaPackages, CondaPrograms
 from tfrepro.toolchain.eras import cli_date, cli_protocols, predates_namespaces
 from tfrepro.toolchain.namespaces import LEGACY
-from tfrepro.toolchain.shelf import Origin, Shelf
 from tfrepro.toolchain.sites import Sites
 from tfrepro.toolchain.source import Arch, Progress, Source
-from tfrepro.toolchain.stock import Installed, Stock, install
 from tfrepro.toolchain.wheels import unpack_wheels
 
 __all__ = ["Installed", "Toolchain"]
@@ -103,7 +103,7 @@ class Toolchain:
 
     def releases(self, name: str, tool: Tool) -> list[str]:
         """The stable releases of a CLI or provider that can be had, oldest first."""
-        return Stock(name, self._shelves(name, tool)).stable_versions()
+        return ReleaseCatalog(name, self._shelves(name, tool)).stable_versions()
 
     def package(self, name: str, wanted: str | None) -> Installed:
         """One conda-forge package, unpacked without its dependencies. Any version may stand in."""
@@ -135,13 +135,13 @@ class Toolchain:
         """Let the cache evict what was handed out so far. Call it when none of it is mounted."""
         self._cache.release()
 
-    def _shelves(self, name: str, tool: Tool) -> list[Shelf]:
+    def _shelves(self, name: str, tool: Tool) -> list[CachedSource]:
         official = self._registries[tool] if "/" in name else self._release_sites[_tool(name)]
         origins = {"official": official, "conda-forge": self._conda_programs}
         return [self._shelf(origins[source], "program", name) for source in self._sources]
 
-    def _shelf(self, origin: Origin, kind: Kind, name: str) -> Shelf:
-        return Shelf(self._cache, origin, kind, self._arch, name)
+    def _shelf(self, origin: Origin, kind: Kind, name: str) -> CachedSource:
+        return CachedSource(self._cache, origin, kind, self._arch, name)
 
     def _open_site(self, tool: Tool) -> Source:
         from tfrepro.toolchain.makers import HashiCorpReleases, OpenTofuReleases

@@ -1,1 +1,0 @@
-"""Runs a repro many times, and the strategies built on that."""

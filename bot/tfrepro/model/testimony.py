@@ -1,0 +1,25 @@
+"""What the reporter really said, which every draft is held against."""
+
+from tfrepro.model.repro import Repro
+from tfrepro.model.value import Value
+
+
+class Testimony(Value):
+    """The reporter's text, sorted by its shape and its heading. Nothing in it is interpreted."""
+
+    # Configuration, scripts, commands and other files, each as pasted, elisions included.
+    code: tuple[str, ...] = ()
+    # The title and all the running text, but for what is under `expected`.
+    prose: str = ""
+    # Pasted output, but for what is under `expected`.
+    printed: tuple[str, ...] = ()
+    # What should have happened, told or pasted.
+    expected: tuple[str, ...] = ()
+    # The fields that ask for versions.
+    versions: str = ""
+    # The rules' reading, before any repair.
+    read: Repro = Repro()
+
+    @property
+    def text(self) -> str:
+        return "\n".join((*self.code, self.prose, *self.printed, *self.expected, self.versions))

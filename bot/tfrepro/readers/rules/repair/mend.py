@@ -1,0 +1,35 @@
+"""The repairs that Terraform's own diagnostics call for."""
+
+from collections.abc import Callable
+
+from tfrepro.model.observation import StepRecord
+from tfrepro.model.repro import Repro
+from tfrepro.model.symptoms import OutputSymptom
+from tfrepro.readers.rules.repair import declarations, lines, stubs
+from tfrepro.readers.rules.repair.complaint import Complaint
+
+# Those that go by line numbers come first, while the files are still as Terraform read them.
+RULES: tuple[Callable[[Complaint, Repro], Repro], ...] = (
+    lines.comment_out_remarks,
+    lines.fill_placeholders,
+    lines.drop_duplicates,
+    lines.fill_required,
+    declarations.retype_values,
+    declarations.declare_arguments,
+    declarations.set_variables,
+    declarations.declare_values,
+    stubs.stub_objects,
+    stubs.stub_providers,
+    stubs.stub_files,
+)
+
+
+def mend(repro: Repro, record: StepRecord) -> Repro | None:
+    """One round of repairs for a failed step. None if no rule knows what to do."""
+    if isinstance(repro.symptom, OutputSymptom) and repro.symptom.is_mere_success:
+        # The error may be the very one that the report wants to see.
+        return None
+    complaint, mended = Complaint(repro, record), repro
+    for rule in RULES:
+        mended = rule(complaint, mended)
+    return None if mended == repro else mended

@@ -1,0 +1,82 @@
+"""Edits that are pasted as a few loose lines: a diff, or the arguments with their new values."""
+
+import re
+
+from tfrepro.readers.rules.steps import edits
+from tfrepro.readers.rules.steps.change import Change, Told
+from tfrepro.readers.rules.steps.script import Files, Script
+from tfrepro.readers.rules.text import looks
+from tfrepro.readers.rules.text.passage import Passage
+from tfrepro.readers.rules.text.prose import unquoted
+
+_MAX_LINES = 30
+
+
+def _squeezed(line: str) -> str:
+    return "".join(line.split())
+
+
+def _swapped(files: Files, old: list[str], new: list[str]) -> Files | None:
+    wanted = [_squeezed(line) for line in old]
+    for path, text in files.items() if wanted else ():
+        lines = text.split("\n")
+        squeezed = [_squeezed(line) for line in lines]
+        for at in range(len(lines)):
+            if squeezed[at : at + len(wanted)] == wanted:
+                return files | {path: "\n".join([*lines[:at], *new, *lines[at + len(wanted) :]])}
+    return None
+
+
+def _from_diff(files: Files, lines: list[str]) -> Change | None:
+    kept = [line for line in lines if not line.startswith(("---", "+++", "@@", "diff "))]
+    signs = [line.lstrip()[:1] for line in kept]
+    # A plan marks changes in much the same way.
+    if {"+", "-"}.isdisjoint(signs) or "~" in signs or any(" -> " in line for line in kept):
+        return None
+    old, new = (
+        [re.sub(r"^(\s*)[-+]", r"\1 ", line) for line in kept if not line.lstrip().startswith(sign)]
+        for sign in "+-"
+    )
+    if after := _swapped(files, old, new):
+        return Change(after)
+    before = _swapped(files, new, old)
+    return Change(files, before) if before else None
+
+
+def change_pasted(script: Script, passage: Passage) -> Change | None:
+    lines = [line for line in passage.text.split("\n") if line.strip()]
+    if passage.kind not in ("text", "output") or passage.name or len(lines) > _MAX_LINES:
+        return None
+    if any(passage in stage.passages for stage in script.layout.stages):
+        return None
+    cue = unquoted(passage.caption[-200:])
+    told = edits.CHANGES.search(cue) or edits.SETS.search(cue)
+    planned = re.search(r"(?i)\bplan|\bwants?\b|\bshow", cue) or passage.section == "actual"
+    if not planned and (change := _from_diff(script.files, lines)):
+        return change
+    if not told or not all(map(looks.like_assignment, lines)):
+        return None
+    files, before = script.files, None
+    for line in lines:
+        verb = "add" if edits.SETS.search(cue) else "set"
+        wording = Told(f"{verb} `{line.strip()}` {cue}", files, root=script.layout.root)
+        if change := edits.change_told(wording):
+            files, before = change.after, before or change.before
+    return Change(files, before) if files != (before or script.files) else None
+
+
+def is_pasted_next(script: Script, passage: Passage) -> bool:
+    """Whether the code after some prose is the edit that the prose announces."""
+    own = script.reading.own
+    following = own[own.index(passage) + 1 :][:1] if passage in own else []
+    return any(change_pasted(script, one) for one in following)
+
+
+def take_pasted(script: Script, passage: Passage, at: int | None = None) -> bool:
+    if not (change := change_pasted(script, passage)):
+        return False
+    if change.before:
+        script.start_with(change.before)
+    script.edit(change.after, passage.where, at)
+    script.reading.guess("pasted-edit", "these lines are taken as an edit", passage.where)
+    return True

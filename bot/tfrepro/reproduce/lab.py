@@ -1,0 +1,144 @@
+"""The one operation that every strategy builds on: run this repro N times on these versions."""
+
+import time
+from types import TracebackType
+from typing import Self
+
+from tfrepro.errors import BadInput, Failure, Unavailable
+from tfrepro.fetch.modules import vendor_modules
+from tfrepro.judge.sighting import symptom_step
+from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE
+from tfrepro.judge.verdict import unrun
+from tfrepro.model.repro import Note, Repro
+from tfrepro.model.request import Request
+from tfrepro.model.result import Reason, Result, Verdict
+from tfrepro.model.symptoms import NoCheck, OutputSymptom
+from tfrepro.readers.protocol import Reader, Transcript
+from tfrepro.readers.rules.reader import Rules
+from tfrepro.runner.runner import Runner
+from tfrepro.runner.watcher import Relay, Watcher
+from tfrepro.settings import Settings
+from tfrepro.toolchain.toolchain import Toolchain
+
+MAX_REPAIR_ROUNDS = 12
+MAX_VARIANTS = 4
+_CONTROL_BUDGET_SHARE = 0.25
+
+
+def expecting(repro: Repro, text: str) -> Repro:
+    if not text.strip("* \t\n"):
+        raise BadInput("the text to expect is empty")
+    note = Note(kind="read", rule="expect", text=f"Looked for the text that was asked for: {text}")
+    return repro.replace(symptom=OutputSymptom(present=(f"*{text}*",), quote=text)).noted(note)
+
+
+class Lab:
+    """Keeps sandboxes from one run to the next. Close it, or use it in a `with`."""
+
+    def __init__(
+        self, settings: Settings, watcher: Watcher | None = None, reader: Reader | None = None
+    ) -> None:
+        self.settings = settings
+        self.watcher = Relay(watcher or Watcher())
+        self.reader = reader or Rules()
+        self.runner = Runner(settings, self.watcher)
+
+    @property
+    def toolchain(self) -> Toolchain:
+        return self.runner.resources.toolchain
+
+    def run(self, repro: Repro, request: Request | None = None) -> Result:
+        started = time.monotonic()
+        request = request or Request()
+        if request.expect is not None:
+            repro = expecting(repro, request.expect)
+        try:
+            result = self._explore(repro, request) if request.explore else self._try(repro, request)
+        except OSError as error:
+            raise Failure(f"cannot use the cache at {self.settings.cache_dir}: {error}") from error
+        return result.replace(seconds=round(time.monotonic() - started, 2))
+
+    def _explore(self, repro: Repro, request: Request) -> Result:
+        result = self._try(repro, request)
+        for number, variant in enumerate(repro.variants[:MAX_VARIANTS], 2):
+            if result.hits:
+                break
+            text = f"Ran configuration {number} of the report, as the first showed no hit"
+            rival = repro.replace(files=repro.files | variant, variants=())
+            other = self._try(rival.noted(Note(kind="guess", rule="variant", text=text)), request)
+            if other.hits or result.verdict == Verdict.NOT_REPRODUCED != other.verdict:
+                result = other
+        if request.is_as_reported and result.hits:
+            return self._with_control(result, request)
+        return result
+
+    def _try(self, repro: Repro, request: Request) -> Result:
+        """Run it, first mending what Terraform objects to if that is allowed."""
+        if not repro.missing and not symptom_step(repro):
+            repro = repro.replace(missing=("a step that runs a command",))
+        if not repro.missing:
+            repro = vendor_modules(repro, self.settings)
+        rounds = MAX_REPAIR_ROUNDS if request.explore else 0
+        deadline = None
+        while not repro.missing and not repro.unavailable:
+            try:
+                staging = self.runner.stage(repro, request)
+                # Downloads are not charged to the budget.
+                deadline = deadline or time.monotonic() + (request.budget or self.settings.budget)
+                with self.runner.trial(repro, staging, request) as trial:
+                    mended = self.reader.revise(repro, Transcript(*trial.first)) if rounds else None
+                    if mended is None:
+                        return trial.complete(deadline)
+                repro, rounds = mended, rounds - 1
+            except Unavailable as error:
+                # Another version or build may yet run it, so the repro itself stays as it is.
+                return unrun(repro.replace(unavailable=(str(error),))).replace(repro=repro)
+        return unrun(repro)
+
+    def _with_control(self, result: Result, request: Request) -> Result:
+        repro = result.repro
+        if not repro.good or not repro.good.providers.keys() <= result.providers.keys():
+            return result
+        steady = result.verdict == Verdict.REPRODUCED
+        control = self._try(
+            repro,
+            Request(
+                pins=repro.good,
+                runs=min(result.runs, MIN_RUNS) if steady else request.runs,
+                rate=None if steady else STEADY_RATE,
+                budget=(request.budget or self.settings.budget) * _CONTROL_BUDGET_SHARE,
+                explore=False,
+            ),
+        )
+        stood_in = {p for p in control.programs if p.stands_in_for} - set(result.programs)
+        if not control.runs or stood_in or control.programs == result.programs:
+            return result
+        result = result.replace(comparisons=(control.as_comparison("control"),))
+        if not control.hits or isinstance(repro.symptom, NoCheck):
+            return result
+        result = result.replace(reasons=(Reason(code="control-hit"), *result.reasons))
+        if not any(note.doubt for note in repro.notes):
+            return result
+        # What a good version shows too, in a repro that we had to guess at, is likely our doing.
+        outcomes = tuple(outcome.replace(hit=False) for outcome in result.outcomes)
+        return result.replace(
+            verdict=Verdict.INCONCLUSIVE, hits=0, interval=None, outcomes=outcomes
+        )
+
+    def release(self) -> None:
+        """Let the cache evict the CLIs and providers of the runs so far."""
+        self.runner.release()
+
+    def close(self) -> None:
+        self.runner.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self.close()

@@ -1,0 +1,1 @@
+"""This repro, these versions, N runs. It neither reads reports nor repairs them."""

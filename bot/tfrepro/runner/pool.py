@@ -1,0 +1,105 @@
+"""The sandboxes of an experiment, one for each worker. They serve one repro after another."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+
+from tfrepro.emulators.protocol import Emulator
+from tfrepro.errors import Failure
+from tfrepro.runner.replay.server import ReplayServer
+from tfrepro.runner.shared_mount import INSIDE, SharedMount
+from tfrepro.sandbox.backend import Backend
+from tfrepro.sandbox.sandbox import Sandbox
+from tfrepro.templating import render
+
+_MAX_WORKERS = 256
+
+
+class SandboxPool:
+    def __init__(
+        self,
+        backend: Backend,
+        mount: SharedMount,
+        emulators: Sequence[Emulator],
+        replay: ReplayServer | None,
+    ) -> None:
+        self.emulators = tuple(emulators)
+        self.replay = replay
+        self._servers: list[Emulator | ReplayServer] = [replay] if replay else []
+        self._servers += emulators
+        self._backend = backend
+        self._mounts = {str(INSIDE): mount.path}
+        for server in self._servers:
+            self._mounts |= server.mounts
+        self._lock = threading.Lock()
+        self._open: set[Sandbox] = set()
+        self._slots: dict[int, Future[Sandbox]] = {}
+        self._closed = False
+        # Starts and ends happen off the main thread, where Ctrl-C cannot cut them in half.
+        self._chores = ThreadPoolExecutor(_MAX_WORKERS)
+
+    def start(self, workers: int) -> None:
+        """Start sandboxes ahead of need."""
+        for worker in range(workers):
+            self._slot(worker)
+
+    @contextmanager
+    def sandbox(self, worker: int) -> Iterator[Sandbox]:
+        """The worker's sandbox. One that fails is dropped, and the next use gets a new one."""
+        try:
+            sandbox = self._slot(worker).result()
+            try:
+                yield sandbox
+            except Failure:
+                self._dismiss(sandbox)
+                raise
+        except Failure:
+            self._slots.pop(worker, None)
+            raise
+
+    def run_alone(self, script: str) -> str:
+        """Run a script of ours in a fresh folder, outside any run."""
+        with self.sandbox(0) as sandbox:
+            sandbox.chore(render("run/reset.sh.j2", pristine=None))
+            output = sandbox.chore(script, 300)
+            sandbox.sweep()
+        return output
+
+    def _slot(self, worker: int) -> Future[Sandbox]:
+        with self._lock:
+            if self._closed:
+                raise Failure("the experiment was stopped")
+            if worker not in self._slots:
+                self._slots[worker] = self._chores.submit(self._launch)
+            return self._slots[worker]
+
+    def _launch(self) -> Sandbox:
+        sandbox = Sandbox(self._backend.launch(self._mounts))
+        with self._lock:
+            self._open.add(sandbox)
+            wanted = not self._closed
+        try:
+            if wanted and self._servers:
+                sandbox.chore(render("run/reset.sh.j2", pristine=None))
+                for server in self._servers:
+                    server.start(sandbox)
+        except Failure:
+            self._dismiss(sandbox)
+            raise
+        if not wanted:
+            self._dismiss(sandbox)
+        return sandbox
+
+    def _dismiss(self, sandbox: Sandbox) -> None:
+        sandbox.close()
+        with self._lock:
+            self._open.discard(sandbox)
+
+    def close(self) -> None:
+        with self._lock:
+            if not self._closed:
+                for sandbox in self._open:
+                    self._chores.submit(self._dismiss, sandbox)
+            self._closed = True
+        self._chores.shutdown()

@@ -1,0 +1,124 @@
+"""Repeats a run on every worker until enough is known, or the time is up."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
+
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
+
+from tfrepro.errors import Failure
+from tfrepro.judge.sighting import VOID, Judge, Sighting
+from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE, runs_to_rule_out
+from tfrepro.judge.tally import Tally
+from tfrepro.judge.verdict import with_hits_marked
+from tfrepro.model.observation import Observation
+from tfrepro.model.repro import Repro
+from tfrepro.runner.step_runner import StepRunner
+from tfrepro.runner.watcher import Watcher
+
+_ATTEMPTS = 3
+# Once hits and misses have both been seen, more runs only sharpen the rate.
+_RUNS_FOR_A_RATE = 100
+
+T = TypeVar("T")
+Run = tuple[Observation, Sighting]
+
+
+def persistently(action: Callable[[], T]) -> T:
+    """A failure of ours is no run: try again in a new sandbox, a few times."""
+    retrying = Retrying(
+        retry=retry_if_exception_type(Failure), stop=stop_after_attempt(_ATTEMPTS), reraise=True
+    )
+    return retrying(action)
+
+
+def one_run(step_runner: StepRunner, judge: Judge, worker: int) -> Run:
+    for _ in range(_ATTEMPTS):
+        observation = persistently(lambda: step_runner.run(worker))
+        sighting = judge.sight(observation)
+        if sighting.kind != "lost-output":
+            break
+    return observation, sighting
+
+
+@dataclass(frozen=True, kw_only=True)
+class Quota:
+    runs: int
+    # None for exactly `runs` runs.
+    deadline: float | None
+    enough_hits: int | None = None
+
+    def has_room_for(self, runs: int, seconds: float) -> bool:
+        """Whether it may take that many runs, and that much time."""
+        in_time = self.deadline is None or time.monotonic() + seconds < self.deadline
+        return runs <= self.runs and in_time
+
+
+class Series:
+    def __init__(self, repro: Repro, quota: Quota, watcher: Watcher) -> None:
+        self.tally = Tally()
+        self._repro = repro
+        self._quota = quota
+        self._watcher = watcher
+        self._lock = threading.Lock()
+        self._under_way = 0
+        self._pace = 0.0
+        self._stopped = False
+        watcher.started(quota.runs)
+
+    def count(self, observation: Observation, sighting: Sighting) -> None:
+        with self._lock:
+            self.tally.add(sighting)
+            self._pace = sum(record.seconds for record in observation.steps)
+            self._watcher.ran(observation, sighting.hit)
+
+    def _wants_more(self) -> bool:
+        quota, tally = self._quota, self.tally
+        begun = tally.runs + self._under_way
+        if self._stopped or begun >= quota.runs:
+            return False
+        if quota.enough_hits and tally.kinds["hit"] >= quota.enough_hits:
+            return False
+        if quota.deadline is None:
+            return True
+        if tally.kinds.keys() <= VOID - {"lost-output"} | {"missing"}:
+            # These come back every time, and some take minutes to.
+            return False
+        if begun >= runs_to_rule_out(STEADY_RATE) and tally.kinds.keys() == {"setup-failed"}:
+            return False
+        if begun >= _RUNS_FOR_A_RATE and self._is_mixed():
+            return False
+        return begun < MIN_RUNS or time.monotonic() + self._pace < quota.deadline
+
+    def _is_mixed(self) -> bool:
+        groups = with_hits_marked(self._repro, self.tally.groups())
+        return len({g.sighting.hit for g in groups if g.sighting.kind not in VOID}) > 1
+
+    def _work(self, run: Callable[[int], Run], worker: int) -> None:
+        try:
+            while self._begin():
+                self.count(*run(worker))
+                with self._lock:
+                    self._under_way -= 1
+        except BaseException:
+            self._stopped = True
+            raise
+
+    def _begin(self) -> bool:
+        with self._lock:
+            wanted = self._wants_more()
+            self._under_way += wanted
+            return wanted
+
+    def complete(self, run: Callable[[int], Run], workers: int) -> None:
+        pool = ThreadPoolExecutor(workers)
+        try:
+            for work in [pool.submit(self._work, run, n) for n in range(workers)]:
+                work.result()
+        finally:
+            self._stopped = True
+            # After Ctrl-C the workers end when the lab closes their sandboxes.
+            pool.shutdown(wait=False)

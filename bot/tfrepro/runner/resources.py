@@ -1,0 +1,95 @@
+"""What the trials of one tfrepro share: the sandboxes, the programs and their folder."""
+
+from collections.abc import Collection
+from functools import cache, cached_property
+from pathlib import Path
+
+from tfrepro.emulators.aws import Moto
+from tfrepro.emulators.choice import emulators_for
+from tfrepro.hcl.requirements import CLI
+from tfrepro.model.repro import Repro
+from tfrepro.model.request import Request
+from tfrepro.runner.local import local_cli, local_provider
+from tfrepro.runner.mirror import Mirror
+from tfrepro.runner.pool import SandboxPool
+from tfrepro.runner.replay.server import ReplayServer
+from tfrepro.runner.shared_mount import SharedMount
+from tfrepro.runner.stages import Stage
+from tfrepro.runner.watcher import Watcher
+from tfrepro.sandbox.backend import Backend
+from tfrepro.sandbox.choice import choose_backend
+from tfrepro.settings import Settings
+from tfrepro.toolchain.toolchain import Installed, Toolchain
+
+_CLI_MEMORY_MB = 300
+_MEMORY_SHARE = 0.75
+
+
+class RunnerResources:
+    def __init__(self, settings: Settings, watcher: Watcher) -> None:
+        self.settings = settings
+        self.watcher = watcher
+        self.mount = SharedMount(settings.cache_dir)
+        self._toolchain_for = cache(lambda arch: Toolchain(settings, arch, watcher.downloading))
+        self._pool: SandboxPool | None = None
+        self._builds: dict[tuple[str, Path], Installed] = {}
+
+    @cached_property
+    def backend(self) -> Backend:
+        backend = choose_backend(self.settings, self._toolchain_for, self.mount.owner)
+        self.mount.clear_abandoned(backend.clear)
+        return backend
+
+    @cached_property
+    def toolchain(self) -> Toolchain:
+        """For CLIs and providers. What the sandboxes have mounted is held by another."""
+        return Toolchain(self.settings, self.backend.arch, self.watcher.downloading)
+
+    @cached_property
+    def mirror(self) -> Mirror:
+        return Mirror(self.mount, self.backend.arch)
+
+    def pool_for(self, repro: Repro, providers: Collection[str]) -> SandboxPool:
+        """The sandboxes of the last trial, unless this one needs other emulators."""
+        toolchain = self._toolchain_for(self.backend.arch)
+        emulators = emulators_for(repro, providers, toolchain)
+        if self._pool and list(self._pool.emulators) != emulators:
+            self._pool.close()
+            self._pool = None
+        if not self._pool:
+            replays = self.settings.tuning and any(isinstance(e, Moto) for e in emulators)
+            replay = ReplayServer.fetch(toolchain) if replays else None
+            self._pool = SandboxPool(self.backend, self.mount, emulators, replay)
+        return self._pool
+
+    def workers(self, stage: Stage, pool: SandboxPool) -> int:
+        # Terraform may start a provider twice over, and each takes about half its file's size.
+        providers = sum(provider.path.stat().st_size for provider in stage.providers) >> 20
+        needed = _CLI_MEMORY_MB + providers + sum(e.memory_mb for e in pool.emulators)
+        room = int(self.backend.memory_mb * _MEMORY_SHARE) // needed
+        return self.settings.jobs or max(1, min(self.backend.cores, room))
+
+    def local_builds(self, request: Request) -> dict[str, Installed]:
+        paths = {CLI: request.binary} if request.binary else {}
+        paths |= request.provider_binaries
+        for name, path in paths.items():
+            if (name, path) not in self._builds:
+                self._builds[name, path] = (
+                    local_cli(path, self.mount, self._pool or self.pool_for(Repro(), ()))
+                    if name == CLI
+                    else local_provider(name, path, self.mount)
+                )
+        return {name: self._builds[name, path] for name, path in paths.items()}
+
+    def release_programs(self) -> None:
+        if "toolchain" in vars(self):
+            self.mirror.clear()
+            self.toolchain.release()
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+        self.release_programs()
+        self.mount.close()
+        if "backend" in vars(self):
+            self._toolchain_for(self.backend.arch).release()

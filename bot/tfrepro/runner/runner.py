@@ -1,0 +1,51 @@
+"""Sets a repro up on its programs. Sandboxes are kept from one trial to the next."""
+
+from contextlib import closing
+from functools import cached_property
+
+from tfrepro.errors import BadInput
+from tfrepro.model.repro import Repro
+from tfrepro.model.request import Request
+from tfrepro.runner.resources import RunnerResources
+from tfrepro.runner.stages import Staging, needed_providers, stage_programs
+from tfrepro.runner.trial import Trial
+from tfrepro.runner.watcher import Watcher
+from tfrepro.settings import Settings
+
+
+def _check_providers(repro: Repro, request: Request) -> None:
+    needed = needed_providers(repro)
+    for name in (*request.pins.providers, *request.provider_binaries):
+        if name not in needed and name not in repro.versions.providers:
+            used = ", ".join(needed) or "no provider"
+            raise BadInput(f"the configuration does not use {name}: it uses {used}")
+
+
+class Runner:
+    def __init__(self, settings: Settings, watcher: Watcher) -> None:
+        self._settings = settings
+        self._watcher = watcher
+
+    @cached_property
+    def resources(self) -> RunnerResources:
+        return RunnerResources(self._settings, self._watcher)
+
+    def stage(self, repro: Repro, request: Request) -> Staging:
+        """Choose and download each step's programs. Raises `Unavailable`."""
+        _check_providers(repro, request)
+        local = self.resources.local_builds(request)
+        return stage_programs(repro, request.pins, self.resources.toolchain, local)
+
+    def trial(self, repro: Repro, staging: Staging, request: Request) -> closing[Trial]:
+        """Makes the first run. The caller then has the trial completed, or drops it."""
+        self._watcher.status("setting up")
+        return closing(Trial(self.resources, repro, staging, request))
+
+    def release(self) -> None:
+        """Let the cache evict the CLIs and providers of the runs so far."""
+        if resources := vars(self).get("resources"):
+            resources.release_programs()
+
+    def close(self) -> None:
+        if resources := vars(self).pop("resources", None):
+            resources.close()

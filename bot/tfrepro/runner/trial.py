@@ -1,0 +1,133 @@
+"""One repro on one set of versions: set up, run once, and then run many times."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from tfrepro.emulators.choice import is_remote
+from tfrepro.emulators.needs import calls_an_api
+from tfrepro.judge.sighting import Judge, symptom_step
+from tfrepro.judge.statistics import INTERMITTENT_RATE, MIN_RUNS, STEADY_RATE, runs_to_rule_out
+from tfrepro.judge.verdict import Conditions, conclude
+from tfrepro.model.repro import Repro
+from tfrepro.model.request import Request
+from tfrepro.model.result import Reason, Result
+from tfrepro.runner.repeat import Quota, Run, Series, one_run, persistently
+from tfrepro.runner.replay.scope import suits_replay, with_replay
+from tfrepro.runner.replay.shortcut import Shortcut
+from tfrepro.runner.resources import RunnerResources
+from tfrepro.runner.scripts import (
+    CONSTRAINTS_RULE,
+    ScriptWriter,
+    stage_environment,
+)
+from tfrepro.runner.stages import Stage, Staging, private_hosts
+from tfrepro.runner.step_runner import StepRunner
+
+# The replay costs a rehearsal, which fewer runs would not earn back.
+_RUNS_FOR_A_SHORTCUT = 6
+
+
+class Trial:
+    def __init__(
+        self, resources: RunnerResources, repro: Repro, staging: Staging, request: Request
+    ) -> None:
+        self._resources = resources
+        self._staging = staging
+        self._request = request
+        self._hosts = private_hosts(repro).values()
+        providers = [program.name for program in staging.at_symptom.programs[1:]]
+        self._pool = resources.pool_for(repro, providers)
+        self._runs = request.runs or resources.settings.runs
+        self._workers = min(
+            resources.workers(staging.at_symptom, self._pool), self._runs or 1 << 30
+        )
+        self._pool.start(self._workers)
+        self._replays = self._pool.replay is not None and suits_replay(repro)
+
+        writer = ScriptWriter(repro, self._environment, self._overrides, resources.settings.tuning)
+        scripts = [writer.script(n, stage) for n, stage in enumerate(staging.stages, 1)]
+        if is_remote(providers) and not calls_an_api(repro):
+            # No emulator was started, so later steps could only fail for lack of a server.
+            del scripts[symptom_step(repro) :]
+        # Notes on constraints belong to the versions of one trial.
+        notes = [note for note in repro.notes if note.rule != CONSTRAINTS_RULE]
+        self.repro = repro.replace(notes=(*notes, *dict.fromkeys(writer.notes)))
+        self._scripts = scripts
+        self._step_runner = StepRunner(
+            repro, scripts, self._pool, resources.mount, resources.settings
+        )
+        self._judge = Judge(
+            repro, remote=is_remote(providers), version=staging.at_symptom.cli.program.version
+        )
+        persistently(self._step_runner.prepare)
+        self.first = one_run(self._step_runner, self._judge, 0)
+
+    def _environment(self, stage: Stage) -> dict[str, str]:
+        environment = stage_environment(
+            self._resources.mirror.folder(stage, self._hosts, self._replays)
+        )
+        for emulator in self._pool.emulators:
+            path = f"{environment['PATH']}:{emulator.environment['PATH']}"
+            environment |= {**emulator.environment, "PATH": path}
+        return environment
+
+    def _overrides(self, files: Mapping[str, str], stage: Stage) -> dict[str, str]:
+        return {
+            path: text
+            for emulator in self._pool.emulators
+            for path, text in emulator.overrides(files, stage.cli.program).items()
+        }
+
+    def _runner(self, quota: Quota) -> Callable[[int], Run]:
+        observation, sighting = self.first
+        seconds = sum(record.seconds for record in observation.steps)
+        needed = _RUNS_FOR_A_SHORTCUT * seconds / self._workers
+        pays = quota.has_room_for(_RUNS_FOR_A_SHORTCUT, needed)
+        # In a comparison, a result with no hit speaks for a fix. Only full runs may do that.
+        is_compared = not (self._request.explore and self._request.is_as_reported)
+        if not (self._replays and pays) or (is_compared and not sighting.hit):
+            return partial(one_run, self._step_runner, self._judge)
+        replayed = self._step_runner.with_scripts(with_replay(self.repro, self._scripts))
+        return Shortcut(self._step_runner, replayed, self._judge, self.first).run
+
+    def complete(self, deadline: float) -> Result:
+        request, repro = self._request, self.repro
+        aim = runs_to_rule_out(
+            request.rate or (INTERMITTENT_RATE if repro.intermittent else STEADY_RATE)
+        )
+        quota = Quota(
+            runs=self._runs or max(aim, MIN_RUNS),
+            deadline=None if self._runs else deadline,
+            enough_hits=request.enough_hits,
+        )
+        series = Series(repro, quota, self._resources.watcher)
+        series.count(*self.first)
+        series.complete(self._runner(quota), self._workers)
+
+        emulators = self._pool.emulators
+        imitations = [emulator.program for emulator in emulators if not emulator.is_real]
+        caveats = [Reason(code="emulated", subject=f"{p.name} {p.version}") for p in imitations]
+        caveats += [
+            Reason(code="stand-in", subject=f"{p.name} {p.version} stood in for {p.stands_in_for}")
+            for p in (*self._staging.programs, *(emulator.program for emulator in emulators))
+            if p.stands_in_for
+        ]
+        caveats += [
+            Reason(code="unstated-version", subject=f"{program.name} {program.version}")
+            for program in self._staging.unstated
+        ]
+        enough = aim if request.rate or repro.intermittent else MIN_RUNS
+        conditions = Conditions(enough_runs=enough, caveats=tuple(caveats))
+        cli, *providers = self._staging.at_symptom.programs
+        return conclude(repro, series.tally.groups(), conditions).replace(
+            tool=cli.name,
+            version=cli.version,
+            providers={provider.name: provider.version for provider in providers},
+            programs=self._staging.programs,
+            emulators=tuple(emulator.program for emulator in emulators),
+            sandbox=self._resources.backend.name,
+            platform=f"linux_{self._resources.backend.arch}",
+        )
+
+    def close(self) -> None:
+        self._step_runner.close()

@@ -1,0 +1,1 @@
+"""Questions that take many experiments: which release, which build, which lines."""

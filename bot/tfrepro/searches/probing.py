@@ -1,0 +1,167 @@
+"""Runs a baseline's repro on other versions, with all else as it was and within one budget."""
+
+import re
+import time
+
+from tfrepro.judge.statistics import MIN_RUNS
+from tfrepro.judge.verdict import counts_disagreement
+from tfrepro.model.findings import Probe, State
+from tfrepro.model.repro import Repro
+from tfrepro.model.request import Request
+from tfrepro.model.result import Result
+from tfrepro.model.versions import Pins, is_exact
+from tfrepro.reproduce.lab import Lab
+from tfrepro.searches.confidence import HITS_FOR_A_RATE, Sample
+
+# With no budget named, a whole strategy may take as long as this many single runs may.
+BUDGETS = 10
+_BASELINE_SHARE = 0.25
+# These may be the symptom in other words or at another step, so the other runs prove nothing.
+_NEAR_MISSES = ("similar-error", "early-symptom")
+_MISMATCH = re.compile(r"Incompatible\s+API\s+version")
+
+
+def _cannot_talk(result: Result) -> bool:
+    """Whether the CLI and a provider have no plugin protocol in common."""
+    return not result.hits and any(_MISMATCH.search(o.sample) for o in result.outcomes)
+
+
+def _stand_in(result: Result, pins: Pins) -> str:
+    """What could not be had of the versions asked for."""
+    asked = {**pins.providers, result.tool: pins.version}
+    ran = {**result.providers, result.tool: result.version}
+    return ", ".join(
+        f"{p.name} {p.stands_in_for} cannot be had; the nearest is {p.version}"
+        for p in result.programs
+        if p.stands_in_for and (p.stands_in_for, p.version) == (asked.get(p.name), ran.get(p.name))
+    )
+
+
+def _judged(result: Result, pins: Pins) -> tuple[State, str]:
+    if not result.runs:
+        return "unavailable", "; ".join(reason.subject for reason in result.reasons)
+    if lacking := _stand_in(result, pins):
+        return "unavailable", lacking
+    if result.hits:
+        return "shows", ""
+    failures = [outcome for outcome in result.outcomes if not outcome.label.endswith("succeeded")]
+    codes = {reason.code for reason in result.reasons}
+    if not result.misses or _cannot_talk(result) or not codes.isdisjoint(_NEAR_MISSES):
+        return "untestable", failures[0].label if failures else result.reasons[0].subject
+    if "other-error" in codes and failures:
+        return "other-error", failures[0].sample
+    return "clean", ""
+
+
+def probe_of(result: Result, pins: Pins) -> Probe:
+    """What one series of runs says of the versions that `pins` asked for."""
+    state, quote = _judged(result, pins)
+    if state == "unavailable":
+        return _unrun(result, pins, state).replace(quote=quote)
+    # Where disagreement is the symptom, the first run has nothing to disagree with.
+    misses = max(result.misses - counts_disagreement(result.repro), 0)
+    return Probe(
+        tool=result.tool,
+        version=result.version,
+        providers=result.providers,
+        state=state,
+        runs=result.runs,
+        hits=result.hits,
+        misses=0 if state == "untestable" else misses,
+        quote=quote,
+    )
+
+
+def _unrun(like: Result, pins: Pins, state: State) -> Probe:
+    return Probe(
+        tool=pins.tool or like.tool,
+        version=pins.version or like.version,
+        providers=like.providers | pins.providers,
+        state=state,
+    )
+
+
+def _together(earlier: Probe, later: Probe) -> Probe:
+    if later.state in ("untestable", "unavailable") and not earlier.hits:
+        return later.replace(runs=earlier.runs + later.runs)
+    leading = earlier if earlier.hits or later.state == "clean" else later
+    counts = {n: getattr(earlier, n) + getattr(later, n) for n in ("runs", "hits", "misses")}
+    return leading.replace(**counts)
+
+
+def sample_of(probe: Probe) -> Sample:
+    return Sample(probe.hits, probe.misses)
+
+
+class Prober:
+    """Making one runs the baseline, which is also when the repro is repaired."""
+
+    def __init__(self, lab: Lab, repro: Repro, request: Request, *, full: bool = False) -> None:
+        """The baseline stops once it has a rate to go by, unless it is to be `full`."""
+        self._lab = lab
+        self._began = time.monotonic()
+        self._budget = request.budget or lab.settings.budget * BUDGETS
+        self._asked = request.pins
+        self._pace = 0.0
+        first = request.replace(
+            budget=min(lab.settings.budget, self._budget * _BASELINE_SHARE),
+            enough_hits=None if full or request.runs else 2 * HITS_FOR_A_RATE,
+        )
+        self.baseline = lab.run(repro, first)
+
+    @property
+    def seconds(self) -> float:
+        return round(time.monotonic() - self._began, 2)
+
+    @property
+    def seconds_left(self) -> float:
+        return self._budget - (time.monotonic() - self._began)
+
+    def not_run(self, pins: Pins) -> Probe:
+        return _unrun(self.baseline, pins, "not-run")
+
+    def run(self, request: Request) -> Result:
+        """Run with only what the request names changed."""
+        baseline = self.baseline
+        if not baseline.runs:
+            # The reported versions cannot be had, so nothing has been repaired yet.
+            return self._lab.run(baseline.repro, request.replace(pins=self._over({}, request.pins)))
+        request = request.replace(explore=False)
+        self._lab.release()
+        held = self._over(baseline.providers, request.pins)
+        result = self._lab.run(self._repro(held), request.replace(pins=held))
+        stated = {n: v for n, v in baseline.providers.items() if n in baseline.reported.providers}
+        freed = self._over(stated, request.pins)
+        if _cannot_talk(result) and freed != held:
+            # A provider whose version nobody named is chosen afresh, to suit this CLI.
+            return self._lab.run(self._repro(freed), request.replace(pins=freed))
+        return result
+
+    def more(self, request: Request, earlier: Probe | None, runs: int) -> Probe:
+        """Add up to `runs` runs to a probe, or as many as there is time for."""
+        # A few runs come first, because those that tell nothing can be very slow.
+        most = self.seconds_left / self._pace if earlier and self._pace else MIN_RUNS
+        least = 1 + counts_disagreement(self.baseline.repro)
+        result = self.run(request.replace(runs=max(least, min(runs + least - 1, int(most)))))
+        self._pace = result.seconds / result.runs if result.runs else self._pace
+        probe = probe_of(result, request.pins)
+        return _together(earlier, probe) if earlier else probe
+
+    def _over(self, providers: dict[str, str], pins: Pins) -> Pins:
+        return Pins(
+            tool=pins.tool or self._asked.tool or self.baseline.tool,
+            version=pins.version or self.baseline.version or self._asked.version,
+            providers=providers | self._asked.providers | pins.providers,
+        )
+
+    def _repro(self, pins: Pins) -> Repro:
+        """Unstated versions are written in, or pins would also move where an upgrade starts."""
+        repro, baseline = self.baseline.repro, self.baseline
+        chosen = {
+            n: v for n, v in baseline.providers.items() if n in pins.providers and is_exact(v)
+        }
+        versions = repro.versions.replace(
+            version=repro.versions.version or baseline.version,
+            providers=chosen | repro.versions.providers,
+        )
+        return repro.replace(versions=versions)

@@ -1,0 +1,32 @@
+"""Lays out HCL with Terraform's own `fmt`, which runs in the sandbox like any other command."""
+
+from tfrepro.hcl.parts import compact, without_comments
+from tfrepro.model.observation import Observation
+from tfrepro.model.repro import Repro
+from tfrepro.model.request import Request
+from tfrepro.model.steps import MAX_STEPS, Command
+from tfrepro.reproduce.lab import Lab
+from tfrepro.searches.shrinking.cuts import rewritten
+from tfrepro.searches.shrinking.inventory import is_hcl
+
+
+def uncommented(repro: Repro) -> Repro:
+    """Comments may speak of what is gone."""
+    return rewritten(repro, lambda p, text: compact(without_comments(text)) if is_hcl(p) else text)
+
+
+def formatted(lab: Lab, repro: Repro, request: Request) -> Repro:
+    """A file that `fmt` refuses stays as it is."""
+    texts = sorted({text for path, text in repro.every_file() if is_hcl(path) and text.strip()})
+    steps = [Command(args=("fmt", "-"), stdin=text, may_fail=True) for text in texts[:MAX_STEPS]]
+    laid_out: dict[str, str] = {}
+
+    def hear(observation: Observation, hit: bool) -> None:
+        for record in observation.steps:
+            if not record.failed and "\0" not in record.output:
+                laid_out[texts[record.number - 1]] = record.output
+
+    with lab.watcher.overheard(hear):
+        job = Repro(versions=repro.versions, date=repro.date, steps=steps)
+        lab.run(job, Request(binary=request.binary, runs=1, explore=False))
+    return rewritten(repro, lambda path, text: laid_out.get(text, text) if is_hcl(path) else text)

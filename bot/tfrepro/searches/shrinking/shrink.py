@@ -1,0 +1,142 @@
+"""The smallest repro that can be found within a budget, and its hit rate."""
+
+import time
+from contextlib import suppress
+
+from tfrepro.errors import Failure
+from tfrepro.model.findings import Guard, Shrinkage
+from tfrepro.model.repro import Note, Repro
+from tfrepro.model.request import Request
+from tfrepro.model.result import Outcome, Result, Verdict
+from tfrepro.model.symptoms import NoCheck
+from tfrepro.reproduce.lab import Lab
+from tfrepro.runner.stages import needed_providers
+from tfrepro.searches.probing import BUDGETS
+from tfrepro.searches.shrinking.checks import Checker
+from tfrepro.searches.shrinking.cut_policy import CutPolicy
+from tfrepro.searches.shrinking.fingerprint import FailureFingerprint
+from tfrepro.searches.shrinking.layout import formatted, uncommented
+from tfrepro.searches.shrinking.passes import OutOfTime, Shrinker
+
+# Of the budget, for each of the first hit, the original's rate and the final rate.
+_MEASURING_SHARE = 0.15
+# If the smallest fails its last runs: how many kept repros to go back, at each try.
+_RETREATS = (0, 1, 3, 7)
+
+
+def _telling_outcome(result: Result) -> Outcome:
+    """Where runs merely disagree, it is the one that fails which has to stay."""
+    failing = (o for o in result.outcomes if o.signature)
+    return (isinstance(result.repro.symptom, NoCheck) and next(failing, None)) or result.outcomes[0]
+
+
+def _settled(result: Result, request: Request, step: int) -> Repro:
+    """With the step and the versions written in, so that no cut can change them."""
+    repro = result.repro
+    released = {n: v for n, v in result.providers.items() if n not in request.provider_binaries}
+    versions = repro.versions.replace(providers=repro.versions.providers | released)
+    if not request.binary:
+        versions = versions.replace(tool=result.tool, version=result.version)
+    text = "Shrunk, on the versions that were run. Other notes describe the repro as it was"
+    notes = [note for note in repro.notes if note.kind != "read" or note.doubt or note.invented]
+    return repro.replace(
+        versions=versions, symptom=repro.symptom.replace(step=step), variants=(), notes=notes
+    ).noted(Note(kind="repair", rule="shrunk", text=text))
+
+
+def _finished(repro: Repro, flaky: bool) -> Repro:
+    needed = needed_providers(repro)
+    providers = {name: v for name, v in repro.versions.providers.items() if name in needed}
+    return repro.replace(
+        versions=repro.versions.replace(providers=providers),
+        intermittent=repro.intermittent or flaky,
+    )
+
+
+def _guard(checker: Checker, fingerprint: FailureFingerprint) -> Guard:
+    if fingerprint.fault and fingerprint.fault.is_evident:
+        return "evident"
+    # Printed values change their form between releases, so for those a clean control proves little.
+    if checker.standard.is_steady and (fingerprint.fault or fingerprint.change):
+        checker.find_control()
+    return "control" if checker.control else "error" if fingerprint.fault else "subject"
+
+
+class _Job:
+    def __init__(self, lab: Lab, request: Request) -> None:
+        self._lab = lab
+        self._request = request
+        self._began = time.monotonic()
+        budget = request.budget or lab.settings.budget * BUDGETS
+        self._share = min(lab.settings.budget, budget * _MEASURING_SHARE)
+        self._last_cut = self._began + budget - self._share
+
+    @property
+    def seconds(self) -> float:
+        return round(time.monotonic() - self._began, 2)
+
+    def shrinkage(self, repro: Repro) -> Shrinkage:
+        request = self._request.replace(budget=self._share)
+        first = self._lab.run(repro, request.replace(enough_hits=1))
+        if not first.hits:
+            return Shrinkage(baseline=first)
+        outcome = _telling_outcome(first)
+        original = _settled(first, request, outcome.step)
+        checker = Checker(self._lab, original, request, outcome)
+        if not checker.fingerprint or not checker.standard.original.hits:
+            return Shrinkage(baseline=first)
+        # The second series is the better count, but only the first knows what stood in for what.
+        baseline = checker.baseline.replace(
+            reported=first.reported,
+            reasons=tuple(dict.fromkeys((*first.reasons, *checker.baseline.reasons))),
+            repro=first.repro,
+        )
+
+        guard = _guard(checker, checker.fingerprint)
+        policy = CutPolicy(guard, checker.fingerprint, whole_lines=not checker.standard.is_steady)
+        shrinker = Shrinker(original, policy, lambda smaller: self._keeps(checker, smaller))
+        finished = shrinker.shrink()
+        result, cuts = self._confirmed(checker, shrinker.history)
+        return Shrinkage(
+            baseline=baseline,
+            result=result,
+            guard=guard,
+            control=checker.control,
+            tried=shrinker.tried,
+            runs=first.runs + checker.runs,
+            out_of_time=not finished,
+            cuts=cuts,
+            retreated=cuts < len(shrinker.history) - 1,
+        )
+
+    def _keeps(self, checker: Checker, repro: Repro) -> bool:
+        pace = max(checker.baseline.seconds, 0.01) / checker.baseline.runs
+
+        def affordable_runs() -> int:
+            if (left := self._last_cut - time.monotonic()) <= 0:
+                raise OutOfTime
+            return 1 + int(left / pace)
+
+        affordable_runs()
+        # A cut may take away a bound. If the fault is ours, the last runs meet it too.
+        with suppress(Failure):
+            return checker.keeps(repro, affordable_runs)
+        return False
+
+    def _confirmed(self, checker: Checker, history: list[Repro]) -> tuple[Result, int]:
+        """The smallest that holds up in fresh runs, and the number of cuts that led to it."""
+        flaky = checker.baseline.verdict == Verdict.FLAKY
+        for back in (back for back in _RETREATS if back < len(history)):
+            plain = _finished(history[-1 - back], flaky)
+            neat = formatted(self._lab, uncommented(plain), self._request)
+            # The symptom may lie in the very layout.
+            for repro in (neat, plain) if neat != plain and not back else (neat,):
+                if result := checker.measured(repro, self._request.runs, self._share / (1 + back)):
+                    return result, len(history) - 1 - back
+        return checker.baseline, 0
+
+
+def shrink(lab: Lab, repro: Repro, request: Request) -> Shrinkage:
+    """`request.runs` is for the rates before and after, and `request.budget` for all of it."""
+    job = _Job(lab, request)
+    return job.shrinkage(repro).replace(seconds=job.seconds)

@@ -1,0 +1,135 @@
+"""All that the sources have of one program, and the way from a wish to an installed release."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tfrepro.errors import Failure, TfreproError, Unavailable
+from tfrepro.model.result import Program
+from tfrepro.model.versions import LATEST, is_exact, is_prerelease, order
+from tfrepro.toolchain.cached_source import CachedSource
+from tfrepro.toolchain.choice import Choice, Wish, choices
+from tfrepro.toolchain.eras import placed
+from tfrepro.toolchain.source import NotServed, Release, Unreachable
+
+LIST_SECONDS = 24 * 3600
+# For `latest`, and for a version that the list lacks: it may have come out this morning.
+RECENT_LIST_SECONDS = 1800
+
+
+@dataclass(frozen=True)
+class Installed:
+    program: Program
+    path: Path
+
+
+class ReleaseCatalog:
+    """`shelves` are in order of preference."""
+
+    def __init__(
+        self, name: str, shelves: list[CachedSource], max_age: float = LIST_SECONDS
+    ) -> None:
+        self._name = name
+        self._shelves = shelves
+        self._lists: dict[str, dict[str, Release]] = {}
+        self._outages: dict[str, str] = {}
+        self._download_was_blocked = False
+        for shelf in shelves:
+            try:
+                self._lists[shelf.origin.name] = {r.version: r for r in shelf.releases(max_age)}
+            except Unreachable as error:
+                self._outages[shelf.origin.name] = str(error)
+        self.releases = placed(name, self._merged())
+        if not self._lists and not self.releases:
+            raise Failure(f"cannot look for {name}: {'; '.join(self._outages.values())}")
+
+    def stable_versions(self) -> list[str]:
+        return [r.version for r in self.releases if r.built and not is_prerelease(r.version)]
+
+    def install(self, wish: Wish) -> Installed:
+        for choice in choices(wish, self.releases):
+            if installed := _cached(self._shelves, choice) or self._download(choice):
+                return installed
+        raise self._refusal(wish)
+
+    def _merged(self) -> list[Release]:
+        cached = [Release(v) for shelf in self._shelves for v in shelf.cached_versions()]
+        merged: dict[str, Release] = {}
+        for release in [*(r for found in self._lists.values() for r in found.values()), *cached]:
+            first = merged.setdefault(release.version, release)
+            merged[release.version] = replace(
+                first,
+                date=min(filter(None, (first.date, release.date)), default=None),
+                built=first.built or release.built,
+            )
+        return list(merged.values())
+
+    def _download(self, choice: Choice) -> Installed | None:
+        """A failed checksum or signature is not caught here, so no other source covers it up."""
+        for shelf in self._shelves:
+            listed = self._lists.get(shelf.origin.name, {})
+            if choice.version in listed and listed[choice.version].built:
+                try:
+                    return _installed(shelf, choice, shelf.obtain(choice.version))
+                except NotServed:
+                    self.releases = [
+                        replace(r, built=False) if r.version == choice.version else r
+                        for r in self.releases
+                    ]
+                except Unreachable as error:
+                    self._outages[shelf.origin.name] = str(error)
+                    self._download_was_blocked = True
+        return None
+
+    def _refusal(self, wish: Wish) -> TfreproError:
+        asked = f"{self._name} {wish.wanted or wish.constraint}".strip()
+        outages = "; ".join(self._outages.values())
+        if self._download_was_blocked or not self._lists:
+            return Failure(f"cannot download {asked}: {outages}")
+        message = f"{asked} {self._why_not(wish)}"
+        if near := self._neighbours(wish):
+            message += f"; the nearest that can be had: {' and '.join(near)}"
+        return Unavailable(f"{message} ({outages})" if outages else message)
+
+    def _why_not(self, wish: Wish) -> str:
+        asked = " or ".join(self._lists)
+        everything = [replace(release, built=True) for release in self.releases]
+        if choices(replace(wish, protocols=frozenset()), self.releases):
+            return f"has no release on {asked} that speaks a plugin protocol of this CLI"
+        if any(choice.stands_in_for is None for choice in choices(wish, everything)):
+            return f"exists, but {asked} serves no build of it for linux_{self._shelves[0].arch}"
+        makers = [s.origin.name for s in self._shelves if s.origin.is_maker]
+        if makers and makers[0] in self._lists:
+            return f"was never released, or was withdrawn: {makers[0]} does not list it"
+        return f"is not on {asked}, which has only some releases"
+
+    def _neighbours(self, wish: Wish) -> list[str]:
+        usable = {release.version for release in self.releases if wish.can_talk_to(release)}
+        versions = [version for version in self.stable_versions() if version in usable]
+        if wish.wanted in (None, LATEST):
+            return versions[-1:]
+        older = [version for version in versions if order(version) < order(wish.wanted)]
+        return older[-1:] + versions[len(older) :][:1]
+
+
+def install(wish: Wish, shelves: list[CachedSource]) -> Installed:
+    wanted = wish.wanted or ""
+    # A package's own version may have only two numbers.
+    is_whole = is_exact(wanted) or (wanted and shelves[0].kind == "package")
+    if is_whole and (installed := _cached(shelves, Choice(wanted))):
+        return installed
+    catalog = ReleaseCatalog(wish.name, shelves)
+    unlisted = is_exact(wanted) and all(r.version != wanted for r in catalog.releases)
+    if unlisted or wanted == LATEST:
+        catalog = ReleaseCatalog(wish.name, shelves, RECENT_LIST_SECONDS)
+    return catalog.install(wish)
+
+
+def _cached(shelves: list[CachedSource], choice: Choice) -> Installed | None:
+    for shelf in shelves:
+        if path := shelf.find(choice.version):
+            return _installed(shelf, choice, path)
+    return None
+
+
+def _installed(shelf: CachedSource, choice: Choice, path: Path) -> Installed:
+    return Installed(Program(name=shelf.name, origin=shelf.origin.name, **choice._asdict()), path)

@@ -1,0 +1,40 @@
+import pytest
+
+from tests.support.building import repro_of
+from tfrepro.model.symptoms import ErrorSymptom
+from tfrepro.readers.rules.repair.tidy import tidy
+
+CALL = 'module "kid" {\n  source = "./kid"\n  size = 1\n}\nlocals {\n  a = 1 / 0\n}\n'
+
+
+@pytest.mark.parametrize(
+    ("pasted", "tidied"),
+    [
+        ("locals {\n  a = “b”\n}\n", 'locals {\n  a = "b"\n}\n'),
+        ("locals {\n  ...\n  a = max(b...)\n}\n", "locals {\n  a = max(b...)\n}\n"),
+        ("locals {\n  a = [1,\n", "locals {\n  a = [1,\n  ]\n}\n"),
+        ('locals {\n  a = 1\n  b = "cut sh', "locals {\n  a = 1\n}\n"),
+        ('terraform {\n  backend "s3" {}\n}\n', "terraform {\n  \n}\n"),
+    ],
+)
+def test_what_pasting_did_is_undone_and_disclosed(pasted, tidied):
+    repro = tidy(repro_of(pasted, "init"))
+    assert repro.files == {"main.tf": tidied}
+    assert repro.notes[0].diff
+
+
+def test_a_reported_syntax_error_is_left_in():
+    symptom = ErrorSymptom(summary="Unclosed configuration block")
+    repro = repro_of("locals {\n", "init", symptom=symptom)
+    assert tidy(repro) == repro
+
+
+def test_a_module_that_is_not_shown_is_asked_for():
+    assert tidy(repro_of(CALL, "init")).missing == ('the files of module "kid" (./kid)',)
+
+
+def test_an_empty_module_stands_in_where_the_error_points_elsewhere():
+    symptom = ErrorSymptom(summary="Operation failed", quote="   6:   a = 1 / 0")
+    repro = tidy(repro_of(CALL, "init", symptom=symptom))
+    assert 'variable "size" {}' in repro.files["kid/main.tf"]
+    assert (repro.missing, repro.notes[0].asks) == ((), 'the files of module "kid" (./kid)')

@@ -1,0 +1,66 @@
+import pytest
+
+from tests.support.building import repro_of
+from tfrepro.model.steps import Command, Edit, Outside, Shell
+from tfrepro.model.symptoms import (
+    CrashSymptom,
+    DiffSymptom,
+    ErrorSymptom,
+    HangSymptom,
+    NoCheck,
+    OutputSymptom,
+)
+from tfrepro.runner.replay.scope import suits_replay, with_replay
+from tfrepro.runner.scripts import Script
+
+QUEUE = 'resource "aws_sqs_queue" "jobs" {}\n'
+
+
+@pytest.mark.parametrize(
+    ("symptom", "suits"),
+    [
+        (DiffSymptom(), True),
+        (ErrorSymptom(summary="Invalid for_each argument"), True),
+        (OutputSymptom(present=("1 to add",)), True),
+        (CrashSymptom(), False),
+        (HangSymptom(), False),
+        (NoCheck(), False),
+        (ErrorSymptom(summary="Plugin did not respond"), False),
+        (ErrorSymptom(summary="Failed to obtain provider schema"), False),
+        (ErrorSymptom(detail="rpc error: code = Unavailable"), False),
+        (ErrorSymptom(detail="doesn't match any of the checksums"), False),
+    ],
+)
+def test_a_symptom_that_may_lie_in_loading_the_provider_gets_full_runs(symptom, suits):
+    assert suits_replay(repro_of(QUEUE, "init", "plan", symptom=symptom)) is suits
+
+
+@pytest.mark.parametrize(
+    ("files", "step"),
+    [
+        ({}, Command(args=("plan",), env={"TF_LOG": "trace"})),
+        ({}, Shell(script="TF_LOG=debug terraform plan")),
+        ({"app/.terraform.lock.hcl": ""}, "plan"),
+        ({"many.tf": " ".join(f"aws_type_{n}" for n in range(500))}, "plan"),
+    ],
+)
+def test_logs_a_lock_file_or_too_many_types_get_full_runs(files, step):
+    repro = repro_of({"main.tf": QUEUE, **files}, "init", step, symptom=DiffSymptom())
+    assert not suits_replay(repro)
+
+
+def test_the_types_of_every_step_are_kept_for_the_commands_that_need_no_others():
+    repro = repro_of(
+        {"main.tf": QUEUE, "terraform.tfstate": '{"type": "aws_sns_topic"}'},
+        "init",
+        Outside(files={"vpc.tf": 'data "aws_vpc" "main" {}'}),
+        Edit(files={"main.tf": 'resource "aws_eip" "front" {}'}),
+        "-chdir=. import aws_iam_role.ci ci",
+        Shell(script="terraform plan"),
+        "console",
+    )
+    switch = (
+        "export TFREPRO_REPLAYED_TYPES='aws_eip aws_iam_role aws_sns_topic aws_sqs_queue aws_vpc'\n"
+    )
+    scripts = with_replay(repro, [Script("")] * len(repro.steps))
+    assert [script.text for script in scripts] == ["", switch, "", switch, "", ""]
