@@ -15,7 +15,9 @@ from tfrepro.model.symptoms import (
     HangSymptom,
     NoCheck,
     OutputSymptom,
+    QuerySymptom,
     Symptom,
+    WarningSymptom,
 )
 from tfrepro.output.crashes import Crash, crash_in
 from tfrepro.output.diagnostics import Diagnostic, errors
@@ -210,7 +212,7 @@ def find(symptom: Symptom, record: StepRecord, vocabulary: Vocabulary) -> Match 
             return _diff(symptom, record, vocabulary)
         case OutputSymptom():
             return _output(symptom, record)
-        case NoCheck():
+        case NoCheck() | WarningSymptom() | QuerySymptom():
             return None
         case _:
             assert_never(symptom)

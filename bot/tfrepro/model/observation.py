@@ -2,7 +2,19 @@
 
 from typing import Literal
 
+from tfrepro.model.symptoms import Document
 from tfrepro.model.value import Value
+
+
+class Answer(Value):
+    """What one query found after its step."""
+
+    of: Document
+    jq: str
+    # None where there was no document, or the query failed.
+    holds: bool | None
+    # Why there is no answer, or else an excerpt of what the query looked at. Untrusted text.
+    shown: str = ""
 
 
 class StepRecord(Value):
@@ -14,6 +26,10 @@ class StepRecord(Value):
     seconds: float
     limit: Literal["time", "output"] | None = None
     failed: bool = False
+    # The step did not go as the repro says it must, so the run ended here, short of the symptom:
+    # it succeeded in spite of `must_fail`, or the moment for its `signal` or `during` never came.
+    unmet: Literal["must-fail", "signal", "during"] | None = None
+    answers: tuple[Answer, ...] = ()
 
 
 class Observation(Value):

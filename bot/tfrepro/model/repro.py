@@ -9,8 +9,8 @@ from pydantic import Field, model_validator
 
 from tfrepro.model.files import Files
 from tfrepro.model.steps import MAX_STEPS, Edit, Outside, Step, Switch
-from tfrepro.model.symptoms import NoCheck, Symptom
-from tfrepro.model.value import Value
+from tfrepro.model.symptoms import MAX_CHECKS, Check, NoCheck, Symptom
+from tfrepro.model.value import Value, about
 from tfrepro.model.versions import Pins, Versions
 
 # Parts of a run that tfrepro speeds up or replaces, and has to leave alone or own up to if the
@@ -21,9 +21,9 @@ Topic = Literal["lock-file", "version-constraints", "plugins", "cluster-login", 
 class Span(Value):
     """Lines of one post, counted from 1. Post 0 is the opening post, and its line 0 the title."""
 
-    post: int = 0
-    first: int
-    last: int
+    post: Annotated[int, about("Which post: 0 for the opening one, then each comment.")] = 0
+    first: Annotated[int, about("The first line.")]
+    last: Annotated[int, about("The last line.")]
 
     def __str__(self) -> str:
         if not self.last:
@@ -37,52 +37,98 @@ class Span(Value):
 class Note(Value):
     """How one part of a repro came to be: read from the thread, guessed, or repaired."""
 
-    kind: Literal["read", "guess", "repair"]
-    rule: str
-    text: str
-    where: Span | None = None
-    diff: str = ""
-    # What runs may differ from what the reporter ran in a way that hides the symptom, so a clean
-    # result is only `inconclusive`.
-    doubt: bool = False
-    # Names, values and paths that we made up. An error about one of them is ours.
-    invented: tuple[str, ...] = ()
-    # What to ask the reporter for, should the repro show no hit without it.
-    asks: str = ""
-    # The symptom was found to rest on this part of ours, so no run counts as a hit.
-    causes_symptom: bool = False
+    kind: Annotated[Literal["read", "guess", "repair"], about("How the part came to be.")]
+    rule: Annotated[str, about("A short name for what made it.")]
+    text: Annotated[str, about("What was done, in a sentence.")]
+    where: Annotated[Span | None, about("The lines of the thread that it came from.")] = None
+    diff: Annotated[str, about("The change to the reporter's files, as a unified diff.")] = ""
+    doubt: Annotated[
+        bool,
+        about(
+            "What runs may differ from what the reporter ran in a way that hides the symptom, so "
+            "a clean result is only `inconclusive`."
+        ),
+    ] = False
+    invented: Annotated[
+        tuple[str, ...],
+        about("Names, values and paths that were made up. An error about one of them is no hit."),
+    ] = ()
+    asks: Annotated[
+        str, about("What to ask the reporter for, should the repro show no hit without it.")
+    ] = ""
+    causes_symptom: Annotated[
+        bool, about("The symptom was found to rest on this part, so no run counts as a hit.")
+    ] = False
 
 
 class Repro(Value):
-    format: Literal[1] = 1
-    title: str = ""
-    source: str = ""
-    # Unstated versions are chosen from the releases of this time.
-    date: datetime.date | None = None
-    intermittent: bool = False
-    # What the bug may lie in. Nothing below the readers infers that from words.
-    involves: tuple[Topic, ...] = ()
-    # Each entry asks for one thing. With any, nothing is run and the verdict is `needs-info`.
-    missing: tuple[str, ...] = ()
-    # Each entry names something that cannot be had, which makes the verdict `unsupported`.
-    unavailable: tuple[str, ...] = ()
-    versions: Versions = Versions()
-    # Versions that the report says are free of the symptom. They are run as a control.
-    good: Pins | None = None
-    symptom: Symptom = NoCheck()
-    steps: Annotated[tuple[Step, ...], Field(max_length=MAX_STEPS)] = ()
-    files: Files = {}
-    # Rival configurations, each laid over `files`. They are tried in turn if `files` shows no hit.
-    variants: tuple[Files, ...] = ()
-    notes: tuple[Note, ...] = ()
+    """A bug report as an experiment: versions, steps, and what to look for."""
+
+    format: Annotated[Literal[1], about("The version of this format.")] = 1
+    title: Annotated[str, about("The report's title.")] = ""
+    source: Annotated[str, about("Where the report came from.")] = ""
+    date: Annotated[
+        datetime.date | None, about("Unstated versions are chosen from the releases of this day.")
+    ] = None
+    intermittent: Annotated[bool, about("The report says that the trouble comes and goes.")] = False
+    involves: Annotated[
+        tuple[Topic, ...],
+        about(
+            "What the bug may lie in, of the parts that tfrepro speeds up or replaces. It then "
+            "leaves them alone, or owns up to them."
+        ),
+    ] = ()
+    missing: Annotated[
+        tuple[str, ...],
+        about("Things to ask for. With any, nothing is run and the verdict is `needs-info`."),
+    ] = ()
+    unavailable: Annotated[
+        tuple[str, ...], about("Things that cannot be had. With any, the verdict is `unsupported`.")
+    ] = ()
+    versions: Annotated[Versions, about("The versions that the report states.")] = Versions()
+    good: Annotated[
+        Pins | None,
+        about("Versions that the report says are free of the symptom. They are run as a control."),
+    ] = None
+    symptom: Annotated[
+        Symptom, about("The main check of what was seen. A run has to get to its step.")
+    ] = NoCheck()
+    also: Annotated[
+        tuple[Check, ...],
+        Field(max_length=MAX_CHECKS),
+        about("Further checks of what was seen. In a hit, all of them hold too."),
+    ] = ()
+    expected: Annotated[
+        tuple[Check, ...],
+        Field(max_length=MAX_CHECKS),
+        about("Checks that together say what the reporter expected instead."),
+    ] = ()
+    steps: Annotated[
+        tuple[Step, ...], Field(max_length=MAX_STEPS), about("What the reporter does, in order.")
+    ] = ()
+    files: Annotated[Files, about("The text files that a run starts with.")] = {}
+    variants: Annotated[
+        tuple[Files, ...],
+        about("Rival files, each set laid over the others and tried in turn if there is no hit."),
+    ] = ()
+    notes: Annotated[tuple[Note, ...], about("How each part came to be.")] = ()
 
     @model_validator(mode="after")
-    def _symptom_has_a_step(self) -> Self:
-        if self.symptom.step and self.symptom.step > len(self.steps):
-            raise ValueError(f"symptom.step is {self.symptom.step}, of {len(self.steps)} steps")
-        if self.symptom.step and isinstance(self.steps[self.symptom.step - 1], Edit | Switch):
-            raise ValueError(f"symptom.step is {self.symptom.step}, a step that runs nothing")
+    def _checks_have_steps(self) -> Self:
+        named = [("symptom", self.symptom)]
+        named += [(f"also.{n}", check) for n, check in enumerate(self.also, 1)]
+        named += [(f"expected.{n}", check) for n, check in enumerate(self.expected, 1)]
+        for name, check in named:
+            if check.step and check.step > len(self.steps):
+                raise ValueError(f"{name}.step is {check.step}, of {len(self.steps)} steps")
+            if check.step and isinstance(self.steps[check.step - 1], Edit | Switch):
+                raise ValueError(f"{name}.step is {check.step}, a step that runs nothing")
         return self
+
+    @property
+    def checks(self) -> tuple[Symptom, ...]:
+        """Those of what was seen, and those of what was expected."""
+        return (self.symptom, *self.also, *self.expected)
 
     def noted(self, *notes: Note) -> Self:
         return self.replace(notes=(*self.notes, *(n for n in notes if n not in self.notes)))

@@ -2,7 +2,12 @@
 
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
+
+
+def about(description: str) -> object:
+    """Says what a field means, to a reader of the code and of `tfrepro schema`."""
+    return Field(description=description)
 
 
 class Value(BaseModel):
