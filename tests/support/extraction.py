@@ -35,7 +35,11 @@ def read(text: str) -> Repro:
 
 
 def steps_of(repro: Repro) -> str:
-    """The steps on one line, with each edit as the lines that it takes out and puts in."""
+    return "; ".join(_steps(repro))
+
+
+def _steps(repro: Repro) -> list[str]:
+    """Each step on one line, with an edit as the lines that it takes out and puts in."""
     shown = []
     for number, step in enumerate(repro.steps, 1):
         if isinstance(step, Edit):
@@ -50,7 +54,7 @@ def steps_of(repro: Repro) -> str:
             shown.append(" ".join(step.args) + typed + "?" * step.may_fail)
         else:
             shown.append(str(step))
-    return "; ".join(shown)
+    return shown
 
 
 def check_of(repro: Repro) -> dict[str, object]:
@@ -61,3 +65,28 @@ def check_of(repro: Repro) -> dict[str, object]:
 
 def doubts(repro: Repro) -> set[str]:
     return {note.rule for note in repro.notes if note.doubt}
+
+
+def summary_of(repro: Repro) -> str:
+    """All that a verdict rests on, one fact to a line."""
+    versions, check = repro.versions, check_of(repro)
+    stated = (
+        {versions.tool: versions.version or "unstated"} | versions.providers | versions.services
+    )
+    good = {versions.tool: repro.good.version} | repro.good.providers if repro.good else {}
+    lines = [f"version: {name} {version}" for name, version in stated.items()]
+    lines += [f"good: {name} {version}" for name, version in good.items() if version]
+    lines += [f"file: {path}, {len(text.splitlines())} lines" for path, text in repro.files.items()]
+    lines += [f"variant: {', '.join(files)}" for files in repro.variants]
+    for number, (step, text) in enumerate(zip(repro.steps, _steps(repro), strict=True), 1):
+        env = "".join(f"{name}={value} " for name, value in getattr(step, "env", {}).items())
+        folder = getattr(step, "directory", ".")
+        lines.append(f"step {number}: {env}{text}" + f" (in {folder})" * (folder != "."))
+    lines.append(f"symptom: {check.pop('kind')}")
+    for name, value in check.items():
+        lines += [f"  {name}: {one}" for one in (value if isinstance(value, list) else [value])]
+    lines += ["intermittent"] * repro.intermittent
+    lines += [f"involves: {topic}" for topic in repro.involves]
+    lines += [f"missing: {text}" for text in repro.missing]
+    lines += [f"doubt: {rule}" for rule in sorted(doubts(repro))]
+    return "".join(f"{line}\n" for line in lines)
