@@ -20,6 +20,7 @@ from tfrepro.readers.rules.steps.sequence import read_steps
 from tfrepro.readers.rules.symptoms.choice import is_intermittent, read_symptom
 from tfrepro.readers.rules.symptoms.diffs import is_perpetual
 from tfrepro.readers.rules.symptoms.failures import failure_in
+from tfrepro.readers.rules.topics import with_topics
 from tfrepro.readers.rules.versions.choice import good_versions, read_versions
 
 _OTHER_PLATFORM = re.compile(
@@ -108,7 +109,7 @@ def _read(reading: Reading) -> Repro:
 def extract(thread: Thread) -> Repro:
     reading = Reading(thread)
     try:
-        return _asking_for_versions(tidy(_read(reading)))
+        return with_topics(_asking_for_versions(tidy(_read(reading))))
     except ValidationError as error:
         raise BadInput.invalid("the report is past a limit", error) from error
 
@@ -157,4 +158,5 @@ def corrected(repro: Repro, markdown: str) -> Repro:
         diff=diff_of(repro.files, files),
     )
     missing = tuple(text for text in repro.missing if "upgraded from" in text)
-    return tidy(repro.replace(files=files, variants=(), missing=missing, notes=(*notes, note)))
+    mended = repro.replace(files=files, variants=(), missing=missing, notes=(*notes, note))
+    return with_topics(tidy(mended))
