@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 from tfrepro.errors import BadInput
 from tfrepro.github.reference import parse_reference
+from tfrepro.model.decoding import ENCODINGS, decoded
 from tfrepro.model.files import MANIFEST
 from tfrepro.model.folder import read_folder
 from tfrepro.model.repro import Repro
@@ -19,9 +20,9 @@ def _text(stream: BinaryIO, name: str) -> str:
     content = stream.read(_MAX_BYTES + 1)
     if len(content) > _MAX_BYTES:
         raise BadInput(f"{name} is larger than the limit of {_MAX_BYTES >> 20} MB")
-    if b"\0" in content:
-        raise BadInput(f"{name} is not UTF-8 text: save it as UTF-8")
-    return content.decode("utf-8-sig", errors="replace")
+    if (text := decoded(content)) is None:
+        raise BadInput(f"{name} is not text in {ENCODINGS}: save it as UTF-8")
+    return text
 
 
 def _thread(source: str, settings: Settings) -> Thread:

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 
 from tfrepro.fetch.hosts import NotFetched
+from tfrepro.model.decoding import decoded
 from tfrepro.model.files import is_safe_path
 
 MAX_MEMBERS = 20_000
@@ -24,6 +25,8 @@ _CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\._|\.terraform\.(?:lock\.hcl|tfstat
 # GitHub refuses these as attachments, so people add `.txt`.
 _DISGUISED = re.compile(r"(\.(?:tf|tofu|tfvars|tfstate|hcl|json|sh|ya?ml|tpl|tftpl))\.txt$", re.I)
 _NEEDED = (".tf", ".tofu", ".tf.json", ".tfvars", ".tfstate")
+# What a cut through UTF-8 leaves.
+_REST_OF_A_CHARACTER = bytes(range(0x80, 0xC0))
 _DAMAGE = (
     zipfile.BadZipFile,
     tarfile.TarError,
@@ -81,9 +84,13 @@ def _texts(members: Iterable[_Member]) -> dict[str, str]:
         unpacked += size
         if size > MAX_FILE_BYTES and path.endswith(_NEEDED):
             raise NotFetched(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB")
-        # A log tells most at its end. Any other file is whole or not there.
-        if b"\0" not in data and (size <= MAX_FILE_BYTES or _is_log(path)):
-            found[path] = data.decode("utf-8-sig", errors="replace")
+        if size > MAX_FILE_BYTES:
+            # A log tells most at its end. Any other file is whole or not there.
+            if not _is_log(path):
+                continue
+            data = data.lstrip(_REST_OF_A_CHARACTER)
+        if (text := decoded(data)) is not None:
+            found[path] = text
             kept += len(data)
         if kept > MAX_TEXT_BYTES:
             raise NotFetched(f"it holds more than {MAX_TEXT_BYTES >> 20} MB of text")

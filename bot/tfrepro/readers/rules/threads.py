@@ -23,6 +23,8 @@ _BYLINE = re.compile(
 _REPOSITORY = re.compile(r"github\.com/([\w.-]{1,100}/[\w.-]{1,100})/issues/")
 _REPOSITORY_LINE = re.compile(r"([\w-]{1,40}) ?/ ?((?:terraform|opentofu)[\w-]{0,60})")
 _GH_VIEW = re.compile(r"title:\t(.*)\n(?:[\w-]+:\t.*\n){1,20}--\n")
+# A JSON array, as `gh issue list --json` prints it, or objects one a line, as `--jq '.[]'` does.
+_ISSUE_LIST = re.compile(r'\s*(?:\[\s*(?:\{\s*"|\]\s*\Z)|\{\s*".*\}\n\{")')
 
 
 class _SavedPost(BaseModel):
@@ -105,6 +107,8 @@ def read_thread(text: str, source: str = "") -> Thread:
     text = normalised(text)
     if not text.strip():
         raise BadInput(f"{source or 'the report'} is empty")
+    if _ISSUE_LIST.match(text):
+        raise BadInput(f"{source or 'the input'} is a list of issues: give one issue at a time")
     if re.match(r'\s*\{\s*"', text):
         return _from_json(text, source)
     if viewed := _GH_VIEW.match(text):
