@@ -91,9 +91,11 @@ resource "aws_athena_named_query" "totals" {
 
 
 def test_the_aws_command_reaches_moto_and_tags_a_bucket_as_it_is_created(lab):
-    script = """
-aws s3api create-bucket --bucket exports --create-bucket-configuration 'Tags=[{Key=team,Value=ops}]'
-aws s3api get-bucket-tagging --bucket exports --output text
+    # The bucket goes into the host name, where its two hyphens are no valid IDNA.
+    script = r"""
+aws s3api create-bucket --bucket my--exports \
+  --create-bucket-configuration 'Tags=[{Key=team,Value=ops}]'
+aws s3api get-bucket-tagging --bucket my--exports --output text
 """
     symptom = OutputSymptom(present=("TAGSET team ops",))
     assert lab.run(aws_repro(LOGS, Shell(script=script), symptom=symptom), ONCE).hits == 1

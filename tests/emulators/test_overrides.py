@@ -21,7 +21,7 @@ AWS, KUBERNETES = "zz_tfrepro_aws_override.tf", "zz_tfrepro_kubernetes_override.
 
 def overrides(files, version="1.9.8"):
     cli = Program(name="terraform", version=version, origin="conda-forge")
-    emulators = Moto(None, None, None, {}), Cluster(cli, {}, True)
+    emulators = Moto(program=cli, is_real=False), Cluster(program=cli, is_real=True, packages={})
     return {p: text for e in emulators for p, text in e.overrides(files, cli).items()}
 
 

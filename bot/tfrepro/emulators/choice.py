@@ -1,17 +1,20 @@
 """Which emulators a repro needs."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Sequence
+from importlib import import_module
 
-from tfrepro.emulators import aws, kubernetes
+from tfrepro.emulators.declaration import Declaration, Emulator
 from tfrepro.emulators.needs import calls_an_api
-from tfrepro.emulators.protocol import Emulator
+from tfrepro.emulators.proxy import Proxy
+from tfrepro.emulators.server import Server
 from tfrepro.model.repro import Repro
 from tfrepro.toolchain.toolchain import Toolchain
 
-_EMULATORS: dict[tuple[str, ...], Callable[[Repro, Toolchain], Emulator]] = {
-    aws.PROVIDERS: aws.Moto.fetch,
-    kubernetes.PROVIDERS: kubernetes.Cluster.fetch,
-}
+_FOLDERS = ("aws", "google", "kubernetes")
+
+DECLARATIONS: tuple[Declaration, ...] = tuple(
+    import_module(f"{__package__}.{folder}").DECLARATION for folder in _FOLDERS
+)
 _SELF_CONTAINED = {
     f"hashicorp/{name}"
     for name in (
@@ -26,18 +29,6 @@ _SELF_CONTAINED = {
         "tls",
     )
 }
-_GOOGLE = {
-    "GOOGLE_OAUTH_ACCESS_TOKEN": "offline",
-    "GOOGLE_PROJECT": "offline-project",
-    "GOOGLE_REGION": "us-central1",
-    "GOOGLE_ZONE": "us-central1-a",
-}
-# Providers insist on these before they make any call.
-_PLACEHOLDERS = {
-    "hashicorp/aws": {"AWS_DEFAULT_REGION": "us-east-1"},
-    "hashicorp/google": _GOOGLE,
-    "hashicorp/google-beta": _GOOGLE,
-}
 
 
 def is_remote(providers: Collection[str]) -> bool:
@@ -45,14 +36,30 @@ def is_remote(providers: Collection[str]) -> bool:
     return not _SELF_CONTAINED.issuperset(providers)
 
 
+def _serving(providers: Collection[str]) -> list[Declaration]:
+    return [each for each in DECLARATIONS if not set(each.providers).isdisjoint(providers)]
+
+
 def placeholders(providers: Collection[str]) -> dict[str, str]:
     """Variables that stand for the reporter's own shell. A step's own values win over them."""
-    return {k: v for name in providers for k, v in _PLACEHOLDERS.get(name, {}).items()}
+    return {k: v for each in _serving(providers) for k, v in each.placeholders.items()}
+
+
+def _needed(repro: Repro, providers: Collection[str]) -> list[Declaration]:
+    called = _serving(providers) if calls_an_api(repro) else []
+    return [each for each in DECLARATIONS if each in called or each.is_also_needed(repro)]
 
 
 def emulators_for(repro: Repro, providers: Collection[str], toolchain: Toolchain) -> list[Emulator]:
-    return [
-        fetch(repro, toolchain)
-        for served, fetch in _EMULATORS.items()
-        if not set(served).isdisjoint(providers) and calls_an_api(repro)
-    ]
+    return [each.fetch(repro, toolchain) for each in _needed(repro, providers) if each.fetch]
+
+
+def replayed_providers(repro: Repro, providers: Collection[str]) -> tuple[str, ...]:
+    needed = _needed(repro, providers)
+    return tuple(name for each in needed if each.replays_schemas for name in each.providers)
+
+
+def shared_servers(emulators: Sequence[Emulator], toolchain: Toolchain) -> list[Server]:
+    """What the emulators rest on. A client has one `HTTPS_PROXY`, so they have one proxy."""
+    sites = [emulator.site for emulator in emulators if emulator.site]
+    return [Proxy.fetch(sites, toolchain)] if sites else []

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from tfrepro.emulators import aws
 from tfrepro.runner.replay.server import launcher
 from tfrepro.runner.shared_mount import SharedMount
 from tfrepro.runner.stages import REGISTRIES, Stage
@@ -16,13 +15,14 @@ class Mirror:
     def __init__(self, mount: SharedMount, arch: str) -> None:
         self._mount = mount
         self._platform = f"linux_{arch}"
-        self._folders: dict[tuple[Stage, tuple[str, ...], bool], PurePosixPath] = {}
+        self._folders: dict[tuple[Stage, tuple[str, ...], tuple[str, ...]], PurePosixPath] = {}
 
     def folder(
-        self, stage: Stage, private_hosts: Iterable[str] = (), replays: bool = False
+        self, stage: Stage, private_hosts: Iterable[str] = (), replayed: tuple[str, ...] = ()
     ) -> PurePosixPath:
         """A folder with `bin`, for PATH, and `plugins`, for `init -plugin-dir`."""
-        key = (stage, (*REGISTRIES, *sorted(set(filter(_HOST.fullmatch, private_hosts)))), replays)
+        hosts = (*REGISTRIES, *sorted(set(filter(_HOST.fullmatch, private_hosts))))
+        key = (stage, hosts, replayed)
         if key not in self._folders:
             self._folders[key] = self._lay_out(*key)
         return self._folders[key]
@@ -32,7 +32,9 @@ class Mirror:
         while self._folders:
             self._mount.discard_folder(self._folders.popitem()[1])
 
-    def _lay_out(self, stage: Stage, hosts: tuple[str, ...], replays: bool) -> PurePosixPath:
+    def _lay_out(
+        self, stage: Stage, hosts: tuple[str, ...], replayed: tuple[str, ...]
+    ) -> PurePosixPath:
         folder = self._mount.new_path("stage")
         self._mount.add_program(folder / "bin/terraform", stage.cli.path)
         self._mount.add_link(folder / "bin/tofu", "terraform")
@@ -47,10 +49,10 @@ class Mirror:
                 # State written by 0.12 names its providers without a namespace.
                 places.append(f"{REGISTRIES[0]}/-/{name}/{version}/{self._platform}")
             path = provider.path
-            if replays and provider.program.name in aws.PROVIDERS:
+            if provider.program.name in replayed:
                 self._mount.add_program(folder / program, path)
                 script = launcher(folder / program).encode()
-                path = self._mount.add_file(folder / "launcher", script, 0o755)
+                path = self._mount.add_file(folder / f"{name}-launcher", script, 0o755)
             # Releases before 0.13 look in the top folder only.
             for place in (*places, "."):
                 self._mount.add_program(plugins / place / program, path)

@@ -4,16 +4,29 @@ import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
-from tfrepro.emulators.protocol import Emulator
+from tfrepro.emulators.declaration import Emulator
+from tfrepro.emulators.server import PROGRAMS, Server
 from tfrepro.errors import Failure
 from tfrepro.runner.replay.server import ReplayServer
 from tfrepro.runner.shared_mount import INSIDE, SharedMount
-from tfrepro.sandbox.backend import Backend
+from tfrepro.sandbox.backend import Backend, Mounts
 from tfrepro.sandbox.sandbox import Sandbox
 from tfrepro.templating import render
 
 _MAX_WORKERS = 256
+
+
+def _mounts_of(servers: Sequence[Server], mount: SharedMount) -> Mounts:
+    """What the servers have fetched, and a copy of their own programs."""
+    mounts: dict[str, Path] = {}
+    copy = mount.new_path("programs")
+    for server in servers:
+        for path, content in server.programs.files():
+            mount.add_file(copy / path.relative_to(PROGRAMS), content, 0o755)
+        mounts |= {**server.mounts, str(PROGRAMS): mount.path / copy.name}
+    return mounts
 
 
 class SandboxPool:
@@ -22,16 +35,14 @@ class SandboxPool:
         backend: Backend,
         mount: SharedMount,
         emulators: Sequence[Emulator],
+        shared: Sequence[Server],
         replay: ReplayServer | None,
     ) -> None:
         self.emulators = tuple(emulators)
         self.replay = replay
-        self._servers: list[Emulator | ReplayServer] = [replay] if replay else []
-        self._servers += emulators
+        self.servers: tuple[Server, ...] = (*([replay] if replay else []), *shared, *emulators)
         self._backend = backend
-        self._mounts = {str(INSIDE): mount.path}
-        for server in self._servers:
-            self._mounts |= server.mounts
+        self._mounts = {str(INSIDE): mount.path, **_mounts_of(self.servers, mount)}
         self._lock = threading.Lock()
         self._open: set[Sandbox] = set()
         self._slots: dict[int, Future[Sandbox]] = {}
@@ -80,9 +91,9 @@ class SandboxPool:
             self._open.add(sandbox)
             wanted = not self._closed
         try:
-            if wanted and self._servers:
+            if wanted and self.servers:
                 sandbox.chore(render("run/reset.sh.j2", pristine=None))
-                for server in self._servers:
+                for server in self.servers:
                     server.start(sandbox)
         except Failure:
             self._dismiss(sandbox)

@@ -4,8 +4,7 @@ from collections.abc import Collection
 from functools import cache, cached_property
 from pathlib import Path
 
-from tfrepro.emulators.aws import Moto
-from tfrepro.emulators.choice import emulators_for
+from tfrepro.emulators.choice import emulators_for, replayed_providers, shared_servers
 from tfrepro.hcl.requirements import CLI
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
@@ -57,9 +56,10 @@ class RunnerResources:
             self._pool.close()
             self._pool = None
         if not self._pool:
-            replays = self.settings.tuning and any(isinstance(e, Moto) for e in emulators)
-            replay = ReplayServer.fetch(toolchain) if replays else None
-            self._pool = SandboxPool(self.backend, self.mount, emulators, replay)
+            replayed = replayed_providers(repro, providers) if self.settings.tuning else ()
+            replay = ReplayServer.fetch(replayed, toolchain) if replayed else None
+            shared = shared_servers(emulators, toolchain)
+            self._pool = SandboxPool(self.backend, self.mount, emulators, shared, replay)
         return self._pool
 
     def workers(self, stage: Stage, pool: SandboxPool) -> int:

@@ -102,17 +102,17 @@ class StepRunner:
         return other
 
     def run(self, worker: int) -> Observation:
-        emulators = self._pool.emulators
+        servers = self._pool.servers
         first = self._shared_steps + 1 if self._pristine else 1
         with self._pool.sandbox(worker) as sandbox:
             sandbox.chore(self._reset)
-            for emulator in emulators:
-                emulator.reset(sandbox)
+            for server in servers:
+                server.reset(sandbox)
             records = self._run_steps(sandbox, range(first, len(self._scripts) + 1))
             if records[-1].limit == "output":
                 # The flood would drown whatever the emulators have to say.
-                emulators = ()
-            gaps = tuple(gap for emulator in emulators for gap in emulator.gaps(sandbox))
+                servers = ()
+            gaps = tuple(gap for server in servers for gap in server.gaps(sandbox))
             sandbox.sweep()
         return Observation(steps=(*self._shared, *records), gaps=gaps + refused_overrides(records))
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from tfrepro.emulators.choice import is_remote
 from tfrepro.emulators.needs import calls_an_api
+from tfrepro.emulators.server import with_servers
 from tfrepro.judge.sighting import Judge, symptom_step
 from tfrepro.judge.statistics import INTERMITTENT_RATE, MIN_RUNS, STEADY_RATE, runs_to_rule_out
 from tfrepro.judge.verdict import Conditions, conclude
@@ -42,7 +43,10 @@ class Trial:
             resources.workers(staging.at_symptom, self._pool), self._runs or 1 << 30
         )
         self._pool.start(self._workers)
-        self._replays = self._pool.replay is not None and suits_replay(repro)
+        replay = self._pool.replay
+        self._replayed = (
+            replay.providers if replay and suits_replay(repro, replay.providers) else ()
+        )
 
         writer = ScriptWriter(repro, self._environment, self._overrides, resources.settings.tuning)
         scripts = [writer.script(n, stage) for n, stage in enumerate(staging.stages, 1)]
@@ -63,13 +67,8 @@ class Trial:
         self.first = one_run(self._step_runner, self._judge, 0)
 
     def _environment(self, stage: Stage) -> dict[str, str]:
-        environment = stage_environment(
-            self._resources.mirror.folder(stage, self._hosts, self._replays)
-        )
-        for emulator in self._pool.emulators:
-            path = f"{environment['PATH']}:{emulator.environment['PATH']}"
-            environment |= {**emulator.environment, "PATH": path}
-        return environment
+        folder = self._resources.mirror.folder(stage, self._hosts, self._replayed)
+        return with_servers(stage_environment(folder), self._pool.servers)
 
     def _overrides(self, files: Mapping[str, str], stage: Stage) -> dict[str, str]:
         return {
@@ -85,9 +84,10 @@ class Trial:
         pays = quota.has_room_for(_RUNS_FOR_A_SHORTCUT, needed)
         # In a comparison, a result with no hit speaks for a fix. Only full runs may do that.
         is_compared = not (self._request.explore and self._request.is_as_reported)
-        if not (self._replays and pays) or (is_compared and not sighting.hit):
+        if not (self._replayed and pays) or (is_compared and not sighting.hit):
             return partial(one_run, self._step_runner, self._judge)
-        replayed = self._step_runner.with_scripts(with_replay(self.repro, self._scripts))
+        scripts = with_replay(self.repro, self._replayed, self._scripts)
+        replayed = self._step_runner.with_scripts(scripts)
         return Shortcut(self._step_runner, replayed, self._judge, self.first).run
 
     def complete(self, deadline: float) -> Result:

@@ -13,6 +13,7 @@ from tfrepro.model.symptoms import (
 from tfrepro.runner.replay.scope import suits_replay, with_replay
 from tfrepro.runner.scripts import Script
 
+AWS = ("hashicorp/aws",)
 QUEUE = 'resource "aws_sqs_queue" "jobs" {}\n'
 
 
@@ -32,7 +33,7 @@ QUEUE = 'resource "aws_sqs_queue" "jobs" {}\n'
     ],
 )
 def test_a_symptom_that_may_lie_in_loading_the_provider_gets_full_runs(symptom, suits):
-    assert suits_replay(repro_of(QUEUE, "init", "plan", symptom=symptom)) is suits
+    assert suits_replay(repro_of(QUEUE, "init", "plan", symptom=symptom), AWS) is suits
 
 
 @pytest.mark.parametrize(
@@ -46,7 +47,7 @@ def test_a_symptom_that_may_lie_in_loading_the_provider_gets_full_runs(symptom, 
 )
 def test_logs_a_lock_file_or_too_many_types_get_full_runs(files, step):
     repro = repro_of({"main.tf": QUEUE, **files}, "init", step, symptom=DiffSymptom())
-    assert not suits_replay(repro)
+    assert not suits_replay(repro, AWS)
 
 
 def test_the_types_of_every_step_are_kept_for_the_commands_that_need_no_others():
@@ -62,5 +63,5 @@ def test_the_types_of_every_step_are_kept_for_the_commands_that_need_no_others()
     switch = (
         "export TFREPRO_REPLAYED_TYPES='aws_eip aws_iam_role aws_sns_topic aws_sqs_queue aws_vpc'\n"
     )
-    scripts = with_replay(repro, [Script("")] * len(repro.steps))
+    scripts = with_replay(repro, AWS, [Script("")] * len(repro.steps))
     assert [script.text for script in scripts] == ["", switch, "", switch, "", ""]

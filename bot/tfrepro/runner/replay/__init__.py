@@ -1,4 +1,4 @@
-"""Spares a run the AWS provider's schema, which is most of what a small plan costs.
+"""Spares a run a large provider's schema, which is most of what a small plan costs.
 
 Terraform starts the provider three times for one `plan`, and each time has it describe a
 thousand resource types. A server in the sandbox answers that one question from a recording, cut

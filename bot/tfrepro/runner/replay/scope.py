@@ -1,7 +1,7 @@
 """Which repros, and which of their steps, may have the schema replayed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from tfrepro.model.repro import Repro
@@ -10,7 +10,6 @@ from tfrepro.model.symptoms import DiffSymptom, ErrorSymptom, OutputSymptom
 from tfrepro.runner.replay.server import TYPES_VARIABLE
 from tfrepro.runner.scripts import Script, is_about_locks
 
-_TYPE = re.compile(r"aws_[a-z0-9_]{1,100}")
 # They have to fit into one environment variable.
 _MAX_TYPES = 500
 # Any other command, and any shell line, may ask for the whole schema.
@@ -18,12 +17,14 @@ _COMMANDS = ("apply", "destroy", "import", "plan", "refresh", "show", "validate"
 _ABOUT_PLUGINS = re.compile(r"plugin|schema|rpc\b|TF_LOG", re.I)
 
 
-def _types(repro: Repro) -> list[str]:
+def _types(repro: Repro, providers: Collection[str]) -> list[str]:
+    prefixes = "|".join(re.escape(name.partition("/")[2]) for name in providers)
+    a_type = re.compile(rf"(?:{prefixes})_[a-z0-9_]{{1,100}}")
     texts = (*(text for _, text in repro.every_file()), *map(str, repro.steps))
-    return sorted({name for text in texts for name in _TYPE.findall(text)})
+    return sorted({name for text in texts for name in a_type.findall(text)})
 
 
-def suits_replay(repro: Repro) -> bool:
+def suits_replay(repro: Repro, providers: Collection[str]) -> bool:
     """A crash, a hang or an unnamed trouble may lie in the very work that is left out."""
     running = [step for step in repro.steps if isinstance(step, Command | Shell | Outside)]
     subject = [repro.symptom.model_dump_json(), *(f"{step} {step.env}" for step in running)]
@@ -33,7 +34,7 @@ def suits_replay(repro: Repro) -> bool:
         # The launcher does not have the provider's checksum.
         and not is_about_locks(repro)
         and not any(path.endswith(".terraform.lock.hcl") for path, _ in repro.every_file())
-        and len(_types(repro)) <= _MAX_TYPES
+        and len(_types(repro, providers)) <= _MAX_TYPES
     )
 
 
@@ -41,8 +42,10 @@ def _is_covered(step: Step) -> bool:
     return isinstance(step, Command | Outside) and subcommand(step.args) in _COMMANDS
 
 
-def with_replay(repro: Repro, scripts: Sequence[Script]) -> list[Script]:
-    switch = f"export {TYPES_VARIABLE}='{' '.join(_types(repro))}'\n"
+def with_replay(
+    repro: Repro, providers: Collection[str], scripts: Sequence[Script]
+) -> list[Script]:
+    switch = f"export {TYPES_VARIABLE}='{' '.join(_types(repro, providers))}'\n"
     return [
         replace(script, text=switch + script.text) if _is_covered(step) else script
         for step, script in zip(repro.steps, scripts, strict=False)

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Self
 
-from tfrepro.emulators.aws import PYTHON
+from tfrepro.emulators.server import PYTHON, Programs, Server, python_prefix
 from tfrepro.sandbox.backend import SCRATCH, Mounts
 from tfrepro.sandbox.sandbox import Sandbox
-from tfrepro.templating import render
 from tfrepro.toolchain.toolchain import Toolchain
 
 # Names the resource types to keep. Where it is not set, the launcher only starts the provider.
@@ -18,32 +17,24 @@ _PORT = 4578
 
 
 def launcher(program: PurePosixPath) -> str:
-    return render(
-        "replay/launcher.sh.j2", program=str(program), port=_PORT, types_variable=TYPES_VARIABLE
-    )
+    return f'#!/bin/bash\n{ReplayServer.programs.script("launcher.sh", _PORT, program)} "$@"\n'
 
 
 @dataclass(frozen=True)
-class ReplayServer:
+class ReplayServer(Server):
+    providers: tuple[str, ...]
     python: Path
     packages: Path
 
+    programs = Programs(__package__)
+
     @classmethod
-    def fetch(cls, toolchain: Toolchain) -> Self:
-        return cls(
-            toolchain.environment([f"python={PYTHON}"]), toolchain.wheels(_REQUIREMENTS, PYTHON)
-        )
+    def fetch(cls, providers: tuple[str, ...], toolchain: Toolchain) -> Self:
+        return cls(providers, python_prefix(toolchain), toolchain.wheels(_REQUIREMENTS, PYTHON))
 
     @property
     def mounts(self) -> Mounts:
         return {"/opt/python": self.python, "/opt/h2": self.packages}
 
     def start(self, sandbox: Sandbox) -> None:
-        sandbox.serve(
-            render(
-                "replay/serve.sh.j2",
-                port=_PORT,
-                types_variable=TYPES_VARIABLE,
-                sockets=f"{SCRATCH}/tmp",
-            )
-        )
+        sandbox.serve(self.programs.script("serve.sh", _PORT, f"{SCRATCH}/tmp"))

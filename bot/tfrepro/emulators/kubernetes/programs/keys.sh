@@ -1,4 +1,7 @@
-{# One key serves for TLS and for signing tokens. It is made here, and never leaves the sandbox. #}
+# shellcheck shell=bash source-path=SCRIPTDIR
+source "${BASH_SOURCE[0]%/*}/common.sh"
+
+# One key serves for TLS and for signing tokens. It is made here, and never leaves the sandbox.
 openssl req -config /dev/null -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 30 \
   -subj /CN=tfrepro -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:TRUE \
   -keyout server.key -out server.crt

@@ -8,8 +8,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Self
 
+from tfrepro.emulators.declaration import Declaration, Emulator
 from tfrepro.emulators.needs import names_command
 from tfrepro.emulators.overrides import (
     Body,
@@ -18,17 +19,16 @@ from tfrepro.emulators.overrides import (
     provider_blocks,
     unset,
 )
-from tfrepro.emulators.protocol import FOLDER
+from tfrepro.emulators.server import FOLDER, Programs
 from tfrepro.hcl.syntax import quoted, text_of
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Program
 from tfrepro.model.versions import allows, is_version, numbers
 from tfrepro.sandbox.backend import Mounts
 from tfrepro.sandbox.sandbox import Sandbox
-from tfrepro.templating import render
 from tfrepro.toolchain.toolchain import Toolchain
 
-_KUBERNETES, _HELM = PROVIDERS = ("hashicorp/kubernetes", "hashicorp/helm")
+_KUBERNETES, _HELM = _PROVIDERS = ("hashicorp/kubernetes", "hashicorp/helm")
 
 _KUBECONFIG = FOLDER / "kubeconfig"
 _START_SECONDS = 240
@@ -87,7 +87,7 @@ def wanted_server(repro: Repro) -> str | None:
 
 def is_faithful(repro: Repro) -> bool:
     """False where the bug may lie in what we replace: the login, or what nodes would do."""
-    blocks = provider_blocks(repro.every_file(), PROVIDERS)
+    blocks = provider_blocks(repro.every_file(), _PROVIDERS)
     # Settings that come from other resources may be unknown at plan time, and ours never are.
     computed = any(_COMPUTED.search(text_of(found.block.node)) for found in blocks)
     symptom = repro.symptom.model_dump_json(exclude={"quote", "frames"}, exclude_defaults=True)
@@ -113,14 +113,13 @@ def _minor(version: str) -> str:
     return ".".join(map(str, numbers(version)[:2]))
 
 
-@dataclass(frozen=True)
-class Cluster:
-    program: Program
+@dataclass(frozen=True, kw_only=True)
+class Cluster(Emulator):
     # Folders by name, each with a `bin`.
     packages: Mapping[str, Path]
-    is_real: bool
 
-    memory_mb: ClassVar = 700
+    programs = Programs(__name__)
+    memory_mb = 700
 
     @classmethod
     def fetch(cls, repro: Repro, toolchain: Toolchain) -> Self:
@@ -139,7 +138,7 @@ class Cluster:
         program = server.program.replace(
             name="Kubernetes", stands_in_for=stated if differs else None
         )
-        return cls(program, packages, is_faithful(repro))
+        return cls(program=program, is_real=is_faithful(repro), packages=packages)
 
     @property
     def mounts(self) -> Mounts:
@@ -153,7 +152,7 @@ class Cluster:
         return {**dict.fromkeys(names, str(_KUBECONFIG)), "PATH": path}
 
     def overrides(self, files: Mapping[str, str], cli: Program) -> dict[str, str]:
-        blocks = provider_blocks(files.items(), PROVIDERS)
+        blocks = provider_blocks(files.items(), _PROVIDERS)
         return override_files("kubernetes", blocks, lambda found: changes(found, cli))
 
     def start(self, sandbox: Sandbox) -> None:
@@ -165,14 +164,15 @@ class Cluster:
         sandbox.chore(self._script("baseline"), _START_SECONDS)
 
     def reset(self, sandbox: Sandbox) -> None:
-        sandbox.chore(self._script("reset"))
+        sandbox.chore(self._script("reset", numbers(self.program.version)[1]))
 
     def gaps(self, sandbox: Sandbox) -> tuple[str, ...]:
         """It has every call. A run in which it broke down is a failure of ours, and no run."""
         sandbox.chore(self._script("health"))
         return ()
 
-    def _script(self, name: str) -> str:
-        parts = ("common", name)
-        values = {"folder": FOLDER, "minor": numbers(self.program.version)[1]}
-        return "".join(render(f"emulators/kubernetes/{part}.sh.j2", **values) for part in parts)
+    def _script(self, name: str, *arguments: object) -> str:
+        return self.programs.script(f"{name}.sh", FOLDER, *arguments)
+
+
+DECLARATION = Declaration(providers=_PROVIDERS, fetch=Cluster.fetch)

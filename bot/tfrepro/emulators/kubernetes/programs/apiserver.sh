@@ -1,5 +1,8 @@
+# shellcheck shell=bash source-path=SCRIPTDIR
+source "${BASH_SOURCE[0]%/*}/common.sh"
+
 await stored
-{# Without compaction the clean cluster's revision can always be read. #}
+# Without compaction the clean cluster's revision can always be read.
 serve kube-apiserver --etcd-servers=http://127.0.0.1:2379 --etcd-compaction-interval=0 \
   --bind-address=127.0.0.1 --secure-port=6443 --advertise-address=127.0.0.1 \
   --tls-cert-file=server.crt --tls-private-key-file=server.key --endpoint-reconciler-type=none \

@@ -1,5 +1,8 @@
-{# Its folder is wiped before the first run, and it carries on in the files that it has open.
-   It must therefore never look for old ones to purge. #}
+# shellcheck shell=bash source-path=SCRIPTDIR
+source "${BASH_SOURCE[0]%/*}/common.sh"
+
+# Its folder is wiped before the first run, and it carries on in the files that it has open.
+# It must therefore never look for old ones to purge.
 export ETCD_UNSUPPORTED_ARCH=arm64
 serve etcd --data-dir=etcd --max-snapshots=0 --max-wals=0 \
   --heartbeat-interval=10 --election-timeout=100 \

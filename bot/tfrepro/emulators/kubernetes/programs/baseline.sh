@@ -1,5 +1,9 @@
+# shellcheck shell=bash source-path=SCRIPTDIR
+source "${BASH_SOURCE[0]%/*}/common.sh"
+
 is_settled() {
-  local before=$(store range "{$baseline}")
+  local before
+  before=$(store range "{$baseline}")
   sleep 0.4
   [[ $(store range "{$baseline}") == "$before" ]]
 }

@@ -2,6 +2,8 @@
 
 At the first other call it has the real provider started and sends Terraform there, so it never
 stands between the two.
+
+Arguments: the port to listen on, and a folder for sockets.
 """
 
 import functools
@@ -10,6 +12,8 @@ import signal
 import socket
 import socketserver
 import subprocess
+import sys
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from h2 import events
@@ -24,15 +28,18 @@ GRPC = (b"content-type", b"application/grpc")
 EMPTY_MESSAGE = bytes(5)
 serial = itertools.count()
 
+# A message, and the headers that hold its status.
+Reply = tuple[bytes, list[tuple[bytes, bytes]]]
 
-def varint(data, at):
+
+def varint(data: bytes, at: int) -> tuple[int, int]:
     value = shift = 0
     while data[at] & 0x80:
         value, shift, at = value | (data[at] & 0x7F) << shift, shift + 7, at + 1
     return value | data[at] << shift, at + 1
 
 
-def trimmed(message, maps, types):
+def trimmed(message: bytes, maps: Collection[int], types: Collection[bytes]) -> bytes:
     """A gRPC message without the resource types that the repro never names."""
     kept, start = bytearray(), len(EMPTY_MESSAGE)
     while start < len(message):
@@ -47,7 +54,7 @@ def trimmed(message, maps, types):
     return b"\0" + len(kept).to_bytes(4) + kept
 
 
-def happenings(line, http):
+def happenings(line: socket.socket, http: H2Connection) -> Iterator[events.Event]:
     """What the other side does, until it hangs up."""
     line.sendall(http.data_to_send())
     while received := line.recv(1 << 20):
@@ -58,14 +65,15 @@ def happenings(line, http):
         line.sendall(http.data_to_send())
 
 
-def ask(address, path):
-    """The reply to a call with no arguments, and the headers that hold its status."""
+def ask(address: bytes, path: bytes) -> Reply:
+    """The reply to a call with no arguments."""
     http = H2Connection()
     http.initiate_connection()
     request = {b":method": b"POST", b":scheme": b"http", b":authority": b"tfrepro", b":path": path}
     http.send_headers(1, [*request.items(), GRPC, (b"te", b"trailers")])
     http.send_data(1, EMPTY_MESSAGE, end_stream=True)
-    message, status = bytearray(), []
+    message = bytearray()
+    status: list[tuple[bytes, bytes]] = []
     with socket.socket(socket.AF_UNIX) as line:
         line.connect(address)
         for event in happenings(line, http):
@@ -79,11 +87,12 @@ def ask(address, path):
 
 
 @functools.lru_cache(16)
-def recording(program, variables):
+def recording(program: bytes, variables: frozenset[bytes]) -> tuple[bytes, dict[bytes, Reply]]:
     """A schema depends on the environment: an argument with a default there is optional."""
     environment = dict(variable.split(b"=", 1) for variable in variables if variable)
-    types = set(environment[b"{{ types_variable }}"].split())
+    types = set(environment[b"TFREPRO_REPLAYED_TYPES"].split())
     provider = subprocess.Popen([program], env=environment, cwd="/", stdout=subprocess.PIPE)
+    assert provider.stdout
     try:
         _, protocol, _, address, *_ = provider.stdout.readline().split(b"|")
         replies = {}
@@ -97,9 +106,10 @@ def recording(program, variables):
         provider.stdout.close()
 
 
-def replay(line, http, replies):
+def replay(line: socket.socket, http: H2Connection, replies: Mapping[bytes, Reply]) -> bool:
     """Answer until Terraform wants the provider itself. False if it never does."""
-    paths, unsent = {}, {}
+    paths: dict[int, bytes] = {}
+    unsent: dict[int, Reply] = {}
     for event in happenings(line, http):
         if isinstance(event, events.RequestReceived):
             paths[event.stream_id] = path = dict(event.headers)[b":path"]
@@ -123,12 +133,13 @@ class Launch(socketserver.StreamRequestHandler):
     """One start of a provider. The other side is the launcher, which Terraform takes for it."""
 
     disable_nagle_algorithm = True
+    server: "Server"
 
-    def handle(self):
+    def handle(self) -> None:
         process, program = self.rfile.readline().split()
         variables = Path(f"/proc/{int(process)}/environ").read_bytes().split(b"\0")
         protocol, replies = recording(program, frozenset(variables))
-        address = Path(f"{{ sockets }}/replay{next(serial)}")
+        address = self.server.sockets / f"replay{next(serial)}"
         with socket.socket(socket.AF_UNIX) as listener:
             listener.bind(bytes(address))
             listener.listen()
@@ -142,7 +153,7 @@ class Launch(socketserver.StreamRequestHandler):
             if replay(line, http, replies):
                 self.hand_over(line, http, address)
 
-    def hand_over(self, line, http, address):
+    def hand_over(self, line: socket.socket, http: H2Connection, address: Path) -> None:
         self.wfile.write(b"start\n")
         address.symlink_to(self.rfile.readline().decode().split("|")[3])
         # Told that none of its open calls was taken, gRPC dials again and repeats them.
@@ -155,8 +166,16 @@ class Launch(socketserver.StreamRequestHandler):
             pass
 
 
-# A child that nobody waits for would stay as a zombie, and count against the limit on processes.
-signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-socketserver.ThreadingTCPServer.request_queue_size = 128
-socketserver.ThreadingTCPServer.daemon_threads = True
-socketserver.ThreadingTCPServer(("127.0.0.1", {{ port }}), Launch).serve_forever()
+class Server(socketserver.ThreadingTCPServer):
+    request_queue_size = 128
+    daemon_threads = True
+
+    def __init__(self, port: int, sockets: Path) -> None:
+        super().__init__(("127.0.0.1", port), Launch)
+        self.sockets = sockets
+
+
+if __name__ == "__main__":
+    # A child that nobody waits for would stay a zombie, and count against the limit on processes.
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    Server(int(sys.argv[1]), Path(sys.argv[2])).serve_forever()
