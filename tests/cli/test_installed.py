@@ -35,6 +35,8 @@ def test_an_installed_copy_runs_a_report(repository, tmp_path, kind):
     target = tmp_path / "installed"
     python("pip", "install", "-q", "--no-deps", "--target", target, source)
     assert (target / "tfrepro/templates/run/step.sh.j2").is_file()
+    for program in (repository / "bot").glob("**/programs/**/*.*"):
+        assert (target / program.relative_to(repository / "bot")).is_file()
     result = result_of(
         RACE, "--runs=2", program=target / "bin/tfrepro", env={"PYTHONPATH": str(target)}
     )

@@ -1,0 +1,22 @@
+import pytest
+
+from tests.support.building import repro_of
+from tfrepro.emulators.choice import emulators_for, placeholders, replayed_providers, shared_servers
+
+
+def test_placeholders_are_those_of_the_providers_in_use():
+    assert placeholders(["hashicorp/aws", "hashicorp/null"]) == {"AWS_DEFAULT_REGION": "us-east-1"}
+    assert placeholders(["hashicorp/google-beta"])["GOOGLE_PROJECT"] == "offline-project"
+
+
+@pytest.mark.parametrize(
+    ("provider", "step"), [("hashicorp/google", "plan"), ("hashicorp/aws", "validate")]
+)
+def test_nothing_is_fetched_where_nothing_would_be_called(provider, step):
+    emulators = emulators_for(repro_of("", step), [provider], toolchain=None)
+    assert emulators == shared_servers(emulators, toolchain=None) == []
+
+
+@pytest.mark.parametrize(("step", "replayed"), [("plan", ("hashicorp/aws",)), ("validate", ())])
+def test_a_schema_is_replayed_only_beside_an_emulator_that_asks_for_it(step, replayed):
+    assert replayed_providers(repro_of("", step), ["hashicorp/aws", "hashicorp/helm"]) == replayed
