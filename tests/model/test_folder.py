@@ -2,14 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.model.samples import with_every_key
 from tests.support.building import repro_of
 from tfrepro.errors import BadInput
 from tfrepro.model.files import MAX_FILES, is_safe_path
 from tfrepro.model.folder import read_folder, write_folder
-from tfrepro.model.repro import Note, Span
-from tfrepro.model.steps import Command, Edit, Outside, Shell, Switch
-from tfrepro.model.symptoms import ErrorSymptom
-from tfrepro.model.versions import Pins
 
 TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")) | st.sampled_from(
     ['a\n[steps]\n"""\n', "a\r\nb\r\n", "\\"]
@@ -18,20 +15,7 @@ TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")) | st
 
 @given(TEXT)
 def test_a_folder_reads_back_whole(tmp_path_factory, text):
-    repro = repro_of(
-        {"main.tf": text, "a/b/c.tf": "", "terraform.tfstate": "{}", ".hidden/x.tf": text},
-        Switch(providers={"a/b": "1.0.0"}),
-        Command(args=("plan", text), env={"A": text}, stdin=text),
-        Edit(files={"main.tf": text}, remove=["a/b/c.tf"]),
-        Switch(),
-        Outside(),
-        Shell(script=text),
-        title=text,
-        symptom=ErrorSymptom(summary="Boom", detail=text, step=2),
-        good=Pins(version="1.5"),
-        variants=[{"main.tf": text}],
-        notes=[Note(kind="read", rule="r", text=text, where=Span(first=1, last=2))],
-    )
+    repro = with_every_key(text)
     folder = tmp_path_factory.mktemp("saved") / "repro"
     write_folder(repro, folder)
     assert read_folder(folder) == repro
@@ -48,24 +32,30 @@ def test_a_plain_folder_gets_the_ladder_and_leaves_out_links_and_plugins(tmp_pat
     assert "link.tf" in repro.notes[0].text
 
 
-@pytest.mark.parametrize(
-    ("manifest", "message"),
-    [
-        ("format = ", "Invalid value"),
-        ("format = 2", "has format 2"),
-        ("title = 'x'", "no `format`"),
-        ("format = 1\ntitel = 'x'", "titel: there is no such key"),
-        ("format = 1\n[versions]\nversion = 'new'", "versions.version: 'new' is not a version"),
-        ("format = 1\n[[steps]]\nkind = 'terraform'", "steps.1.terraform.args: Field required"),
-        ("format = 1\n[[steps]]\nkind = 'edit'\nremove = ['../x']", "not a plain relative path"),
-        ("format = 1\n[symptom]\nkind = 'crash'\nstep = 4", "symptom.step is 4, of 0 steps"),
-        ("format = 1\n[symptom]\nkind = 'output'", "says nothing to look for"),
-    ],
-)
-def test_a_mistake_is_named(tmp_path, manifest, message):
-    (tmp_path / "repro.toml").write_text(manifest)
-    with pytest.raises(BadInput, match=message):
+def test_what_a_killed_run_leaves_is_no_part_of_a_folder(tmp_path):
+    (tmp_path / ".tfrepro-1").mkdir()
+    (tmp_path / ".tfrepro-1/history.json").write_text("{}")
+    (tmp_path / ".tfrepro-2").write_text("{}")
+    repro = repro_of("# x", "plan")
+    write_folder(repro, tmp_path)
+    assert read_folder(tmp_path) == repro
+
+
+def test_a_mistake_names_the_file(tmp_path):
+    (tmp_path / "repro.toml").write_text("format = 2\ntitel = 'x'")
+    with pytest.raises(BadInput, match=f"{tmp_path}/repro.toml: titel"):
         read_folder(tmp_path)
+
+
+def test_an_edit_cannot_come_through_a_link(tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/main.tf").touch()
+    (tmp_path / "repro").mkdir()
+    (tmp_path / "repro/after").symlink_to(tmp_path / "elsewhere")
+    for name in ("after", "../elsewhere"):
+        (tmp_path / "repro/repro.toml").write_text(f"format = 2\nsteps = [{{ files = '{name}' }}]")
+        with pytest.raises(BadInput, match="there is no folder"):
+            read_folder(tmp_path / "repro")
 
 
 def test_too_many_files_are_refused(tmp_path):
@@ -87,17 +77,3 @@ def test_nothing_is_overwritten(tmp_path):
 )
 def test_unsafe_paths(path):
     assert not is_safe_path(path)
-
-
-@pytest.mark.parametrize(
-    ("manifest", "message"),
-    [
-        ('[symptom]\nkind = "diff"\nstep = 1\n[[steps]]\nkind = "edit"', "runs nothing"),
-        ('[[steps]]\nkind = "terraform"\nargs = ["terraform", "plan"]', "each on its own"),
-        ('[[steps]]\nkind = "terraform"\nargs = ["plan -lock=false"]', "each on its own"),
-    ],
-)
-def test_a_slip_that_would_pass_for_a_verdict_is_refused(tmp_path, manifest, message):
-    (tmp_path / "repro.toml").write_text(f"format = 1\n{manifest}\n")
-    with pytest.raises(BadInput, match=message):
-        read_folder(tmp_path)

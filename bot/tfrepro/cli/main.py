@@ -18,6 +18,7 @@ from tfrepro.cli import (
     init,
     matrix,
     run,
+    schema,
     shrink,
     sweep,
     verify,
@@ -42,6 +43,7 @@ app.command()(export.export)
 app.command()(sweep.sweep)
 app.command()(github.github)
 app.command()(init.init)
+app.command()(schema.schema)
 app.command()(doctor.doctor)
 app.add_typer(cache.app, name="cache")
 

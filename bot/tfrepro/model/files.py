@@ -1,6 +1,8 @@
 """File names and contents that are safe to write, and the limits on them."""
 
+import base64
 import posixpath
+from collections.abc import Collection
 from pathlib import PurePosixPath
 from typing import Annotated
 
@@ -13,6 +15,9 @@ MAX_NAME_BYTES = 200
 
 MANIFEST = "repro.toml"
 HISTORY = "history.json"
+LOCK_FILE = ".terraform.lock.hcl"
+# What a killed tfrepro may leave behind starts so.
+SCRATCH_PREFIX = ".tfrepro-"
 # A stranger's plugins would be run by whoever tries the folder with plain Terraform.
 _RESERVED_FOLDERS = {".git", ".terraform", "terraform.d", ".venv"}
 
@@ -47,14 +52,28 @@ def _text(text: str) -> str:
     return text
 
 
+def _base64(text: str) -> str:
+    base64.b64decode(text, validate=True)
+    return text
+
+
+def check_layout(*sets: Collection[str]) -> None:
+    """The paths of these sets can all be files of one folder."""
+    paths = [path for paths in sets for path in paths]
+    if len(set(paths)) < len(paths):
+        twice = min(path for path in paths if paths.count(path) > 1)
+        raise ValueError(f"{twice!r} is both a text file and a binary one")
+    folders = {str(parent) for path in paths for parent in PurePosixPath(path).parents}
+    if both := folders.intersection(paths):
+        raise ValueError(f"{min(both)!r} is both a file and a folder")
+
+
 def _within_limits(files: dict[str, str]) -> dict[str, str]:
     if len(files) > MAX_FILES:
-        raise ValueError(f"{len(files)} files, and the limit is {MAX_FILES}")
+        raise ValueError(f"{len(files)} files are past the limit of {MAX_FILES}")
     if sum(map(len, files.values())) > MAX_TOTAL_CHARACTERS:
-        raise ValueError(f"the files hold more than {MAX_TOTAL_CHARACTERS:,} characters")
-    folders = {str(parent) for path in files for parent in PurePosixPath(path).parents}
-    if both := folders & files.keys():
-        raise ValueError(f"{min(both)!r} is both a file and a folder")
+        raise ValueError(f"the files are past the limit of {MAX_TOTAL_CHARACTERS:,} characters")
+    check_layout(files)
     return files
 
 
@@ -62,3 +81,5 @@ Text = Annotated[str, AfterValidator(_text)]
 FilePath = Annotated[str, AfterValidator(_file_path)]
 Directory = Annotated[str, AfterValidator(lambda path: path if path == "." else _file_path(path))]
 Files = Annotated[dict[FilePath, Text], AfterValidator(_within_limits)]
+Base64 = Annotated[str, AfterValidator(_base64)]
+Binaries = Annotated[dict[FilePath, Base64], AfterValidator(_within_limits)]

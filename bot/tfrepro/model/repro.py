@@ -2,13 +2,14 @@
 
 import datetime
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from tfrepro.model.files import Files
-from tfrepro.model.steps import MAX_STEPS, Edit, Outside, Step, Switch
+from tfrepro.model.files import Binaries, Files, check_layout
+from tfrepro.model.format1 import topics_of_format_1
+from tfrepro.model.steps import MAX_STEPS, Command, Edit, Outside, Shell, Step, Switch
 from tfrepro.model.symptoms import MAX_CHECKS, Check, NoCheck, Symptom
 from tfrepro.model.value import Value, about
 from tfrepro.model.versions import Pins, Versions
@@ -64,7 +65,7 @@ class Note(Value):
 class Repro(Value):
     """A bug report as an experiment: versions, steps, and what to look for."""
 
-    format: Annotated[Literal[1], about("The version of this format.")] = 1
+    format: Annotated[Literal[2], about("The version of this format.")] = 2
     title: Annotated[str, about("The report's title.")] = ""
     source: Annotated[str, about("Where the report came from.")] = ""
     date: Annotated[
@@ -107,18 +108,31 @@ class Repro(Value):
         tuple[Step, ...], Field(max_length=MAX_STEPS), about("What the reporter does, in order.")
     ] = ()
     files: Annotated[Files, about("The text files that a run starts with.")] = {}
+    binaries: Annotated[Binaries, about("The binary files that a run starts with, in base64.")] = {}
     variants: Annotated[
         tuple[Files, ...],
         about("Rival files, each set laid over the others and tried in turn if there is no hit."),
     ] = ()
     notes: Annotated[tuple[Note, ...], about("How each part came to be.")] = ()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, fields: object) -> object:
+        if not isinstance(fields, dict) or fields.get("format") != 1:
+            return fields
+        old = cls.model_validate({**fields, "format": 2})
+        topics = topics_of_format_1(old.title, old.symptom, old.steps)
+        return {**dict(old), "involves": tuple(dict.fromkeys((*old.involves, *topics)))}
+
+    @model_validator(mode="after")
+    def _files_fit_together(self) -> Self:
+        if self.binaries:
+            check_layout(self.files, self.binaries)
+        return self
+
     @model_validator(mode="after")
     def _checks_have_steps(self) -> Self:
-        named = [("symptom", self.symptom)]
-        named += [(f"also.{n}", check) for n, check in enumerate(self.also, 1)]
-        named += [(f"expected.{n}", check) for n, check in enumerate(self.expected, 1)]
-        for name, check in named:
+        for name, check in self.named_checks():
             if check.step and check.step > len(self.steps):
                 raise ValueError(f"{name}.step is {check.step}, of {len(self.steps)} steps")
             if check.step and isinstance(self.steps[check.step - 1], Edit | Switch):
@@ -129,6 +143,26 @@ class Repro(Value):
     def checks(self) -> tuple[Symptom, ...]:
         """Those of what was seen, and those of what was expected."""
         return (self.symptom, *self.also, *self.expected)
+
+    def named_checks(self) -> Iterator[tuple[str, Symptom]]:
+        """Each check with its place in `repro.toml`, such as `also.2`."""
+        yield "symptom", self.symptom
+        for name, checks in (("also", self.also), ("expected", self.expected)):
+            yield from ((f"{name}.{n}", check) for n, check in enumerate(checks, 1))
+
+    def overlaps(self, number: int) -> bool:
+        """Whether this step starts while the one before is still running."""
+        if not 1 < number <= len(self.steps):
+            return False
+        before, step = self.steps[number - 2 : number]
+        runs = Command | Shell
+        return isinstance(before, runs) and isinstance(step, runs) and step.during is not None
+
+    @property
+    def last_running_step(self) -> int:
+        """The number of the last command or script, and 0 if there is none."""
+        running = (n for n, step in enumerate(self.steps, 1) if isinstance(step, Command | Shell))
+        return max(running, default=0)
 
     def noted(self, *notes: Note) -> Self:
         return self.replace(notes=(*self.notes, *(n for n in notes if n not in self.notes)))
@@ -142,11 +176,21 @@ class Repro(Value):
 
     def files_at(self, number: int) -> dict[str, str]:
         """The files as they stand once step `number` is done, as far as edits tell."""
-        files = dict(self.files)
+        return self._edited(self.files, number, lambda edit: edit.files)
+
+    def binaries_at(self, number: int) -> dict[str, str]:
+        return self._edited(self.binaries, number, lambda edit: edit.binaries)
+
+    def _edited(
+        self, start: dict[str, str], number: int, written: Callable[[Edit], dict[str, str]]
+    ) -> dict[str, str]:
+        files = dict(start)
         for step in self.steps[:number]:
             if isinstance(step, Edit):
-                kept = {path: text for path, text in files.items() if path not in step.remove}
-                files = kept | step.files
+                # A text file may take the place of a binary one, and the other way round.
+                gone = {*step.remove, *({*step.files, *step.binaries} - written(step).keys())}
+                files = {path: text for path, text in files.items() if path not in gone}
+                files |= written(step)
         return files
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
-from tfrepro.model.value import Value
+from tfrepro.model.value import Value, about
 
 Tool = Literal["terraform", "opentofu"]
 TOOLS: tuple[Tool, ...] = ("terraform", "opentofu")
@@ -81,13 +81,17 @@ def _provider_name(text: str) -> str:
 WantedVersion = Annotated[str, AfterValidator(_wanted_version)]
 ProviderName = Annotated[str, AfterValidator(_provider_name)]
 
+_TOOL = about("Which CLI.")
+_CLI_VERSION = about("The CLI's version: `1.9.8`, `1.9` for its newest patch, or `latest`.")
+_PROVIDERS = about('The version of each provider: `{ "hashicorp/null" = "3.2.3" }`.')
+
 
 class Pins(Value):
     """Some versions, to be laid over others. What is not named stays as it is."""
 
-    tool: Tool | None = None
-    version: WantedVersion | None = None
-    providers: dict[ProviderName, WantedVersion] = {}
+    tool: Annotated[Tool | None, _TOOL] = None
+    version: Annotated[WantedVersion | None, _CLI_VERSION] = None
+    providers: Annotated[dict[ProviderName, WantedVersion], _PROVIDERS] = {}
 
     def __bool__(self) -> bool:
         return bool(self.tool or self.version or self.providers)
@@ -96,11 +100,13 @@ class Pins(Value):
 class Versions(Value):
     """The versions that a report states. Whatever it leaves out is chosen when it is run."""
 
-    tool: Tool = "terraform"
-    version: WantedVersion | None = None
-    providers: dict[ProviderName, WantedVersion] = {}
-    # Servers that an emulator stands in for, such as {"kubernetes": "1.22.4"}.
-    services: dict[str, WantedVersion] = {}
+    tool: Annotated[Tool, _TOOL] = "terraform"
+    version: Annotated[WantedVersion | None, _CLI_VERSION] = None
+    providers: Annotated[dict[ProviderName, WantedVersion], _PROVIDERS] = {}
+    services: Annotated[
+        dict[str, WantedVersion],
+        about('Versions of servers that an emulator stands in for: `{ kubernetes = "1.22.4" }`.'),
+    ] = {}
 
     def pinned(self, pins: Pins) -> "Versions":
         return self.replace(

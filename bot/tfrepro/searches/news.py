@@ -17,8 +17,9 @@ Standing = Literal["gone", "too-few-runs"] | Obstacle
 def digest(repro: Repro) -> str:
     """Equal for repros that run alike, whatever their notes and titles."""
     # Without defaults, so that a field which a later tfrepro adds changes no stored digest.
-    parts = {"files", "steps", "symptom", "versions"}
-    runnable = repro.symptom.kind + repro.model_dump_json(include=parts, exclude_defaults=True)
+    parts = {"files", "binaries", "steps", "symptom", "also", "expected", "versions"}
+    kinds = "".join(check.kind for check in repro.checks)
+    runnable = kinds + repro.model_dump_json(include=parts, exclude_defaults=True)
     return hashlib.sha256(runnable.encode()).hexdigest()[:16]
 
 

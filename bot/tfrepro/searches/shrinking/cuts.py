@@ -34,10 +34,18 @@ def rewritten(repro: Repro, rewrite: Callable[[str, str], str | None]) -> Repro:
 
 
 def without_steps(repro: Repro, numbers: Collection[int]) -> Repro:
-    step = symptom_step(repro)
+    """Steps that a further check looks at stay, and so do those that run at once."""
+    checked = {check.step for check in (*repro.also, *repro.expected)}
+    gone = {n for n in numbers if not (n in checked or repro.overlaps(n) or repro.overlaps(n + 1))}
+
+    def moved(step: int | None) -> int | None:
+        return step and step - sum(number < step for number in gone)
+
     return repro.replace(
-        steps=[kept for number, kept in enumerate(repro.steps, 1) if number not in numbers],
-        symptom=repro.symptom.replace(step=step - sum(number < step for number in numbers)),
+        steps=[kept for number, kept in enumerate(repro.steps, 1) if number not in gone],
+        symptom=repro.symptom.replace(step=moved(symptom_step(repro))),
+        also=[check.replace(step=moved(check.step)) for check in repro.also],
+        expected=[check.replace(step=moved(check.step)) for check in repro.expected],
     )
 
 
