@@ -154,15 +154,17 @@ def test_an_unstated_server_is_one_of_the_reports_time(versions, date, server):
 
 
 @pytest.mark.parametrize(
-    ("host", "title", "faithful"),
+    ("host", "involves", "faithful"),
     [
-        ('"https://k8s.example.com"', "Labels are dropped", True),
-        ("var.cluster.host", "Labels are dropped", True),
-        ("aws_eks_cluster.main.endpoint", "Labels are dropped", False),
-        ("module.eks.endpoint", "Labels are dropped", False),
-        ("var.host", "wait_for_rollout returns too early", False),
+        ('"https://k8s.example.com"', [], True),
+        ("var.cluster.host", ["lock-file"], True),
+        ("aws_eks_cluster.main.endpoint", [], False),
+        ("module.eks.endpoint", [], False),
+        ("var.host", ["cluster-nodes"], False),
+        ("var.host", ["cluster-login"], False),
     ],
 )
-def test_a_clean_run_is_no_evidence_about_what_we_replace(host, title, faithful):
-    repro = repro_of(f'provider "kubernetes" {{\n  host = {host}\n}}\n', title=title)
+def test_a_clean_run_is_no_evidence_about_what_we_replace(host, involves, faithful):
+    config = f'provider "kubernetes" {{\n  host = {host}\n}}\n'
+    repro = repro_of(config, title="Labels of the status page are dropped", involves=involves)
     assert is_faithful(repro) is faithful

@@ -26,10 +26,7 @@ QUEUE = 'resource "aws_sqs_queue" "jobs" {}\n'
         (CrashSymptom(), False),
         (HangSymptom(), False),
         (NoCheck(), False),
-        (ErrorSymptom(summary="Plugin did not respond"), False),
-        (ErrorSymptom(summary="Failed to obtain provider schema"), False),
-        (ErrorSymptom(detail="rpc error: code = Unavailable"), False),
-        (ErrorSymptom(detail="doesn't match any of the checksums"), False),
+        (ErrorSymptom(summary="Invalid schema in the plugin table"), True),
     ],
 )
 def test_a_symptom_that_may_lie_in_loading_the_provider_gets_full_runs(symptom, suits):
@@ -41,6 +38,12 @@ def test_a_symptom_that_may_lie_in_loading_the_provider_gets_full_runs(symptom, 
     [
         ({}, Command(args=("plan",), env={"TF_LOG": "trace"})),
         ({}, Shell(script="TF_LOG=debug terraform plan")),
+        ({}, Command(args=("plan",), env={"TF_PLUGIN_CACHE_DIR": "cache"})),
+        ({}, Command(args=("init",), env={"TF_CLI_ARGS": "-plugin-dir=mine"})),
+        ({}, "init -lockfile=readonly"),
+        ({}, "providers schema -json"),
+        ({}, "providers lock"),
+        ({}, Shell(script="rm .terraform.lock.hcl")),
         ({"app/.terraform.lock.hcl": ""}, "plan"),
         ({"many.tf": " ".join(f"aws_type_{n}" for n in range(500))}, "plan"),
     ],
@@ -48,6 +51,21 @@ def test_a_symptom_that_may_lie_in_loading_the_provider_gets_full_runs(symptom, 
 def test_logs_a_lock_file_or_too_many_types_get_full_runs(files, step):
     repro = repro_of({"main.tf": QUEUE, **files}, "init", step, symptom=DiffSymptom())
     assert not suits_replay(repro, AWS)
+
+
+@pytest.mark.parametrize(
+    ("topic", "suits"), [("plugins", False), ("lock-file", False), ("cluster-nodes", True)]
+)
+def test_a_bug_that_may_lie_in_plugins_or_locks_gets_full_runs(topic, suits):
+    repro = repro_of(QUEUE, "init", "plan", symptom=DiffSymptom(), involves=[topic])
+    assert suits_replay(repro, AWS) is suits
+
+
+@pytest.mark.parametrize(
+    "step", ["plan -target=aws_glue_schema.plugin", Shell(script="echo the rpc checksum")]
+)
+def test_mere_words_in_a_step_leave_the_replay_on(step):
+    assert suits_replay(repro_of(QUEUE, "init", step, symptom=DiffSymptom()), AWS)
 
 
 def test_the_types_of_every_step_are_kept_for_the_commands_that_need_no_others():

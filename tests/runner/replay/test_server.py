@@ -50,7 +50,7 @@ def outputs_of(lab, config, step, symptom, runs=1, version="1.9.8"):
 
 
 def described(lab, script, version="1.9.8"):
-    # In files, since a step that speaks of schemas gets no replay.
+    # In files, since a step that asks for the schema gets no replay.
     files = {"main.tf": TWO_REGIONS, "describe": DESCRIBE, "script": script}
     step = Shell(script="terraform plan >/dev/null && . ./script && echo ended")
     [output] = outputs_of(lab, files, step, OutputSymptom(present=("ended",)), version=version)

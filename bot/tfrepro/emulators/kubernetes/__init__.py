@@ -21,7 +21,7 @@ from tfrepro.emulators.overrides import (
 )
 from tfrepro.emulators.server import FOLDER, Programs
 from tfrepro.hcl.syntax import quoted, text_of
-from tfrepro.model.repro import Repro
+from tfrepro.model.repro import Repro, Topic
 from tfrepro.model.result import Program
 from tfrepro.model.versions import allows, is_version, numbers
 from tfrepro.sandbox.backend import Mounts
@@ -64,11 +64,7 @@ _CONNECTION = (
 _IDLE_EXEC = {"api_version": '"client.authentication.k8s.io/v1beta1"', "command": '"true"'}
 
 _COMPUTED = re.compile(r"\b(?:module|data|[a-z\d]+_\w+)\.[\w-]+[.\[]")
-_WHAT_WE_REPLACE = re.compile(
-    r"\bwait|rollout|time(?:d |-)?out|deadline|\bready\b|\bstatus\b|\bhangs?\b|webhook"
-    r"|authenticat|authoriz|credential|kube.?config|config_(?:path|file|context)|\bexec\b",
-    re.I,
-)
+_WHAT_WE_REPLACE: set[Topic] = {"cluster-login", "cluster-nodes"}
 
 
 def wanted_server(repro: Repro) -> str | None:
@@ -90,8 +86,7 @@ def is_faithful(repro: Repro) -> bool:
     blocks = provider_blocks(repro.every_file(), _PROVIDERS)
     # Settings that come from other resources may be unknown at plan time, and ours never are.
     computed = any(_COMPUTED.search(text_of(found.block.node)) for found in blocks)
-    symptom = repro.symptom.model_dump_json(exclude={"quote", "frames"}, exclude_defaults=True)
-    return not computed and not _WHAT_WE_REPLACE.search(f"{repro.title} {symptom}")
+    return not computed and _WHAT_WE_REPLACE.isdisjoint(repro.involves)
 
 
 def changes(found: ProviderBlock, cli: Program) -> Body:

@@ -4,17 +4,23 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from tfrepro.model.repro import Repro
+from tfrepro.model.repro import Repro, Topic
 from tfrepro.model.steps import Command, Outside, Shell, Step, subcommand
 from tfrepro.model.symptoms import DiffSymptom, ErrorSymptom, OutputSymptom
 from tfrepro.runner.replay.server import TYPES_VARIABLE
-from tfrepro.runner.scripts import Script, is_about_locks
+from tfrepro.runner.scripts import Script
 
 # They have to fit into one environment variable.
 _MAX_TYPES = 500
 # Any other command, and any shell line, may ask for the whole schema.
 _COMMANDS = ("apply", "destroy", "import", "plan", "refresh", "show", "validate")
-_ABOUT_PLUGINS = re.compile(r"plugin|schema|rpc\b|TF_LOG", re.I)
+# The launcher is no real plugin, and does not have the provider's checksum.
+_WHAT_WE_REPLACE: set[Topic] = {"plugins", "lock-file"}
+# The variables, flags, commands and file by which a step would see that.
+_SEES_THE_LAUNCHER = re.compile(
+    r"\b(?:TF_LOG|(?:TF_\w{0,40})?PLUGIN_)|(?<![\w-])--?(?:plugin-dir|\w+-plugins|lockfile)\b"
+    r"|\bproviders\s+(?:schema|lock)\b|\.terraform\.lock\.hcl"
+)
 
 
 def _types(repro: Repro, providers: Collection[str]) -> list[str]:
@@ -27,12 +33,10 @@ def _types(repro: Repro, providers: Collection[str]) -> list[str]:
 def suits_replay(repro: Repro, providers: Collection[str]) -> bool:
     """A crash, a hang or an unnamed trouble may lie in the very work that is left out."""
     running = [step for step in repro.steps if isinstance(step, Command | Shell | Outside)]
-    subject = [repro.symptom.model_dump_json(), *(f"{step} {step.env}" for step in running)]
     return (
         isinstance(repro.symptom, DiffSymptom | ErrorSymptom | OutputSymptom)
-        and not any(map(_ABOUT_PLUGINS.search, subject))
-        # The launcher does not have the provider's checksum.
-        and not is_about_locks(repro)
+        and _WHAT_WE_REPLACE.isdisjoint(repro.involves)
+        and not any(_SEES_THE_LAUNCHER.search(f"{step} {step.env}") for step in running)
         and not any(path.endswith(".terraform.lock.hcl") for path, _ in repro.every_file())
         and len(_types(repro, providers)) <= _MAX_TYPES
     )
