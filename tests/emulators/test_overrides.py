@@ -15,6 +15,7 @@ from tfrepro.model.result import Program
 from tfrepro.model.steps import Outside, Shell
 from tfrepro.model.symptoms import ErrorSymptom
 from tfrepro.model.versions import Versions
+from tfrepro.reproduce.lab import expecting
 
 AWS, KUBERNETES = "zz_tfrepro_aws_override.tf", "zz_tfrepro_kubernetes_override.tf"
 
@@ -168,3 +169,8 @@ def test_a_clean_run_is_no_evidence_about_what_we_replace(host, involves, faithf
     config = f'provider "kubernetes" {{\n  host = {host}\n}}\n'
     repro = repro_of(config, title="Labels of the status page are dropped", involves=involves)
     assert is_faithful(repro) is faithful
+
+
+@pytest.mark.parametrize(("text", "faithful"), [("1 to add", True), ("timed out waiting", False)])
+def test_a_text_to_expect_may_be_about_what_we_replace(text, faithful):
+    assert is_faithful(expecting(repro_of('provider "kubernetes" {}\n'), text)) is faithful

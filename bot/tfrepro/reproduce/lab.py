@@ -15,6 +15,7 @@ from tfrepro.model.result import Reason, Result, Verdict
 from tfrepro.model.symptoms import NoCheck, OutputSymptom
 from tfrepro.readers.protocol import Reader, Transcript
 from tfrepro.readers.rules.reader import Rules
+from tfrepro.readers.rules.topics import with_topics
 from tfrepro.runner.runner import Runner
 from tfrepro.runner.watcher import Relay, Watcher
 from tfrepro.settings import Settings
@@ -29,7 +30,10 @@ def expecting(repro: Repro, text: str) -> Repro:
     if not text.strip("* \t\n"):
         raise BadInput("the text to expect is empty")
     note = Note(kind="read", rule="expect", text=f"Looked for the text that was asked for: {text}")
-    return repro.replace(symptom=OutputSymptom(present=(f"*{text}*",), quote=text)).noted(note)
+    asked = repro.replace(symptom=OutputSymptom(present=(f"*{text}*",), quote=text)).noted(note)
+    # No reader has seen this text, and it may be about what we replace.
+    involves = dict.fromkeys((*repro.involves, *with_topics(asked).involves))
+    return asked.replace(involves=tuple(involves))
 
 
 class Lab:
