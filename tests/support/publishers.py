@@ -2,50 +2,46 @@
 
 import json
 from contextlib import ExitStack, contextmanager
+from dataclasses import astuple, replace
 from datetime import UTC, datetime
 from hashlib import sha256
 
-from pysequoia import SignatureMode, Tsk, sign
-
+from tests.support.pgp import Key
 from tests.support.site import Site, tarred, zipped
 from tfrepro.toolchain.sites import Sites
 
 LINUX = {"os": "linux", "arch": "amd64"}
 
 
-def public(key):
-    return str(key.extract_certificate())
-
-
-def signature(key, data):
-    return sign(key.signer(), data, mode=SignatureMode.DETACHED, armor=False)
-
-
-def _publish(site, folder, stem, files, key, suffix):
+def _publish(site, folder, stem, files, sign, suffix):
     """A zip with its checksums and their signature. Returns the zip's checksum."""
     archive = zipped({"LICENSE.txt": "the licence", **files})
     checksum = sha256(archive).hexdigest()
     sums = f"{'0' * 64}  {stem}_darwin_arm64.zip\n{checksum}  {stem}_linux_amd64.zip\n".encode()
     site.pages[f"{folder}/{stem}_linux_amd64.zip"] = archive
     site.pages[f"{folder}/{stem}_SHA256SUMS"] = sums
-    site.pages[f"{folder}/{stem}_SHA256SUMS{suffix}"] = signature(key, sums)
+    site.pages[f"{folder}/{stem}_SHA256SUMS{suffix}"] = sign(sums)
     return checksum
 
 
 class HashiCorp:
     def __init__(self, site):
-        self.site, self.key = site, Tsk.generate("HashiCorp stand-in")
-        self.fingerprint = self.key.extract_certificate().fingerprint.upper()
+        self.site, self.subkey = site, Key("HashiCorp's signing subkey", expires="2022-04-20")
+        self.key = Key("HashiCorp stand-in", subkeys=(self.subkey,))
+        self.fingerprint = self.key.fingerprint
         self._versions = {}
-        site.pages["/pgp-key.txt"] = public(self.key).encode()
+        site.pages["/pgp-key.txt"] = self.key.public().encode()
         site.pages["/terraform/index.json"] = {"name": "terraform", "versions": self._versions}
 
-    def publish(self, version, program=b"official terraform", *, key=None, arch="amd64"):
-        """As for releases from before 2021, the plain signature is by another key."""
+    def publish(self, version, program=b"official terraform", *, sign=None, arch="amd64"):
+        """Signed as the releases up to April 2021 are: the plain signature is by the key that
+        leaked, and the other by a subkey that has since expired, with a wrong count of its bits."""
         folder, stem = f"/terraform/{version}", f"terraform_{version}"
         suffix, sums = f".{self.fingerprint[-8:]}.sig", f"{stem}_SHA256SUMS"
-        _publish(self.site, folder, stem, {"terraform": program}, key or self.key, suffix)
-        self.site.pages[f"{folder}/{sums}.sig"] = signature(Tsk.generate("revoked"), b"")
+        _publish(self.site, folder, stem, {"terraform": program}, sign or self.sign, suffix)
+        self.site.pages[f"{folder}/{sums}.sig"] = Key("leaked").sign(
+            self.site.pages[f"{folder}/{sums}"]
+        )
         filename = f"{stem}_linux_{arch}.zip"
         url = f"{self.site.url}{folder}/{filename}"
         self.site.pages[f"{folder}/index.json"] = self._versions[version] = {
@@ -58,23 +54,28 @@ class HashiCorp:
         }
         return f"{folder}/{filename}"
 
+    def sign(self, data):
+        return self.subkey.sign(data, overstated=True)
+
 
 class OpenTofu:
     def __init__(self, site):
-        self.site, self.key = site, Tsk.generate("OpenTofu stand-in")
+        self.site, self.key = site, Key("OpenTofu stand-in")
         self._versions = []
-        site.pages["/opentofu.asc"] = public(self.key).encode()
+        site.pages["/opentofu.asc"] = self.key.public().encode()
         site.pages["/tofu/api.json"] = {"versions": self._versions}
 
     def publish(self, version, program=b"official tofu"):
-        stem = f"tofu_{version}"
-        _publish(self.site, f"/download/v{version}", stem, {"tofu": program}, self.key, ".gpgsig")
+        stem, folder = f"tofu_{version}", f"/download/v{version}"
+        _publish(self.site, folder, stem, {"tofu": program}, self.key.sign, ".gpgsig")
+        if version.startswith("1.6.0-"):
+            del self.site.pages[f"{folder}/{stem}_SHA256SUMS.gpgsig"]
         self._versions.insert(0, {"id": version, "files": [f"{stem}_linux_amd64.zip"]})
 
 
 class Registry:
     def __init__(self, site):
-        self.site, self.key = site, Tsk.generate("provider author")
+        self.site, self.key = site, Key("provider author")
         site.pages["/.well-known/terraform.json"] = {"providers.v1": "/v1/providers/"}
 
     def publish(self, name, version, program=b"provider", *, protocols=("5.0",), day=None):
@@ -82,7 +83,7 @@ class Registry:
         pages, command = self.site.pages, f"terraform-provider-{name.partition('/')[2]}"
         folder, stem = f"/files/{name}", f"{command}_{version}"
         files = {f"{command}_v{version}_x5": program}
-        checksum = _publish(self.site, folder, stem, files, self.key, ".sig")
+        checksum = _publish(self.site, folder, stem, files, self.key.sign, ".sig")
         listed = pages.setdefault(f"/v1/providers/{name}/versions", {"versions": []})
         listed["versions"].append(
             {"version": version, "protocols": protocols, "platforms": [LINUX]}
@@ -97,7 +98,7 @@ class Registry:
             "shasums_url": f"{folder}/{stem}_SHA256SUMS",
             "shasums_signature_url": f"{folder}/{stem}_SHA256SUMS.sig",
             "shasum": checksum,
-            "signing_keys": {"gpg_public_keys": [{"key_id": "", "ascii_armor": public(self.key)}]},
+            "signing_keys": {"gpg_public_keys": [{"key_id": "", "ascii_armor": self.key.public()}]},
         }
         return reply
 
@@ -152,12 +153,28 @@ class Publishers:
             terraform_fingerprint=self.hashicorp.fingerprint,
             opentofu_releases=servers[1].url,
             opentofu_downloads=f"{servers[1].url}/download",
-            opentofu_fingerprint=self.opentofu.key.extract_certificate().fingerprint.upper(),
+            opentofu_fingerprint=self.opentofu.key.fingerprint,
             terraform_registry=servers[2].url,
             opentofu_registry=servers[3].url,
             opentofu_catalogue=servers[3].url,
             conda_channel=f"{servers[4].url}/channel",
         )
+
+    def environment(self, folder, **sites):
+        """Variables that point any tfrepro started with them at the stand-ins.
+
+        No setting can move the sites or their pinned keys, so Python's start-up hook does it.
+        conda-forge stays the real one, since the sandbox needs a real shell.
+        """
+        values = astuple(replace(self.sites, conda_channel=Sites.conda_channel, **sites))
+        folder.mkdir(exist_ok=True)
+        (folder / "sitecustomize.py").write_text(
+            "import contextlib\n"
+            "with contextlib.suppress(ImportError):\n"
+            "    from tfrepro.toolchain.sites import Sites\n"
+            f"    Sites.__init__.__defaults__ = {values!r}\n"
+        )
+        return {"PYTHONPATH": str(folder), "TFREPRO_SOURCES": "official"}
 
     def go_offline(self):
         for server in self.servers:

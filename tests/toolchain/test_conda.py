@@ -41,7 +41,7 @@ def test_a_warm_cache_needs_no_network_library():
         from tfrepro.settings import Settings
         from tfrepro.toolchain.toolchain import Toolchain
         Toolchain(Settings(), "amd64").cli("terraform", "1.9.8")
-        print(*{"rattler", "requests", "pysequoia"} & sys.modules.keys())
+        print(*{"rattler", "requests", "openpgp"} & sys.modules.keys())
     """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "\n"
 
@@ -77,7 +77,7 @@ def test_a_package_serves_only_its_own_namespace(world, start):
     inside = "plugins/hashicorp/aws/5.0.0/linux_amd64/terraform-provider-aws_v5.0.0"
     world.channel.publish("terraform-provider-aws", "5.0.0", {inside: "aws", "README": "x"})
     found = start().provider("hashicorp/aws", "5.0.0", cli=TERRAFORM)
-    assert [path.read_text() for path in found.path.parent.iterdir()] == ["aws"]
+    assert [path.read_text() for path in found.path.parent.glob("[!.]*")] == ["aws"]
     with pytest.raises(Unavailable):
         start().provider("acme/aws", "5.0.0", cli=TERRAFORM)
 

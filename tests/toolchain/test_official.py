@@ -1,19 +1,18 @@
 """The makers' sources, against stand-ins on loopback."""
 
-import time
-from datetime import UTC, date, datetime, timedelta
+import subprocess
+import sys
+from dataclasses import replace
+from datetime import date
 
 import pytest
-from pysequoia import Cert, Tsk
-from pysequoia.packet import PacketPile
 
-from tests.support.publishers import public, signature
+from tests.support.pgp import Key
 from tests.support.site import Page, dead_address
 from tfrepro.errors import Failure, Unavailable
 from tfrepro.model.result import Program
 from tfrepro.settings import Settings
-from tfrepro.toolchain.signatures import HASHICORP_KEY, certificates, check_signature
-from tfrepro.toolchain.sites import Sites
+from tfrepro.toolchain.receipt import RECEIPT
 from tfrepro.toolchain.toolchain import Toolchain
 
 TERRAFORM = Program(name="terraform", version="1.9.8", origin="test")
@@ -37,7 +36,7 @@ def test_real_programs_arrive_whole_and_alone(world, start):
         name="terraform", version="1.9.8", origin=world.hashicorp.site.host
     )
     assert (cli.path.read_bytes() == terraform, provider.path.read_bytes() == null) == (True, True)
-    assert list(cli.path.parent.iterdir()) == [cli.path]
+    assert set(cli.path.parent.iterdir()) == {cli.path, cli.path.with_name(RECEIPT)}
     assert seen[0][0] == "terraform 1.9.8" and seen[0][1] < seen[0][2]
     assert seen[-1][0] == "hashicorp/null 3.2.3" and seen[-1][1] == seen[-1][2]
 
@@ -51,9 +50,17 @@ def test_opentofu_is_verified_and_its_prereleases_are_not_listed(world, start):
 
 
 def _signed_by_a_stranger_whose_key_is_published(maker):
-    stranger = Tsk.generate("stranger")
-    maker.publish("1.9.8", key=stranger)
-    maker.site.pages["/pgp-key.txt"] += public(stranger).encode()
+    stranger = Key("stranger")
+    maker.publish("1.9.8", sign=stranger.sign)
+    maker.site.pages["/pgp-key.txt"] += stranger.public().encode()
+
+
+def _signed_after_the_key_expired(maker):
+    maker.publish("1.9.8", sign=lambda sums: maker.subkey.sign(sums, day="2024-01-01"))
+
+
+def _key_revoked(maker):
+    maker.site.pages["/pgp-key.txt"] += replace(maker.key, revoked=True).public().encode()
 
 
 def _checksums_altered(maker):
@@ -76,6 +83,8 @@ def _zip_swapped(maker):
     ("tamper", "message"),
     [
         (_signed_by_a_stranger_whose_key_is_published, "valid signature"),
+        (_signed_after_the_key_expired, "valid signature"),
+        (_key_revoked, "valid signature"),
         (_checksums_altered, "valid signature"),
         (_signature_is_junk, "valid signature"),
         (_signature_missing, "cannot be verified"),
@@ -106,7 +115,7 @@ def test_each_tool_has_its_own_registry_and_its_own_copy(world, start):
 def test_only_opentofus_registry_may_have_no_key(world, start):
     for registry in (world.registry, world.opentofu_registry):
         registry.publish("acme/toy", "1.0.0")["signing_keys"] = {"gpg_public_keys": None}
-    assert start().provider("acme/toy", "1.0.0", cli=TOFU).program.version == "1.0.0"
+    assert "no key" in start().provider("acme/toy", "1.0.0", cli=TOFU).program.weak_signature
     with pytest.raises(Failure, match="valid signature"):
         start().provider("acme/toy", "1.0.0", cli=TERRAFORM)
 
@@ -121,27 +130,31 @@ def test_a_registry_reply_is_checked(world, start, field, value, message):
         start().provider("acme/toy", "1.0.0", cli=TERRAFORM)
 
 
-def test_an_expired_key_and_a_renewed_one_vouch_for_what_they_signed():
-    key = Tsk.generate("author")
-    original, signed = key.extract_certificate(), signature(key, b"sums")
-    time.sleep(2.1)
-    expired = original.set_expiration(datetime.now(UTC) - timedelta(seconds=1), key.certifier())
-    renewed = original.set_expiration(datetime.now(UTC) + timedelta(days=9), key.certifier())
-    history = {bytes(p) for p in PacketPile.from_bytes(bytes(original)) if p.signature_created}
-    packets = PacketPile.from_bytes(bytes(renewed))
-    stripped = Cert.from_packets([p for p in packets if bytes(p) not in history])
-
-    check_signature(b"sums", signed, certificates([bytes(expired)]), "toy")
-    check_signature(b"sums", signed, certificates([bytes(stripped), bytes(original)]), "toy")
-    with pytest.raises(Failure):
-        check_signature(b"other", signed, certificates([bytes(expired)]), "toy")
+def test_a_weak_signature_is_disclosed_also_from_the_cache(world, start):
+    world.registry.key = Key("provider author", expires="2023-01-01")
+    world.registry.publish("acme/toy", "1.0.0")
+    fresh = start().provider("acme/toy", "1.0.0", cli=TERRAFORM).program
+    world.go_offline()
+    assert fresh.weak_signature == "its key expired on 2023-01-01"
+    assert start().provider("acme/toy", "1.0.0", cli=TERRAFORM).program == fresh
 
 
-def test_the_bundled_key_is_the_pinned_one_with_its_whole_history():
-    (key,) = certificates([HASHICORP_KEY.read_bytes()])
-    packets = PacketPile.from_bytes(bytes(key))
-    assert key.fingerprint.upper() == Sites.terraform_fingerprint
-    assert {p.signature_created.year for p in packets if p.signature_created} == {2021, 2026}
+def test_an_opentofu_prerelease_without_a_signature_gets_a_stand_in(world, start):
+    world.opentofu.publish("1.6.0-rc1")
+    world.opentofu.publish("1.6.0")
+    found = start().cli("opentofu", "1.6.0-rc1").program
+    assert (found.version, found.stands_in_for) == ("1.6.0", "1.6.0-rc1")
+
+
+def test_another_process_can_be_pointed_at_the_stand_ins(world, tmp_path):
+    world.hashicorp.publish("1.9.8")
+    script = """if True:
+        from tfrepro.toolchain.toolchain import Settings, Toolchain
+        print(Toolchain(Settings(), "amd64").cli("terraform", "1.9.8").program.origin)
+    """
+    variables = world.environment(tmp_path / "hook") | {"TFREPRO_CACHE_DIR": str(tmp_path)}
+    origin = subprocess.check_output([sys.executable, "-c", script], env=variables, text=True)
+    assert origin.strip() == world.hashicorp.site.host
 
 
 @pytest.mark.parametrize("cli", [TERRAFORM, TOFU])

@@ -1,8 +1,9 @@
 """The folder of downloaded programs, which several processes may share.
 
 An entry is built in a scratch folder under its own file lock, and renamed into place, so an entry
-that exists is whole. Whoever uses an entry holds a shared lock on its folder, and eviction needs
-the exclusive one. The kernel drops both kinds when a process dies.
+that exists was whole. Whoever uses an entry holds a shared lock on its folder, and eviction needs
+the exclusive one. The kernel drops both kinds when a process dies. An entry that no longer matches
+its receipt counts as absent, and is replaced.
 """
 
 import fcntl
@@ -22,6 +23,8 @@ from urllib.parse import quote, unquote
 
 from tfrepro.errors import Failure
 from tfrepro.settings import Settings
+from tfrepro.toolchain.receipt import contents, is_whole, write_receipt
+from tfrepro.toolchain.source import Download
 
 GIGABYTE = 10**9
 
@@ -67,7 +70,7 @@ class Cache:
             except FileNotFoundError:
                 return None
         fcntl.flock(handle, fcntl.LOCK_SH)
-        if not _is_still_at(handle, folder):
+        if not (_is_still_at(handle, folder) and is_whole(folder)):
             os.close(handle)
             return None
         if self._held.setdefault(key, handle) != handle:
@@ -78,16 +81,19 @@ class Cache:
             os.utime(folder, ns=(now, now))
         return folder
 
-    def obtain(self, key: Key, build: Callable[[Path], Path]) -> Path:
+    def obtain(self, key: Key, build: Callable[[Path], Download]) -> Path:
         """An entry's folder. If need be, `build` makes it inside the scratch folder it is given."""
         if folder := self.find(key):
             return folder
         with self.writing(), self._scratch(digest(*key)) as scratch:
             # Whoever held the lock before may have built it.
             if not self.find(key):
-                built = build(scratch)
+                built, weak_signature = build(scratch)
+                write_receipt(built, weak_signature)
                 _share(built)
                 self._make_parents(key)
+                with suppress(FileNotFoundError):
+                    self._folder(key).rename(scratch / "damaged")
                 built.rename(self._folder(key))
                 self.find(key)
         self.prune(self.limit)
@@ -119,6 +125,13 @@ class Cache:
                 excess -= entry.size
                 evicted.append(entry)
         return evicted
+
+    def remove_damaged(self) -> dict[Key, bool]:
+        """Read every entry through. Returns the damaged ones, and whether each could be removed."""
+        damaged = [
+            e.key for e in self.entries() if not is_whole(self._folder(e.key), thorough=True)
+        ]
+        return {key: self._evict(key) for key in damaged if self._folder(key).exists()}
 
     def clear_leftovers(self) -> None:
         """Remove the scratch folders of processes that were killed."""
@@ -194,18 +207,12 @@ def _is_still_at(handle: int, folder: Path) -> bool:
         return False
 
 
-def _contents(folder: Path) -> Iterator[tuple[Path, os.stat_result]]:
-    for parent, _, names in os.walk(folder):
-        for path in (Path(parent), *(Path(parent, name) for name in names)):
-            yield path, path.lstat()
-
-
 def _size(folder: Path) -> int:
-    return sum(status.st_size for _, status in _contents(folder) if stat.S_ISREG(status.st_mode))
+    return sum(status.st_size for _, status in contents(folder) if stat.S_ISREG(status.st_mode))
 
 
 def _share(folder: Path) -> None:
     """The sandbox reads these files as an unrelated user."""
-    for path, status in _contents(folder):
+    for path, status in contents(folder):
         if not stat.S_ISLNK(status.st_mode):
             path.chmod(0o755 if status.st_mode & 0o111 else 0o644)

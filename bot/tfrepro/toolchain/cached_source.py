@@ -13,7 +13,16 @@ from pydantic import ValidationError
 
 from tfrepro.model.value import Value
 from tfrepro.toolchain.cache import Cache, Key, Kind, digest
-from tfrepro.toolchain.source import Arch, NotServed, Release, Source, Unreachable, command_name
+from tfrepro.toolchain.receipt import weak_signature
+from tfrepro.toolchain.source import (
+    Arch,
+    Download,
+    NotServed,
+    Release,
+    Source,
+    Unreachable,
+    command_name,
+)
 
 # How long a source that did not answer is left alone.
 OUTAGE_SECONDS = 600
@@ -76,24 +85,28 @@ class CachedSource:
         self._store(Listing(fetched=time.time(), releases=releases))
         return releases
 
-    def find(self, version: str) -> Path | None:
+    def find(self, version: str) -> Download | None:
         folder = self.cache.find(self._key(version))
-        return folder and self._inside(folder)
+        return self._kept(folder) if folder else None
 
-    def obtain(self, version: str) -> Path:
-        def build(scratch: Path) -> Path:
+    def obtain(self, version: str) -> Download:
+        def build(scratch: Path) -> Download:
             fetched = self.origin.ask(lambda source: source.download(self.name, version, scratch))
             if self.kind != "program":
                 return fetched
-            fetched.chmod(0o755)
+            fetched.path.chmod(0o755)
             (scratch / "kept").mkdir()
-            return fetched.rename(self._inside(scratch / "kept")).parent
+            fetched.path.rename(self._inside(scratch / "kept"))
+            return fetched._replace(path=scratch / "kept")
 
         try:
-            return self._inside(self.cache.obtain(self._key(version), build))
+            return self._kept(self.cache.obtain(self._key(version), build))
         except NotServed:
             self._strike(version)
             raise
+
+    def _kept(self, folder: Path) -> Download:
+        return Download(self._inside(folder), weak_signature(folder))
 
     def _inside(self, folder: Path) -> Path:
         return folder / command_name(self.name) if self.kind == "program" else folder

@@ -9,7 +9,7 @@ from tfrepro.model.versions import LATEST, is_exact, is_prerelease, order
 from tfrepro.toolchain.cached_source import CachedSource
 from tfrepro.toolchain.choice import Choice, Wish, choices
 from tfrepro.toolchain.eras import placed
-from tfrepro.toolchain.source import NotServed, Release, Unreachable
+from tfrepro.toolchain.source import Download, NotServed, Release, Unreachable
 
 LIST_SECONDS = 24 * 3600
 # For `latest`, and for a version that the list lacks: it may have come out this morning.
@@ -23,21 +23,21 @@ class Installed:
 
 
 class ReleaseCatalog:
-    """`shelves` are in order of preference."""
+    """`sources` are in order of preference."""
 
     def __init__(
-        self, name: str, shelves: list[CachedSource], max_age: float = LIST_SECONDS
+        self, name: str, sources: list[CachedSource], max_age: float = LIST_SECONDS
     ) -> None:
         self._name = name
-        self._shelves = shelves
+        self._sources = sources
         self._lists: dict[str, dict[str, Release]] = {}
         self._outages: dict[str, str] = {}
         self._download_was_blocked = False
-        for shelf in shelves:
+        for source in sources:
             try:
-                self._lists[shelf.origin.name] = {r.version: r for r in shelf.releases(max_age)}
+                self._lists[source.origin.name] = {r.version: r for r in source.releases(max_age)}
             except Unreachable as error:
-                self._outages[shelf.origin.name] = str(error)
+                self._outages[source.origin.name] = str(error)
         self.releases = placed(name, self._merged())
         if not self._lists and not self.releases:
             raise Failure(f"cannot look for {name}: {'; '.join(self._outages.values())}")
@@ -47,12 +47,21 @@ class ReleaseCatalog:
 
     def install(self, wish: Wish) -> Installed:
         for choice in choices(wish, self.releases):
-            if installed := _cached(self._shelves, choice) or self._download(choice):
+            # Trouble that will pass is no reason to answer for another version.
+            if choice.stands_in_for and self._download_was_blocked:
+                break
+            if installed := _cached(self._sources, choice) or self._download(choice):
                 return installed
+            if any(choice.version in source.cached_versions() for source in self._sources):
+                raise Failure(
+                    f"the cached copy of {self._name} {choice.version} is damaged, and cannot be "
+                    f"fetched again: {'; '.join(self._outages.values()) or 'no source serves it'}. "
+                    "`tfrepro doctor` removes it."
+                )
         raise self._refusal(wish)
 
     def _merged(self) -> list[Release]:
-        cached = [Release(v) for shelf in self._shelves for v in shelf.cached_versions()]
+        cached = [Release(v) for source in self._sources for v in source.cached_versions()]
         merged: dict[str, Release] = {}
         for release in [*(r for found in self._lists.values() for r in found.values()), *cached]:
             first = merged.setdefault(release.version, release)
@@ -65,18 +74,18 @@ class ReleaseCatalog:
 
     def _download(self, choice: Choice) -> Installed | None:
         """A failed checksum or signature is not caught here, so no other source covers it up."""
-        for shelf in self._shelves:
-            listed = self._lists.get(shelf.origin.name, {})
+        for source in self._sources:
+            listed = self._lists.get(source.origin.name, {})
             if choice.version in listed and listed[choice.version].built:
                 try:
-                    return _installed(shelf, choice, shelf.obtain(choice.version))
+                    return _installed(source, choice, source.obtain(choice.version))
                 except NotServed:
                     self.releases = [
                         replace(r, built=False) if r.version == choice.version else r
                         for r in self.releases
                     ]
                 except Unreachable as error:
-                    self._outages[shelf.origin.name] = str(error)
+                    self._outages[source.origin.name] = str(error)
                     self._download_was_blocked = True
         return None
 
@@ -96,8 +105,8 @@ class ReleaseCatalog:
         if choices(replace(wish, protocols=frozenset()), self.releases):
             return f"has no release on {asked} that speaks a plugin protocol of this CLI"
         if any(choice.stands_in_for is None for choice in choices(wish, everything)):
-            return f"exists, but {asked} serves no build of it for linux_{self._shelves[0].arch}"
-        makers = [s.origin.name for s in self._shelves if s.origin.is_maker]
+            return f"exists, but {asked} serves no build of it for linux_{self._sources[0].arch}"
+        makers = [s.origin.name for s in self._sources if s.origin.is_maker]
         if makers and makers[0] in self._lists:
             return f"was never released, or was withdrawn: {makers[0]} does not list it"
         return f"is not on {asked}, which has only some releases"
@@ -111,25 +120,31 @@ class ReleaseCatalog:
         return older[-1:] + versions[len(older) :][:1]
 
 
-def install(wish: Wish, shelves: list[CachedSource]) -> Installed:
+def install(wish: Wish, sources: list[CachedSource]) -> Installed:
     wanted = wish.wanted or ""
     # A package's own version may have only two numbers.
-    is_whole = is_exact(wanted) or (wanted and shelves[0].kind == "package")
-    if is_whole and (installed := _cached(shelves, Choice(wanted))):
+    is_whole = is_exact(wanted) or (wanted and sources[0].kind == "package")
+    if is_whole and (installed := _cached(sources, Choice(wanted))):
         return installed
-    catalog = ReleaseCatalog(wish.name, shelves)
+    catalog = ReleaseCatalog(wish.name, sources)
     unlisted = is_exact(wanted) and all(r.version != wanted for r in catalog.releases)
     if unlisted or wanted == LATEST:
-        catalog = ReleaseCatalog(wish.name, shelves, RECENT_LIST_SECONDS)
+        catalog = ReleaseCatalog(wish.name, sources, RECENT_LIST_SECONDS)
     return catalog.install(wish)
 
 
-def _cached(shelves: list[CachedSource], choice: Choice) -> Installed | None:
-    for shelf in shelves:
-        if path := shelf.find(choice.version):
-            return _installed(shelf, choice, path)
+def _cached(sources: list[CachedSource], choice: Choice) -> Installed | None:
+    for source in sources:
+        if kept := source.find(choice.version):
+            return _installed(source, choice, kept)
     return None
 
 
-def _installed(shelf: CachedSource, choice: Choice, path: Path) -> Installed:
-    return Installed(Program(name=shelf.name, origin=shelf.origin.name, **choice._asdict()), path)
+def _installed(source: CachedSource, choice: Choice, kept: Download) -> Installed:
+    program = Program(
+        name=source.name,
+        origin=source.origin.name,
+        weak_signature=kept.weak_signature,
+        **choice._asdict(),
+    )
+    return Installed(program, kept.path)

@@ -12,7 +12,15 @@ from pathlib import Path
 from tfrepro.errors import Failure, Unavailable
 from tfrepro.model.versions import is_version
 from tfrepro.toolchain.namespaces import package_of
-from tfrepro.toolchain.source import Arch, NotServed, Progress, Release, Unreachable, command_name
+from tfrepro.toolchain.source import (
+    Arch,
+    Download,
+    NotServed,
+    Progress,
+    Release,
+    Unreachable,
+    command_name,
+)
 
 CHANNEL = "conda-forge"
 # What the sandbox's root provides, whatever the host is.
@@ -54,7 +62,7 @@ class CondaPackages:
             Release(version, day) for version, day in first_built.items() if is_version(version)
         ]
 
-    def download(self, name: str, version: str, scratch: Path) -> Path:
+    def download(self, name: str, version: str, scratch: Path) -> Download:
         """Unpack the newest build that is served. A mirror may list more than it holds."""
         from rattler.exceptions import ExtractError
         from rattler.package_streaming import extract
@@ -67,10 +75,10 @@ class CondaPackages:
                         extract(archive, scratch / "unpacked")
                     except ExtractError as error:
                         raise Failure(f"cannot unpack {build.file_name}: {error}") from error
-                    return scratch / "unpacked"
+                    return Download(scratch / "unpacked")
         raise NotServed(f"{CHANNEL} lists {name} {version} and does not serve it")
 
-    def create_environment(self, specs: Sequence[str], scratch: Path) -> Path:
+    def create_environment(self, specs: Sequence[str], scratch: Path) -> Download:
         """Solve and download, and solve again without any version that is not served."""
         unserved: list[str] = []
         for _ in range(_MAX_SOLVES):
@@ -89,7 +97,7 @@ class CondaPackages:
                     unserved.append(f"{build.name} !={build.version}")
             if len(unserved) == known:
                 self._call("install", archives=[b.file_name for b in builds], scratch=str(scratch))
-                return scratch / "prefix"
+                return Download(scratch / "prefix")
         raise NotServed(f"{CHANNEL} does not serve all the packages for {', '.join(specs)}")
 
     def _builds(self, name: str) -> list[_Build]:
@@ -146,11 +154,11 @@ class CondaPrograms:
         package = package_of(name)
         return self.packages.releases(package) if package else []
 
-    def download(self, name: str, version: str, scratch: Path) -> Path:
+    def download(self, name: str, version: str, scratch: Path) -> Download:
         """Old builds keep the program in bin/, and newer ones under plugins/."""
         command = command_name(name)
-        unpacked = self.packages.download(package_of(name) or name, version, scratch)
+        unpacked = self.packages.download(package_of(name) or name, version, scratch).path
         found = [p for p in unpacked.rglob(f"{command}*") if p.is_file() and not p.is_symlink()]
         if not found:
             raise NotServed(f"{CHANNEL}'s {name} {version} holds no {command}")
-        return max(found, key=lambda path: path.stat().st_size)
+        return Download(max(found, key=lambda path: path.stat().st_size))

@@ -6,12 +6,15 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from tfrepro.model.versions import is_exact
+from tfrepro.model.versions import is_exact, order
 from tfrepro.toolchain import downloads
 from tfrepro.toolchain.signatures import HASHICORP_KEY
 from tfrepro.toolchain.signed import SignedZip, read_json, read_proof
 from tfrepro.toolchain.sites import Sites
-from tfrepro.toolchain.source import Arch, NotServed, Progress, Release, Unreachable
+from tfrepro.toolchain.source import Arch, Download, NotServed, Progress, Release, Unreachable
+
+# Its prereleases have only cosign's signatures, which the pinned key cannot verify.
+_FIRST_SIGNED_OPENTOFU = "1.6.0"
 
 
 class _Build(BaseModel):
@@ -49,7 +52,7 @@ class HashiCorpReleases:
             if is_exact(version)
         ]
 
-    def download(self, name: str, version: str, scratch: Path) -> Path:
+    def download(self, name: str, version: str, scratch: Path) -> Download:
         folder = f"{self.sites.terraform_releases}/{name}/{version}"
         release, _ = read_json(f"{folder}/index.json", _HashiCorpRelease)
         filename = release.filename(self.arch)
@@ -95,12 +98,12 @@ class OpenTofuReleases:
     def releases(self, name: str) -> list[Release]:
         index, _ = read_json(f"{self.sites.opentofu_releases}/tofu/api.json", _OpenTofuIndex)
         return [
-            Release(release.id, built=self._filename(release.id) in release.files)
+            Release(release.id, built=self._can_be_had(release))
             for release in index.versions
             if is_exact(release.id)
         ]
 
-    def download(self, name: str, version: str, scratch: Path) -> Path:
+    def download(self, name: str, version: str, scratch: Path) -> Download:
         folder = f"{self.sites.opentofu_downloads}/v{version}"
         keyring = read_proof(f"{name} {version}", f"{self.sites.opentofu_releases}/opentofu.asc")
         return SignedZip(
@@ -114,6 +117,10 @@ class OpenTofuReleases:
             keyrings=[keyring],
             fingerprint=self.sites.opentofu_fingerprint,
         ).download(scratch, self.progress)
+
+    def _can_be_had(self, release: _OpenTofuRelease) -> bool:
+        is_signed = order(release.id) >= order(_FIRST_SIGNED_OPENTOFU)
+        return is_signed and self._filename(release.id) in release.files
 
     def _filename(self, version: str) -> str:
         return f"tofu_{version}_linux_{self.arch}.zip"

@@ -15,7 +15,7 @@ from tfrepro.model.versions import ProviderName, Tool, is_exact
 from tfrepro.toolchain.namespaces import LEGACY
 from tfrepro.toolchain.signed import SignedZip, read_json
 from tfrepro.toolchain.sites import Sites
-from tfrepro.toolchain.source import Arch, NotServed, Progress, Release, Unreachable
+from tfrepro.toolchain.source import Arch, Download, NotServed, Progress, Release, Unreachable
 
 
 class _Services(BaseModel):
@@ -98,7 +98,7 @@ class Registry:
             if is_exact(entry.version)
         ]
 
-    def download(self, name: str, version: str, scratch: Path) -> Path:
+    def download(self, name: str, version: str, scratch: Path) -> Download:
         address = self._address(name)
         url = f"{self._providers}{address}/{version}/download/linux/{self.arch}"
         package, url = read_json(url, _Package)

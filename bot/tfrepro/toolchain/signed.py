@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from tfrepro.errors import Failure
 from tfrepro.toolchain import downloads
 from tfrepro.toolchain.signatures import certificates, check_signature
-from tfrepro.toolchain.source import NotServed, Progress, Unreachable, command_name
+from tfrepro.toolchain.source import Download, NotServed, Progress, Unreachable, command_name
 
 MAX_EXECUTABLE_BYTES = 3_000_000_000
 
@@ -47,7 +47,7 @@ class SignedZip:
     signature_url: str
     # None where the maker has no key. Then only the checksum is verified.
     keyrings: list[bytes] | None
-    # The primary key that must have signed. With none, any key in the keyrings will do.
+    # The primary key that must have signed, soundly. With none, any key in the keyrings will do.
     fingerprint: str | None = None
     # What the list of checksums must say, where a registry states it too.
     sha256: str | None = None
@@ -56,23 +56,25 @@ class SignedZip:
     def label(self) -> str:
         return f"{self.name} {self.version}"
 
-    def download(self, scratch: Path, progress: Progress | None) -> Path:
+    def download(self, scratch: Path, progress: Progress | None) -> Download:
+        checksums = read_proof(self.label, self.checksums_url)
+        weakness = self._check_signature(checksums)
         archive = scratch / "release.zip"
-        downloads.save(self.url, archive, self._verified_checksum(), self.label, progress)
+        downloads.save(self.url, archive, self._checksum(checksums), self.label, progress)
         try:
-            return self._extract(archive, scratch / "executable")
+            return Download(self._extract(archive, scratch / "executable"), weakness)
         except (zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
             raise Failure(f"cannot unpack {self.label}: {error}") from error
 
-    def _verified_checksum(self) -> str:
-        checksums = read_proof(self.label, self.checksums_url)
-        if self.keyrings is not None:
-            keys = [
-                key
-                for key in certificates(self.keyrings)
-                if self.fingerprint in (None, key.fingerprint.upper())
-            ]
-            check_signature(checksums, read_proof(self.label, self.signature_url), keys, self.label)
+    def _check_signature(self, checksums: bytes) -> str | None:
+        if self.keyrings is None:
+            return "the registry has no key for it, so only its checksum was verified"
+        keys = [k for k in certificates(self.keyrings) if self.fingerprint in (None, k.fingerprint)]
+        signature = read_proof(self.label, self.signature_url)
+        pinned = self.fingerprint is not None
+        return check_signature(checksums, signature, keys, self.label, strict=pinned)
+
+    def _checksum(self, checksums: bytes) -> str:
         for line in checksums.decode(errors="replace").splitlines():
             sha256, _, filename = line.partition(" ")
             if filename.strip(" *") == self.filename and self.sha256 in (None, sha256):

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from tfrepro.errors import Failure, Unavailable
 
@@ -32,12 +32,18 @@ class Release:
     built: bool = True
 
 
+class Download(NamedTuple):
+    path: Path
+    # What is weak about its signature, where that was accepted all the same.
+    weak_signature: str | None = None
+
+
 class Source(Protocol):
     """Names are `terraform`, `opentofu`, a provider's `namespace/name`, or a package's own."""
 
     def releases(self, name: str) -> list[Release]: ...
 
-    def download(self, name: str, version: str, scratch: Path) -> Path:
+    def download(self, name: str, version: str, scratch: Path) -> Download:
         """Fetch and verify a release under `scratch`: its executable, or a package's folder."""
 
 

@@ -71,7 +71,7 @@ class Toolchain:
         date: datetime.date | None = None,
     ) -> Installed:
         wish = Wish(tool, wanted, series=2, constraint=constraint, date=date)
-        return install(wish, self._shelves(tool, tool))
+        return install(wish, self._cached_sources(tool, tool))
 
     def provider(
         self,
@@ -92,23 +92,25 @@ class Toolchain:
             protocols=cli_protocols(cli),
         )
         try:
-            return install(wish, self._shelves(name, tool))
+            return install(wish, self._cached_sources(name, tool))
         except Unavailable:
             # A name without a namespace reads as HashiCorp's, but to an old CLI it may be anyone's.
             if name.startswith("hashicorp/") and predates_namespaces(cli):
                 with suppress(Unavailable):
-                    found = install(wish, self._shelves(name.replace("hashicorp", LEGACY, 1), tool))
+                    found = install(
+                        wish, self._cached_sources(name.replace("hashicorp", LEGACY, 1), tool)
+                    )
                     return Installed(found.program.replace(name=name), found.path)
             raise
 
     def releases(self, name: str, tool: Tool) -> list[str]:
         """The stable releases of a CLI or provider that can be had, oldest first."""
-        return ReleaseCatalog(name, self._shelves(name, tool)).stable_versions()
+        return ReleaseCatalog(name, self._cached_sources(name, tool)).stable_versions()
 
     def package(self, name: str, wanted: str | None) -> Installed:
         """One conda-forge package, unpacked without its dependencies. Any version may stand in."""
-        shelf = self._shelf(self._conda_packages, "package", name)
-        return install(Wish(name, wanted, series=0), [shelf])
+        cached = self._cached_source(self._conda_packages, "package", name)
+        return install(Wish(name, wanted, series=0), [cached])
 
     def environment(self, specs: Sequence[str]) -> Path:
         """A conda-forge prefix that can be mounted anywhere."""
@@ -126,21 +128,21 @@ class Toolchain:
         problems: dict[str, str | None] = {}
         for tool in TOOLS:
             for name in (tool, "hashicorp/null"):
-                for shelf in self._shelves(name, tool):
-                    if shelf.origin.name not in problems:
-                        problems[shelf.origin.name] = _problem(shelf.origin, name)
+                for cached in self._cached_sources(name, tool):
+                    if cached.origin.name not in problems:
+                        problems[cached.origin.name] = _problem(cached.origin, name)
         return problems
 
     def release(self) -> None:
         """Let the cache evict what was handed out so far. Call it when none of it is mounted."""
         self._cache.release()
 
-    def _shelves(self, name: str, tool: Tool) -> list[CachedSource]:
+    def _cached_sources(self, name: str, tool: Tool) -> list[CachedSource]:
         official = self._registries[tool] if "/" in name else self._release_sites[_tool(name)]
         origins = {"official": official, "conda-forge": self._conda_programs}
-        return [self._shelf(origins[source], "program", name) for source in self._sources]
+        return [self._cached_source(origins[source], "program", name) for source in self._sources]
 
-    def _shelf(self, origin: Origin, kind: Kind, name: str) -> CachedSource:
+    def _cached_source(self, origin: Origin, kind: Kind, name: str) -> CachedSource:
         return CachedSource(self._cache, origin, kind, self._arch, name)
 
     def _open_site(self, tool: Tool) -> Source:

@@ -9,12 +9,12 @@ from pathlib import Path
 from tfrepro.errors import Failure, Unavailable
 from tfrepro.model.versions import numbers
 from tfrepro.toolchain.conda import GLIBC
-from tfrepro.toolchain.source import Arch
+from tfrepro.toolchain.source import Arch, Download
 
 SECONDS = 900
 
 
-def unpack_wheels(requirements: Sequence[str], python: str, arch: Arch, scratch: Path) -> Path:
+def unpack_wheels(requirements: Sequence[str], python: str, arch: Arch, scratch: Path) -> Download:
     machine = "x86_64" if arch == "amd64" else "aarch64"
     # pip does not count a wheel for an older glibc as fit for a newer one, so each is named.
     platforms = [f"manylinux_2_{minor}" for minor in range(numbers(GLIBC)[1], 16, -1)]
@@ -36,4 +36,4 @@ def unpack_wheels(requirements: Sequence[str], python: str, arch: Arch, scratch:
         # pip ends with the same words when the index is out of reach, but retries first.
         absent = "No matching distribution" in reason and "Retrying" not in pip.stderr
         raise (Unavailable if absent else Failure)(f"cannot fetch Python packages: {reason}")
-    return scratch / "wheels"
+    return Download(scratch / "wheels")
