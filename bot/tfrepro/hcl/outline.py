@@ -1,64 +1,19 @@
-"""The shape of HCL by lines and brackets.
+"""The blocks and attributes of pasted HCL, by the lines that they take.
 
-The parser loses whole blocks around an elision or a line of prose, and finding where pasted HCL
-starts and ends is exactly the job of reading such text.
+Given an elision or a line of prose, the grammar loses whole blocks, or joins the prose to the next
+one as labels. So it is given the head of each line alone, completed so that it parses.
 """
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 
-_TOKEN = re.compile(r'\\.|\$\$\{|%%\{|[$%]\{|"|#|//|/\*|\*/|<<-?[A-Za-z_]\w*\s*$|[{}\[\]()]')
-_HEADER = re.compile(r'\s*([A-Za-z_][\w-]*)((?:\s+(?:"[^"]{0,200}"|[\w-]{1,200})){0,2})\s*\{')
-_ASSIGNMENT = re.compile(r'\s*"?([A-Za-z_][\w./-]{0,200})"?\s*=(?![=>])\s*(.*)')
+from tfrepro.hcl.lexing import Nesting as Nesting
+from tfrepro.hcl.syntax import address_of, parse
 
-
-@dataclass
-class Nesting:
-    """Follows brackets from line to line, past strings, comments and heredocs."""
-
-    open: list[str] = field(default_factory=list)
-    # What ends the heredoc or comment that the next line is in.
-    until: str = ""
-    deepest: int = 0
-
-    @property
-    def depth(self) -> int:
-        return len(self.open) + bool(self.until)
-
-    def feed(self, line: str) -> None:
-        if self.until and self.until != "*/":
-            self.until = "" if line.strip() == self.until else self.until
-            return
-        for token in _TOKEN.findall(line):
-            if self.until:
-                self.until = "" if token == "*/" else self.until
-            elif self.open[-1:] == ['"']:
-                self._in_string(token)
-            elif token in ("#", "//"):
-                break
-            else:
-                self._in_code(token)
-        if self.open[-1:] == ['"']:
-            self.open.pop()
-
-    def _in_string(self, token: str) -> None:
-        if token == '"':
-            self.open.pop()
-        elif token in ("${", "%{"):
-            self.open.append("{")
-
-    def _in_code(self, token: str) -> None:
-        if token == "/*":
-            self.until = "*/"
-        elif token.startswith("<<"):
-            self.until = token.strip("<- \t")
-        elif token[-1] in '"{[(' and token[0] != "\\":
-            self.open.append(token[-1])
-            self.deepest = max(self.deepest, len(self.open))
-        elif token in ("}", "]", ")") and self.open:
-            self.open.pop()
+# Up to the first `=` or `{` outside quotes. The bounds keep the grammar's errors cheap.
+_HEAD = re.compile(r'\s*+(?="?[A-Za-z_])((?:[\w./ \t-]|"[^"]{0,200}"){1,500}+)(?:\{|=(?![=>])(.*))')
 
 
 @dataclass(frozen=True)
@@ -75,25 +30,30 @@ class Entry:
 
     @property
     def address(self) -> str:
-        """As Terraform would refer to it: `aws_vpc.main`, `var.size`, `module.net`."""
-        prefix = {"resource": (), "variable": ("var",)}.get(self.name, (self.name,))
-        return ".".join((*prefix, *self.labels))
+        return address_of(self.name, self.labels)
+
+
+@lru_cache(maxsize=4096)
+def _named(head: str, is_block: bool) -> tuple[str, tuple[str, ...]] | None:
+    # After its first member, an object takes every key: quoted ones, and `for` too.
+    root = parse.__wrapped__(f"{head} {{}}" if is_block else f"_ = {{ _ = 0, {head} = 0 }}")
+    if root.node.has_error:
+        return None
+    if is_block:
+        return next(((b.type, b.labels) for b in root.blocks() if len(b.labels) <= 2), None)
+    return list(root.attributes["_"].members)[-1], ()
 
 
 @lru_cache(maxsize=64)
 def entries(text: str) -> tuple[Entry, ...]:
     """Every block and attribute that starts a line, at any depth, in the order of the text."""
-    nesting = Nesting()
+    nesting, lines = Nesting(), text.split("\n")
     found: list[Entry] = []
     unfinished: list[tuple[str, tuple[str, ...], str | None, int, int]] = []
-    lines = text.split("\n")
     for number, line in enumerate(lines):
-        if not nesting.until:
-            if assigned := _ASSIGNMENT.match(line):
-                unfinished.append((assigned[1], (), assigned[2].rstrip(), number, nesting.depth))
-            elif header := _HEADER.match(line):
-                labels = tuple(label.strip('"') for label in header[2].split())
-                unfinished.append((header[1], labels, None, number, nesting.depth))
+        head = None if nesting.until else _HEAD.match(line)
+        if head and (named := _named(head[1].rstrip(), head[2] is None)):
+            unfinished.append((*named, head[2] and head[2].strip(), number, nesting.depth))
         nesting.feed(line)
         while unfinished and (nesting.depth <= unfinished[-1][4] or number == len(lines) - 1):
             name, labels, value, first, depth = unfinished.pop()

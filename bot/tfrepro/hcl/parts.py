@@ -8,14 +8,13 @@ from functools import lru_cache
 from tree_sitter import Node
 
 from tfrepro.hcl.lexing import changed, lex
-from tfrepro.hcl.syntax import parse, splice, text_of, walk
+from tfrepro.hcl.syntax import Block, parse, splice, text_of, walk
 
 # The way down to a part: at each level a name, and which of that name it is. A block goes by its
 # address, such as `aws_vpc.main` or `var.size`, and an element of a list by its text.
 Trail = tuple[tuple[str, int], ...]
 
 _MAX_DEPTH = 16
-_PREFIXES = {"resource": (), "variable": ("var",)}
 _LINE_END = re.compile(rb"[ \t]*(?:(?:#|//)[^\n]*)?\r?(?:\n|\Z)")
 _COMMA = re.compile(rb"\s*,[ \t]*")
 # What cuts leave behind, in the order in which it is cleared.
@@ -29,12 +28,7 @@ _LEFTOVERS = (
 
 def _name(node: Node) -> str | None:
     if node.type == "block":
-        kind, *labels = (
-            text_of(part).strip('"')
-            for part in node.named_children
-            if part.type in ("identifier", "string_lit")
-        )
-        return ".".join((*_PREFIXES.get(kind, (kind,)), *labels))
+        return Block.at(node).address
     if node.type in ("attribute", "object_elem") and node.named_children:
         return text_of(node.named_children[0]).strip('"')
     in_list = node.type == "expression" and node.parent and node.parent.type == "tuple"
@@ -77,13 +71,8 @@ def _extent(source: bytes, node: Node) -> tuple[int, int]:
 
 def without(text: str, trails: Collection[Trail]) -> str:
     source = text.encode(errors="replace")
-    kept, position = [], 0
-    for trail, node in parts(text).items():
-        if trail in trails and node.start_byte >= position:
-            start, end = _extent(source, node)
-            kept.append(source[position:start])
-            position = end
-    return b"".join([*kept, source[position:]]).decode(errors="replace") if kept else text
+    cuts = [(*_extent(source, node), b"") for trail, node in parts(text).items() if trail in trails]
+    return changed(source, cuts).decode(errors="replace") if cuts else text
 
 
 def without_comments(text: str) -> str:

@@ -8,6 +8,8 @@ from functools import lru_cache
 import tree_sitter_hcl
 from tree_sitter import Language, Node, Parser
 
+from tfrepro.hcl.lexing import changed
+
 _LANGUAGE = Language(tree_sitter_hcl.language())
 _PLAIN_STRING = re.compile(r'"((?:[^"\\$%]|[$%](?!\{))*)"')
 
@@ -28,6 +30,11 @@ def quoted(text: str) -> str:
     """An HCL string whose value is exactly `text`."""
     escaped = re.sub(r'["\\]', r"\\\g<0>", text).replace("${", "$${").replace("%{", "%%{")
     return '"' + re.sub(r"[\x00-\x1f]", lambda found: f"\\u{ord(found[0]):04x}", escaped) + '"'
+
+
+def address_of(kind: str, labels: Iterable[str]) -> str:
+    """A block as Terraform would refer to it: `aws_vpc.main`, `var.size`, `module.net`."""
+    return ".".join((*{"resource": (), "variable": ("var",)}.get(kind, (kind,)), *labels))
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -77,6 +84,16 @@ class Block:
     labels: tuple[str, ...]
     node: Node
 
+    @classmethod
+    def at(cls, node: Node) -> "Block":
+        words = (part for part in node.named_children if part.type in ("identifier", "string_lit"))
+        kind, *labels = (text_of(word).strip('"') for word in words)
+        return cls(kind, tuple(labels), node)
+
+    @property
+    def address(self) -> str:
+        return address_of(self.type, self.labels)
+
     def _items(self) -> Iterator[Node]:
         pending = list(reversed(self.node.named_children))
         while pending:
@@ -92,17 +109,8 @@ class Block:
 
     def blocks(self, *types: str) -> list["Block"]:
         """The blocks directly inside this one: those of the given types, or all."""
-        found = []
-        for node in self._items():
-            if node.type == "block":
-                kind, *labels = (
-                    text_of(part).strip('"')
-                    for part in node.named_children
-                    if part.type in ("identifier", "string_lit")
-                )
-                if not types or kind in types:
-                    found.append(Block(kind, tuple(labels), node))
-        return found
+        found = (Block.at(node) for node in self._items() if node.type == "block")
+        return [block for block in found if not types or block.type in types]
 
     def string(self, name: str) -> str | None:
         attribute = self.attributes.get(name)
@@ -116,10 +124,5 @@ def parse(text: str) -> Block:
 
 def splice(text: str, replacements: Iterable[tuple[Node, str]]) -> str:
     """Replace nodes of `parse(text)`. Of nodes that overlap, the outermost wins."""
-    source = text.encode(errors="replace")
-    pieces, position = [], 0
-    for node, new in sorted(replacements, key=lambda pair: (pair[0].start_byte, -pair[0].end_byte)):
-        if node.start_byte >= position:
-            pieces += [source[position : node.start_byte], new.encode()]
-            position = node.end_byte
-    return b"".join([*pieces, source[position:]]).decode(errors="replace")
+    changes = ((*node.byte_range, new.encode()) for node, new in replacements)
+    return changed(text.encode(errors="replace"), changes).decode(errors="replace")

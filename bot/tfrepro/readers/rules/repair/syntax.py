@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
-from tfrepro.hcl.lexing import FILLER, Change, changed, lex
+from tfrepro.hcl.lexing import FILLER, Change, Nesting, changed, lex
 
 _CURLY = "“”„‟″"
 _STRAIGHTEN = str.maketrans(dict.fromkeys(_CURLY, '"'))
@@ -94,7 +95,8 @@ def without_elisions(text: str) -> str:
 
 def hints_at_elision(text: str) -> bool:
     """Whether a comment or a string stands for something that was left out."""
-    in_comment = any(_ELISION_COMMENT.match(comment) for comment in lex(text).comments)
+    pieces = chain.from_iterable(map(Nesting().feed, text.split("\n")))
+    in_comment = any(kind == "comment" and _ELISION_COMMENT.match(piece) for kind, piece in pieces)
     return in_comment or re.search(rf'= *\[?"{_DOTS}"', text) is not None
 
 
