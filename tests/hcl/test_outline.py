@@ -61,6 +61,6 @@ def test_masks_hide_text_and_comments():
 
 def test_depth_is_no_danger():
     nesting = Nesting()
-    nesting.feed('[' * 20_000 + '"${' * 20_000)
+    nesting.feed("[" * 20_000 + '"${' * 20_000)
     assert nesting.deepest == 60_000
     assert entries("a {\n" * 20_000)[-1].depth == 19_999

@@ -119,9 +119,10 @@ def lex(text: str) -> Lexed:
 
 def changed(text: AnyStr, changes: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
     """Make the changes. Of those that overlap, the outermost wins."""
-    pieces, position = [], 0
+    pieces: list[AnyStr] = []
+    position = 0
     for start, end, new in sorted(changes, key=lambda change: (change[0], -change[1])):
         if start >= position:
             pieces += [text[position:start], new]
             position = end
-    return text[:0].join([*pieces, text[position:]])
+    return text[:0].join(pieces) + text[position:]

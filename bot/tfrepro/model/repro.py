@@ -1,12 +1,12 @@
 """A report turned into an experiment."""
 
 import datetime
-import difflib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from tfrepro.model.diffs import diff_of as diff_of
 from tfrepro.model.files import Binaries, Files, check_layout
 from tfrepro.model.format1 import topics_of_format_1
 from tfrepro.model.steps import MAX_STEPS, Command, Edit, Outside, Shell, Step, Switch
@@ -192,13 +192,3 @@ class Repro(Value):
                 files = {path: text for path, text in files.items() if path not in gone}
                 files |= written(step)
         return files
-
-
-def diff_of(before: Mapping[str, str], after: Mapping[str, str]) -> str:
-    """A unified diff between two sets of files, to disclose a repair."""
-    lines: list[str] = []
-    for path in sorted(before.keys() | after.keys()):
-        old, new = before.get(path, "").splitlines(), after.get(path, "").splitlines()
-        if old != new:
-            lines += difflib.unified_diff(old, new, f"a/{path}", f"b/{path}", n=1, lineterm="")
-    return "".join(f"{line}\n" for line in lines)

@@ -1,6 +1,9 @@
+import cProfile
+
 import pytest
 
 from tests.support.building import repro_of
+from tests.support.extraction import read, report
 from tfrepro.model.symptoms import ErrorSymptom
 from tfrepro.readers.rules.repair.tidy import tidy
 
@@ -21,6 +24,23 @@ def test_what_pasting_did_is_undone_and_disclosed(pasted, tidied):
     repro = tidy(repro_of(pasted, "init"))
     assert repro.files == {"main.tf": tidied}
     assert repro.notes[0].diff
+
+
+@pytest.mark.parametrize(
+    "unit",
+    ['resource "random_pet" "a#" {\n  length = 1\n  ...\n}\n', "locals {\n  a# = 1\n  <snip>\n}\n"],
+)
+def test_ten_times_the_elisions_are_ten_times_the_work(unit):
+    def calls(elisions):
+        """Calls are counted, since times depend on what else the machine does."""
+        text = report(config="".join(unit.replace("#", str(n)) for n in range(elisions)))
+        with cProfile.Profile() as profile:
+            repro = read(text)
+        [note] = (note for note in repro.notes if note.rule == "drop-elisions")
+        assert note.diff.count("\n-  ") == elisions
+        return sum(entry.callcount for entry in profile.getstats())
+
+    assert calls(2000) < 12 * calls(200)
 
 
 def test_a_reported_syntax_error_is_left_in():

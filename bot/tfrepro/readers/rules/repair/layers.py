@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from tfrepro.model.repro import Note, Repro, diff_of
+from tfrepro.model.diffs import diff_of
+from tfrepro.model.repro import Note, Repro
 from tfrepro.model.steps import Edit, Outside
 
 
