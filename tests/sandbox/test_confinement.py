@@ -96,12 +96,19 @@ def test_is_stopped_at_the_output_limit(confined):
         ("tail /dev/zero", "memory"),
         ("timeout -s KILL 2 sh -c 'while :; do sleep 60 & done'", "processes"),
         ("cat /dev/zero >big", "scratch space"),
+        ("head -c 40M /dev/zero >big 2>/dev/null; s=$?; rm big; exit $s", "scratch space"),
+        ("head -c 40M /dev/zero | split -b 4M 2>/dev/null; s=$?; rm x??; exit $s", "scratch space"),
     ],
 )
 def test_a_flood_is_a_failure_and_never_a_verdict(confined, flood, limit):
     with pytest.raises(Failure, match=f"limit on {limit}"):
         provision(confined, flood)
     assert printed(confined, "echo alive") == ["alive"]
+
+
+def test_a_failure_with_room_to_spare_is_a_run(confined):
+    assert provision(confined, "head -c 8M /dev/zero >big; exit 1").runs == 1
+    assert confined.last.exit_status == 1
 
 
 def test_nothing_is_left_for_the_next_run(confined):

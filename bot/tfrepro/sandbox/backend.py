@@ -4,8 +4,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, Protocol
 
+from tfrepro.errors import Failure
+
 Arch = Literal["amd64", "arm64"]
-ARCHES: dict[str, Arch] = {"x86_64": "amd64", "aarch64": "arm64"}
+# Docker gives the kernel's name for a processor, and Podman gives Go's.
+ARCHES: dict[str, Arch] = {
+    "x86_64": "amd64",
+    "amd64": "amd64",
+    "aarch64": "arm64",
+    "arm64": "arm64",
+}
 
 # Paths in the sandbox, and the folders of the host that are seen there, read-only.
 Mounts = Mapping[str, Path]
@@ -14,8 +22,15 @@ NOBODY = 65534
 SCRATCH = "/scratch"
 
 
+class NoEngine(Failure):
+    """The machine has no container engine, as opposed to one that will not do."""
+
+
 class Channel(Protocol):
-    """The standard input and output of the driver, which is the sandbox's first process."""
+    """The standard input and output of the driver, which is the sandbox's first process.
+
+    If the driver does not start, what comes is the complaint of whatever was to start it.
+    """
 
     def send(self, message: bytes) -> None: ...
 

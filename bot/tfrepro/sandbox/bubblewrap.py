@@ -8,11 +8,12 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from tfrepro.errors import Failure
+from tfrepro.errors import Failure, Unavailable
 from tfrepro.sandbox import root
 from tfrepro.sandbox.backend import ARCHES, NOBODY, SCRATCH, Arch, Mounts
 from tfrepro.sandbox.root import Root
@@ -90,14 +91,24 @@ def _as_nobody(program: Path, mounts: Mounts) -> tuple[list[str], Mounts]:
 
     A user namespace made by root is still root to the kernel, exempt from the process limit.
     `nobody` cannot enter root's home, so an outer bubblewrap first shows it the mounts in /mnt.
+    The outer one may not signal `nobody`, so it takes the rest with it by a namespace of processes.
     """
     shown = {target: Path(f"/mnt/{index}") for index, target in enumerate(mounts)}
     command = [str(program), "--dev-bind", "/", "/", "--die-with-parent", "--tmpfs", "/mnt"]
+    # The kernel lets the inner one mount /proc only if some /proc is in full view.
+    command += ["--unshare-pid", "--proc", "/proc", "--bind", "/proc", "/mnt/proc"]
     command += ["--ro-bind", str(program.parents[1]), "/mnt/bubblewrap"]
     for target, source in mounts.items():
         command += ["--ro-bind", str(source), str(shown[target])]
     command += [shutil.which("setpriv") or "setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}"]
     return [*command, "--clear-groups", f"/mnt/bubblewrap/bin/{program.name}"], shown
+
+
+def _programs(toolchain: Toolchain) -> Iterator[Path]:
+    # The system's own comes first, since AppArmor may allow namespaces to it alone.
+    if installed := shutil.which("bwrap"):
+        yield Path(installed).resolve()
+    yield toolchain.environment(["bubblewrap>=0.10"]) / "bin/bwrap"
 
 
 class Bubblewrap:
@@ -111,24 +122,27 @@ class Bubblewrap:
         self._settings = settings
         # --die-with-parent means the starting thread, so one lasting thread starts them all.
         self._starter = ThreadPoolExecutor(1)
-        # The system's own comes first, since AppArmor may allow namespaces to it alone.
-        installed = shutil.which("bwrap")
-        self._program = Path(installed).resolve() if installed else Path()
-        if not installed or self._problem():
-            self._program = toolchain.environment(["bubblewrap>=0.10"]) / "bin/bwrap"
-            if problem := self._problem():
-                raise Failure(f"bubblewrap cannot make a sandbox here ({problem})")
+        self._program = self._working_program(toolchain)
 
-    def _problem(self) -> str:
-        trial = self._start({}, ["/bin/true"], errors=subprocess.PIPE)
-        complaint = trial.communicate()[1].decode(errors="replace").strip()
-        return (complaint or f"status {trial.returncode}") if trial.returncode else ""
+    def _working_program(self, toolchain: Toolchain) -> Path:
+        complaints = []
+        try:
+            for program in _programs(toolchain):
+                trial = self._start(program, {}, ["/bin/true"])
+                complaint = trial.communicate()[0].decode(errors="replace").strip()
+                if trial.returncode == 0:
+                    return program
+                complaints.append(complaint or f"status {trial.returncode}")
+        except (Failure, Unavailable) as error:
+            complaints.append(str(error))
+        reasons = "; ".join(dict.fromkeys(complaints))
+        raise Failure(f"bubblewrap cannot make a sandbox here ({reasons})")
 
-    def _start(self, mounts: Mounts, inside: list[str], errors: int) -> subprocess.Popen[bytes]:
+    def _start(self, program: Path, mounts: Mounts, inside: list[str]) -> subprocess.Popen[bytes]:
         mounts = {**self._system.mounts, **mounts}
-        command = [str(self._program)]
+        command = [str(program)]
         if os.geteuid() == 0:
-            command, mounts = _as_nobody(self._program, mounts)
+            command, mounts = _as_nobody(program, mounts)
         command += ["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]
         command += ["--uid", str(NOBODY), "--gid", str(NOBODY), "--hostname", root.HOSTNAME]
         command += ["--as-pid-1", "--new-session", "--die-with-parent", "--chdir", "/"]
@@ -153,7 +167,7 @@ class Bubblewrap:
                     [*command, "--remount-ro", "/", *inside],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
-                    stderr=errors,
+                    stderr=subprocess.STDOUT,
                     env=root.ENVIRONMENT,
                     pass_fds=descriptors,
                     start_new_session=True,
@@ -163,7 +177,7 @@ class Bubblewrap:
 
     def launch(self, mounts: Mounts) -> _Pipes:
         driver = root.driver_command(self._settings.processes)
-        process = self._starter.submit(self._start, mounts, driver, subprocess.DEVNULL).result()
+        process = self._starter.submit(self._start, self._program, mounts, driver).result()
         return _Pipes(process, self._starter, self._settings.memory_mb)
 
     def clear(self, owner: str) -> None:

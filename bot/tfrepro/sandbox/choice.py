@@ -1,9 +1,11 @@
 """Picks the sandbox that works on this machine."""
 
+import logging
 from collections.abc import Callable
 
 from tfrepro.errors import Failure, Unavailable
-from tfrepro.sandbox.backend import Arch, Backend
+from tfrepro.output.text import printable
+from tfrepro.sandbox.backend import Arch, Backend, NoEngine
 from tfrepro.sandbox.root import build_root
 from tfrepro.settings import SandboxName, Settings
 from tfrepro.templating import render
@@ -30,10 +32,16 @@ def open_backend(
 
 
 def choose_backend(settings: Settings, toolchain_for: ToolchainFor, owner: str) -> Backend:
-    problems = {}
+    problems: dict[SandboxName, Exception] = {}
     for name in (settings.sandbox,) if settings.sandbox else SANDBOXES:
         try:
-            return open_backend(name, settings, toolchain_for, owner)
+            backend = open_backend(name, settings, toolchain_for, owner)
         except (Failure, Unavailable) as error:
-            problems[name] = str(error)
-    raise Failure(render("sandbox/refusal.txt.j2", problems=problems).strip())
+            problems[name] = error
+            continue
+        if (problem := problems.get("docker")) and not isinstance(problem, NoEngine):
+            notice = render("sandbox/fallback.txt.j2", problem=problem).strip()
+            logging.getLogger(__name__).warning(printable(notice))
+        return backend
+    reasons = {name: str(problem) for name, problem in problems.items()}
+    raise Failure(render("sandbox/refusal.txt.j2", problems=reasons).strip())

@@ -7,8 +7,7 @@ import struct
 import tarfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cached_property
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 import docker
@@ -18,14 +17,29 @@ from requests import RequestException
 
 from tfrepro.errors import Failure
 from tfrepro.sandbox import root
-from tfrepro.sandbox.backend import ARCHES, NOBODY, SCRATCH, Mounts
+from tfrepro.sandbox.backend import ARCHES, NOBODY, SCRATCH, Mounts, NoEngine
+from tfrepro.sandbox.inspection import weaknesses
 from tfrepro.sandbox.root import Root
+from tfrepro.sandbox.sandbox import Sandbox
 from tfrepro.settings import Settings
 
 OWNER_LABEL = "tfrepro.owner"
 
 _ENGINE_SECONDS = 60
 _FRAME_HEADER = struct.Struct(">4xI")
+_IMAGE = "tfrepro-root"
+# An engine is tried again when any of these changes.
+_SETUP = (
+    "ServerVersion",
+    "DockerRootDir",
+    "DefaultRuntime",
+    "KernelVersion",
+    "SecurityOptions",
+    "CgroupDriver",
+    "CgroupVersion",
+    "MemoryLimit",
+    "PidsLimit",
+)
 
 
 @contextmanager
@@ -44,12 +58,14 @@ class Engine:
             self.api = docker.from_env(timeout=_ENGINE_SECONDS).api
             facts = self.api.info()
         except (DockerException, RequestException) as error:
-            raise Failure("no Docker engine answers") from error
+            raise NoEngine("no Docker engine answers") from error
         if facts["OSType"] != "linux" or facts["Architecture"] not in ARCHES:
             raise Failure(f"the Docker engine runs {facts['OSType']} on {facts['Architecture']}")
         self.arch = ARCHES[facts["Architecture"]]
         self.cores = int(facts["NCPU"])
         self.memory_mb = int(facts["MemTotal"]) >> 20
+        self.is_podman = "BuildahVersion" in facts
+        self.setup = {name: facts.get(name) for name in _SETUP}
 
     def remove(self, container: str) -> None:
         with suppress(NotFound):
@@ -66,7 +82,7 @@ class _Attachment:
     def __init__(self, engine: Engine, container: str) -> None:
         self._engine = engine
         self._container = container
-        streams = {"stdin": 1, "stdout": 1, "stream": 1}
+        streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
         # The SDK's wrapper keeps the HTTP response alive, and the socket with it.
         self._wrapper: Any = engine.api.attach_socket(container, params=streams)
         self._socket: socket.socket = getattr(self._wrapper, "_sock", self._wrapper)
@@ -131,22 +147,40 @@ class Docker:
         self._system = system
         self._settings = settings
         self._owner = owner
-        self._importing = threading.Lock()
-
-    @cached_property
-    def _image(self) -> str:
-        skeleton = _skeleton(self._system)
+        skeleton = _skeleton(system)
         tag = hashlib.sha256(skeleton).hexdigest()[:16]
-        if not self._engine.api.images(f"tfrepro-root:{tag}", quiet=True):
-            self._engine.api.import_image_from_data(skeleton, repository="tfrepro-root", tag=tag)
-        return f"tfrepro-root:{tag}"
+        # A second tag remembers that this engine passed, so only its first use pays for the trial.
+        passed = f"{tag}-{hashlib.sha256(repr(engine.setup).encode()).hexdigest()[:8]}"
+        self._image = f"{_IMAGE}:{tag}"
+        with _engine_errors():
+            tags = {name for image in engine.api.images(_IMAGE) for name in image["RepoTags"] or ()}
+            # Podman puts a registry's name in front.
+            known = {name.rpartition("/")[2] for name in tags}
+            if self._image not in known:
+                engine.api.import_image_from_data(skeleton, repository=_IMAGE, tag=tag)
+            if f"{_IMAGE}:{passed}" not in known:
+                self._try_engine()
+                engine.api.tag(self._image, _IMAGE, passed)
+
+    def _try_engine(self) -> None:
+        try:
+            with closing(Sandbox(self.launch({}))) as sandbox:
+                missing = weaknesses(sandbox, self._settings)
+        except Failure as error:
+            in_snap = str(self._engine.setup["DockerRootDir"]).startswith("/var/snap/")
+            cause = "from snap cannot use no-new-privileges" if in_snap else "cannot make a sandbox"
+            raise Failure(f"the Docker engine {cause}: {error}") from error
+        if missing:
+            raise Failure(f"the Docker engine does not enforce {', '.join(missing)}")
 
     def _confinement(self, mounts: Mounts) -> Any:
         limits = self._settings
         return self._engine.api.create_host_config(
             network_mode="none",
             ipc_mode="none",
-            read_only=True,
+            # Podman would add writable /tmp, /run and /var/tmp, which outlast a run. Without the
+            # flag, all of its root still belongs to a user that the report cannot become.
+            read_only=not self._engine.is_podman,
             cap_drop=["ALL"],
             security_opt=["no-new-privileges"],
             mem_limit=f"{limits.memory_mb}m",
@@ -165,10 +199,8 @@ class Docker:
     def launch(self, mounts: Mounts) -> _Attachment:
         api = self._engine.api
         with _engine_errors():
-            with self._importing:
-                image = self._image
             container = api.create_container(
-                image,
+                self._image,
                 root.driver_command(),
                 hostname=root.HOSTNAME,
                 user=f"{NOBODY}:{NOBODY}",

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tfrepro.sandbox.backend import NOBODY, SCRATCH, Mounts
-from tfrepro.templating import render
 from tfrepro.toolchain.toolchain import Toolchain
 
 _TOOLS = ("bash", "coreutils", "grep", "sed", "jq", "tar")
@@ -47,4 +46,5 @@ def build_root(toolchain: Toolchain, arch: str) -> Root:
 
 
 def driver_command(processes: int | None = None) -> list[str]:
-    return [DRIVER, "--norc", "-c", render("sandbox/driver.sh.j2", processes=processes)]
+    script = Path(__file__).with_name("driver.sh").read_text(encoding="utf-8")
+    return [DRIVER, "--norc", "-c", script, DRIVER, " ".join(ENVIRONMENT), str(processes or "")]

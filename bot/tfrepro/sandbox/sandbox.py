@@ -3,6 +3,7 @@
 import re
 import secrets
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,6 +14,8 @@ _CHORE_SECONDS = 60
 _CHORE_BYTES = 16 << 20
 _TOKEN_BYTES = 16
 _TRAILER_BYTES = 2 * _TOKEN_BYTES + len("\n 000\n")
+# What driver.sh gives in place of the status of a script that failed and may have lacked room.
+_SCRATCH_FULL = 999
 _OVERRUNS = {
     "memory (TFREPRO_MEMORY_MB)": re.compile(r"oom_kill [1-9]"),
     "processes (TFREPRO_PROCESSES)": re.compile(r"pids.events max [1-9]"),
@@ -35,9 +38,16 @@ class Completed:
 class Sandbox:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
+        self._has_answered = False
 
     def execute(self, script: str, seconds: float, max_bytes: int = _CHORE_BYTES) -> Completed:
-        return self._ask("run", script, seconds, max_bytes)
+        done = self._ask("run", script, seconds, max_bytes)
+        if done.exit_status == _SCRATCH_FULL:
+            raise Failure(
+                "a step failed after writing enough to pass the sandbox's limit on scratch space "
+                "(TFREPRO_SCRATCH_MB)"
+            )
+        return done
 
     def chore(self, script: str, seconds: float = _CHORE_SECONDS) -> str:
         """Run a script of our own, which has to succeed, and return its output."""
@@ -71,12 +81,15 @@ class Sandbox:
         searched = 0
         started = time.monotonic()
         try:
-            self._channel.send(b"%s %s %d\n%s" % (action.encode(), token, len(body), body))
+            # A sandbox that has ended may still have left its reason to be read.
+            with suppress(BrokenPipeError):
+                self._channel.send(b"%s %s %d\n%s" % (action.encode(), token, len(body), body))
             while True:
                 elapsed = time.monotonic() - started
                 end = received.find(b"\n" + token, searched)
                 status = received[end + _TRAILER_BYTES - 4 : end + _TRAILER_BYTES - 1]
                 if 0 <= end <= max_bytes and len(status) == 3 and status.isdigit():
+                    self._has_answered = True
                     return Completed(int(status), bytes(received[:end]), elapsed)
                 if len(received) > max_bytes + _TRAILER_BYTES:
                     return Completed(None, bytes(received[:max_bytes]), elapsed, "output")
@@ -85,4 +98,7 @@ class Sandbox:
                 searched = max(0, len(received) - _TRAILER_BYTES)
                 received += self._channel.receive(seconds - elapsed)
         except (EOFError, OSError, ValueError) as error:
-            raise Failure("the sandbox ended in the middle of a run") from error
+            if self._has_answered:
+                raise Failure("the sandbox ended in the middle of a run") from error
+            complaint = received[-400:].decode(errors="replace").strip() or "no reason given"
+            raise Failure(f"the sandbox did not start ({complaint})") from error
