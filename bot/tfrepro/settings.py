@@ -1,6 +1,10 @@
 """Settings, from flags, `TFREPRO_*` variables and `.github/tfrepro.toml`, in that order."""
 
+import os
+import re
 import tomllib
+from collections.abc import Collection, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -15,16 +19,31 @@ from pydantic import (
 )
 from pydantic_settings import (
     BaseSettings,
+    InitSettingsSource,
     NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
-    TomlConfigSettingsSource,
 )
 
 from tfrepro.errors import BadInput
 
 SETTINGS_FILE = Path(".github/tfrepro.toml")
 MAX_RUNS = 100_000
+
+_PREFIX = "TFREPRO_"
+# What a value has to be, by the first words of pydantic's name for the fault.
+_WANTED = {
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+    "string": "text in quotes",
+    "path": "a path in quotes",
+    "tuple": "a list",
+    "literal": "{expected}",
+    "greater_than_equal": "at least {ge:g}",
+    "greater_than": "more than {gt:g}",
+    "less_than_equal": "at most {le:,}",
+}
 
 SourceName = Literal["official", "conda-forge"]
 SandboxName = Literal["docker", "bubblewrap"]
@@ -33,9 +52,7 @@ Role = Literal["triage", "write", "maintain", "admin"]
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="TFREPRO_", env_ignore_empty=True, toml_file=SETTINGS_FILE, frozen=True
-    )
+    model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True, frozen=True)
 
     format: Literal[1] = 1
 
@@ -90,14 +107,50 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+        return init_settings, env_settings, InitSettingsSource(settings_cls, _read_file())
+
+
+def _read_file() -> dict[str, Any]:
+    try:
+        return tomllib.loads(SETTINGS_FILE.read_text(encoding="utf-8-sig"))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise BadInput(f"cannot read {SETTINGS_FILE}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise BadInput(f"{SETTINGS_FILE} is not UTF-8, which TOML has to be") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise BadInput(f"{SETTINGS_FILE} is not valid TOML: {error}") from error
+
+
+def _nearest(word: object, names: Collection[str]) -> str:
+    close = get_close_matches(str(word).lower(), names, 1)
+    return f" (did you mean {close[0]}?)" if close else ""
+
+
+def _in_words(fault: Mapping[str, Any], flags: Collection[str]) -> str:
+    key, value = str(fault["loc"][0]), fault["input"]
+    if fault["type"] == "extra_forbidden":
+        if isinstance(value, dict):
+            return f"{SETTINGS_FILE}: settings go at the top of the file, not under [{key}]"
+        return f"{SETTINGS_FILE}: there is no setting {key}{_nearest(key, Settings.model_fields)}"
+    variables = [name for name, text in os.environ.items() if text]
+    variable = next((name for name in variables if name.upper() == _PREFIX + key.upper()), None)
+    place = f"--{key.replace('_', '-')}" if key in flags else variable or f"{SETTINGS_FILE}: {key}"
+    wanted = next((words for kind, words in _WANTED.items() if fault["type"].startswith(kind)), "")
+    if not wanted:
+        return f"{place}: {fault['msg'].removeprefix('Value error, ')}"
+    wanted = wanted.format_map(fault.get("ctx", {}))
+    choices = re.findall(r"'(.+?)'", wanted)
+    return f"{place} has to be {wanted}, not {value!r:.80}{_nearest(value, choices)}"
 
 
 def load_settings(**flags: Any) -> Settings:
     """Resolve the settings. A flag that is None was not given."""
+    given = {name: value for name, value in flags.items() if value is not None}
     try:
-        return Settings(**{name: value for name, value in flags.items() if value is not None})
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise BadInput(f"{SETTINGS_FILE}: {error}") from error
+        return Settings(**given)
     except ValidationError as error:
-        raise BadInput.invalid("settings", error) from error
+        # A value that may be of several types has a fault for each.
+        faults = {fault["loc"][0]: _in_words(fault, given) for fault in error.errors()}
+        raise BadInput("; ".join(faults.values())) from error

@@ -49,7 +49,7 @@ def test_a_report_with_no_configuration_needs_no_sandbox(tmp_path):
     [
         (["absent.md"], "cannot read absent.md"),
         ([RACE, "--rusn=3"], "--runs"),
-        ([RACE, "--runs=0"], "runs: Input should be greater than or equal to 1"),
+        ([RACE, "--runs=0"], "--runs has to be at least 1, not 0"),
         ([RACE, "--terraform=new"], "'new' is not a version"),
         ([RACE, "--terraform=1.5", "--tofu=1.9"], "only one of"),
         ([RACE, "--provider=hashicorp/null"], "NS/NAME=VALUE"),

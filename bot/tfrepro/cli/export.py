@@ -9,6 +9,17 @@ from tfrepro.cli import options
 from tfrepro.errors import BadInput
 
 
+def _create(path: Path, content: bytes) -> None:
+    """Write a new program, or leave nothing: half a file would block the next try."""
+    path.touch(exist_ok=False)
+    try:
+        path.write_bytes(content)
+        path.chmod(0o755)
+    except BaseException:
+        path.unlink()
+        raise
+
+
 def export(
     source: options.Source,
     output: Annotated[
@@ -26,9 +37,7 @@ def export(
     path = output / "run.sh"
     try:
         output.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as file:
-            file.write(script.encode(errors="replace"))
-        path.chmod(0o755)
+        _create(path, script.encode(errors="replace"))
     except FileExistsError as error:
         raise BadInput(f"{error.filename} exists: remove it, or name another folder") from error
     except OSError as error:

@@ -19,6 +19,7 @@ def extract(
     from tfrepro.cli.sources import load
     from tfrepro.fetch.modules import vendor_if_possible
     from tfrepro.model.folder import write_folder
+    from tfrepro.output.text import safe_json
     from tfrepro.report.terminal import show_repro
     from tfrepro.settings import load_settings
 
@@ -28,7 +29,7 @@ def extract(
         repro = vendor_if_possible(repro, settings)
         write_folder(repro, output)
     if json:
-        typer.echo(repro.model_dump_json(indent=2))
+        typer.echo(safe_json(repro.model_dump(mode="json")))
     else:
         show_repro(repro)
     if output:

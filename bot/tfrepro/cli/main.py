@@ -1,5 +1,6 @@
 """The command's entry point, where every failure becomes a message and an exit status."""
 
+import io
 import signal
 import sys
 import traceback
@@ -81,6 +82,10 @@ def _fail(message: str, status: int) -> NoReturn:
 def main() -> None:
     for stopping in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stopping, _stop)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A terminal that is not UTF-8 lacks some of a report's characters.
+            stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="tfrepro")
     except TfreproError as error:

@@ -1,5 +1,6 @@
 """Takes the decoration off Terraform's output."""
 
+import json
 import re
 
 # Pasted output often keeps a colour code and loses or mangles its escape character.
@@ -9,6 +10,8 @@ LOG_PREFIX = re.compile(rf"\s{{0,8}}{_TIME} \[(?:TRACE|DEBUG|INFO|WARN|ERROR|ERR
 _CI_STAMP = re.compile(rf"^{_TIME} (?!\[[A-Z]+\])", re.M)
 _BOX_SIDE = re.compile(r"\s{0,12}│ ?")
 SOURCE_LINE = re.compile(r"\s{0,12}\d{1,7}:(?: |$)")
+# Control characters, and the marks that reorder text.
+_STEERING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 BOX_EDGES = ("╷", "╵")
 
 
@@ -34,5 +37,10 @@ def one_line(text: str) -> str:
 
 def printable(text: str) -> str:
     """Text that can neither steer a terminal nor give a command to an Actions runner."""
-    visible = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "", text)
+    visible = _STEERING.sub("", text)
     return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1: ", visible).replace("##[", "## [")
+
+
+def safe_json(document: object) -> str:
+    """JSON that is as harmless to print as `printable` text, and loses nothing."""
+    return json.dumps(document, indent=2, ensure_ascii=True).replace("##[", "##\\u005b")

@@ -3,13 +3,12 @@
 They may hold a reporter's text, so each target escapes them.
 """
 
-import json
 from collections.abc import Sequence
 
 from tfrepro.judge.statistics import ruled_out
 from tfrepro.model.findings import Bisection, Finding, Matrix, Probe, Shrinkage, Verification
 from tfrepro.model.versions import Pins, order
-from tfrepro.output.text import one_line, printable
+from tfrepro.output.text import one_line, printable, safe_json
 from tfrepro.report import wording
 from tfrepro.templating import render
 
@@ -136,7 +135,7 @@ def as_json(finding: Finding) -> str:
     }
     if isinstance(finding, Shrinkage):
         words |= {"before": finding.before.model_dump(), "after": finding.after.model_dump()}
-    return json.dumps(finding.model_dump(mode="json") | words, indent=2)
+    return safe_json(finding.model_dump(mode="json") | words)
 
 
 def as_text(finding: Finding) -> str:

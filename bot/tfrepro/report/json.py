@@ -1,11 +1,10 @@
 """A result as one JSON object."""
 
-import json
-
 from tfrepro.model.result import Result
+from tfrepro.output.text import safe_json
 from tfrepro.report.wording import explanation, headline
 
 
 def as_json(result: Result) -> str:
     wording = {"headline": headline(result), "explanation": explanation(result)}
-    return json.dumps(result.model_dump(mode="json") | wording, indent=2)
+    return safe_json(result.model_dump(mode="json") | wording)

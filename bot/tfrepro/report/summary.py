@@ -1,8 +1,8 @@
 """A sweep as one table."""
 
-import json
 from collections.abc import Sequence
 
+from tfrepro.output.text import safe_json
 from tfrepro.report import markdown
 from tfrepro.searches.sweep import Row, likely_duplicates
 
@@ -24,4 +24,4 @@ def sweep_json(rows: Sequence[Row]) -> str:
         "repros": [row.model_dump(mode="json", exclude={"exit_status"}) for row in rows],
         "duplicates": [[row.name for row in group] for group in likely_duplicates(rows)],
     }
-    return json.dumps(document, indent=2)
+    return safe_json(document)

@@ -19,6 +19,7 @@ from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
 from tfrepro.model.value import Value
 from tfrepro.model.versions import LATEST, Pins
+from tfrepro.output.text import safe_json
 from tfrepro.runner.stages import needed_providers
 from tfrepro.searches import news
 
@@ -122,7 +123,7 @@ def record(folder: Path, results: Rerun) -> Row:
     try:
         with tempfile.TemporaryDirectory(prefix=".tfrepro-", dir=folder) as scratch:
             draft = Path(scratch, HISTORY)
-            draft.write_text(after.model_dump_json(indent=2) + "\n", encoding="utf-8")
+            draft.write_text(safe_json(after.model_dump(mode="json")) + "\n", encoding="utf-8")
             draft.replace(folder / HISTORY)
     except OSError as error:
         raise Failure(f"cannot write {folder / HISTORY}: {error.strerror}") from error

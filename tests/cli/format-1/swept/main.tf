@@ -1,0 +1,5 @@
+resource "null_resource" "a" {}
+
+locals {
+  size = ["Größe"][1]
+}
