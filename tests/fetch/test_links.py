@@ -4,21 +4,27 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.site import Page, Site, dead_address, redirect, tarred, zipped
-from tfrepro.fetch.hosts import Hosts, NotFetched
+from tests.support.site import RATE_LIMITED, Page, Site, dead_address, redirect, tarred, zipped
+from tfrepro.errors import Failure
+from tfrepro.fetch.hosts import Hosts, NotFetchedNow
 from tfrepro.fetch.links import MAX_LINKS, attach
 from tfrepro.fetch.web import MAX_BYTES, Web
 from tfrepro.model.thread import Post, Thread
+from tfrepro.readers.rules.reader import Rules
+from tfrepro.reproduce.threads import with_attachments
+from tfrepro.settings import Settings
 
 THREAD = Thread(title="A bug", opening=Post(body=""))
 MAIN = 'output "a" { value = 1 }\n'
 UPLOAD = "https://github.com/user-attachments/files/7"
+BLOCKED = b'{"message":"Repository access blocked","block":{"reason":"tos"}}'
+GIST = "https://gist.github.com/someone/abc123"
 UPLOADED = "/github/user-attachments/files/7"
 
 
 @pytest.fixture
 def fetch(hosts):
-    return lambda url: attach(THREAD, [url], hosts).attachments[0]
+    return lambda url: attach(THREAD, [url], Settings(), hosts).attachments[0]
 
 
 @pytest.mark.parametrize(
@@ -77,7 +83,7 @@ def test_repositories(site, push, fetch, path, names):
 
 
 def test_a_repository_is_had_when_the_api_is_rate_limited(site, fetch):
-    site.pages["/api/repos/me/bug/tarball"] = Page(status=403)
+    site.pages["/api/repos/me/bug/tarball"] = RATE_LIMITED
     site.pages["/github/me/bug/archive/HEAD.tar.gz"] = tarred({"bug-main/main.tf": MAIN})
     assert fetch("https://github.com/me/bug").files == {"main.tf": MAIN}
 
@@ -86,8 +92,8 @@ def test_a_repository_is_had_when_the_api_is_rate_limited(site, fetch):
     ("page", "problem"),
     [
         (Page(status=404), "does not have it, or it is private"),
-        (Page(status=500), "answers 500"),
-        (Page(b"some text", cut_off=True), "cut off"),
+        (Page(BLOCKED, status=403), "has blocked it"),
+        (Page(status=400), "answers 400"),
         (Page(b"\x7fELF\0"), "no text file"),
         (Page(bytes(MAX_BYTES + 1)), "larger than 25 MB"),
         (Page(gzip.compress(bytes(MAX_BYTES + 1)), headers={"Content-Encoding": "gzip"}), "larger"),
@@ -99,6 +105,54 @@ def test_a_link_that_fails_says_why(site, fetch, page, problem):
     site.pages[f"{UPLOADED}/a.txt"] = page
     found = fetch(f"{UPLOAD}/a.txt")
     assert problem in found.problem and not found.files
+
+
+@pytest.mark.parametrize(
+    ("page", "trouble"),
+    [
+        (RATE_LIMITED, r"limits anonymous requests \(403\)"),
+        (Page(status=429), r"limits anonymous requests \(429\)"),
+        (Page(status=503), "answers 503"),
+        (Page(b"{}{}", cut_off=True), "cut off"),
+        (Page(b"<html>Sign in to the proxy</html>"), "cannot be understood"),
+        (Page(delay=1), "does not answer in time"),
+    ],
+)
+def test_passing_trouble_is_a_failure_of_ours(site, hosts, monkeypatch, page, trouble):
+    if page.delay:
+        monkeypatch.setattr("tfrepro.fetch.web.READ_SECONDS", 0.1)
+    site.pages["/api/gists/abc123"] = page
+    with pytest.raises(Failure, match=f"^{GIST} could not be fetched just now: .*{trouble}"):
+        attach(THREAD, [GIST], Settings(), hosts, is_enough=lambda _: True)
+
+
+def report(config, actual="```\nError: Cycle\n```", repository=""):
+    body = (
+        f"### Terraform Version\n\n1.9.8\n\n### Terraform Configuration Files\n\n{config}\n\n"
+        f"### Debug Output\n\n{GIST}\n\n### Actual Behavior\n\n{actual}\n\n"
+        "### Steps to Reproduce\n\n1. `terraform plan`\n"
+    )
+    return Thread(title="A bug", opening=Post(body=body), repository=repository)
+
+
+def test_with_no_network_only_a_report_that_needs_no_link_goes_on(monkeypatch):
+    pasted = f"```hcl\n{MAIN}```"
+    with dead_address() as nowhere:
+        monkeypatch.delenv("GITHUB_SERVER_URL", raising=False)
+        monkeypatch.setenv("GITHUB_API_URL", nowhere)
+        (log,) = with_attachments(report(pasted), Settings()).attachments
+        assert log.problem == "127.0.0.1 cannot be reached"
+        for lacking in (report(f"{GIST}4"), report(pasted, "See the log.", "me/bug")):
+            with pytest.raises(Failure, match="cannot be reached"):
+                with_attachments(lacking, Settings())
+
+
+def test_fetching_can_be_turned_off(site, monkeypatch):
+    monkeypatch.setenv("GITHUB_API_URL", site.url)
+    monkeypatch.setenv("TFREPRO_FETCH", "false")
+    notes = Rules().draft(with_attachments(report(GIST), Settings())).notes
+    assert any("turned off by the setting `fetch`" in note.text for note in notes)
+    assert site.asked == []
 
 
 def test_a_passing_server_error_is_retried(site, fetch):
@@ -143,7 +197,8 @@ def test_no_credential_is_sent(site, push, fetch, tmp_path, monkeypatch):
 def test_every_link_is_accounted_for_when_the_host_is_down(hosts):
     urls = [f"{UPLOAD}/{number}.txt" for number in range(MAX_LINKS + 1)]
     with dead_address() as nowhere:
-        found = attach(THREAD, urls + urls, replace(hosts, github=nowhere)).attachments
+        offline = replace(hosts, github=nowhere)
+        found = attach(THREAD, urls + urls, Settings(), offline, lambda _: True).attachments
     assert [one.url for one in found] == urls
     assert {one.problem for one in found[:-1]} == {"127.0.0.1 cannot be reached"}
     assert "only the first 10" in found[-1].problem
@@ -152,7 +207,7 @@ def test_every_link_is_accounted_for_when_the_host_is_down(hosts):
 def test_a_trickle_ends_at_the_deadline(site, hosts):
     site.pages["/slow"] = Page(bytes(2000), trickle=0.02)
     began = time.monotonic()
-    with pytest.raises(NotFetched, match="used up"):
+    with pytest.raises(NotFetchedNow, match="used up"):
         Web(hosts, seconds=0.2).get(f"{site.url}/slow")
     assert time.monotonic() - began < 5
 

@@ -4,9 +4,10 @@ import sys
 
 import pytest
 
-from tests.support.site import Page
+from tests.support.site import RATE_LIMITED, Page, dead_address
+from tfrepro.errors import Failure
 from tfrepro.fetch.addresses import InRegistry, OnGitHub, address_of
-from tfrepro.fetch.modules import vendor_modules
+from tfrepro.fetch.modules import vendor_if_possible, vendor_modules
 from tfrepro.fetch.packages import MAX_PACKAGES
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Edit
@@ -105,6 +106,61 @@ def test_a_subfolder_brings_the_modules_beside_it(vendor):
     assert repro.files.keys() == {"envs/dev/main.tf", f"{home}/a/main.tf", f"{home}/b/main.tf"}
 
 
+def test_a_submodule_brings_the_files_that_it_reads_from_outside(push, vendor):
+    main = """locals {
+      a = file("${path.module}/../../policy.json")
+      b = templatefile("${path.module}/../../templates/${var.os}.tpl", {})
+      c = file(format("%s/../b/data.txt", path.module))
+    }
+    """
+    wanted = {"m/a/main.tf": main, "policy.json": "", "templates/x.tpl": "", "m/b/data.txt": ""}
+    unused = dict.fromkeys(("main.tf", "other.json", "m/b/main.tf", "templates/README.md"), "")
+    push("acme/eks", "v1", wanted | unused)
+    files = vendor(call("github.com/acme/eks//m/a?ref=v1")).files
+    assert files.keys() == {"main.tf", *(f"vendor/acme-eks-v1/{path}" for path in wanted)}
+
+
+@pytest.mark.parametrize(
+    ("constraint", "version"),
+    [("~> 1", "3.0.0"), ("~>1, < 3", "1.10.0"), ("~> 1.0", "1.10.0"), ("~> 1.2.0", "1.2.0")],
+)
+def test_a_modules_constraint_is_read_as_terraform_reads_it(site, vendor, constraint, version):
+    home = "/terraform_registry/m/acme/net/aws"
+    site.pages[f"{home}/versions"]["modules"][0]["versions"].append({"version": "3.0.0"})
+    site.pages[f"{home}/3.0.0/download"] = site.pages[f"{home}/1.0.0/download"]
+    assert f"acme/net/aws {version}," in vendor(call("acme/net/aws", constraint)).notes[0].text
+
+
+@pytest.mark.parametrize("page", [RATE_LIMITED, Page(status=429), Page(status=502)])
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ["/terraform_registry/m/acme/net/aws/versions"],
+        ["/api/repos/acme/net/tarball/v1.0.0", "/github/acme/net/archive/v1.0.0.tar.gz"],
+    ],
+)
+def test_passing_trouble_is_a_failure_of_ours(site, vendor, paths, page):
+    site.pages |= dict.fromkeys(paths, page)
+    with pytest.raises(Failure, match=r"^the module acme/net/aws could not be fetched just now"):
+        vendor(call("acme/net/aws", "1.0.0"))
+
+
+def test_with_no_network_a_module_fails_a_run_and_is_left_by_extract(monkeypatch):
+    repro = Repro(files={"main.tf": call(NET)})
+    with dead_address() as nowhere:
+        monkeypatch.delenv("GITHUB_SERVER_URL", raising=False)
+        monkeypatch.setenv("GITHUB_API_URL", nowhere)
+        assert vendor_if_possible(repro, Settings()) == repro
+        with pytest.raises(Failure, match="cannot be reached"):
+            vendor_modules(repro, Settings())
+
+
+def test_fetching_can_be_turned_off(site, hosts):
+    repro = vendor_modules(Repro(files={"main.tf": call(NET)}), Settings(fetch=False), hosts)
+    assert "turned off by the setting `fetch`" in repro.unavailable[0]
+    assert site.asked == []
+
+
 def test_modules_that_call_each_other_are_fetched_once(site, push, vendor):
     push("acme/a", "", {"main.tf": call("github.com/acme/b")})
     push("acme/b", "", {"main.tf": call("github.com/acme/a")})
@@ -164,7 +220,7 @@ def test_a_module_that_cannot_be_had_is_named(vendor, main, why):
 
 def test_a_module_too_large_for_a_repro_is_named(push, vendor):
     push("acme/big", "", {f"{number}.tf": "" for number in range(500)})
-    assert "the limit is 500" in vendor(call("github.com/acme/big")).unavailable[0]
+    assert "limit of 500" in vendor(call("github.com/acme/big")).unavailable[0]
 
 
 def test_the_registry_is_one_of_the_official_sources(site, vendor):

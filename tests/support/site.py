@@ -23,6 +23,14 @@ class Page:
     gate: threading.Event | None = None
     # Send the body a byte at a time, with this pause after each.
     trickle: float = 0
+    # Say nothing for so many seconds.
+    delay: float = 0
+
+
+# GitHub's reply to an address that has used up its anonymous requests.
+RATE_LIMITED = Page(
+    b'{"message":"API rate limit exceeded for 192.0.2.1."}', 403, {"X-RateLimit-Remaining": "0"}
+)
 
 
 def redirect(url):
@@ -32,14 +40,16 @@ def redirect(url):
 class Site:
     """A value of `pages` is a Page, bytes, a dict for JSON, or a list of those to give in turn."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.pages = {}
         self.asked = []
         self.headers = []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.site = self
         self.host = f"127.0.0.1:{self._server.server_port}"
-        self.url = f"http://{self.host}"
+        self.url = f"{'https' if tls else 'http'}://{self.host}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.002,), daemon=True).start()
@@ -73,6 +83,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _begin(self):
         page = self.server.site.page(self.path)
+        time.sleep(page.delay)
         self.send_response(page.status)
         for name, value in {"Content-Length": str(len(page.body)), **page.headers}.items():
             self.send_header(name, value)

@@ -104,3 +104,11 @@ def test_no_replacement_is_silent_or_of_another_series(wanted, listed, series):
     for version, stands_in_for in found:
         assert stands_in_for == (None if version == wanted else wanted)
         assert numbers(version)[:series] == numbers(wanted)[:series]
+
+
+@pytest.mark.parametrize(("day", "expected"), [("2040-06-01", "1.90.2"), ("2026-05-01", "1.15.0")])
+def test_a_series_newer_than_the_table_is_chosen_with_no_edit(day, expected):
+    listed = [Release(v) for v in ("1.15.0", "1.89.0", "1.90.2", "1.91.0-alpha20400101")]
+    releases = placed("terraform", listed, today=date(2040, 6, 1))
+    wish = Wish("terraform", None, series=2, date=date.fromisoformat(day))
+    assert choices(wish, releases)[0].version == expected

@@ -246,3 +246,22 @@ def test_check_sources_names_each_problem(world, start):
         world.opentofu.site.host: "127.0.0.1 cannot be reached: it answers 503",
         world.opentofu_registry.site.host: "it lists no release of hashicorp/null",
     }
+
+
+def test_a_403_on_a_zip_is_retried_and_never_lets_another_version_stand_in(world, start):
+    pages, refusal = world.hashicorp.site.pages, Page(status=403)
+    world.hashicorp.publish("1.9.7")
+    archive = world.hashicorp.publish("1.9.8")
+    pages[archive] = [*[refusal] * 4, pages[archive]]
+    with pytest.raises(Failure, match="answers 403"):
+        start("official").cli("terraform", "1.9.8")
+    assert start("official").cli("terraform", "1.9.8").program.stands_in_for is None
+
+
+def test_a_source_that_stops_answering_lets_no_cached_version_stand_in(world, start):
+    world.hashicorp.publish("1.9.7")
+    world.hashicorp.publish("1.9.8")
+    start("official").cli("terraform", "1.9.7")
+    world.hashicorp.site.pages["/terraform/1.9.8/index.json"] = Page(status=403)
+    with pytest.raises(Failure, match=r"cannot download terraform 1\.9\.8"):
+        start("official").cli("terraform", "1.9.8")

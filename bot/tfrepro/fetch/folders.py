@@ -1,6 +1,7 @@
 """The part of a repository that a folder needs."""
 
 import posixpath
+import re
 from collections.abc import Mapping
 
 from pydantic import TypeAdapter, ValidationError
@@ -10,6 +11,8 @@ from tfrepro.fetch.hosts import NotFetched
 from tfrepro.model.files import Files
 
 _NOT_MODULE_DATA = ("docs", "examples", "test", "tests")
+# The fixed start of a path in a string: after `${path.module}/`, or from a leading `../`.
+_PATH = re.compile(r'(?:\$\{path\.module\}/|"(?:%s/)?(?=\.\./))([\w./-]+)')
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -22,19 +25,37 @@ def resolved(folder: str, relative: str) -> str:
     return "" if path == "." else path
 
 
-def with_local_modules(tree: Mapping[str, str], chosen: Mapping[str, str]) -> dict[str, str]:
-    """The chosen files, and every module of the tree that they call by a relative path."""
-    found, pending, seen = dict(chosen), list(chosen), set[str]()
+def with_references(tree: Mapping[str, str], chosen: Mapping[str, str]) -> dict[str, str]:
+    """The chosen files, with the modules and other files of the tree that their paths name."""
+    found, pending, seen = dict(chosen), list(chosen), set[tuple[object, str]]()
     while pending:
         path = pending.pop()
-        for call in calls_in(path, found[path]):
-            folder = resolved(posixpath.dirname(path), call.source)
-            if call.source.startswith(("./", "../")) and folder not in seen:
-                seen.add(folder)
-                module = module_files(tree, folder)
-                pending += module.keys() - found.keys()
-                found |= module
-    return found
+        sources = {call.source for call in calls_in(path, found[path])}
+        named = set(_PATH.findall(found[path])) - sources if is_config(path) else ()
+        for gather, relative in (
+            *((module_files, source) for source in sources if source.startswith(("./", "../"))),
+            *((_data_files, start) for start in named),
+        ):
+            target = resolved(posixpath.dirname(path), relative)
+            if (gather, target) not in seen:
+                seen.add((gather, target))
+                files = gather(tree, target)
+                pending += files.keys() - found.keys()
+                found |= files
+    return dict(sorted(found.items()))
+
+
+def _data_files(tree: Mapping[str, str], start: str) -> dict[str, str]:
+    """A file, or all that a path may name whose end is computed."""
+    if start in tree:
+        return {start: tree[start]}
+    parts = {path: path[len(start) :].split("/") for path in tree if path.startswith(start)}
+    return {
+        path: tree[path]
+        for path, rest in parts.items()
+        if not (is_config(path) or path.endswith(".md"))
+        and not any(part in _NOT_MODULE_DATA or part.startswith(".") for part in rest[:-1])
+    }
 
 
 def module_files(tree: Mapping[str, str], folder: str) -> dict[str, str]:

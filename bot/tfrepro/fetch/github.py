@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from tfrepro.fetch.archives import unpack
 from tfrepro.fetch.folders import within_limits
-from tfrepro.fetch.hosts import NotFetched
+from tfrepro.fetch.hosts import NotFetched, NotFetchedNow
 from tfrepro.fetch.web import Web
 
 MAX_GIST_FILES = 50
@@ -28,7 +28,7 @@ def repository_files(web: Web, repository: str, ref: str = "") -> dict[str, str]
         raise NotFetched("it names no repository and ref")
     try:
         reply = web.get(f"{web.hosts.api}/repos/{repository}/tarball/{quote(ref)}".rstrip("/"))
-    except NotFetched as error:
+    except NotFetchedNow as error:
         # The API allows an address 60 anonymous requests an hour, and CI runners share addresses.
         if error.status not in (403, 429):
             raise

@@ -2,10 +2,14 @@
 
 import os
 from dataclasses import dataclass, field
+from typing import Self
 from urllib.parse import urlsplit
 
+from tfrepro.errors import Failure
 from tfrepro.model.versions import Tool
 from tfrepro.toolchain.sites import Sites
+
+TURNED_OFF = "fetching is turned off by the setting `fetch`"
 
 
 class NotFetched(Exception):
@@ -14,6 +18,25 @@ class NotFetched(Exception):
     def __init__(self, reason: str, status: int | None = None) -> None:
         super().__init__(reason)
         self.status = status
+
+
+class NotFetchedNow(Failure):
+    """Trouble that will pass. It says nothing about the report, so it is never a verdict."""
+
+    def __init__(self, reason: str, status: int | None = None) -> None:
+        super().__init__(reason)
+        self.status = status
+
+    @classmethod
+    def of(cls, subject: str, reason: object) -> Self:
+        return cls(
+            f"{subject} could not be fetched just now: {reason}. Try again later, "
+            "or go without links and remote modules by setting `fetch = false`."
+        )
+
+
+class Offline(NotFetchedNow):
+    """No connection could be made at all."""
 
 
 def _api() -> str:

@@ -1,29 +1,52 @@
 """Gists, repositories and attachments, as the files of a thread."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from tfrepro.fetch.hosts import Hosts, NotFetched
+from tfrepro.fetch.hosts import TURNED_OFF, Hosts, NotFetched, NotFetchedNow, Offline
 from tfrepro.model.thread import Attachment, Thread
+from tfrepro.settings import Settings
 
 MAX_LINKS = 10
 
 
-def attach(thread: Thread, urls: Iterable[str], hosts: Hosts | None = None) -> Thread:
-    """The thread with what each link leads to, or with why that could not be fetched."""
+def attach(
+    thread: Thread,
+    urls: Iterable[str],
+    settings: Settings,
+    hosts: Hosts | None = None,
+    is_enough: Callable[[Thread], bool] = lambda _: False,
+) -> Thread:
+    """The thread with what each link leads to, or with why that could not be fetched.
+
+    Trouble that will pass is a failure. But a machine with no network may go on, if the thread
+    `is_enough` without the links that it could not reach.
+    """
     known = {attachment.url for attachment in thread.attachments}
     wanted = [url for url in dict.fromkeys(urls) if url not in known]
     if not wanted:
         return thread
+    if not settings.fetch:
+        skipped = (Attachment(url=url, problem=TURNED_OFF) for url in wanted)
+        return thread.replace(attachments=(*thread.attachments, *skipped))
     from tfrepro.fetch.targets import files_at
     from tfrepro.fetch.web import Web
 
     web = Web(hosts or Hosts())
     attachments = list(thread.attachments)
+    outage = None
     for url in wanted[:MAX_LINKS]:
         try:
             attachments.append(Attachment(url=url, files=files_at(web, url)))
         except NotFetched as error:
             attachments.append(Attachment(url=url, problem=str(error)))
+        except Offline as error:
+            attachments.append(Attachment(url=url, problem=str(error)))
+            outage = outage or NotFetchedNow.of(url[:200], error)
+        except NotFetchedNow as error:
+            raise NotFetchedNow.of(url[:200], error) from error
     too_many = f"only the first {MAX_LINKS} links are fetched"
     attachments += [Attachment(url=url, problem=too_many) for url in wanted[MAX_LINKS:]]
-    return thread.replace(attachments=tuple(attachments))
+    attached = thread.replace(attachments=tuple(attachments))
+    if outage and not is_enough(attached):
+        raise outage
+    return attached

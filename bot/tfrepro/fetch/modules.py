@@ -2,7 +2,7 @@
 
 import re
 
-from tfrepro.fetch.hosts import Hosts
+from tfrepro.fetch.hosts import Hosts, NotFetchedNow
 from tfrepro.model.repro import Repro
 from tfrepro.settings import Settings
 
@@ -11,19 +11,20 @@ _MAYBE_REMOTE = re.compile(r'source"?\s*[=:]\s*"(?!\.\.?/)(?:[^"/:\n]*:|[^"/\n]*
 
 
 def vendor_modules(repro: Repro, settings: Settings, hosts: Hosts | None = None) -> Repro:
-    """A module that cannot be had is named in `unavailable`."""
+    """A module that cannot be had is named in `unavailable`. Passing trouble is a failure."""
     texts = [text for _, text in repro.every_file()]
     texts += [text for variant in repro.variants for text in variant.values()]
     if not any("module" in text and _MAYBE_REMOTE.search(text) for text in texts):
         return repro
     from tfrepro.fetch.vendor import Vendor
 
-    hosts = hosts or Hosts()
-    registry = hosts.registry(repro.versions.tool) if "official" in settings.sources else None
-    return Vendor(repro, hosts, registry).vendored()
+    return Vendor(repro, settings, hosts or Hosts()).vendored()
 
 
 def vendor_if_possible(repro: Repro, settings: Settings) -> Repro:
     """A module that cannot be fetched now is left for whatever runs the repro later."""
-    vendored = vendor_modules(repro, settings)
+    try:
+        vendored = vendor_modules(repro, settings)
+    except NotFetchedNow:
+        return repro
     return vendored if vendored.unavailable == repro.unavailable else repro

@@ -10,7 +10,7 @@ from pydantic import AliasPath, BaseModel, Field
 from tfrepro.fetch.addresses import InRegistry, OnGitHub, address_of
 from tfrepro.fetch.archives import MAX_TEXT_BYTES
 from tfrepro.fetch.calls import Call, is_config
-from tfrepro.fetch.folders import module_files, resolved, with_local_modules
+from tfrepro.fetch.folders import module_files, resolved, with_references
 from tfrepro.fetch.github import repository_files
 from tfrepro.fetch.hosts import NotFetched
 from tfrepro.fetch.web import Web
@@ -20,6 +20,8 @@ MAX_PACKAGES = 20
 VENDOR = "vendor"
 
 _FIXED_REF = re.compile(r"[0-9a-f]{7,40}|.*\d+\.\d+\.\d+.*")
+# For a module, Terraform's `~> 5` has no upper bound. For a provider it means `~> 5.0`.
+_MAJOR_ONLY = re.compile(r"~>(?=\s*v?\d+\s*(?:,|$))")
 
 
 class _Services(BaseModel):
@@ -81,7 +83,7 @@ class Packages:
         own = module_files(tree, address.folder)
         if not any(map(is_config, own)):
             raise NotFetched(f"it has no configuration in {address.folder or 'its top folder'}")
-        files = {f"{home}/{path}": text for path, text in with_local_modules(tree, own).items()}
+        files = {f"{home}/{path}": text for path, text in with_references(tree, own).items()}
         label = f"{name} {version or 'at its default branch'}"
         return Module(label, resolved(home, address.folder), files, from_registry, pinned)
 
@@ -112,7 +114,7 @@ class Packages:
             entry.version
             for entry in listed
             if is_exact(entry.version)
-            and allows(constraint, entry.version)
+            and allows(_MAJOR_ONLY.sub(">=", constraint), entry.version)
             and (not is_prerelease(entry.version) or entry.version in constraint)
         ]
         if not allowed:

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from tfrepro.fetch.archives import unpack
 from tfrepro.fetch.calls import is_config
-from tfrepro.fetch.folders import is_inside, with_local_modules, within_limits
+from tfrepro.fetch.folders import is_inside, with_references, within_limits
 from tfrepro.fetch.github import gist_files, repository_files
 from tfrepro.fetch.hosts import NotFetched
 from tfrepro.fetch.web import Web
@@ -56,12 +56,12 @@ def _file(web: Web, url: str) -> dict[str, str]:
 
 
 def _folder(web: Web, repository: str, ref_and_folder: str) -> dict[str, str]:
-    """The files of a folder, named from there, or from above if it calls modules outside it."""
+    """The files of a folder, named from there, or from above if it uses files outside it."""
     tree, folder = _tree(web, repository, ref_and_folder.split("/"))
     chosen = {path: text for path, text in tree.items() if is_inside(path, folder)}
     if folder and not chosen:
         raise NotFetched(f"the repository has no text file in {folder}")
-    files = with_local_modules(tree, chosen)
+    files = with_references(tree, chosen)
     root = posixpath.commonpath([folder, *map(posixpath.dirname, files)])
     return {path.removeprefix(f"{root}/"): text for path, text in files.items()}
 

@@ -8,19 +8,20 @@ from typing import TYPE_CHECKING
 from tfrepro.fetch.addresses import is_remote, without_password
 from tfrepro.fetch.calls import Call, Target, calls_in, is_test, redirected
 from tfrepro.fetch.folders import resolved, within_limits
-from tfrepro.fetch.hosts import Hosts, NotFetched
+from tfrepro.fetch.hosts import TURNED_OFF, Hosts, NotFetched, NotFetchedNow
 from tfrepro.model.repro import Note, Repro, diff_of
 from tfrepro.model.steps import Command, Edit, Outside, Step
+from tfrepro.settings import Settings
 
 if TYPE_CHECKING:
     from tfrepro.fetch.packages import Module, Packages
 
 
 class Vendor:
-    def __init__(self, repro: Repro, hosts: Hosts, registry: str | None) -> None:
+    def __init__(self, repro: Repro, settings: Settings, hosts: Hosts) -> None:
         self._repro = repro
         self._hosts = hosts
-        self._registry = registry
+        self._settings = settings
         self._modules: dict[Call, Module | NotFetched] = {}
         self._notes: dict[Note, None] = {}
         self._problems: list[str] = []
@@ -65,19 +66,23 @@ class Vendor:
     def _add(
         self, call: Call, files: dict[str, str], base: Mapping[str, str], pending: list[str]
     ) -> "Module | None":
+        subject = f"the module {without_password(call.source)[:200]}"
         try:
             module = self._module(call)
             new = {p: text for p, text in module.files.items() if p not in files and p not in base}
             within_limits({**base, **files, **new})
         except NotFetched as error:
-            source = without_password(call.source)[:200]
-            self._problems.append(f"the module {source} could not be fetched: {error}")
+            self._problems.append(f"{subject} could not be fetched: {error}")
             return None
+        except NotFetchedNow as error:
+            raise NotFetchedNow.of(subject, error) from error
         files |= new
         pending += new
         return module
 
     def _module(self, call: Call) -> "Module":
+        if not self._settings.fetch:
+            raise NotFetched(TURNED_OFF)
         if call not in self._modules:
             try:
                 self._modules[call] = self._packages.module(call)
@@ -92,7 +97,10 @@ class Vendor:
         from tfrepro.fetch.packages import Packages
         from tfrepro.fetch.web import Web
 
-        return Packages(Web(self._hosts), self._registry)
+        registry = self._hosts.registry(self._repro.versions.tool)
+        return Packages(
+            Web(self._hosts), registry if "official" in self._settings.sources else None
+        )
 
     def _rewritten(self, path: str, text: str, found: "Mapping[Call, Module]") -> str:
         folder = posixpath.dirname(path)

@@ -11,7 +11,8 @@ import urllib3
 from pydantic import BaseModel, ValidationError
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_fixed
 
-from tfrepro.fetch.hosts import Hosts, NotFetched
+from tfrepro.fetch.hosts import Hosts, NotFetched, NotFetchedNow, Offline
+from tfrepro.toolchain.trust import UNTRUSTED, trust_the_system_store
 
 # GitHub's own limit on an attachment.
 MAX_BYTES = 25 * 2**20
@@ -35,7 +36,8 @@ class Reply:
             return shape.model_validate_json(self.body)
         except ValidationError as error:
             host = urlsplit(self.url).hostname
-            raise NotFetched(f"{host} gives a reply that cannot be understood") from error
+            # Most likely a proxy's page.
+            raise NotFetchedNow(f"{host} gives a reply that cannot be understood") from error
 
 
 class _Anonymous(requests.Session):
@@ -49,11 +51,12 @@ class _Anonymous(requests.Session):
 
 
 def _may_pass(error: BaseException) -> bool:
-    return isinstance(error, NotFetched) and (error.status or 0) >= 500
+    return isinstance(error, NotFetchedNow) and (error.status or 0) >= 500
 
 
 class Web:
     def __init__(self, hosts: Hosts, seconds: float = TOTAL_SECONDS) -> None:
+        trust_the_system_store()
         self.hosts = hosts
         self._seconds = seconds
         self._deadline = time.monotonic() + seconds
@@ -82,7 +85,7 @@ class Web:
         if not self.hosts.allows(url):
             raise NotFetched(f"it leads to {place.scheme}://{place.hostname}, which is not allowed")
         if place.netloc in self._unreachable:
-            raise NotFetched(f"{place.hostname} cannot be reached")
+            raise Offline(f"{place.hostname} cannot be reached")
         left = self._time_left()
         timeout = min(CONNECT_SECONDS, left), min(READ_SECONDS, left)
         try:
@@ -90,15 +93,20 @@ class Web:
                 if reply.is_redirect:
                     return reply.headers["Location"]
                 if not reply.ok:
-                    status = reply.status_code
-                    raise NotFetched(f"{place.hostname} {_refusal(status)}", status)
+                    raise _refusal(place.hostname, reply.status_code, self._body(reply))
                 return Reply(url, reply.headers, self._body(reply))
-        except (requests.ConnectionError, requests.Timeout) as error:
+        except requests.ReadTimeout as error:
+            raise NotFetchedNow(f"{place.hostname} does not answer in time") from error
+        except requests.exceptions.SSLError as error:
+            raise Offline(f"{place.hostname} cannot be reached: {UNTRUSTED}") from error
+        except requests.ConnectionError as error:
+            if any(isinstance(cause, urllib3.exceptions.ProtocolError) for cause in error.args):
+                raise NotFetchedNow(f"{place.hostname} dropped the connection") from error
             self._unreachable.add(place.netloc)
-            raise NotFetched(f"{place.hostname} cannot be reached") from error
+            raise Offline(f"{place.hostname} cannot be reached") from error
         except urllib3.exceptions.HTTPError as error:
             self._time_left()
-            raise NotFetched("the download was cut off") from error
+            raise NotFetchedNow("the download was cut off") from error
 
     def _body(self, reply: requests.Response) -> bytes:
         body = bytearray()
@@ -113,13 +121,17 @@ class Web:
     def _time_left(self) -> float:
         left = self._deadline - time.monotonic()
         if left <= 0:
-            raise NotFetched(f"the {self._seconds:g} seconds for fetching are used up")
+            raise NotFetchedNow(f"the {self._seconds:g} seconds for fetching are used up")
         return left
 
 
-def _refusal(status: int) -> str:
+def _refusal(host: str | None, status: int, body: bytes) -> NotFetched | NotFetchedNow:
+    """GitHub hides what is private behind 404. Its 403 is a rate limit, unless it names a block."""
     if status in (404, 410):
-        return "does not have it, or it is private"
+        return NotFetched(f"{host} does not have it, or it is private", status)
+    if status in (403, 451) and b'"block"' in body:
+        return NotFetched(f"{host} has blocked it", status)
     if status in (403, 429):
-        return f"refuses it ({status}): it is private, or the limit on anonymous requests is met"
-    return f"answers {status}"
+        return NotFetchedNow(f"{host} limits anonymous requests ({status})", status)
+    may_pass = status == 408 or status >= 500
+    return (NotFetchedNow if may_pass else NotFetched)(f"{host} answers {status}", status)

@@ -17,6 +17,24 @@ from tfrepro.runner.watcher import Watcher
 
 _STRIP_LENGTH = 300
 _BAR_WIDTH = 40
+_LOG_SECONDS = 60
+
+
+class _Downloads:
+    """All of them as one, since a first run makes some twenty."""
+
+    def __init__(self) -> None:
+        self._bytes: dict[str, int] = {}
+        self._current = ""
+
+    def advance(self, name: str, done: int) -> None:
+        self._bytes[name], self._current = done, name
+
+    def __str__(self) -> str:
+        megabytes = sum(self._bytes.values()) // 10**6
+        return (
+            f"fetching programs: {megabytes} MB so far, file {len(self._bytes)} ({self._current})"
+        )
 
 
 class _LiveView(Watcher):
@@ -24,6 +42,7 @@ class _LiveView(Watcher):
         self._lock = threading.Lock()
         self._began = time.monotonic()
         self._status = "starting"
+        self._downloads = _Downloads()
         self._progress: tuple[int, int | None] = (0, None)
         self._strip: deque[bool] = deque(maxlen=_STRIP_LENGTH)
         self._aim = self._runs = self._hits = 0
@@ -32,7 +51,9 @@ class _LiveView(Watcher):
         self._status = text
 
     def downloading(self, name: str, done: int, total: int | None) -> None:
-        self._status, self._progress = f"fetching {name}: {done >> 20} MB", (done, total)
+        with self._lock:
+            self._downloads.advance(name, done)
+            self._status, self._progress = str(self._downloads), (done, total)
 
     def started(self, aim: int) -> None:
         with self._lock:
@@ -59,22 +80,29 @@ class _LiveView(Watcher):
 
 
 class _Log(Watcher):
-    """Where there is no terminal, only downloads are worth a line."""
+    """Where there is no terminal: a line when downloads begin, and one a minute while they last."""
 
     def __init__(self, console: Console) -> None:
         self._console = console
-        self._announced: set[str] = set()
+        self._downloads = _Downloads()
+        self._last_line: float | None = None
 
     def downloading(self, name: str, done: int, total: int | None) -> None:
-        if name not in self._announced:
-            self._announced.add(name)
-            self._console.print(Text(printable(f"fetching {name}")))
+        self._downloads.advance(name, done)
+        now = time.monotonic()
+        if self._last_line is None:
+            self._console.print("fetching programs that are not in the cache yet")
+        elif now - self._last_line >= _LOG_SECONDS:
+            self._console.print(Text(printable(str(self._downloads))))
+        else:
+            return
+        self._last_line = now
 
 
 @contextmanager
 def watching() -> Iterator[Watcher]:
     console = Console(stderr=True)
-    if not console.is_terminal:
+    if not console.is_interactive:
         yield _Log(console)
         return
     view = _LiveView()

@@ -26,4 +26,7 @@ def headline(result: Result) -> str:
 def explanation(result: Result) -> list[str]:
     sentences = [render("reasons.j2", code=r.code, subject=r.subject) for r in result.reasons]
     sentences.append(render("statistics.j2", result=result, ruled_out=ruled_out))
+    sentences += [
+        render("weak_signature.j2", program=p) for p in result.programs if p.weak_signature
+    ]
     return [one_line(sentence) for sentence in sentences if sentence.strip()]

@@ -1,7 +1,9 @@
 """Completes a thread with what its links lead to."""
 
+from tfrepro.model.symptoms import NoCheck
 from tfrepro.model.thread import Thread
 from tfrepro.readers.rules.links import links_in
+from tfrepro.readers.rules.reader import Rules
 from tfrepro.settings import Settings
 
 
@@ -10,4 +12,13 @@ def with_attachments(thread: Thread, settings: Settings) -> Thread:
         return thread
     from tfrepro.fetch.links import attach
 
-    return attach(thread, links)
+    return attach(thread, links, settings, is_enough=_is_enough)
+
+
+def _is_enough(thread: Thread) -> bool:
+    """Whether the links that failed can have held only logs that the verdict does not need."""
+    draft = Rules().draft(thread)
+    if draft.missing or any(note.doubt and note.rule == "failed-link" for note in draft.notes):
+        return False
+    # A log may hold the symptom, and an issue may already have a verdict that rests on it.
+    return not (thread.repository and isinstance(draft.symptom, NoCheck))

@@ -1,8 +1,10 @@
 """Which programs each step runs on."""
 
+import datetime
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from tfrepro.errors import Unavailable
 from tfrepro.hcl.requirements import CLI, provider_name, provider_sources, requirements
@@ -11,6 +13,7 @@ from tfrepro.model.repro import Repro
 from tfrepro.model.result import Program
 from tfrepro.model.steps import Edit, Shell, Switch
 from tfrepro.model.versions import Pins, Versions, allows, is_exact
+from tfrepro.runner.blame import NULL_PROVIDER, lies_in_a_provider
 from tfrepro.toolchain.toolchain import Installed, Toolchain
 
 REGISTRIES = ("registry.terraform.io", "registry.opentofu.org")
@@ -114,11 +117,17 @@ class _Chooser:
 
         by_edit, constraint = choice(CLI, reported.version, final.version)
         upgrading = by_edit or (reported.tool, reported.version) != (final.tool, final.version)
+        wanted = None if by_edit else versions.version
+        # A CLI that was asked for by name, or that an upgrade starts from, is the point of the run.
+        is_incidental = not (upgrading or pins.version or pins.tool not in (None, reported.tool))
         cli = (None if upgrading else self._local.get(CLI)) or self._toolchain.cli(
             versions.tool,
-            None if by_edit else versions.version,
+            wanted,
             constraint=constraint,
             date=self._repro.date,
+            since=None if wanted or self._repro.date else self._providers_date,
+            any_minor=is_incidental
+            and lies_in_a_provider(self._repro, self._providers, self._known),
         )
         providers = []
         for name in self._providers:
@@ -129,6 +138,27 @@ class _Chooser:
             providers.append(local or self._provider(name, wanted, constraint, cli.program))
         return Stage(cli, tuple(providers))
 
+    @cached_property
+    def _known(self) -> dict[str, str]:
+        """The providers whose version the report states, or its files pin."""
+        stated = self._repro.versions.providers
+        found = {name: stated.get(name) or self._pinned(name) for name in self._providers}
+        return {name: version for name, version in found.items() if version}
+
+    @cached_property
+    def _providers_date(self) -> datetime.date | None:
+        """A report is no older than the providers that it names."""
+        dates = [
+            self._toolchain.release_date(name, version, self._repro.versions.tool)
+            for name, version in self._known.items()
+            if name not in self._private and name != NULL_PROVIDER
+        ]
+        return max(filter(None, dates), default=None)
+
+    def _pinned(self, name: str) -> str | None:
+        clauses = (clause.strip(" =") for clause in self._final.get(name, "").split(","))
+        return next(filter(is_exact, clauses), None)
+
     def _provider(self, name: str, wanted: str | None, constraint: str, cli: Program) -> Installed:
         if host := self._private.get(name):
             raise Unavailable(f"the provider {name} comes from the private registry {host}")
@@ -138,9 +168,7 @@ class _Chooser:
 
     def unstated(self, stage: Stage, versions: Versions) -> list[Program]:
         def is_stated(name: str, wanted: str | None) -> bool:
-            pinned = any(is_exact(c.strip(" =")) for c in self._final.get(name, "").split(","))
-            # The null provider does nothing, so no bug hides in its version.
-            return bool(wanted) or pinned or name in self._local or name == "hashicorp/null"
+            return bool(wanted or self._pinned(name)) or name in (*self._local, NULL_PROVIDER)
 
         programs = [] if is_stated(CLI, versions.version) else [stage.cli.program]
         providers = stage.programs[1:]

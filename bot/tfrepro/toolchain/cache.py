@@ -27,8 +27,14 @@ from tfrepro.toolchain.receipt import contents, is_whole, write_receipt
 from tfrepro.toolchain.source import Download
 
 GIGABYTE = 10**9
+# Less than any program takes.
+_PROBE_BYTES = 1 << 20
 
 Kind = Literal["program", "package", "environment", "wheels"]
+
+
+class CacheUnusable(Failure):
+    """The disk is full, or the folder is not ours."""
 
 
 class Key(NamedTuple):
@@ -106,11 +112,10 @@ class Cache:
     def entries(self) -> list[Entry]:
         """Least recently used first."""
         found = []
-        for folder in (self.root / "entries").glob("*/*/*/*/*"):
-            kind, *rest = map(unquote, folder.parts[-5:])
+        for key in self._keys():
             # Another process may evict it at any moment.
             with suppress(FileNotFoundError):
-                key = Key(cast(Kind, kind), *rest)
+                folder = self._folder(key)
                 used = datetime.fromtimestamp(folder.stat().st_mtime, UTC)
                 found.append(Entry(key, _size(folder), used))
         return sorted(found, key=lambda entry: entry.last_used)
@@ -126,12 +131,18 @@ class Cache:
                 evicted.append(entry)
         return evicted
 
-    def remove_damaged(self) -> dict[Key, bool]:
-        """Read every entry through. Returns the damaged ones, and whether each could be removed."""
-        damaged = [
-            e.key for e in self.entries() if not is_whole(self._folder(e.key), thorough=True)
-        ]
-        return {key: self._evict(key) for key in damaged if self._folder(key).exists()}
+    def remove_damaged(self, *, thorough: bool) -> dict[Key, bool]:
+        """The damaged entries, and whether each could be removed."""
+        folders = {key: self._folder(key) for key in self._keys()}
+        return {
+            key: self._evict(key)
+            for key, folder in folders.items()
+            if not is_whole(folder, thorough=thorough) and folder.exists()
+        }
+
+    def check_room(self) -> None:
+        with self.writing(), self._scratch(digest("room")) as scratch:
+            (scratch / "probe").write_bytes(os.urandom(_PROBE_BYTES))
 
     def clear_leftovers(self) -> None:
         """Remove the scratch folders of processes that were killed."""
@@ -151,10 +162,15 @@ class Cache:
         try:
             yield
         except OSError as error:
-            raise Failure(
+            raise CacheUnusable(
                 f"cannot use the cache at {self.root.parent}: {error.strerror or error}. "
                 "Free space with `tfrepro cache prune --all`, or move it with TFREPRO_CACHE_DIR."
             ) from error
+
+    def _keys(self) -> Iterator[Key]:
+        for folder in (self.root / "entries").glob("*/*/*/*/*"):
+            kind, *rest = map(unquote, folder.parts[-5:])
+            yield Key(cast(Kind, kind), *rest)
 
     def _folder(self, key: Key) -> Path:
         return self.root.joinpath("entries", *(quote(part, safe="") for part in key))

@@ -12,7 +12,7 @@ from uuid import uuid4
 from pydantic import ValidationError
 
 from tfrepro.model.value import Value
-from tfrepro.toolchain.cache import Cache, Key, Kind, digest
+from tfrepro.toolchain.cache import Cache, CacheUnusable, Key, Kind, digest
 from tfrepro.toolchain.receipt import weak_signature
 from tfrepro.toolchain.source import (
     Arch,
@@ -77,13 +77,20 @@ class CachedSource:
         if stored and time.time() - stored.fetched < max_age:
             return stored.releases
         try:
-            releases = self.origin.ask(lambda source: source.releases(self.name))
-        except (Unreachable, NotServed) as error:
+            releases = self.ask_for_releases()
+        except (Unreachable, CacheUnusable):
             if stored:
                 return stored.releases
-            raise Unreachable(str(error)) from error
+            raise
         self._store(Listing(fetched=time.time(), releases=releases))
         return releases
+
+    def ask_for_releases(self) -> list[Release]:
+        try:
+            with self.cache.writing():
+                return self.origin.ask(lambda source: source.releases(self.name))
+        except NotServed as error:
+            raise Unreachable(str(error)) from error
 
     def find(self, version: str) -> Download | None:
         folder = self.cache.find(self._key(version))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tfrepro.model.versions import LATEST, allows, is_exact, is_prerelease, numbers, order
+from tfrepro.toolchain.eras import has_alike_minors
 from tfrepro.toolchain.source import Release
 
 # The version that a constraint starts from.
@@ -25,6 +26,10 @@ class Wish:
     series: int
     constraint: str = ""
     date: datetime.date | None = None
+    # With no date, the first release from this day on is preferred to the newest.
+    since: datetime.date | None = None
+    # Whether a CLI of another minor may stand in, failing all of its own.
+    any_minor: bool = False
     # The plugin protocols that the CLI knows. Empty for what is not a provider.
     protocols: frozenset[int] = frozenset()
 
@@ -53,16 +58,34 @@ def choices(wish: Wish, releases: list[Release]) -> list[Choice]:
         prefix = numbers(wanted)
         met = [r.version for r in stable if numbers(r.version)[: len(prefix)] == prefix]
     near = _nearest(wish, wanted, usable) if wanted else []
+    if wanted and wish.any_minor:
+        near += _other_minors(wish.name, wanted, stable)
     return [*map(Choice, met), *(Choice(other, wanted) for other in near if other not in met)]
 
 
 def _of_their_time(wish: Wish, newest_first: list[Release]) -> list[str]:
     """Those out by the date, newest first, and then later ones, oldest first."""
     allowed = [release for release in newest_first if allows(wish.constraint, release.version)]
+    if wish.date is None and (since := wish.since):
+        later = [release.version for release in allowed if release.date and release.date >= since]
+        return later[::-1] + [r.version for r in allowed if r.version not in later]
     if wish.date is None or not any(release.date for release in allowed):
         return [release.version for release in allowed]
     out = [release.version for release in allowed if release.date and release.date <= wish.date]
     return out + [release.version for release in reversed(allowed) if release.version not in out]
+
+
+def _other_minors(tool: str, wanted: str, newest_first: list[Release]) -> list[str]:
+    """The newest patch of each, later minors first: they know all of the reporter's language."""
+    series = order(wanted)[0][:2]
+    if not has_alike_minors(tool, wanted):
+        return []
+    newest = {order(r.version)[0][:2]: r.version for r in reversed(newest_first)}
+    others = [
+        minor for minor in newest if minor != series and has_alike_minors(tool, newest[minor])
+    ]
+    later = [minor for minor in others if minor > series]
+    return [newest[minor] for minor in later or reversed(others)]
 
 
 def _nearest(wish: Wish, wanted: str, newest_first: list[Release]) -> list[str]:

@@ -20,6 +20,7 @@ from tfrepro.toolchain.source import (
     Release,
     Unreachable,
     command_name,
+    raise_disk_error,
 )
 
 CHANNEL = "conda-forge"
@@ -74,6 +75,7 @@ class CondaPackages:
                     try:
                         extract(archive, scratch / "unpacked")
                     except ExtractError as error:
+                        raise_disk_error(str(error))
                         raise Failure(f"cannot unpack {build.file_name}: {error}") from error
                     return Download(scratch / "unpacked")
         raise NotServed(f"{CHANNEL} lists {name} {version} and does not serve it")
@@ -135,15 +137,17 @@ class CondaPackages:
             last_words = child.stderr.strip().rpartition("\n")[2]
             raise Failure(f"py-rattler ended with status {child.returncode}: {last_words}")
         reply = json.loads(child.stdout)
+        reason = reply.get("reason", "")
+        raise_disk_error(reason)
         match reply.get("error"):
             case None:
                 return [_Build(**build) for build in reply["builds"]]
             case "GatewayError":
                 raise Unreachable(f"{CHANNEL} cannot be reached")
             case "SolverError":
-                raise Unavailable(f"{CHANNEL} cannot supply the packages: {reply['reason']}")
+                raise Unavailable(f"{CHANNEL} cannot supply the packages: {reason[:300]}")
             case _:
-                raise Failure(f"cannot unpack the packages from {CHANNEL}: {reply['reason']}")
+                raise Failure(f"cannot unpack the packages from {CHANNEL}: {reason[:300]}")
 
 
 @dataclass(frozen=True)

@@ -88,7 +88,7 @@ def _reply(request: dict[str, Any]) -> dict[str, object]:
     try:
         return {"builds": [_described(r) for r in asyncio.run(call(**request["arguments"]))]}
     except (GatewayError, InstallerError, SolverError, OSError) as error:
-        return {"error": type(error).__name__, "reason": " ".join(str(error).split())[:300]}
+        return {"error": type(error).__name__, "reason": " ".join(str(error).split())}
 
 
 if __name__ == "__main__":

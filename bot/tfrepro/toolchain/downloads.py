@@ -13,6 +13,7 @@ from urllib3.exceptions import ProtocolError
 
 from tfrepro.errors import Failure
 from tfrepro.toolchain.source import NotServed, Progress, Unreachable
+from tfrepro.toolchain.trust import UNTRUSTED, trust_the_system_store
 
 ATTEMPTS = 3
 CONNECT_SECONDS = 3
@@ -20,8 +21,8 @@ READ_SECONDS = 60
 CHUNK_BYTES = 1 << 18
 MAX_DOCUMENT_BYTES = 30_000_000
 MAX_ARCHIVE_BYTES = 2_000_000_000
-# Buckets answer 403 for a file that they do not have.
-_ABSENT = (403, 404, 410)
+# Not 403, which is also what a rate limit, a lapsed link or a proxy answers.
+_ABSENT = (404, 410)
 
 T = TypeVar("T")
 
@@ -78,8 +79,11 @@ def _retried(attempt: Callable[[], T]) -> T:
 @contextmanager
 def _get(url: str) -> Iterator[requests.Response]:
     host = urlsplit(url).hostname
+    trust_the_system_store()
     try:
         reply = requests.get(url, stream=True, timeout=(CONNECT_SECONDS, READ_SECONDS))
+    except requests.exceptions.SSLError as error:
+        raise Unreachable(f"{host} cannot be reached: {UNTRUSTED}") from error
     except requests.RequestException as error:
         if any(isinstance(cause, ProtocolError) for cause in error.args):
             raise _Passing("the connection was dropped") from error

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from tfrepro.model.result import Program
-from tfrepro.model.versions import is_version, numbers, order
+from tfrepro.model.versions import is_prerelease, is_version, numbers, order
 from tfrepro.toolchain.source import Release
 
 # The day of each series' first stable release.
@@ -32,6 +32,7 @@ _SERIES = {
         (1, 13): date(2025, 8, 20),
         (1, 14): date(2025, 11, 19),
         (1, 15): date(2026, 4, 29),
+        (1, 16): date(2026, 8, 26),
     },
     "opentofu": {
         (1, 6): date(2024, 1, 10),
@@ -43,7 +44,7 @@ _SERIES = {
         (1, 12): date(2026, 5, 14),
     },
 }
-_DAYS_A_SERIES = 150
+_DAYS_A_SERIES = 120
 _DAYS_A_PATCH = 14
 # Terraform 0.11 took a year and a half to reach 0.11.14.
 _DAYS_A_PATCH_OF_0_11 = 39
@@ -77,7 +78,8 @@ def cli_date(tool: str, version: str) -> date | None:
     known = _SERIES[tool]
     series = max((series for series in known if series <= (major, minor)), default=min(known))
     # Series that are newer than the table are taken to keep the usual pace.
-    beyond = min(max(minor - series[1], major - series[0], 0), 100)
+    steps = minor - series[1] if major == series[0] else (major - series[0]) * (minor + 1)
+    beyond = min(max(steps, 0), 100)
     pace = _DAYS_A_PATCH_OF_0_11 if series == (0, 11) else _DAYS_A_PATCH
     return known[series] + timedelta(days=beyond * _DAYS_A_SERIES + min(patch, 100) * pace)
 
@@ -93,13 +95,38 @@ def predates_namespaces(cli: Program) -> bool:
     return is_version(cli.version) and numbers(cli.version) < (0, 13)
 
 
-def placed(name: str, releases: list[Release]) -> list[Release]:
+def has_alike_minors(tool: str, version: str) -> bool:
+    """Whether a CLI can have been released, and reads what its neighbours read.
+
+    Terraform 0.11 and 0.12 each have a language, and a way to name providers, of their own.
+    """
+    major, minor, _ = order(version)[0]
+    began = cli_date(tool, f"{major}.{minor}.0") or date.max
+    is_known = (major, minor) in _SERIES[tool]
+    is_newer = (major, minor) > max(_SERIES[tool]) and major == max(_SERIES[tool])[0]
+    is_due = began <= date.today() + timedelta(days=_DAYS_A_SERIES)
+    return (major, minor) >= (0, 13) and (is_known or (is_newer and is_due))
+
+
+def _estimates(name: str, versions: list[str], today: date) -> dict[str, date]:
+    """Whatever is listed is out, so series newer than the table are fitted before today."""
+    dates = {version: day for version in versions if (day := cli_date(name, version))}
+    if not dates:
+        return {}
+    last = max(_SERIES[name].values())
+    newest = max((day for v, day in dates.items() if not is_prerelease(v)), default=last)
+    scale = (today - last) / (newest - last) if last < today < newest else 1
+    return {v: min(day, last + (day - last) * scale) for v, day in dates.items()}
+
+
+def placed(name: str, releases: list[Release], today: date | None = None) -> list[Release]:
     """The releases, oldest first, each with the best date and protocols that can be told."""
     result = []
+    estimates = _estimates(name, [release.version for release in releases], today or date.today())
     # A build may come years after its release, but a release is older than all that follow it.
     bound: date | None = None
     for release in sorted(releases, key=lambda release: order(release.version), reverse=True):
-        estimate = cli_date(name, release.version)
+        estimate = estimates.get(release.version)
         bound = min(filter(None, (bound, release.date, estimate)), default=None)
         protocols = release.protocols or _protocols(name, release.version, bound)
         result.append(replace(release, date=bound, protocols=protocols))

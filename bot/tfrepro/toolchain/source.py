@@ -1,6 +1,9 @@
 """What every source of programs offers."""
 
 import datetime
+import errno
+import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +14,8 @@ from tfrepro.errors import Failure, Unavailable
 Arch = Literal["amd64", "arm64"]
 # A download's name, its bytes so far, and its size where that is known.
 Progress = Callable[[str, int, int | None], None]
+
+_DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
 class Unreachable(Failure):
@@ -45,6 +50,13 @@ class Source(Protocol):
 
     def download(self, name: str, version: str, scratch: Path) -> Download:
         """Fetch and verify a release under `scratch`: its executable, or a package's folder."""
+
+
+def raise_disk_error(output: str) -> None:
+    """pip and py-rattler report a full disk as a failed download, with the error's number."""
+    for number in map(int, re.findall(r"(?:\(os error|\[Errno) (\d+)", output)):
+        if number in _DISK_ERRORS:
+            raise OSError(number, os.strerror(number))
 
 
 def command_name(name: str) -> str:

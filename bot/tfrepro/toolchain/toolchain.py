@@ -15,7 +15,7 @@ from tfrepro.settings import Settings
 from tfrepro.toolchain.cache import Cache, Key, Kind, digest
 from tfrepro.toolchain.cached_source import CachedSource, Origin
 from tfrepro.toolchain.catalog import Installed, ReleaseCatalog, install
-from tfrepro.toolchain.choice import Wish
+from tfrepro.toolchain.choice import Wish, choices
 from tfrepro.toolchain.conda import CHANNEL, CondaPackages, CondaPrograms
 from tfrepro.toolchain.eras import cli_date, cli_protocols, predates_namespaces
 from tfrepro.toolchain.namespaces import LEGACY
@@ -69,8 +69,12 @@ class Toolchain:
         *,
         constraint: str = "",
         date: datetime.date | None = None,
+        since: datetime.date | None = None,
+        any_minor: bool = False,
     ) -> Installed:
-        wish = Wish(tool, wanted, series=2, constraint=constraint, date=date)
+        wish = Wish(
+            tool, wanted, 2, constraint=constraint, date=date, since=since, any_minor=any_minor
+        )
         return install(wish, self._cached_sources(tool, tool))
 
     def provider(
@@ -107,6 +111,13 @@ class Toolchain:
         """The stable releases of a CLI or provider that can be had, oldest first."""
         return ReleaseCatalog(name, self._cached_sources(name, tool)).stable_versions()
 
+    def release_date(self, name: str, version: str, tool: Tool) -> datetime.date | None:
+        """When a provider's release came out, or the nearest one that a source lists."""
+        catalog = ReleaseCatalog(name, self._cached_sources(name, tool))
+        dates = {release.version: release.date for release in catalog.releases}
+        found = choices(Wish(name, version, series=1), catalog.releases)
+        return dates[found[0].version] if found else None
+
     def package(self, name: str, wanted: str | None) -> Installed:
         """One conda-forge package, unpacked without its dependencies. Any version may stand in."""
         cached = self._cached_source(self._conda_packages, "package", name)
@@ -130,7 +141,7 @@ class Toolchain:
             for name in (tool, "hashicorp/null"):
                 for cached in self._cached_sources(name, tool):
                     if cached.origin.name not in problems:
-                        problems[cached.origin.name] = _problem(cached.origin, name)
+                        problems[cached.origin.name] = _problem(cached)
         return problems
 
     def release(self) -> None:
@@ -170,9 +181,9 @@ def _title(specs: Sequence[str]) -> str:
     return re.split(r"[^\w.-]", min(specs))[0]
 
 
-def _problem(origin: Origin, name: str) -> str | None:
+def _problem(cached: CachedSource) -> str | None:
     try:
-        found = origin.ask(lambda source: source.releases(name))
+        found = cached.ask_for_releases()
     except TfreproError as error:
         return str(error)
-    return None if found else f"it lists no release of {name}"
+    return None if found else f"it lists no release of {cached.name}"

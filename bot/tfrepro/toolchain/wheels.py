@@ -9,7 +9,7 @@ from pathlib import Path
 from tfrepro.errors import Failure, Unavailable
 from tfrepro.model.versions import numbers
 from tfrepro.toolchain.conda import GLIBC
-from tfrepro.toolchain.source import Arch, Download
+from tfrepro.toolchain.source import Arch, Download, raise_disk_error
 
 SECONDS = 900
 
@@ -32,6 +32,7 @@ def unpack_wheels(requirements: Sequence[str], python: str, arch: Arch, scratch:
     except subprocess.TimeoutExpired as error:
         raise Failure(f"pip did not fetch {requirements[0]} in {SECONDS} seconds") from error
     if pip.returncode:
+        raise_disk_error(pip.stderr)
         reason = pip.stderr.strip().rpartition("\n")[2].removeprefix("ERROR: ")
         # pip ends with the same words when the index is out of reach, but retries first.
         absent = "No matching distribution" in reason and "Retrying" not in pip.stderr
