@@ -6,19 +6,19 @@ branding:
 
 inputs:
   stage:
-    description: collect, run or post. Each belongs in a job of its own, as `tfrepro init` writes them.
+    description: collect, run, post, cache or failed. Each belongs in a job of its own, as `tfrepro init` writes them.
     required: true
   token:
-    description: For collect and post. The run stage is never given it.
+    description: For collect, post and failed. The other stages are never given it.
   app-key:
     description: For collect and post, the private key of the GitHub App that the setting `app_id` names.
   orders:
-    description: For run and post, the output `orders` of the collect stage.
+    description: For run, post and cache, the output `orders` of the collect stage.
   shard:
     description: For run, one element of the output `shards` of the collect stage.
     default: 1/1
   cache:
-    description: Whether the run stage keeps downloaded programs in the Actions cache.
+    description: Whether the run stage restores programs from the Actions cache, and the cache stage saves them.
     default: "true"
 
 outputs:
@@ -32,19 +32,35 @@ outputs:
 runs:
   using: composite
   steps:
+    # With nothing installed, since that may be what failed.
+    - name: Say that the workflow failed
+      if: inputs.stage == 'failed'
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+      run: python3 -I "$GITHUB_ACTION_PATH/bot/tfrepro/github/last_resort.py"
+
     - id: install
       name: Install tfrepro
+      if: inputs.stage != 'failed'
       shell: bash
       env:
         SHARD: ${{ inputs.shard }}
       run: |
         echo "share=${SHARD%/*}" >>"$GITHUB_OUTPUT"
-        python3 -I -m venv "$RUNNER_TEMP/tfrepro-venv"
-        "$RUNNER_TEMP/tfrepro-venv/bin/pip" install --quiet --disable-pip-version-check \
-          --constraint "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH"
+        bash "$GITHUB_ACTION_PATH/.github/install.sh"
+
+    - name: Bring back the histories that a protected branch refused
+      if: >-
+        (inputs.stage == 'collect' || inputs.stage == 'post') &&
+        (github.event_name == 'schedule' || github.event_name == 'workflow_dispatch')
+      shell: bash
+      env:
+        TOKEN: ${{ github.token }}
+      run: bash "$GITHUB_ACTION_PATH/.github/history.sh" restore
 
     # By id, not by name: a job that ran a stranger's code could upload another under the name.
-    - if: inputs.stage != 'collect'
+    - if: inputs.stage != 'collect' && inputs.stage != 'failed'
       uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
       with:
         artifact-ids: ${{ inputs.orders }}
@@ -61,7 +77,7 @@ runs:
         merge-multiple: true
 
     # The programs alone. `workshops/` beside them holds reports' files, and links to every program.
-    - if: inputs.stage == 'run' && inputs.cache == 'true'
+    - if: (inputs.stage == 'run' || inputs.stage == 'cache') && inputs.cache == 'true'
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/tfrepro-cache/toolchain-*
@@ -70,24 +86,26 @@ runs:
 
     - id: tfrepro
       name: tfrepro
+      if: inputs.stage != 'failed'
       shell: bash
       env:
         STAGE: ${{ inputs.stage }}
         SHARD: ${{ inputs.shard }}
-        GITHUB_TOKEN: ${{ inputs.stage != 'run' && inputs.token || '' }}
-        TFREPRO_APP_KEY: ${{ inputs.stage != 'run' && inputs.app-key || '' }}
+        GITHUB_TOKEN: ${{ (inputs.stage == 'collect' || inputs.stage == 'post') && inputs.token || '' }}
+        TFREPRO_APP_KEY: ${{ (inputs.stage == 'collect' || inputs.stage == 'post') && inputs.app-key || '' }}
       run: |
         export TFREPRO_CACHE_DIR="${TFREPRO_CACHE_DIR:-$RUNNER_TEMP/tfrepro-cache}"
         export TFREPRO_CACHE_LIMIT_GB="${TFREPRO_CACHE_LIMIT_GB:-6}"
         "$RUNNER_TEMP/tfrepro-venv/bin/tfrepro" github --stage "$STAGE" --shard "$SHARD"
 
+    # Orders and answers hold the report as it was written, so they are kept as briefly as can be.
     - id: orders
       if: inputs.stage == 'collect' && steps.tfrepro.outputs.post == 'true'
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
         name: tfrepro-orders
         path: ${{ runner.temp }}/tfrepro-handover/orders
-        retention-days: 3
+        retention-days: 1
         overwrite: true
 
     - if: always() && inputs.stage == 'run'
@@ -95,7 +113,7 @@ runs:
       with:
         name: tfrepro-answers-${{ steps.install.outputs.share }}
         path: ${{ runner.temp }}/tfrepro-handover/answers
-        retention-days: 3
+        retention-days: 1
         overwrite: true
 
     - if: always() && inputs.stage == 'run'
@@ -106,10 +124,8 @@ runs:
         include-hidden-files: true
         overwrite: true
 
-    # GitHub does not let a run that an issue or a comment started save to the cache.
-    - if: >-
-        inputs.stage == 'run' && inputs.cache == 'true' && steps.install.outputs.share == '1' &&
-        (github.event_name == 'schedule' || github.event_name == 'workflow_dispatch')
+    # Never from the run stage: the default branch's other workflows trust this cache.
+    - if: inputs.stage == 'cache' && inputs.cache == 'true'
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/tfrepro-cache/toolchain-*
@@ -121,5 +137,5 @@ runs:
       shell: bash
       env:
         REPROS: ${{ steps.tfrepro.outputs.history }}
-        TOKEN: ${{ inputs.token }}
-      run: bash "$GITHUB_ACTION_PATH/.github/commit-history.sh"
+        TOKEN: ${{ inputs.token || github.token }}
+      run: bash "$GITHUB_ACTION_PATH/.github/history.sh" commit

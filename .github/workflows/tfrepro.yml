@@ -1,4 +1,4 @@
-# Answers /repro on issues, and reruns known bugs on each new release. Written by `tfrepro init`.
+# Answers /repro on issues, and reruns known bugs when it is asked to. Written by `tfrepro init`.
 name: tfrepro
 
 on:
@@ -8,8 +8,7 @@ on:
     types: [created]
   issues:
     types: [opened] # does nothing unless `on_open = true` in .github/tfrepro.toml
-  schedule:
-    - cron: "23 4 * * 1"
+  workflow_call: # from tfrepro-schedule.yml
   workflow_dispatch:
     inputs:
       issue:
@@ -27,6 +26,7 @@ jobs:
       (!github.event.issue.pull_request && contains(github.event.comment.body, '/repro'))
     runs-on: ubuntu-24.04
     timeout-minutes: 30
+    cache-mode: none
     permissions:
       contents: read # for the settings and the saved repros
       issues: write # only to react to the command at once
@@ -49,11 +49,13 @@ jobs:
     if: needs.collect.outputs.orders && needs.collect.outputs.shards != '[]'
     runs-on: ubuntu-24.04
     timeout-minutes: 350
-    permissions: {}
+    cache-mode: read # Other workflows trust the cache, and this job runs a stranger's code.
     strategy:
       fail-fast: false
       matrix:
         shard: ${{ fromJSON(needs.collect.result == 'success' && needs.collect.outputs.shards || '[]') }}
+    permissions:
+      contents: read # to check out the action, should the repository be private
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -64,13 +66,35 @@ jobs:
           orders: ${{ needs.collect.outputs.orders }}
           shard: ${{ matrix.shard }}
 
+  cache:
+    name: Keep the programs for later runs
+    needs: collect
+    if: >-
+      (github.event_name == 'schedule' || (github.event_name == 'workflow_dispatch' && !inputs.issue)) &&
+      needs.collect.outputs.orders && needs.collect.outputs.shards != '[]'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    permissions:
+      contents: read # to check out the action, should the repository be private
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: ./ # zizmor: ignore[self-repository]
+        with:
+          stage: cache
+          orders: ${{ needs.collect.outputs.orders }}
+
   post:
     name: Post the answer
     needs: [collect, run]
     if: ${{ !cancelled() && needs.collect.result == 'success' && needs.collect.outputs.orders }}
     runs-on: ubuntu-24.04
     timeout-minutes: 60
-    concurrency: tfrepro-${{ github.event.issue.number || inputs.issue || 'all' }}
+    cache-mode: none
+    concurrency:
+      group: tfrepro-${{ github.event.issue.number || inputs.issue || 'all' }}
+      queue: max # By default, only the last answer that waits is kept.
     permissions:
       contents: write # to commit the history of the saved repros
       issues: write # for the comment and the label
@@ -82,4 +106,25 @@ jobs:
         with:
           stage: post
           orders: ${{ needs.collect.outputs.orders }}
+          token: ${{ github.token }}
+
+  failed:
+    name: Say that it failed
+    needs: [collect, post]
+    if: >-
+      !cancelled() && github.event_name == 'issue_comment' &&
+      (contains(needs.*.result, 'failure') || contains(needs.*.result, 'cancelled'))
+    runs-on: ubuntu-24.04
+    timeout-minutes: 5
+    cache-mode: none
+    permissions:
+      contents: read # to check out the action, should the repository be private
+      issues: write # for the reply
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: ./ # zizmor: ignore[self-repository]
+        with:
+          stage: failed
           token: ${{ github.token }}

@@ -109,6 +109,7 @@ def test_a_refusal_is_not_retried(bot, github):
 
 def test_a_personal_token_finds_its_own_comment(bot, github):
     github.logins["personal"] = "triage-account"
+    github.roles["triage-account"] = "write"
     bot.setenv("GITHUB_TOKEN", "personal")
     issue = github.open("A report")
     ask_twice(bot, issue)

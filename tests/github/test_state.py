@@ -21,10 +21,9 @@ def marker(document, version=1):
     return f"<!-- tfrepro:state {version} {base64.b64encode(zlib.compress(document)).decode()} -->"
 
 
-def test_the_repro_is_stored_exactly_though_it_is_shown_masked_and_cut():
-    record = record_with('password = "hunter2"\r\n' + "# é filler\n" * 30_000)
+def test_the_repro_is_stored_exactly_though_it_is_shown_cut():
+    record = record_with('name = "a"\r\n' + "# é filler\n" * 30_000)
     body = comment_body(record)
-    assert "hunter2" not in body
     assert len(body.encode()) <= 65_536
     assert read_state(body.replace("\n", "\r\n") + "\r\n") == record
 
@@ -34,7 +33,7 @@ def test_the_repro_is_stored_exactly_though_it_is_shown_masked_and_cut():
     [
         (random.Random(1).randbytes(60_000).hex(), "it is too large"),
         ("x" * 3_000_000, "it is too large"),
-        (f'key = "ghp_{"a1" * 18}"', "it holds what looks like a key or token"),
+        (f'key = "ghp_{"a1" * 18}"', "it holds what looks like a password, key or token"),
     ],
     ids=["compressed", "inflated", "credential"],
 )

@@ -19,6 +19,7 @@ from tests.support.github_objects import ACTIONS, REPOSITORY, Comment, Issue
 
 TOKEN = "token-of-the-workflow"
 MAX_BODY = 65_536
+WRITERS = ("write", "maintain", "admin")
 
 
 class Refusal(Exception):
@@ -217,7 +218,13 @@ class GitHub:
         reply = {"token": "token-of-the-app", "expires_at": "2999-01-01T00:00:00Z"}
         return 201, models.InstallationToken, reply
 
+    def _require(self, call, roles, message):
+        """A person's token can do what its owner's role allows."""
+        if not call.login.endswith("[bot]") and self.roles.get(call.login) not in roles:
+            raise Refusal(403, message)
+
     def _permission(self, call, login):
+        self._require(call, WRITERS, "Must have push access to view collaborator permission.")
         role = self.roles.get(login, "read")
         coarse = {"triage": "read", "maintain": "write", "custom-writer": "write"}.get(role, role)
         user = {**objects.user_json(login), "role_name": role}
@@ -239,7 +246,9 @@ class GitHub:
 
     def _list_comments(self, call, *where):
         issue = self._issue(call, *where)
-        page = self._page(call, issue.comments)
+        since = call.query.get("since", "")
+        recent = [c for c in issue.comments if (c.updated_at or c.created_at) >= since]
+        page = self._page(call, recent)
         return 200, models.IssueComment, [comment.json(self.api, issue) for comment in page]
 
     def _create_comment(self, call, *where):
@@ -266,6 +275,7 @@ class GitHub:
         return 201, models.Reaction, {**reply, "created_at": objects.now()}
 
     def _add_labels(self, call, *where):
+        self._require(call, ("triage", *WRITERS), "Must have admin rights to Repository.")
         issue = self._issue(call, *where)
         issue.labels += [name for name in call.body if name not in issue.labels]
         return self._labels(issue)

@@ -16,17 +16,13 @@ def init(
         bool,
         typer.Option("--commit-history", help="Let the bot commit the history of saved repros."),
     ] = False,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing workflow.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace existing workflows.")] = False,
 ) -> None:
-    """Write the bot's workflow and settings into a repository."""
-    from tfrepro.github.install import PROJECT, default_action, install, is_pinned
+    """Write the bot's workflows and settings into a repository."""
+    from tfrepro.github.install import default_action, install, is_pinned
     from tfrepro.templating import render
 
-    given, action = action, action or default_action()
-    unconfirmed = given is None and action.startswith(f"{PROJECT}@")
+    action = action or default_action()
     written = install(root, action, commit_history, force)
     values = {"action": action, "pinned": is_pinned(action), "commit_history": commit_history}
-    typer.echo(
-        render("github/installed.txt.j2", written=written, unconfirmed=unconfirmed, **values),
-        nl=False,
-    )
+    typer.echo(render("github/installed.txt.j2", written=written, **values), nl=False)

@@ -146,7 +146,10 @@ class Client:
         except Refused as refusal:
             if refusal.is_absent:
                 return Permission()
-            raise
+            raise Failure(
+                f"cannot tell whether {login} may give commands. {refusal}. A personal token's "
+                "owner needs write access to the repository, and the token access to its metadata"
+            ) from refusal
 
     def react(self, number: int, comment: int, reaction: str) -> None:
         """A courtesy, which may fail without stopping the work."""

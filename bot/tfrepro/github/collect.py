@@ -28,7 +28,7 @@ def _nothing(why: str) -> Orders:
     return Orders()
 
 
-def _may_command(client: Client, login: str, least: Role) -> bool:
+def may_command(client: Client, login: str, least: Role) -> bool:
     # `permission` shows triage as read, and `role_name` may be a custom role: either can grant.
     rights = client.permission(login)
     return not {rights.permission, rights.role_name}.isdisjoint(_ROLES[_ROLES.index(least) :])
@@ -77,16 +77,22 @@ def _question(
     )
 
 
+def gives_command(event: Event) -> bool:
+    comment = event.comment
+    if not comment or event.action not in (None, "created"):
+        return False
+    return not (
+        find_command(comment.body) is None or comment.user.is_bot or has_marker(comment.body)
+    )
+
+
 def _commented(client: Client, settings: Settings, event: Event) -> Orders:
     seen, comment = event.issue, event.comment
-    if not seen or not comment or event.action not in (None, "created"):
-        return _nothing("only a new comment can give a command")
-    options = find_command(comment.body)
-    if options is None or comment.user.is_bot or has_marker(comment.body):
-        return _nothing("no person gave a command")
+    if not seen or not comment or not gives_command(event):
+        return _nothing("no person gave a command in a new comment")
     if not seen.is_open_to_us:
         return _nothing("this is a pull request, or a locked issue")
-    if not comment.user.login or not _may_command(client, comment.user.login, settings.role):
+    if not comment.user.login or not may_command(client, comment.user.login, settings.role):
         return _nothing(f"{comment.user.login} lacks the role {settings.role}")
     issue = client.issue_to_answer(seen.number)
     if issue is None:
@@ -95,7 +101,7 @@ def _commented(client: Client, settings: Settings, event: Event) -> Orders:
     # The event has the report as the maintainer saw it. Its author may have edited it since.
     issue = issue.model_copy(update=seen.model_dump(include={"title", "body"}, exclude_unset=True))
     try:
-        command = parse_command(options, settings.max_runs)
+        command = parse_command(find_command(comment.body) or "", settings.max_runs)
         if command.action != "help":
             return Orders(tasks=(_question(client, settings, issue, command, comment),))
         body = markdown.render("help", role=settings.role)

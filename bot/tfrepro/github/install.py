@@ -1,4 +1,4 @@
-"""Writes the workflow and the settings into a repository."""
+"""Writes the workflows and the settings into a repository."""
 
 import json
 import re
@@ -11,8 +11,8 @@ from tfrepro.github.reference import REPOSITORY
 from tfrepro.settings import SETTINGS_FILE, Settings
 from tfrepro.templating import render
 
-PROJECT = "tfrepro/tfrepro"
 WORKFLOW_FILE = Path(".github/workflows/tfrepro.yml")
+SCHEDULE_FILE = Path(".github/workflows/tfrepro-schedule.yml")
 # The action of the repository that the workflow is in.
 OWN_ACTION = "./"
 
@@ -37,10 +37,14 @@ def _own_origin() -> tuple[str, str]:
 
 
 def action_at(address: str, commit: str) -> str:
-    """A fork's commit is to be had from that fork."""
+    """No name is guessed: whoever held it would be handed the token of every user."""
     found = re.search(rf"[/@]github\.com[:/]({REPOSITORY})/?$", address, re.ASCII)
-    repository = found[1].removesuffix(".git") if found else PROJECT
-    return f"{repository}@{commit or 'v' + distribution('tfrepro').version}"
+    if not found or not commit:
+        raise BadInput(
+            "cannot tell which GitHub repository this tfrepro came from. Name one that you trust "
+            "with the workflow's token: --action OWNER/REPO@FULL_COMMIT_HASH"
+        )
+    return f"{found[1].removesuffix('.git')}@{commit}"
 
 
 def default_action() -> str:
@@ -53,9 +57,7 @@ def is_pinned(action: str) -> bool:
 
 def files(action: str, commit_history: bool) -> dict[Path, str]:
     if action != OWN_ACTION and not re.fullmatch(rf"{REPOSITORY}@\w[\w./-]*", action, re.ASCII):
-        raise BadInput(
-            f"--action takes OWNER/REPO@REF, such as {PROJECT}@ and a commit's full hash"
-        )
+        raise BadInput("--action takes OWNER/REPO@REF, where REF is best a commit's full hash")
     values = {
         "action": action,
         "own": action == OWN_ACTION,
@@ -64,6 +66,7 @@ def files(action: str, commit_history: bool) -> dict[Path, str]:
     }
     return {
         WORKFLOW_FILE: render("github/workflow.yml.j2", **values),
+        SCHEDULE_FILE: render("github/schedule.yml.j2", **values),
         SETTINGS_FILE: render("github/settings.toml.j2", **values),
     }
 
@@ -73,14 +76,14 @@ def install(root: Path, action: str, commit_history: bool, force: bool) -> dict[
     wanted = files(action, commit_history)
     if not root.is_dir():
         raise BadInput(f"{root} is not a folder")
-    workflow = root / WORKFLOW_FILE
     try:
-        differs = workflow.exists() and workflow.read_bytes() != wanted[WORKFLOW_FILE].encode()
-        if differs and not force:
-            raise BadInput(f"{workflow} exists and differs: --force replaces it")
         written = {root / name: not (root / name).exists() for name in wanted}
-        written[workflow] |= differs
-        workflow.parent.mkdir(parents=True, exist_ok=True)
+        for name in (WORKFLOW_FILE, SCHEDULE_FILE):
+            if not written[root / name] and (root / name).read_bytes() != wanted[name].encode():
+                if not force:
+                    raise BadInput(f"{root / name} exists and differs: --force replaces it")
+                written[root / name] = True
+        (root / WORKFLOW_FILE).parent.mkdir(parents=True, exist_ok=True)
         for name, text in wanted.items():
             if written[root / name]:
                 (root / name).write_bytes(text.encode())

@@ -2,15 +2,30 @@
 
 import shutil
 import threading
+from contextlib import suppress
 from pathlib import Path
 
+from tfrepro.github.passwords import Irreplaceable, passwords_in, pattern_of, with_stand_ins
 from tfrepro.model.folder import write_folder
 from tfrepro.model.observation import Observation
-from tfrepro.model.repro import Repro
-from tfrepro.report.secrets import masked
+from tfrepro.model.repro import Note, Repro
+from tfrepro.report.secrets import MASK, masked
 from tfrepro.runner.watcher import Watcher
 
 MAX_CHARACTERS = 50_000_000
+
+# One of these in any file's name fails the upload of the whole artifact.
+_REFUSED_IN_NAMES = frozenset('":<>|*?\r\n')
+_UNTRIED = Note(
+    kind="repair",
+    rule="untried-stand-ins",
+    text="Put stand-ins for the report's passwords. The result may depend on the real ones",
+    doubt=True,
+)
+
+
+def uploads_as_folder(repro: Repro) -> bool:
+    return _REFUSED_IN_NAMES.isdisjoint("".join(repro.files))
 
 
 class Logs(Watcher):
@@ -20,6 +35,12 @@ class Logs(Watcher):
         self._folder = folder
         self._lock = threading.Lock()
         self._room = MAX_CHARACTERS
+        self._passwords = pattern_of(set())
+
+    def hide_passwords_of(self, repro: Repro) -> None:
+        """Terraform may print one with nothing around it that gives it away."""
+        with suppress(Irreplaceable):
+            self._passwords = pattern_of(passwords_in(repro))
 
     def _write(self, text: str) -> None:
         with self._lock:
@@ -27,7 +48,7 @@ class Logs(Watcher):
                 return
             self._room -= len(text)
             with (self._folder / "runs.log").open("a", encoding="utf-8", errors="replace") as log:
-                log.write(masked(text))
+                log.write(masked(self._passwords.sub(MASK, text)))
                 if self._room <= 0:
                     log.write(f"# The log stops at {MAX_CHARACTERS:,} characters.\n")
 
@@ -43,4 +64,14 @@ class Logs(Watcher):
         self._write(f"=== a run {'with' if hit else 'without'} the symptom\n{steps}")
 
     def save(self, repro: Repro) -> None:
-        write_folder(repro, self._folder / "repro")
+        if passwords := passwords_in(repro):
+            try:
+                repro = with_stand_ins(repro, passwords).noted(_UNTRIED)
+            except Irreplaceable:
+                self.status("the repro is left out, since its passwords cannot be")
+                return
+        folder = self._folder / "repro"
+        write_folder(repro, folder)
+        if not uploads_as_folder(repro):
+            shutil.make_archive(str(folder), "gztar", self._folder, folder.name)
+            shutil.rmtree(folder)

@@ -14,10 +14,13 @@ from tfrepro.github.handover import (
     Question,
     Reply,
 )
+from tfrepro.github.logs import uploads_as_folder
+from tfrepro.github.passwords import has_stand_ins, wildcarded
 from tfrepro.github.posting import (
     edit_record,
     post_note,
     post_record,
+    post_reply,
     set_label,
     still_true,
     stored_record,
@@ -48,10 +51,9 @@ _NO_RESULT = "the run ended without a result"
 _IMPOSSIBLE = "the run gave a result that cannot be true"
 
 
-def _reply(client: Client, reply: Reply) -> None:
-    if client.issue_to_answer(reply.issue):
-        comments = client.comments(reply.issue)
-        post_note(client, reply.issue, comments, f"reply-{reply.comment}", reply.body)
+def _reply(client: Client, question: Question, body: str) -> None:
+    if question.comment:
+        post_reply(client, Reply(issue=question.issue, comment=question.comment, body=body))
 
 
 def _usable(answer: Answer) -> Answer:
@@ -65,9 +67,12 @@ def _record(client: Client, settings: Settings, question: Question, answer: Answ
         if question.earlier and answer.finding:
             return question.earlier
         raise Failure(_NO_RESULT)
+    shown, request = answer.asked or answer.baseline, question.command.request
+    if request.expect and has_stand_ins(shown.repro.symptom):
+        request = request.replace(expect=wildcarded(shown.repro.symptom.quote))
     record = Record(
-        result=trimmed(answer.asked or answer.baseline),
-        request=question.command.request,
+        result=trimmed(shown),
+        request=request,
         elsewhere=answer.asked is not None,
         history=answer.added_to(History()),
         newest_problem=markdown.one_line(answer.newest_problem),
@@ -76,7 +81,7 @@ def _record(client: Client, settings: Settings, question: Question, answer: Answ
     )
     if answer.corrected:
         record = record.replace(origin="corrected")
-        if run := runner.run_id():
+        if (run := runner.run_id()) and uploads_as_folder(record.result.repro):
             fetch = ("gh", "run", "download", run, "-R", client.repository, "-n", _LOGS_ARTIFACT)
             return record.replace(fetch=fetch, source=f"{question.key}/repro")
     elif question.saved:
@@ -94,9 +99,8 @@ def _answer(client: Client, settings: Settings, question: Question, handover: Ha
         # Whatever a forged result makes go wrong, the maintainer is told that there is no verdict.
         ours = not isinstance(error, BadInput)
         problem = str(error) if isinstance(error, TfreproError) else _IMPOSSIBLE
-        if question.comment:
-            body = markdown.render("problem", problem=problem, ours=ours, logs=runner.run_url())
-            _reply(client, Reply(issue=question.issue, comment=question.comment, body=body))
+        body = markdown.render("problem", problem=problem, ours=ours, logs=runner.run_url())
+        _reply(client, question, body)
         raise (Failure if ours else BadInput)(problem) from error
     reported = record.history.baseline
     if question.unasked and record.result.verdict not in _WORTH_SAYING:
@@ -114,9 +118,14 @@ def _answer(client: Client, settings: Settings, question: Question, handover: Ha
     known = still_true(client, comments, record.result)
     if answer.baseline:
         record = record.replace(history=answer.added_to(known.history))
-    post_record(client, issue.number, comments, record.with_sections(*known.sections, *found))
-    if reported:
-        set_label(client, issue, reported.verdict)
+    record = record.with_sections(*known.sections, *found)
+    address = post_record(client, issue.number, comments, record).html_url
+    try:
+        if reported:
+            set_label(client, issue, reported.verdict)
+    except Failure as error:
+        _reply(client, question, markdown.render("unlabelled", answer=address, problem=str(error)))
+        raise Failure(f"posted {address}, but its label was not set. {error}") from error
     if question.comment:
         # An edit notifies nobody, and the comment may be far up the page.
         client.react(issue.number, question.comment, "rocket")
@@ -164,7 +173,7 @@ def _rerun(client: Client, task: IssueRerun | FolderRerun, handover: Handover) -
 
 def post(client: Client, orders: Orders, handover: Handover, settings: Settings) -> None:
     if orders.reply:
-        _reply(client, orders.reply)
+        post_reply(client, orders.reply)
     rows = list(orders.left_out)
     for task in orders.tasks:
         if isinstance(task, Question):

@@ -2,9 +2,10 @@
 
 from contextlib import suppress
 
-from tfrepro.errors import BadInput
+from tfrepro.errors import BadInput, Failure
 from tfrepro.github import runner, state
 from tfrepro.github.client import Client
+from tfrepro.github.handover import Reply
 from tfrepro.github.issues import locate
 from tfrepro.github.payloads import Comment, Issue
 from tfrepro.github.reference import IssueReference
@@ -42,9 +43,9 @@ def stored_record(client: Client, comments: list[Comment]) -> Record | None:
     return state.read_state(ours.body) if ours else None
 
 
-def comment_body(record: Record) -> str:
+def comment_body(record: Record, kept: Record | None = None) -> str:
     try:
-        marker, not_stored = state.state_marker(record), ""
+        marker, not_stored = state.state_marker(record, kept), ""
     except state.NotStored as why:
         marker, not_stored = state.state_marker(None), str(why)
     return f"{comment(record, MAX_BYTES - len(marker), not_stored)}\n{marker}"
@@ -65,8 +66,11 @@ def edit_record(
 ) -> Comment | None:
     """None if our comment is not there, or no longer."""
     if ours := verdict_comment(client, comments):
+        kept = None
+        with suppress(BadInput):
+            kept = state.read_state(ours.body)
         try:
-            client.edit_comment(number, ours.id, comment_body(record))
+            client.edit_comment(number, ours.id, comment_body(record, kept))
         except Refused as refusal:
             if refusal.is_absent:
                 return None
@@ -89,6 +93,12 @@ def post_note(client: Client, number: int, comments: list[Comment], key: str, te
     """A reply or a piece of news, unless an earlier attempt has posted it."""
     if not any(state.has_note(c.body, key) and client.wrote(c) for c in comments):
         client.create_comment(number, f"{text}\n{state.note_marker(key)}")
+
+
+def post_reply(client: Client, reply: Reply) -> None:
+    if client.issue_to_answer(reply.issue):
+        comments = client.comments(reply.issue)
+        post_note(client, reply.issue, comments, f"reply-{reply.comment}", reply.body)
 
 
 def set_label(client: Client, issue: Issue, verdict: Verdict) -> None:
@@ -121,5 +131,9 @@ def post_result(
     )
     posted = post_record(client, issue.number, comments, record)
     if not elsewhere:
-        set_label(client, issue, result.verdict)
+        try:
+            set_label(client, issue, result.verdict)
+        except Failure as error:
+            # Anybody may comment, but a label takes the role triage.
+            runner.log(f"the label {LABELS[result.verdict]} was not set. {error}")
     return posted.html_url or str(reference)

@@ -11,10 +11,11 @@ from tfrepro.github.client import Client
 from tfrepro.github.collect import collect
 from tfrepro.github.handover import Handover, Orders
 from tfrepro.github.post import post
+from tfrepro.github.trouble import failure_told
 from tfrepro.searches.shards import Shard
 from tfrepro.settings import Settings, load_settings
 
-Stage = Literal["collect", "run", "post"]
+Stage = Literal["collect", "run", "post", "cache"]
 
 TASKS_PER_SHARD = 20
 # As many jobs as GitHub's free plan runs at once.
@@ -45,12 +46,7 @@ def _announce(orders: Orders) -> None:
     runner.set_output("post", json.dumps(bool(orders.tasks or orders.reply or orders.left_out)))
 
 
-def handle(stage: Stage | None, folder: Path, shard: Shard) -> None:
-    handover = Handover(folder)
-    if stage == "run":
-        _run(handover.read_orders(), handover, shard)
-        return
-    settings = load_settings()
+def _with_token(stage: Stage | None, handover: Handover, shard: Shard, settings: Settings) -> None:
     client = _client(settings)
     if stage == "post":
         post(client, handover.read_orders(), handover, settings)
@@ -63,3 +59,20 @@ def handle(stage: Stage | None, folder: Path, shard: Shard) -> None:
     # The orders hold this shard's tasks alone already.
     _run(orders, handover, Shard())
     post(client, orders, handover, settings)
+
+
+def handle(stage: Stage | None, folder: Path, shard: Shard) -> None:
+    handover = Handover(folder)
+    if stage == "run":
+        _run(handover.read_orders(), handover, shard)
+    elif stage == "cache":
+        from tfrepro.github.prefetch import prefetch
+
+        orders = handover.read_orders()
+        prefetch(orders, load_settings(**orders.settings))
+    else:
+        # Settings that cannot be read are told under the token's login, with no others.
+        with failure_told(lambda: _client(Settings.model_construct())):
+            settings = load_settings()
+        with failure_told(lambda: _client(settings)):
+            _with_token(stage, handover, shard, settings)

@@ -8,8 +8,10 @@ last line is read, and no reported text can stand there.
 import base64
 import re
 import zlib
+from contextlib import suppress
 
 from tfrepro.errors import BadInput
+from tfrepro.github.passwords import Irreplaceable, passwords_in, with_stand_ins
 from tfrepro.report.record import Record
 from tfrepro.report.secrets import holds_credential
 
@@ -23,6 +25,20 @@ _NOTE = re.compile(r"<!-- tfrepro:note (\S+) -->")
 
 class NotStored(Exception):
     """Its argument is `size` or `credential`."""
+
+
+def _without_passwords(record: Record, kept: Record | None) -> Record:
+    """An encoded password would outlive the reporter's deleting the original."""
+    # What the comment already stores is in its edit history too, so to drop it would only lose it.
+    passwords = passwords_in(record) - (passwords_in(kept) if kept else set())
+    if not passwords:
+        return record
+    with suppress(Irreplaceable):
+        cleaned = with_stand_ins(record, passwords)
+        # Only the run stage can put stand-ins into the repro, since it can try them.
+        if cleaned.result.repro == record.result.repro:
+            return cleaned
+    raise NotStored("credential")
 
 
 def _last_line(body: str) -> str:
@@ -45,12 +61,16 @@ def has_note(body: str, key: str) -> bool:
     return _last_line(body) == note_marker(key)
 
 
-def state_marker(record: Record | None) -> str:
-    """A record is stored exactly or not at all: a masked or cut repro is another experiment."""
+def state_marker(record: Record | None, kept: Record | None = None) -> str:
+    """A repro is stored exactly or not at all: a masked or cut one is another experiment.
+
+    `kept` is what the comment that is being edited stores.
+    """
     data = ""
     if record:
-        document = record.model_dump_json()
-        # An encoded copy would outlive the reporter's deleting the original.
+        if len(record.model_dump_json().encode()) > MAX_INFLATED:
+            raise NotStored("size")
+        document = _without_passwords(record, kept).model_dump_json()
         if holds_credential(document):
             raise NotStored("credential")
         data = base64.b64encode(zlib.compress(document.encode(), 9)).decode()

@@ -1,6 +1,7 @@
 """The second stage: runs a stranger's code. It needs no token, and never talks to the API."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from tfrepro.errors import BadInput, TfreproError
@@ -16,11 +17,13 @@ from tfrepro.github.handover import (
     Task,
 )
 from tfrepro.github.logs import Logs
+from tfrepro.github.passwords import Irreplaceable, has_stand_ins, passwords_in, with_stand_ins
 from tfrepro.github.posting import departs
 from tfrepro.model.findings import Finding
 from tfrepro.model.history import History
-from tfrepro.model.repro import Repro
+from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
+from tfrepro.model.result import Result
 from tfrepro.model.versions import Pins
 from tfrepro.readers.rules.pipeline import corrected
 from tfrepro.reproduce.lab import Lab
@@ -33,15 +36,40 @@ from tfrepro.searches.shrinking.shrink import shrink
 from tfrepro.searches.sweep import can_run, on_newest, rerun
 from tfrepro.settings import Settings
 
+_STOOD_IN = Note(
+    kind="repair",
+    rule="stand-in-passwords",
+    text="Put stand-ins for the report's passwords, so as not to store them. "
+    "The verdict is the same with the real ones",
+)
+
+
+def _run_to_keep(lab: Lab, repro: Repro, request: Request) -> Result:
+    """Run it as reported, and then with stand-ins for its passwords, if those serve as well.
+
+    Only hits show that they do. Otherwise the result keeps its passwords, and is not stored.
+    """
+    result = lab.run(repro, request)
+    if result.hits and (passwords := passwords_in(result.repro)):
+        with suppress(Irreplaceable, TfreproError):
+            twin = with_stand_ins(result.repro, passwords).noted(_STOOD_IN)
+            again = lab.run(twin, request.replace(expect=None))
+            if again.hits and again.verdict == result.verdict and not passwords_in(again.repro):
+                return again
+    return result
+
 
 def _measured(lab: Lab, repro: Repro, request: Request) -> Answer:
     """The reported versions, for the label; those that the command names; and the newest."""
     asked = None
     if departs(request, repro.versions):
-        baseline = lab.run(repro, request.replace(pins=Pins()))
-        asked = lab.run(baseline.repro, request.replace(explore=not baseline.runs))
+        baseline = _run_to_keep(lab, repro, request.replace(pins=Pins()))
+        elsewhere = request.replace(expect=None, explore=not baseline.runs)
+        asked = _run_to_keep(lab, baseline.repro, elsewhere)
     else:
-        baseline = lab.run(repro, request)
+        baseline = _run_to_keep(lab, repro, request)
+    # The repro has the text to expect by now, with any stand-in in it.
+    request = request.replace(expect=None)
     answer = Answer(baseline=baseline, asked=asked)
     shown = asked or baseline
     if not can_run(shown):
@@ -61,13 +89,20 @@ def _found(lab: Lab, repro: Repro, command: Command, request: Request) -> Findin
     return matrix(lab, repro, request, command.clis, command.providers)
 
 
-def _answered(lab: Lab, question: Question) -> Answer:
+def _takes_correction(stored: Repro, correction: str) -> bool:
+    """Corrected files would have a real password where the stored symptom has its stand-in."""
+    return not has_stand_ins(stored) or corrected(stored, correction) == stored
+
+
+def _answered(lab: Lab, question: Question, logs: Logs) -> Answer:
     thread, command, earlier = question.thread, question.command, question.earlier
-    if earlier:
+    if earlier and _takes_correction(earlier.result.repro, question.correction):
         read = earlier.result.repro
     else:
+        earlier = None
         read = question.saved or lab.reader.draft(with_attachments(thread, lab.settings))
     repro, request = corrected(read, question.correction), command.request
+    logs.hide_passwords_of(repro)
     if earlier and repro == read:
         request = request.replace(pins=earlier.request.pins)
         return Answer(finding=_found(lab, repro, command, request))
@@ -76,18 +111,21 @@ def _answered(lab: Lab, question: Question) -> Answer:
     # A strategy's own baseline may stop at its first hits, which is too early for a verdict.
     answer = _measured(lab, repro, request.replace(budget=None)).replace(corrected=repro != read)
     if answer.shown and can_run(answer.shown):
+        request = request.replace(expect=None)
         return answer.replace(finding=_found(lab, answer.shown.repro, command, request))
     return answer
 
 
-def _done(lab: Lab, task: Task) -> Answer:
+def _done(lab: Lab, task: Task, logs: Logs) -> Answer:
     match task:
         case Question():
-            return _answered(lab, task)
+            return _answered(lab, task, logs)
         case IssueRerun(record=record):
+            logs.hide_passwords_of(record.result.repro)
             request = Request(pins=record.request.pins)
             return Answer(newest=on_newest(lab, record.result.repro, record.history, request))
         case FolderRerun():
+            logs.hide_passwords_of(task.repro)
             return Answer(**dict(rerun(lab, task.repro, task.history)))
 
 
@@ -95,7 +133,7 @@ def _attempted(task: Task, settings: Settings, folder: Path) -> Answer:
     try:
         logs = Logs(folder)
         with Lab(settings, watcher=logs) as lab:
-            answer = _done(lab, task)
+            answer = _done(lab, task, logs)
         if shown := answer.shown or answer.newest or (answer.finding and answer.finding.baseline):
             logs.save(shown.repro)
     except TfreproError as error:

@@ -53,3 +53,17 @@ def masked(text: str) -> str:
     for pattern in _IN_CONTEXT:
         text = pattern.sub(rf"\1{MASK}", text)
     return text
+
+
+def secrets_in(text: str) -> set[str]:
+    """The values that `masked` hides."""
+    found = {match[0] for match in _CREDENTIAL.finditer(text)}
+    text = _CREDENTIAL.sub(MASK, text)
+    for pattern in _IN_CONTEXT:
+        found |= {match[0][len(match[1]) :] for match in pattern.finditer(text)}
+    return {secret for secret in found if MASK not in secret}
+
+
+def names_secret(name: str) -> bool:
+    """Whether a variable or a file of this name holds a secret."""
+    return re.search(rf"{_NAME}$", name, re.VERBOSE | re.IGNORECASE) is not None

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Installs this checkout of tfrepro into $RUNNER_TEMP/tfrepro-venv. action.yml runs this.
+set -euo pipefail
+
+source=$(cd "$(dirname "$0")/.." && pwd)
+venv=$RUNNER_TEMP/tfrepro-venv
+pinned=(--quiet --constraint "$source/constraints.txt")
+export PIP_DISABLE_PIP_VERSION_CHECK=1
+
+# uv comes through pip, not through an action, which an organisation would have to allow first.
+with_uv() {
+  local home=$RUNNER_TEMP/tfrepro-uv
+  # The working directory is the user's repository, whose settings for uv are not meant for us.
+  local uv=("$home/bin/uv" --no-config --no-python-downloads --system-certs --cache-dir "$home/cache")
+  python3 -I -m pip install "${pinned[@]}" --no-compile --target "$home" uv &&
+    python3 -I -m venv --without-pip "$venv" &&
+    "${uv[@]}" pip install "${pinned[@]}" --python "$venv" "$source"
+}
+
+# A runner of one's own may have no pip outside a venv, or a mirror that only pip is told of.
+if ! with_uv; then
+  python3 -I -m venv --clear "$venv"
+  "$venv/bin/pip" install "${pinned[@]}" "$source"
+fi

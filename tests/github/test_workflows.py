@@ -1,0 +1,129 @@
+"""The workflows that `init` writes and has written, on the stand-in for Actions."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support.bot import SAVED_PLAN_REPORT
+from tests.support.building import PROJECT
+from tests.support.github_actions import Actions, git, history_sh
+from tests.support.made_results import REPRO, made_result
+from tfrepro.github.install import SCHEDULE_FILE, WORKFLOW_FILE, files
+from tfrepro.model.folder import read_folder, write_folder
+from tfrepro.searches.sweep import Rerun, record
+from tfrepro.settings import load_settings
+
+ACTION = f"acme/tfrepro@{'a' * 40}"
+WAITING = "tfrepro-history/main"
+
+
+@pytest.fixture
+def bot(bot):
+    """The action would give each job an empty cache."""
+    bot.setenv("TFREPRO_CACHE_DIR", str(load_settings().cache_dir))
+    bot.setenv("TFREPRO_CACHE_LIMIT_GB", str(load_settings().cache_limit_gb))
+    return bot
+
+
+def parsed(path, action=ACTION):
+    return yaml.safe_load(files(action, commit_history=False)[path])
+
+
+def ran(results):
+    return {job: result for job, result in results.items() if result != "skipped"}
+
+
+def test_the_released_workflow_answers_and_saves_no_cache_with_todays_action(bot, github):
+    WORKFLOW_FILE.parent.mkdir(parents=True)
+    shutil.copy(Path(__file__).with_name("stored") / "workflow-65742ae.yml", WORKFLOW_FILE)
+    actions, issue = Actions(bot), github.open(SAVED_PLAN_REPORT)
+    bot.event("workflow_dispatch", inputs={"issue": "1", "options": "runs=2"})
+    assert actions.run() == dict.fromkeys(("collect", "run", "post"), "success"), actions.log
+    assert issue.labels == ["repro:reproduced"]
+    assert (actions.artifacts["tfrepro-logs-1"] / "issue-1/repro/main.tf").is_file()
+    assert actions.saved == {}
+
+
+def test_a_schedule_in_a_private_repository_with_its_own_action_and_a_protected_branch(bot):
+    bot.cli("init", "--action", "./", "--commit-history")
+    write_folder(REPRO, Path("repros/cycle"))
+    actions = Actions(bot, private=True)
+    actions.protect_main()
+    git(bot.folder, "remote", "add", "origin", actions.origin)
+    last_week = made_result(3, 3, repro=read_folder(Path("repros/cycle")))
+    record(Path("repros/cycle"), Rerun(baseline=last_week, newest=last_week))
+    history_sh(bot.folder, "commit")
+    bot.event("schedule")
+    bot.setenv("TFREPRO_RUNS", "1")
+    results = ran(actions.run(SCHEDULE_FILE.name))
+    assert results == dict.fromkeys(("collect", "run", "cache", "post"), "success"), actions.log
+    history = json.loads(git(actions.origin, "show", f"{WAITING}:repros/cycle/history.json"))
+    assert [check["hits"] for check in history["checks"]] == [3, 1]
+    assert git(actions.origin, "rev-list", "--count", "main") == "1\n"
+    assert [job for job, may in actions.may_save.items() if may] == [*actions.saved] == ["cache"]
+
+
+@pytest.mark.parametrize(
+    ("author", "body", "replies"),
+    [
+        ("maintainer", "Thanks.\r\n/repro\r\n", 1),
+        ("maintainer", "See docs/repro.md", 0),
+        ("stranger", "/repro", 0),
+        ("helper[bot]", "/repro", 0),
+    ],
+)
+def test_a_job_that_dies_before_tfrepro_starts_is_told_once(bot, github, author, body, replies):
+    bot.cli("init", "--action", ACTION)
+    actions, issue = Actions(bot, private=True), github.open("A report")
+    actions.install_with("exit 1")
+    bot.comment(issue, body, author)
+    for _ in range(2):
+        assert ran(actions.run()) == {"collect": "failure", "failed": "success"}, actions.log
+    assert ["actions/runs/42" in reply.body for reply in issue.by()] == [True] * replies
+
+
+def test_a_failure_that_tfrepro_has_told_is_not_told_again(bot, github):
+    bot.cli("init", "--action", ACTION)
+    bot.configure("budget = -1")
+    actions, issue = Actions(bot), github.open("A report")
+    bot.comment(issue, "/repro")
+    assert ran(actions.run()) == {"collect": "failure", "failed": "success"}, actions.log
+    [reply] = issue.by()
+    assert "budget" in reply.body
+
+
+def test_an_ordinary_comment_starts_no_job(bot, github):
+    bot.cli("init", "--action", ACTION)
+    bot.comment(github.open("A report"), "Me too")
+    assert ran(Actions(bot).run()) == {}
+
+
+def test_the_schedule_shares_a_file_with_no_other_trigger():
+    assert list(parsed(SCHEDULE_FILE)[True]) == ["schedule"]
+    assert "schedule" not in parsed(WORKFLOW_FILE)[True]
+
+
+def test_answers_that_wait_are_all_kept():
+    assert parsed(WORKFLOW_FILE)["jobs"]["post"]["concurrency"]["queue"] == "max"
+
+
+@pytest.mark.parametrize(("action", "rights"), [(ACTION, {}), ("./", {"contents": "read"})])
+def test_the_jobs_that_handle_reports_get_no_token_and_cannot_write(action, rights):
+    jobs = parsed(WORKFLOW_FILE, action)["jobs"]
+    for job in (jobs["run"], jobs["cache"]):
+        assert job["permissions"] == rights
+        assert "token" not in str(job["steps"]) and "secrets" not in str(job)
+    assert jobs["run"]["cache-mode"] == "read"
+    assert "write" not in [job["permissions"].get("contents") for job in jobs.values()]
+
+
+def test_our_ci_lets_bubblewrap_make_namespaces_first():
+    ci = yaml.safe_load((PROJECT / ".github/workflows/ci.yml").read_text())
+    *_, allow, check = (step.get("run") for step in ci["jobs"]["check"]["steps"])
+    assert (allow, check) == (
+        "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0",
+        ".ci/run",
+    )

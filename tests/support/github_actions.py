@@ -1,0 +1,220 @@
+"""A stand-in for GitHub Actions. It runs a workflow's jobs in turn, with the real action.yml.
+
+Shell steps really run. GitHub's own actions, and its rules for them, are played here.
+"""
+
+import fnmatch
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import yaml
+
+from tests.support.building import PROJECT, TFREPRO
+from tests.support.github_server import TOKEN
+
+ACTION = yaml.safe_load((PROJECT / "action.yml").read_text())
+_RIGHTS = (None, "read", "write")
+_TOKENS = re.compile(r"'[^']*'|&&|\|\||!(?!=)|\w+\(|[a-z][\w.*-]*")
+_OPERATORS = {"&&": " and ", "||": " or ", "!": " not "}
+
+
+class StepFailed(Exception):
+    pass
+
+
+def git(folder, *words):
+    command = ["git", "-c", "user.name=t", "-c", "user.email=t@example.invalid", *words]
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+def history_sh(job, verb):
+    environment = {**os.environ, "REPROS": "repros", "GITHUB_REF_NAME": "main"}
+    script = PROJECT / ".github/history.sh"
+    subprocess.run(["bash", script, verb], cwd=job, env=environment, check=True)
+
+
+def refused_by_artifacts(folder):
+    return [p for p in folder.rglob("*") if re.search(r'[":<>|*?\r\n]', str(p.relative_to(folder)))]
+
+
+def _at(value, path):
+    for number, key in enumerate(path):
+        if key == "*":
+            return [_at(each, path[number + 1 :]) for each in value.values()]
+        value = value.get(key, "") if isinstance(value, dict) else ""
+    return value
+
+
+def _evaluate(expression, context):
+    def translate(token):
+        if token[0][0] == "'" or token[0][-1] == "(":
+            return token[0]
+        return _OPERATORS.get(token[0]) or repr(_at(context, token[0].split(".")))
+
+    functions = {
+        "contains": lambda whole, part: part in whole,
+        "fromJSON": json.loads,
+        "cancelled": lambda: False,
+        "always": lambda: True,
+    }
+    return eval(f"({_TOKENS.sub(translate, expression)})", functions)
+
+
+def _expand(text, context):
+    return re.sub(r"\$\{\{(.*?)\}\}", lambda m: str(_evaluate(m[1], context)), str(text))
+
+
+def _is_due(item, context, all_well):
+    condition = item.get("if", "'always'").removeprefix("${{").removesuffix("}}")
+    heeds_failure = re.search(r"(always|cancelled)\(", condition)
+    return bool((all_well or heeds_failure) and _evaluate(condition, context))
+
+
+class Actions:
+    """`bot` has the event and the API. The repository is its folder's `.github/` and `repros/`."""
+
+    def __init__(self, bot, *, private=False, program=TFREPRO):
+        self.bot, self.private = bot, private
+        self.root = Path(tempfile.mkdtemp(dir=bot.folder))
+        self.origin = self.root / "origin"
+        self.artifacts, self.log = {}, ""
+        # For each job: whether its token may write to the cache, and what it saved there.
+        self.may_save, self.saved = {}, {}
+        git(self.root, "init", "--bare", "--initial-branch=main", "origin")
+        git(bot.folder, "init", "--initial-branch=main")
+        git(bot.folder, "add", *(n for n in (".github", "repros") if (bot.folder / n).exists()))
+        git(bot.folder, "commit", "-m", "Install")
+        git(bot.folder, "push", self.origin, "main")
+        self._action = self.root / "action"
+        shutil.copytree(PROJECT / ".github", self._action / ".github")
+        (self._action / "bot").symlink_to(PROJECT / "bot")
+        bin_folder = '"$RUNNER_TEMP/tfrepro-venv/bin"'
+        self.install_with(f"mkdir -p {bin_folder} && ln -s '{program}' {bin_folder}")
+
+    def install_with(self, script):
+        (self._action / ".github/install.sh").write_text(script)
+
+    def protect_main(self):
+        hook = self.origin / "hooks/update"
+        hook.write_text('#!/bin/sh\n[ "$1" != refs/heads/main ] || { echo GH013 >&2; exit 1; }\n')
+        hook.chmod(0o755)
+
+    def run(self, name="tfrepro.yml"):
+        """Each job's result."""
+        event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_text())
+        github = {"event_name": os.environ["GITHUB_EVENT_NAME"], "event": event, "token": TOKEN}
+        self.artifacts = {}
+        done = self._workflow(Path(".github/workflows", name), github["event_name"], github)
+        return {job: done[job]["result"] for job in done}
+
+    def _workflow(self, path, trigger, github, granted=None):
+        workflow = yaml.safe_load((self.bot.folder / path).read_text())
+        # YAML reads the key `on` as true.
+        assert trigger in workflow[True]
+        done = {}
+        for name, job in workflow["jobs"].items():
+            for scope, right in job["permissions"].items() if granted is not None else ():
+                assert _RIGHTS.index(right) <= _RIGHTS.index(granted.get(scope))
+            if "uses" in job:
+                return self._workflow(job["uses"], "workflow_call", github, job["permissions"])
+            wanted = job.get("needs", [])
+            needs = {n: done[n] for n in ([wanted] if isinstance(wanted, str) else wanted)}
+            context = {"github": github, "needs": needs, "inputs": github["event"].get("inputs")}
+            done[name] = {"result": "skipped"}
+            if _is_due(job, context, all(n["result"] == "success" for n in needs.values())):
+                matrix = _at(job, ("strategy", "matrix", "shard"))
+                [shard] = _evaluate(matrix[3:-2], context) if matrix else [""]
+                done[name] = self._job(name, job, context | {"matrix": {"shard": shard}})
+        return done
+
+    def _job(self, name, job, context):
+        self._name, self._permissions = name, job["permissions"]
+        self._temp, self._workspace = (Path(tempfile.mkdtemp(dir=self.root)) for _ in range(2))
+        trusted = context["github"]["event_name"] in ("schedule", "workflow_dispatch")
+        self.may_save[name] = "write" in job.get("cache-mode", "write" if trusted else "read")
+        context = context | {"runner": {"temp": str(self._temp)}, "steps": {}}
+        succeeded = self._steps(job["steps"], context)
+        outputs = {key: _expand(value, context) for key, value in job.get("outputs", {}).items()}
+        return {"result": "success" if succeeded else "failure", "outputs": outputs}
+
+    def _steps(self, steps, context):
+        all_well = True
+        for step in steps:
+            if not _is_due(step, context, all_well):
+                continue
+            outputs = {}
+            context["steps"][step.get("id")] = {"outputs": outputs}
+            try:
+                self._step(step, context, outputs)
+            except StepFailed as error:
+                self.log += f"{error}\n"
+                all_well = all_well and step.get("continue-on-error", False)
+        return all_well
+
+    def _step(self, step, context, outputs):
+        given = {k: _expand(v, context) for k, v in step.get("with", step.get("env", {})).items()}
+        if "run" in step:
+            self._shell(step["run"], given, outputs)
+        elif played := re.fullmatch(r"actions/(.+)@\w{40}", step["uses"]):
+            getattr(self, "_" + re.sub(r"\W", "_", played[1]))(given, outputs)
+        else:
+            assert step["uses"] != "./" or (self._workspace / ".git").exists()
+            assert given.keys() <= ACTION["inputs"].keys()
+            inputs = {key: about.get("default", "") for key, about in ACTION["inputs"].items()}
+            inner = context | {"inputs": inputs | given, "steps": {}}
+            succeeded = self._steps(ACTION["runs"]["steps"], inner)
+            outputs |= {key: _expand(o["value"], inner) for key, o in ACTION["outputs"].items()}
+            if not succeeded:
+                raise StepFailed("the action failed")
+
+    def _shell(self, script, variables, outputs):
+        written = self._temp / "outputs"
+        written.write_text("")
+        environment = {k: v for k, v in os.environ.items() if k != "GITHUB_TOKEN"} | {
+            "GITHUB_ACTION_PATH": str(self._action),
+            "GITHUB_OUTPUT": str(written),
+            "GITHUB_REF_NAME": "main",
+            "GITHUB_RUN_ID": "42",
+            "GITHUB_SERVER_URL": "https://github.example",
+            "RUNNER_TEMP": str(self._temp),
+        }
+        done = subprocess.run(
+            ["bash", "-eo", "pipefail", "-c", script],
+            cwd=self._workspace,
+            env=environment | variables,
+            capture_output=True,
+            text=True,
+        )
+        self.log += done.stdout + done.stderr
+        outputs |= dict(line.split("=", 1) for line in written.read_text().splitlines())
+        if done.returncode:
+            raise StepFailed(f"exit status {done.returncode}")
+
+    def _checkout(self, given, outputs):
+        if self.private and "contents" not in self._permissions:
+            raise StepFailed("Repository not found")
+        git(self._workspace, "clone", "--depth=1", self.origin.as_uri(), ".")
+
+    def _upload_artifact(self, given, outputs):
+        if refused_by_artifacts(Path(given["path"])):
+            raise StepFailed("The path for one of the files in artifact is not valid")
+        self.artifacts[given["name"]] = Path(given["path"])
+        outputs["artifact-id"] = f"id-of-{given['name']}"
+
+    def _download_artifact(self, given, outputs):
+        wanted = given.get("pattern") or given["artifact-ids"].removeprefix("id-of-")
+        for name in fnmatch.filter(self.artifacts, wanted):
+            if self.artifacts[name].exists():
+                shutil.copytree(self.artifacts[name], given["path"], dirs_exist_ok=True)
+
+    def _cache_restore(self, given, outputs):
+        """Always a miss."""
+
+    def _cache_save(self, given, outputs):
+        if self.may_save[self._name]:
+            self.saved[self._name] = Path(given["path"])
