@@ -15,10 +15,12 @@ from pathlib import Path
 from bench.process import EXAMPLES, timed_run
 from tfrepro.cli.sources import load
 from tfrepro.model.repro import Repro
+from tfrepro.model.steps import Shell
 from tfrepro.model.versions import Pins
+from tfrepro.runner.interpreter import Interpreter
 from tfrepro.runner.resources import RunnerResources
-from tfrepro.runner.scripts import stage_environment, step_script
-from tfrepro.runner.shared_mount import INSIDE
+from tfrepro.runner.scripts import stage_environment
+from tfrepro.runner.shared_mount import INSIDE, with_functions
 from tfrepro.runner.stages import stage_programs
 from tfrepro.runner.watcher import Watcher
 from tfrepro.sandbox.sandbox import Sandbox
@@ -49,7 +51,10 @@ def by_hand(resources: RunnerResources, repro: Repro, loops: int, runs_each: int
         wait
         grep -Eq ' to add|Missing pending' ../1/log
     """
-    whole = step_script(("/bin/bash", "-c", script), environment, files=repro.files)
+    step = Interpreter(repro).script(
+        1, Shell(script=script), versions=stage, as_run=dict, environment=environment
+    )
+    whole = with_functions(step.text)
     started = time.monotonic()
     with closing(Sandbox(resources.backend.launch({str(INSIDE): resources.mount.path}))) as sandbox:
         sandbox.chore(f"mkdir /scratch/work /scratch/tmp /scratch/home\n{whole}", 3600)

@@ -34,7 +34,8 @@ def test_an_installed_copy_runs_a_report(repository, tmp_path, kind):
         source = next(tmp_path.glob("*.whl"))
     target = tmp_path / "installed"
     python("pip", "install", "-q", "--no-deps", "--target", target, source)
-    assert (target / "tfrepro/templates/run/step.sh.j2").is_file()
+    assert (target / "tfrepro/templates/export/run.sh.j2").is_file()
+    assert (target / "tfrepro/runner/shell/steps.sh").is_file()
     for program in (repository / "bot").glob("**/programs/**/*.*"):
         assert (target / program.relative_to(repository / "bot")).is_file()
     result = result_of(

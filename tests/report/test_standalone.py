@@ -1,11 +1,16 @@
 """The exported script only ever runs inside the sandbox."""
 
+import re
+import subprocess
+from pathlib import Path
+
 import pytest
 
-from tests.support.building import PROJECT, RACE, repro_of, tfrepro
+from tests.model.samples import with_every_key
+from tests.support.building import PROJECT, RACE, TFREPRO, local_exec, repro_of, tfrepro
 from tfrepro.model.request import Request
-from tfrepro.model.steps import Command, Edit, Outside, Shell, Switch
-from tfrepro.model.symptoms import ErrorSymptom
+from tfrepro.model.steps import Command, Edit, Moment, Outside, Shell, Signal, Switch
+from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom, QuerySymptom, WarningSymptom
 from tfrepro.report.standalone import standalone
 
 NULL = 'resource "null_resource" "a" {}\n'
@@ -103,3 +108,71 @@ def test_a_report_with_nothing_to_run_is_refused(tmp_path):
     done = tfrepro("export", "-", "-o", tmp_path / "out", input="# It is broken\n")
     assert (done.returncode, (tmp_path / "out").exists()) == (2, False)
     assert "not enough to export" in done.stderr
+
+
+def test_control_characters_are_spelt_out_and_arrive_whole(lab):
+    text = "a\r\n\x1b[2J'\x9b\u202e\x01"
+    repro = repro_of(
+        {"f": text}, Shell(script='printf %s "$A" | cat - f | od -An -tx1', env={"A": text})
+    )
+    script = standalone(repro.replace(title=text, symptom=repro.symptom.replace(quote=text)))
+    assert all(character.isprintable() or character == "\n" for character in script)
+    assert (text * 2).encode().hex() in re.sub(r"\s", "", ran(lab, script)[1])
+
+
+def test_every_check_has_to_hold(lab):
+    config = 'output "n" {\n  value = 7\n}\n'
+    repro = repro_of(
+        {"main.tf": config, "terraform.tfvars": "stray = 1\n"},
+        "plan",
+        "apply",
+        symptom=QuerySymptom(of="plan", jq=".output_changes.n.after == 7", step=1),
+    )
+    warning = WarningSymptom(summary="Value for undeclared variable")
+    for also, status in [
+        ([warning, QuerySymptom(of="outputs", jq=".n == 7")], 1),
+        ([warning, QuerySymptom(of="outputs", jq=".n == 8")], 0),
+        ([warning.replace(summary="Deprecated attribute")], 0),
+        ([QuerySymptom(of="state", jq=".n ==")], 125),
+        ([OutputSymptom(present=["7"])], 125),
+    ]:
+        assert ran(lab, standalone(repro.replace(also=also)))[0] == status
+
+
+def test_signals_steps_at_once_and_binary_files(lab):
+    script = "echo started; until [ -e go ]; do sleep 0.05; done; echo released; sleep 100"
+    started = Moment(after_output="(local-exec): started")
+    repro = repro_of(
+        local_exec(script),
+        Command(args=["apply"], signal=Signal(after_output="(local-exec): released")),
+        Shell(script="terraform plan; touch go; false", during=started, must_fail=True),
+        Shell(script="base64 a.bin"),
+        binaries={"a.bin": "AP8K"},
+        symptom=ErrorSymptom(summary="Error acquiring the state lock", step=2),
+        also=[QuerySymptom(of="state", jq=".values.root_module.resources[0].tainted")],
+    )
+    status, output = ran(lab, standalone(repro))
+    assert (status, "Interrupt received" in output, "\nAP8K\n" in output) == (1, True, True)
+
+
+@pytest.mark.parametrize(
+    ("keys", "said"),
+    [
+        ({"must_fail": True}, "step 2 has to fail, and did not"),
+        ({"signal": Signal(after_output="never")}, "step 2 ended before its signal"),
+        ({"during": Moment(after_output="never")}, "step 1 ended before step 2 could start"),
+    ],
+)
+def test_a_run_that_goes_otherwise_than_reported_cannot_tell(lab, keys, said):
+    steps = Shell(script="true"), Shell(script="true", **keys)
+    status, output = ran(
+        lab, standalone(repro_of("", *steps, symptom=ErrorSymptom(summary="Boom")))
+    )
+    assert (status, said in output) == (125, True)
+
+
+def test_the_whole_script_is_posix_shell():
+    shellcheck = [Path(TFREPRO).with_name("shellcheck"), "--severity=warning", "-"]
+    script = standalone(with_every_key("a\r\n'b'").replace(also=[QuerySymptom(of="state", jq=".")]))
+    done = subprocess.run(shellcheck, input=script, capture_output=True, text=True)
+    assert done.stdout == ""

@@ -1,7 +1,8 @@
 """A repro as one POSIX shell script, for whoever has Terraform and no tfrepro."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from functools import partial
 
 from tfrepro.emulators.choice import is_remote
 from tfrepro.emulators.needs import calls_an_api
@@ -18,28 +19,28 @@ from tfrepro.judge.phrases import Vocabulary
 from tfrepro.judge.sighting import symptom_step, symptom_window
 from tfrepro.judge.statistics import STEADY_RATE, runs_to_rule_out
 from tfrepro.model.repro import Repro
-from tfrepro.model.steps import Command, Edit, Outside, Shell, Switch
-from tfrepro.model.symptoms import CrashSymptom, ErrorSymptom
+from tfrepro.model.steps import Command, Shell, Switch
+from tfrepro.model.symptoms import CrashSymptom, ErrorSymptom, QuerySymptom, Symptom, WarningSymptom
 from tfrepro.model.versions import LATEST, Versions, allows, is_exact, numbers
 from tfrepro.output.text import one_line, printable
 from tfrepro.report.wording import versions_text
+from tfrepro.runner.interpreter import (
+    Interpreter,
+    Running,
+    Script,
+    awaiting,
+    call,
+    environment_of,
+    kept,
+    together,
+)
+from tfrepro.runner.shell import functions
 from tfrepro.runner.stages import needed_providers
 from tfrepro.templating import render
 
 _PINS_FILE = "tfrepro_versions_override.tf"
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Action:
-    """A step that runs something, with the changes that come before it."""
-
-    number: int
-    step: Command | Shell | Outside
-    remove: list[str]
-    write: dict[str, str]
-    # The variable that names its CLI.
-    cli: str
-    switched: bool
+# What could steer the terminal of whoever reads the script, or hide a part of it.
+_CONTROL = re.compile(r"[\x01-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def _cli_variable(versions: Versions, reported: Versions) -> str:
@@ -78,60 +79,148 @@ def _pinned(repro: Repro, files: dict[str, str], versions: Versions, folder: str
     return files | {f"{folder}/{_PINS_FILE}".removeprefix("./"): text}
 
 
-def _actions(repro: Repro) -> Iterator[_Action]:
-    versions, initialised = repro.versions, None
-    written: Mapping[str, str] = {}
-    removed: set[str] = set()
+def _scripts(repro: Repro) -> Iterator[tuple[int, Script, str]]:
+    """Each step that runs something, with its script and the variable that names its CLI."""
+    interpreter, versions = Interpreter(repro), repro.versions
     for number, step in enumerate(repro.steps, 1):
         if isinstance(step, Switch):
             versions = repro.versions.pinned(step)
-        elif isinstance(step, Edit):
-            removed |= {*step.remove}
-            written = {path: text for path, text in written.items() if path not in step.files}
-        else:
-            overlay = step.files if isinstance(step, Outside) else {}
-            files = _pinned(repro, repro.files_at(number) | overlay, versions, step.directory)
-            yield _Action(
-                number=number,
-                step=step,
-                remove=sorted({*written, *removed} - files.keys()),
-                write={path: text for path, text in files.items() if written.get(path) != text},
-                cli=_cli_variable(versions, repro.versions),
-                switched=initialised not in (None, versions),
+        elif isinstance(step, Running):
+            script = interpreter.script(
+                number,
+                step,
+                versions=versions,
+                as_run=partial(_pinned, repro, versions=versions, folder=step.directory),
+                environment={n: value for n, value in environment_of(step).items() if n != "PATH"},
             )
-            if not isinstance(step, Outside):
-                written, initialised, removed = files, versions, set()
+            yield number, script, _cli_variable(versions, repro.versions)
 
 
-def _phrases(repro: Repro) -> list[str]:
-    """The steady words of an error or a crash. Other symptoms take more than a shell to judge."""
-    symptom = repro.symptom
-    if isinstance(symptom, CrashSymptom):
-        message = f"panic: {symptom.message.partition(' (')[0]}"
-    elif isinstance(symptom, ErrorSymptom):
-        message = f"{symptom.summary}: {symptom.detail}"
+def _phrases(repro: Repro, check: Symptom) -> list[str]:
+    """The steady words of an error, a warning or a crash."""
+    if isinstance(check, CrashSymptom):
+        message = f"panic: {check.message.partition(' (')[0]}"
+    elif isinstance(check, ErrorSymptom):
+        message = f"{check.summary}: {check.detail}"
+    elif isinstance(check, WarningSymptom):
+        message = f"Warning: {check.summary}: {check.detail}"
     else:
         return []
     vocabulary = Vocabulary.of(text for _, text in repro.every_file())
     return list(dict.fromkeys(" ".join(phrase) for phrase in vocabulary.phrases(message)))
 
 
+def _checks(repro: Repro) -> tuple[Symptom, ...]:
+    """The checks of what was seen, or none if any of them takes more than a shell and jq."""
+    checks = (repro.symptom, *repro.also)
+    return checks if all(isinstance(c, QuerySymptom) or _phrases(repro, c) for c in checks) else ()
+
+
+def _test(repro: Repro, check: Symptom, number: int) -> str:
+    """A command that succeeds if the check holds at this step. Empty where it cannot."""
+    if isinstance(check, QuerySymptom):
+        is_here = (check.step or repro.last_running_step) == number
+        return call("is_true", f"step_{number}_{check.of}", check.jq) if is_here else ""
+    if number not in symptom_window(repro.replace(symptom=check)):
+        return ""
+    words = call("has_words", kept(number), *_phrases(repro, check))
+    return words if check.kind == "warning" else f"! ended_with {kept(number)} 0 && {words}"
+
+
+def _taking(repro: Repro, group: list[int]) -> Iterator[str]:
+    for number in group:
+        if number != group[0]:
+            late = f"step {number - 1} ended before step {number} could start"
+            yield f"{awaiting(repro, number)} || {call('stray', late)}"
+        title = printable(f"Step {number}: {one_line(str(repro.steps[number - 1]))}")
+        yield call("take", kept(number), title, f"step_{number}") + " &" * (len(group) > 1)
+    if len(group) > 1:
+        yield "wait"
+
+
+def _judging(repro: Repro, number: int, script: Script) -> tuple[list[str], list[str], list[str]]:
+    """Whether the step went as it must, which checks hold, and whether the run goes on."""
+    step, name = repro.steps[number - 1], kept(number)
+    passed = call("ended_with", name, f"[{''.join(map(str, script.successes))}]")
+    musts, goes_on = [], [f'{passed} || stray "step {number} ended with status $status"']
+    if isinstance(step, Command | Shell):
+        if step.signal:
+            musts.append(f"was_signalled {name} || stray 'step {number} ended before its signal'")
+        if step.must_fail:
+            musts.append(f"! {passed} || stray 'step {number} has to fail, and did not'")
+        if step.goes_on_failure:
+            goes_on = []
+    tests = (_test(repro, check, number) for check in _checks(repro))
+    return musts, [f"{test} && held {n}" for n, test in enumerate(tests, 1) if test], goes_on
+
+
+def _one_run(repro: Repro, scripts: dict[int, Script], clis: dict[int, str]) -> Iterator[str]:
+    is_failure = isinstance(repro.symptom, ErrorSymptom | CrashSymptom) and not repro.also
+    outcome = "failed in the reported words" if is_failure else "showed the reported symptom"
+    for group in together(repro, range(1, len(repro.steps) + 1)):
+        yield f'use "${clis[group[0]]}"'
+        yield from _taking(repro, group)
+        judged = {number: _judging(repro, number, scripts[number]) for number in group}
+        yield from (line for musts, _, _ in judged.values() for line in musts)
+        for number, (_, tests, _) in judged.items():
+            if tests:
+                yield from (*tests, call("stop_if_all_held", f"step {number} {outcome}"))
+        yield from (line for _, _, goes_on in judged.values() for line in goes_on)
+
+
+def _functions(repro: Repro, scripts: dict[int, Script], clis: dict[int, str]) -> dict[str, str]:
+    bodies = {}
+    for number, script in scripts.items():
+        bodies[f"step_{number}"] = script.text
+        bodies |= {f"step_{number}_{of}": text for of, text in sorted(script.documents.items())}
+    return bodies | {"one_run": "".join(f"  {line}\n" for line in _one_run(repro, scripts, clis))}
+
+
+def _spelt_out(bodies: dict[str, str]) -> tuple[dict[str, str], str]:
+    """Control characters, which only stand in single quotes, as variables; and what sets those."""
+    variables: dict[str, str] = {}
+
+    def variable(found: re.Match[str]) -> str:
+        name = f"tfrepro_u{ord(found[0]):04x}"
+        variables[name] = "".join(f"\\{byte:03o}" for byte in found[0].encode())
+        return f"""'"${name}"'"""
+
+    bodies = {name: _CONTROL.sub(variable, body) for name, body in bodies.items()}
+    return bodies, "".join(f"{name}=$(printf '{code}')\n" for name, code in variables.items())
+
+
+def _needs(repro: Repro) -> dict[str, str]:
+    needs = {}
+    if any(isinstance(step, Shell) for step in repro.steps):
+        needs["bash"] = "which runs the shell steps"
+    if any(isinstance(check, QuerySymptom) for check in _checks(repro)):
+        needs["jq"] = "which answers the queries"
+    if any(map(repro.binaries_at, range(len(repro.steps) + 1))):
+        needs["base64"] = "which writes the binary files"
+    return needs
+
+
 def standalone(repro: Repro) -> str:
     if repro.missing or not symptom_step(repro):
         lacking = "; ".join(repro.missing) or "a step that runs a command"
         raise BadInput(f"there is not enough to export. It lacks: {lacking}")
-    versions, phrases = repro.versions, _phrases(repro)
-    actions = list(_actions(repro))
+    versions, checks = repro.versions, _checks(repro)
+    steps = list(_scripts(repro))
+    scripts, clis = {n: script for n, script, _ in steps}, {n: cli for n, _, cli in steps}
+    bodies, controls = _spelt_out(_functions(repro, scripts, clis))
     return render(
         "export/run.sh.j2",
         repro=repro,
-        actions=actions,
-        other_clis=sorted({action.cli for action in actions} - {"TERRAFORM"}),
+        controls=controls,
+        functions=bodies,
+        library=f"{functions('steps.sh')}\n{functions('exported.sh')}",
+        needs=_needs(repro),
+        sends_signals=any(isinstance(s, Command | Shell) and s.signal for s in repro.steps),
+        other_clis=sorted({*clis.values()} - {"TERRAFORM"}),
         versions=versions_text(versions.tool, versions.version, versions.providers),
         symptom_step=symptom_step(repro),
-        first_step=symptom_window(repro).start,
-        phrases=phrases,
-        runs=runs_to_rule_out(STEADY_RATE) if repro.intermittent and phrases else 1,
+        checks=len(checks),
+        runs=runs_to_rule_out(STEADY_RATE) if repro.intermittent and checks else 1,
         remote=is_remote(needed_providers(repro)) and calls_an_api(repro),
         printable=printable,
         one_line=one_line,

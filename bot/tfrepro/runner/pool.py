@@ -10,10 +10,9 @@ from tfrepro.emulators.declaration import Emulator
 from tfrepro.emulators.server import PROGRAMS, Server
 from tfrepro.errors import Failure
 from tfrepro.runner.replay.server import ReplayServer
-from tfrepro.runner.shared_mount import INSIDE, SharedMount
+from tfrepro.runner.shared_mount import INSIDE, SharedMount, reset_script
 from tfrepro.sandbox.backend import Backend, Mounts
 from tfrepro.sandbox.sandbox import Sandbox
-from tfrepro.templating import render
 
 _MAX_WORKERS = 256
 
@@ -72,7 +71,7 @@ class SandboxPool:
     def run_alone(self, script: str) -> str:
         """Run a script of ours in a fresh folder, outside any run."""
         with self.sandbox(0) as sandbox:
-            sandbox.chore(render("run/reset.sh.j2", pristine=None))
+            sandbox.chore(reset_script())
             output = sandbox.chore(script, 300)
             sandbox.sweep()
         return output
@@ -92,7 +91,7 @@ class SandboxPool:
             wanted = not self._closed
         try:
             if wanted and self.servers:
-                sandbox.chore(render("run/reset.sh.j2", pristine=None))
+                sandbox.chore(reset_script())
                 for server in self.servers:
                     server.start(sandbox)
         except Failure:

@@ -11,8 +11,19 @@ from pathlib import Path, PurePosixPath
 from filelock import FileLock, Timeout
 
 from tfrepro.errors import Failure
+from tfrepro.runner.shell import functions
 
 INSIDE = PurePosixPath("/tfrepro")
+_FUNCTIONS = INSIDE / "functions.sh"
+
+
+def with_functions(script: str) -> str:
+    """A script for the sandbox that can call the functions of `shell/`."""
+    return f". {_FUNCTIONS}\n{script}"
+
+
+def reset_script(archive: PurePosixPath | None = None) -> str:
+    return with_functions(f"reset_scratch {archive or ''}")
 
 
 class SharedMount:
@@ -27,6 +38,7 @@ class SharedMount:
         self.path = self._home / self.owner
         self._make_folder(self.path)
         self._serial = count()
+        self.add_file(_FUNCTIONS, (functions("steps.sh") + functions("sandbox.sh")).encode())
 
     def _lock_of(self, owner: str) -> FileLock:
         return FileLock(self._home / f"{owner}.lock", timeout=0, thread_local=False)

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from functools import partial
 from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Self
@@ -10,24 +11,28 @@ from tfrepro.emulators.overrides import refused_overrides
 from tfrepro.errors import Failure
 from tfrepro.judge.causes import exhausted
 from tfrepro.judge.sighting import symptom_step
-from tfrepro.model.observation import Observation, StepRecord
+from tfrepro.model.observation import Answer, Observation, StepRecord
 from tfrepro.model.repro import Repro
-from tfrepro.model.steps import Command, Edit, Step, Switch
+from tfrepro.model.steps import Command, Edit, Shell, Switch
 from tfrepro.model.symptoms import HangSymptom
+from tfrepro.runner.interpreter import Script, call, kept, queries_at, together
+from tfrepro.runner.overlap import run_at_once
 from tfrepro.runner.pool import SandboxPool
-from tfrepro.runner.scripts import Script
-from tfrepro.runner.shared_mount import SharedMount
-from tfrepro.sandbox.sandbox import Sandbox
+from tfrepro.runner.queries import Querier
+from tfrepro.runner.shared_mount import SharedMount, reset_script, with_functions
+from tfrepro.sandbox.sandbox import Completed, Sandbox
 from tfrepro.settings import Settings
-from tfrepro.templating import render
 
 _MAX_PRISTINE_BYTES = 32 << 20
 _CONFIRMING_FACTOR = 3
 _KILLED = 128 + 9
 
 
-def _only_prepares(step: Step) -> bool:
-    return isinstance(step, Edit | Switch) or (isinstance(step, Command) and step.name == "init")
+def _only_prepares(repro: Repro, number: int) -> bool:
+    step = repro.steps[number - 1]
+    if isinstance(step, Command) and step.name == "init":
+        return not (step.signal or step.must_fail or step.during or repro.overlaps(number + 1))
+    return isinstance(step, Edit | Switch)
 
 
 class _HangTimeout:
@@ -63,18 +68,16 @@ class StepRunner:
         self._pool = pool
         self._mount = mount
         self._settings = settings
-        self._symptom = repro.symptom
-        self._hang_timeout = (
-            _HangTimeout(min(repro.symptom.seconds, settings.step_seconds))
-            if isinstance(repro.symptom, HangSymptom)
-            else None
-        )
-        self._shared_steps = len(
-            list(takewhile(_only_prepares, repro.steps[: symptom_step(repro) - 1]))
-        )
+        self._repro = repro
+        hangs = [check for check in (repro.symptom, *repro.also) if isinstance(check, HangSymptom)]
+        self._hang_timeouts = {
+            hang.step: _HangTimeout(min(hang.seconds, settings.step_seconds)) for hang in hangs
+        }
+        opening = takewhile(partial(_only_prepares, repro), range(1, symptom_step(repro)))
+        self._shared_steps = len(list(opening))
         self._shared: list[StepRecord] = []
         self._pristine: PurePosixPath | None = None
-        self._reset = render("run/reset.sh.j2", pristine=None)
+        self._reset = reset_script()
 
     def prepare(self) -> None:
         """Run the opening `init` once, and keep what it leaves for every run to start from."""
@@ -92,7 +95,7 @@ class StepRunner:
         if packed.exit_status == 0:
             self._pristine = self._mount.new_path("pristine")
             self._mount.add_file(self._pristine, packed.raw)
-            self._reset = render("run/reset.sh.j2", pristine=self._pristine)
+            self._reset = reset_script(self._pristine)
             self._shared = records
 
     def with_scripts(self, scripts: Sequence[Script]) -> Self:
@@ -109,7 +112,7 @@ class StepRunner:
             for server in servers:
                 server.reset(sandbox)
             records = self._run_steps(sandbox, range(first, len(self._scripts) + 1))
-            if records[-1].limit == "output":
+            if any(record.limit == "output" for record in records):
                 # The flood would drown whatever the emulators have to say.
                 servers = ()
             gaps = tuple(gap for server in servers for gap in server.gaps(sandbox))
@@ -117,34 +120,85 @@ class StepRunner:
         return Observation(steps=(*self._shared, *records), gaps=gaps + refused_overrides(records))
 
     def _run_steps(self, sandbox: Sandbox, numbers: range) -> list[StepRecord]:
-        records = []
-        for number in numbers:
-            script = self._scripts[number - 1]
-            if script.text:
-                records.append(record := self._run_step(sandbox, number, script))
-                if record.limit or (record.failed and not script.may_fail):
-                    break
+        records: list[StepRecord] = []
+        for group in together(self._repro, numbers):
+            done = self._execute(sandbox, group)
+            ended = [self._record(sandbox, number, done[number]) for number in done]
+            goes_on = all(map(self._lets_the_run_go_on, ended))
+            # A step that is still running may print into whatever is asked next.
+            is_quiet = not any(record.limit for record in ended)
+            records += [self._answered(sandbox, record, is_quiet) for record in ended]
+            if goes_on and (missed := [number for number in group if number not in done]):
+                records.append(
+                    StepRecord(
+                        number=missed[0], exit_status=None, output="", seconds=0, unmet="during"
+                    )
+                )
+            if not goes_on or len(done) < len(group):
+                break
         return records
 
-    def _run_step(self, sandbox: Sandbox, number: int, script: Script) -> StepRecord:
-        timeout = self._hang_timeout if self._symptom.step in (None, number) else None
-        seconds = timeout.limit if timeout else self._settings.step_seconds
-        done = sandbox.execute(script.text, seconds, self._settings.output_kb << 10)
+    def _hang_timeout(self, number: int) -> _HangTimeout | None:
+        return self._hang_timeouts.get(number) or self._hang_timeouts.get(None)
+
+    def _execute(self, sandbox: Sandbox, group: list[int]) -> dict[int, Completed]:
+        max_bytes = self._settings.output_kb << 10
+        seconds = {
+            number: timeout.limit if timeout else self._settings.step_seconds
+            for number, timeout in zip(group, map(self._hang_timeout, group), strict=True)
+        }
+        if len(group) > 1:
+            return run_at_once(sandbox, self._repro, self._scripts, seconds, max_bytes)
+        (number,) = group
+        return {number: sandbox.execute(self._scripts[number - 1].text, seconds[number], max_bytes)}
+
+    def _record(self, sandbox: Sandbox, number: int, done: Completed) -> StepRecord:
         record = StepRecord(
             number=number,
             exit_status=done.exit_status,
             output=done.output,
             seconds=done.seconds,
             limit=done.limit,
-            failed=done.exit_status not in script.successes,
+            failed=done.exit_status not in self._scripts[number - 1].successes,
         )
+        step = self._repro.steps[number - 1]
+        signal = step.signal if isinstance(step, Command | Shell) else None
+        if signal and not self._was_signalled(sandbox, record):
+            record = record.replace(unmet="signal")
+        elif isinstance(step, Command | Shell) and step.must_fail and not record.failed:
+            record = record.replace(unmet="must-fail")
         if record.failed and (resource := exhausted(record.output)):
             raise Failure(f"a run went past the sandbox's limit on {resource}")
-        if record.exit_status == _KILLED:
+        is_our_kill = signal and signal.name == "KILL" and not record.unmet
+        if record.exit_status == _KILLED and not is_our_kill:
             raise Failure("a step was killed from outside, perhaps for lack of memory")
-        if timeout:
+        if timeout := self._hang_timeout(number):
             timeout.learn(record)
         return record
+
+    def _was_signalled(self, sandbox: Sandbox, record: StepRecord) -> bool:
+        if record.limit:
+            # Its output would get into the answer, and the run ends here anyway.
+            sandbox.sweep()
+        asked = with_functions(call("was_signalled", kept(record.number)))
+        return sandbox.execute(asked, self._settings.step_seconds).exit_status == 0
+
+    def _lets_the_run_go_on(self, record: StepRecord) -> bool:
+        step = self._repro.steps[record.number - 1]
+        may_fail = isinstance(step, Command | Shell) and step.goes_on_failure
+        return not (record.limit or record.unmet) and (may_fail or not record.failed)
+
+    def _answered(self, sandbox: Sandbox, record: StepRecord, is_quiet: bool) -> StepRecord:
+        queries = queries_at(self._repro, record.number)
+        if not queries:
+            return record
+        if not is_quiet:
+            why = "a step was stopped at a limit"
+            answers = [Answer(of=q.of, jq=q.jq, holds=None, shown=why) for q in queries]
+            return record.replace(answers=answers)
+        script = self._scripts[record.number - 1]
+        querier = Querier(sandbox, record, script, self._settings.step_seconds)
+        return record.replace(answers=querier.answers(queries))
 
     def close(self) -> None:
         if self._pristine:

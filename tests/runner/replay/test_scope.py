@@ -10,8 +10,8 @@ from tfrepro.model.symptoms import (
     NoCheck,
     OutputSymptom,
 )
+from tfrepro.runner.interpreter import Script
 from tfrepro.runner.replay.scope import suits_replay, with_replay
-from tfrepro.runner.scripts import Script
 
 AWS = ("hashicorp/aws",)
 QUEUE = 'resource "aws_sqs_queue" "jobs" {}\n'

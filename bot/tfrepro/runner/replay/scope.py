@@ -7,8 +7,8 @@ from dataclasses import replace
 from tfrepro.model.repro import Repro, Topic
 from tfrepro.model.steps import Command, Outside, Shell, Step, subcommand
 from tfrepro.model.symptoms import DiffSymptom, ErrorSymptom, OutputSymptom
+from tfrepro.runner.interpreter import Script
 from tfrepro.runner.replay.server import TYPES_VARIABLE
-from tfrepro.runner.scripts import Script
 
 # They have to fit into one environment variable.
 _MAX_TYPES = 500
