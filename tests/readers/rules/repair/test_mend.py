@@ -1,18 +1,34 @@
 """Fragments, mended by what real Terraform says of them."""
 
+from collections import Counter
+
 import pytest
 
 from tests.support.building import repro_of
+from tfrepro.hcl.syntax import parse, text_of
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Command, Edit
 from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom
 
 ONCE = Request(runs=1)
+# These leave the reporter's blocks alone.
+ONLY_ADD = ("declare-values", "declare-arguments", "retype-values", "stub-files", "stub-providers")
 APPLIED = OutputSymptom(present=("Apply complete!",))
 
 
 def rules(result):
     return {note.rule for note in result.repro.notes if note.kind == "repair"}
+
+
+def assert_disclosed(config, repro):
+    """The lines that came and went are exactly those of the notes' diffs."""
+    lines = Counter("".join(repro_of(config, "init").files.values()).splitlines())
+    for note in repro.notes:
+        assert note.diff or note.kind != "repair"
+        for line in note.diff.splitlines():
+            if not line.startswith(("--- a/", "+++ b/")):
+                lines[line[1:]] += {"+": 1, "-": -1}.get(line[0], 0)
+    assert +lines == Counter("".join(repro.files.values()).splitlines())
 
 
 def holding(expression):
@@ -78,7 +94,9 @@ def test_a_fragment_is_made_to_apply(lab, config, rule):
     result = lab.run(repro_of(config, "init", "apply", symptom=APPLIED), ONCE)
     assert result.hits == 1, (result.outcomes, result.repro.files)
     assert rule in rules(result)
-    assert all(note.diff for note in result.repro.notes if note.kind == "repair")
+    assert_disclosed(config, result.repro)
+    if rule in ONLY_ADD:
+        assert result.repro.files["main.tf"].startswith(repro_of(config, "init").files["main.tf"])
 
 
 @pytest.mark.parametrize("version", ["0.11.14", "0.12.31"])
@@ -86,6 +104,48 @@ def test_old_releases_word_their_complaints_otherwise(lab, version):
     config = 'variable "a" {}\noutput "o" {\n  value = "${var.a} ${var.b} ${aws_vpc.main.id}"\n}\n'
     result = lab.run(repro_of(config, "init", "apply", version=version, symptom=APPLIED), ONCE)
     assert result.hits == 1, result.outcomes
+
+
+KINDS = {
+    "string": '"madeupa"',
+    "number": "2",
+    "bool": "true",
+    "list(string)": '["madeupd"]',
+    "set(number)": "[2]",
+    "map(list(bool))": '{ "first" = [true] }',
+}
+
+
+@pytest.mark.parametrize("version", ["0.12.31", "1.9.8", "1.15.5"])
+def test_a_required_argument_gets_a_value_of_its_type(lab, version):
+    variables = zip("abcdef", KINDS, strict=True)
+    files = {
+        "main.tf": 'module "kid" {\n  source = "./kid"\n}\n',
+        "kid/main.tf": "".join(f'variable "{n}" {{ type = {kind} }}\n' for n, kind in variables),
+    }
+    result = lab.run(repro_of(files, "init", "apply", version=version, symptom=APPLIED), ONCE)
+    assert result.hits == 1, (result.outcomes, result.repro.files)
+    given = parse(result.repro.files["main.tf"]).blocks()[0].attributes
+    assert [text_of(given[name].value) for name in "abcdef"] == list(KINDS.values())
+
+
+CERTIFICATE = """
+resource "tls_self_signed_cert" "ca" {
+  private_key_pem = tls_private_key.ca.private_key_pem
+}
+"""
+
+
+def test_a_made_up_value_is_changed_to_one_that_the_provider_offers(lab):
+    result = lab.run(repro_of(CERTIFICATE, "init", "apply", symptom=APPLIED), ONCE)
+    assert result.hits == 1, (result.outcomes, result.repro.files)
+    assert 'allowed_uses = ["any_extended"]' in result.repro.files["main.tf"]
+
+
+def test_a_value_of_the_wrong_type_that_the_reporter_wrote_stays(lab):
+    config = 'resource "random_shuffle" "deck" {\n  input = "ace"\n}\n' + holding("var.name")
+    result = lab.run(repro_of(config, "init", "apply", symptom=APPLIED), ONCE)
+    assert (result.hits, rules(result)) == (0, {"declare-values"})
 
 
 def test_a_value_that_a_step_gives_is_not_made_up(lab):

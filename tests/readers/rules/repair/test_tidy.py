@@ -43,6 +43,12 @@ def test_ten_times_the_elisions_are_ten_times_the_work(unit):
     assert calls(2000) < 12 * calls(200)
 
 
+def test_a_change_to_the_steps_is_in_the_diff_too():
+    config = 'terraform {\n  backend "s3" {}\n}\n'
+    [note] = tidy(repro_of(config, "init -backend-config key=a -upgrade")).notes
+    assert "-terraform init -backend-config key=a -upgrade\n+terraform init -upgrade\n" in note.diff
+
+
 def test_a_reported_syntax_error_is_left_in():
     symptom = ErrorSymptom(summary="Unclosed configuration block")
     repro = repro_of("locals {\n", "init", symptom=symptom)

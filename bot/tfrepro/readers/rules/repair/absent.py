@@ -8,10 +8,8 @@ from tfrepro.hcl.syntax import CONFIG_SUFFIXES, Block, parse, quoted, text_of
 from tfrepro.model.files import folder_of, is_safe_path
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Shell
-from tfrepro.readers.rules.repair.complaint import module_texts
-from tfrepro.readers.rules.repair.declarations import variable_block
-from tfrepro.readers.rules.repair.guesses import as_hcl
-from tfrepro.readers.rules.repair.layers import all_files, asking, disclosed
+from tfrepro.readers.rules.repair.guesses import as_hcl, telltales
+from tfrepro.readers.rules.repair.layers import all_files, disclosed, module_texts
 from tfrepro.readers.rules.repair.reported import blamed_lines, reports
 from tfrepro.readers.rules.repair.uses import fitting, uses_of
 
@@ -42,37 +40,35 @@ def _absent(repro: Repro) -> Iterator[tuple[str, Block, str | None]]:
 
 def _is_about_the_caller(repro: Repro, path: str, call: Block) -> bool:
     """Whether the error points at shown code that neither feeds nor reads the module."""
-    lines = blamed_lines(repro)
-    shown = "\n".join(module_texts(repro, folder_of(path)))
-    source = text_of(call.node)
-    reads = re.compile(rf"module\.{re.escape(''.join(call.labels))}(?:\[.*?\])?\.")
+    lines, shown = blamed_lines(repro), "\n".join(module_texts(repro, folder_of(path)))
+    source, reads = text_of(call.node), re.compile(rf"{re.escape(call.address)}(?:\[.*?\])?\.")
     return bool(lines) and all(
         line in shown and line not in source and not reads.search(line) for line in lines
     )
 
 
 def _with_empty_module(repro: Repro, path: str, call: Block, folder: str, request: str) -> Repro:
-    address = f"module.{''.join(call.labels)}"
-    blocks = [variable_block(name, None) for name in call.attributes if name not in _META_ARGUMENTS]
-    outputs = fitting(address, uses_of(address, module_texts(repro, folder_of(path))))
+    blocks = [f"variable {quoted(n)} {{}}\n" for n in call.attributes if n not in _META_ARGUMENTS]
+    outputs = fitting(call.address, uses_of(call.address, module_texts(repro, folder_of(path))))
     for name, guess in outputs.items() if isinstance(outputs, dict) else ():
         blocks.append(f"output {quoted(name)} {{\n  value = {as_hcl(guess)}\n}}\n")
     content = "\n".join(["# Stands in for a module that the report does not show.\n", *blocks])
     stubbed = repro.replace(files=repro.files | {f"{folder}/main.tf": content})
-    text = f"An empty module stands in for {address}"
-    *notes, note = disclosed(repro, stubbed, "stub-module", text, doubt=True).notes
+    text = f"An empty module stands in for {call.address}"
+    *notes, note = disclosed(repro, stubbed, "stub-module", text, telltales(outputs)).notes
     return stubbed.replace(notes=(*notes, note.replace(asks=request)))
 
 
 def ask_for_modules(repro: Repro) -> Repro:
     for path, call, folder in list(_absent(repro)):
-        name = "".join(call.labels)
+        name, stub = "".join(call.labels), f"{folder}/main.tf"
+        request = f'the files of module "{name}" ({call.string("source")})'
         if folder is None:
-            repro = asking(repro, f'the source and the files of module "{name}"')
-        elif f"{folder}/main.tf" not in repro.files:
-            request = f'the files of module "{name}" ({call.string("source")})'
-            if is_safe_path(f"{folder}/main.tf") and _is_about_the_caller(repro, path, call):
-                repro = _with_empty_module(repro, path, call, folder, request)
-            else:
-                repro = asking(repro, request)
+            request = f'the source and the files of module "{name}"'
+        if stub in repro.files:
+            continue
+        if folder and is_safe_path(stub) and _is_about_the_caller(repro, path, call):
+            repro = _with_empty_module(repro, path, call, folder, request)
+        elif request not in repro.missing:
+            repro = repro.replace(missing=(*repro.missing, request))
     return repro

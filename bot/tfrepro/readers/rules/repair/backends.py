@@ -1,6 +1,7 @@
 """Keeps the state in the folder, since no remote backend can be reached from the sandbox."""
 
 import re
+from itertools import pairwise
 
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES, Block, parse, splice, text_of
 from tfrepro.model.repro import Repro
@@ -25,26 +26,17 @@ def _remote(path: str, text: str) -> list[Block]:
     ]
 
 
-def _is_blamed(repro: Repro, block: Block) -> bool:
-    return any(line in text_of(block.node) for line in blamed_lines(repro))
-
-
 def _without_settings(step: Step) -> Step:
     if not isinstance(step, Command) or step.name != "init":
         return step
-    return step.replace(
-        args=[
-            arg
-            for previous, arg in zip(("", *step.args), step.args, strict=False)
-            if not re.match("--?backend-config", arg)
-            and not re.fullmatch("--?backend-config", previous)
-        ]
-    )
+    flag, pairs = re.compile("--?backend-config"), pairwise(("", *step.args))
+    return step.replace(args=[b for a, b in pairs if not (flag.match(b) or flag.fullmatch(a))])
 
 
 def remove_backends(repro: Repro) -> Repro:
     blocks = [block for path, text in all_files(repro) for block in _remote(path, text)]
-    if not blocks or reports(repro, _ABOUT_BACKENDS) or any(_is_blamed(repro, b) for b in blocks):
+    is_blamed = any(line in text_of(b.node) for line in blamed_lines(repro) for b in blocks)
+    if not blocks or is_blamed or reports(repro, _ABOUT_BACKENDS):
         return repro
     local = rewritten(
         repro, lambda path, text: splice(text, [(b.node, "") for b in _remote(path, text)])

@@ -6,26 +6,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from tfrepro.hcl.lexing import Change, changed
+from tfrepro.hcl.lexing import Change, changed, lex
+from tfrepro.hcl.outline import Entry, entries
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES
-from tfrepro.model.files import folder_of
 from tfrepro.model.observation import StepRecord
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Outside, Shell
 from tfrepro.output.diagnostics import Diagnostic, errors
-from tfrepro.readers.rules.repair.layers import all_files, rewritten
+from tfrepro.readers.rules.repair.layers import rewritten
 from tfrepro.readers.rules.repair.reported import is_reported
 
 _MAX_ERRORS = 100
-
-
-def module_texts(repro: Repro, folder: str) -> list[str]:
-    """A module's files, in every form that they take in the repro."""
-    return [
-        text
-        for path, text in all_files(repro)
-        if folder_of(path) == folder and path.endswith(CONFIG_SUFFIXES)
-    ]
 
 
 @dataclass(frozen=True)
@@ -45,6 +36,19 @@ class Place:
     @property
     def source(self) -> str:
         return self.text[slice(*self.span)]
+
+    def inserting(self, line: str) -> list[Change]:
+        """A new first line for the block that opens on this one, if one does."""
+        (start, end), outline = self.span, lex(self.text).outline
+        if (brace := outline.find("{", start, end)) < 0:
+            return []
+        indent = "\n" + " " * (len(self.source) - len(self.source.lstrip()))
+        rest = outline[brace + 1 : end].rstrip()
+        if not rest.endswith("}"):
+            return [(end, end, f"{indent}  {line}")]
+        kept = self.text[brace + 1 : brace + len(rest)].strip()
+        body = f"{indent}  {line}{indent}  {kept}".rstrip() + indent
+        return [(brace + 1, brace + len(rest), body)]
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,18 @@ class Complaint:
         for error in self._errors:
             yield from ((found, error) for found in re.finditer(pattern, error.message))
 
+    def made_up(self) -> Iterator[tuple[Place, Entry, str]]:
+        """Each argument that a repair wrote, with the address of its block or local."""
+        diffs = "".join(note.diff for note in self.repro.notes if note.invented)
+        ours, owner = {line[1:] for line in diffs.split("\n") if line.startswith("+")}, ""
+        for path, text in self.configs.items():
+            lines = text.split("\n")
+            for entry in entries(text):
+                owner = owner if entry.depth else entry.address
+                if entry.value and lines[entry.first] in ours:
+                    address = f"local.{entry.name}" if owner == "locals" else owner
+                    yield Place(path, text, entry.first), entry, address
+
     def inside(self, path: str) -> str:
         """A path that Terraform printed, as a path in the repro."""
         return posixpath.normpath(posixpath.join(self.root, path)).removeprefix("/scratch/work/")
@@ -91,9 +107,8 @@ class Complaint:
 
 def edited(repro: Repro, edits: list[tuple[Place, Change]]) -> Repro:
     """A file that has changed since Terraform read it is left for the next round."""
-    return rewritten(
-        repro,
-        lambda path, text: changed(
-            text, dict.fromkeys(c for at, c in edits if (at.path, at.text) == (path, text))
-        ),
-    )
+
+    def rewrite(path: str, text: str) -> str:
+        return changed(text, {c: at for at, c in edits if (at.path, at.text) == (path, text)})
+
+    return rewritten(repro, rewrite)

@@ -4,16 +4,16 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from tfrepro.hcl.lexing import lex
+from tfrepro.hcl.lexing import changed, lex
 from tfrepro.hcl.outline import entries, top_level
-from tfrepro.hcl.syntax import CONFIG_SUFFIXES, Attribute, parse, quoted, splice, text_of
+from tfrepro.hcl.syntax import CONFIG_SUFFIXES, parse, quoted, text_of
 from tfrepro.judge.phrases import contains
 from tfrepro.model.files import folder_of
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Shell
-from tfrepro.readers.rules.repair.complaint import Complaint, module_texts
-from tfrepro.readers.rules.repair.guesses import Guess, as_hcl, as_kind, by_name, telltales
-from tfrepro.readers.rules.repair.layers import all_files, disclosed, rewritten
+from tfrepro.readers.rules.repair.complaint import Complaint, Place
+from tfrepro.readers.rules.repair.guesses import Guess, as_hcl, telltales
+from tfrepro.readers.rules.repair.layers import all_files, disclosed, module_texts, rewritten
 from tfrepro.readers.rules.repair.reported import reported_error, reports
 from tfrepro.readers.rules.repair.uses import fitting, of_type, references, uses_of
 
@@ -25,28 +25,26 @@ _UNSET = (
     r'input variable "([\w-]+)" (?:is not set|has not been assigned)'
     r"|Required variable not set: ([\w-]+)"
 )
-_NEEDS_KIND = (
-    r"\b(list|set|map|object|tuple|number|bool|string)(?: of [\w ]{1,40})? (?:is )?required"
-    r"|must be an? (?:whole )?(number|list|map)"
-)
 
 
 def declared(text: str) -> set[str]:
-    root = parse(text)
-    names = {f"local.{name}" for block in root.blocks("locals") for name in block.attributes}
+    names = {f"local.{name}" for block in parse(text).blocks("locals") for name in block.attributes}
     return names | {entry.address for entry in top_level(text)}
 
 
 def with_declaration(repro: Repro, path: str, block: str, address: str) -> Repro:
     """At the file's end, so that line numbers stay, in each of its forms that lacks it."""
-    return rewritten(
-        repro,
-        lambda name, text: (
-            f"{text.rstrip()}\n\n{block}"
-            if name == path and address not in declared(text)
-            else text
-        ),
-    )
+
+    def rewrite(name: str, text: str) -> str:
+        lacks = name == path and address not in declared(text)
+        return f"{text.rstrip()}\n\n{block}" if lacks else text
+
+    return rewritten(repro, rewrite)
+
+
+def with_local(repro: Repro, path: str, address: str, value: str) -> Repro:
+    block = f"locals {{\n  {address.removeprefix('local.')} = {value}\n}}\n"
+    return with_declaration(repro, path, block, address)
 
 
 def _is_given(repro: Repro, folder: str, name: str) -> bool:
@@ -79,9 +77,9 @@ def _guess(repro: Repro, folder: str, address: str) -> Guess:
     return fitting(address.partition(".")[2], uses_of(address, module_texts(repro, folder)))
 
 
-def variable_block(name: str, default: str | None) -> str:
-    body = f"\n  default = {default}\n" if default else ""
-    return f"variable {quoted(name)} {{{body}}}\n"
+def with_variable(repro: Repro, path: str, name: str, default: str = "") -> Repro:
+    body = default and f"\n  default = {default}\n"
+    return with_declaration(repro, path, f"variable {quoted(name)} {{{body}}}\n", f"var.{name}")
 
 
 def _dangling(complaint: Complaint) -> Iterator[tuple[str, str]]:
@@ -103,22 +101,19 @@ def declare_values(complaint: Complaint, repro: Repro) -> Repro:
     mended, made_up, given = repro, {}, []
     for path, address in _dangling(complaint):
         folder, (scope, name) = folder_of(path), address.split(".")
-        guess = _guess(repro, folder, address)
-        if scope == "local":
-            value = _unused_result(module_texts(repro, folder), address) or as_hcl(guess)
-            block = f"locals {{\n  {name} = {value}\n}}\n"
-        elif _is_given(repro, folder, name):
-            block = variable_block(name, None)
+        if scope == "var" and _is_given(repro, folder, name):
             given.append(address)
         else:
-            block = variable_block(name, as_hcl(guess))
-        if address not in given:
-            made_up[address] = guess
-        mended = with_declaration(mended, path, block, address)
+            made_up[address] = _guess(repro, folder, address)
+        value = "" if address in given else as_hcl(made_up[address])
+        if scope == "local":
+            value = _unused_result(module_texts(repro, folder), address) or value
+            mended = with_local(mended, path, address, value)
+        else:
+            mended = with_variable(mended, path, name, value)
     text = f"Declared {', '.join([*made_up, *given])}"
     text += ", with made-up values" if made_up else ", with no type"
-    invented = [*made_up, *telltales(made_up)]
-    return disclosed(repro, mended, "declare-values", text, doubt=True, invented=invented)
+    return disclosed(repro, mended, "declare-values", text, [*made_up, *telltales(made_up)])
 
 
 def set_variables(complaint: Complaint, repro: Repro) -> Repro:
@@ -127,8 +122,6 @@ def set_variables(complaint: Complaint, repro: Repro) -> Repro:
     made_up: dict[str, Guess] = {}
 
     def rewrite(path: str, text: str) -> str:
-        if folder_of(path) != complaint.root or not path.endswith(CONFIG_SUFFIXES):
-            return text
         edits = []
         for block in parse(text).blocks("variable"):
             name, attributes = "".join(block.labels), block.attributes
@@ -137,47 +130,13 @@ def set_variables(complaint: Complaint, repro: Repro) -> Repro:
                 if "type" in attributes:
                     guess = of_type(text_of(attributes["type"].value), name, guess)
                 made_up[f"var.{name}"] = guess
-                head, _, body = text_of(block.node).removesuffix("}").partition("{")
-                kept = f"\n  {body.strip()}" if body.strip() else ""
-                edits.append((block.node, f"{head}{{{kept}\n  default = {as_hcl(guess)}\n}}"))
-        return splice(text, edits)
+                place = Place(path, text, block.node.start_point.row)
+                edits += place.inserting(f"default = {as_hcl(guess)}")
+        return changed(text, edits)
 
-    mended = rewritten(repro, rewrite)
+    mended = rewritten(repro, rewrite, complaint.root)
     text = f"Made up a value for {', '.join(made_up)}"
-    invented = [*made_up, *telltales(made_up)]
-    return disclosed(repro, mended, "set-variables", text, doubt=True, invented=invented)
-
-
-def _values(text: str) -> Iterator[tuple[str, Attribute]]:
-    for block in parse(text).blocks("locals", "variable"):
-        for name, attribute in block.attributes.items():
-            if block.type == "locals":
-                yield f"local.{name}", attribute
-            elif name == "default" and "type" not in block.attributes:
-                yield f"var.{''.join(block.labels)}", attribute
-
-
-def retype_values(complaint: Complaint, repro: Repro) -> Repro:
-    """Only a provider's schema knows what kind of value some arguments take."""
-    ours = {name for note in repro.notes for name in note.invented}
-    kinds = {
-        address: found[1] or found[2]
-        for found, error in complaint.about(_NEEDS_KIND)
-        for address in re.findall(r"(?:var|local)\.[\w-]+", error.snippet)[:1]
-        if address in ours
-    }
-
-    def rewrite(path: str, text: str) -> str:
-        values = _values(text) if kinds and path.endswith(CONFIG_SUFFIXES) else ()
-        edits = [
-            (attribute.value, as_hcl(as_kind(kinds[address], by_name(address.partition(".")[2]))))
-            for address, attribute in values
-            if address in kinds
-        ]
-        return splice(text, edits)
-
-    text = f"Changed the type of the made-up {', '.join(kinds)}"
-    return disclosed(repro, rewritten(repro, rewrite), "retype-values", text, doubt=True)
+    return disclosed(repro, mended, "set-variables", text, [*made_up, *telltales(made_up)])
 
 
 def declare_arguments(complaint: Complaint, repro: Repro) -> Repro:
@@ -196,7 +155,6 @@ def declare_arguments(complaint: Complaint, repro: Repro) -> Repro:
     mended = repro
     for folder, name in dict.fromkeys(wanted):
         if path := next((p for p in complaint.configs if folder_of(p) == folder), None):
-            block, address = variable_block(name, None), f"var.{name}"
-            mended = with_declaration(mended, path, block, address)
+            mended = with_variable(mended, path, name)
     text = f"Declared the variables that are passed in: {', '.join(name for _, name in wanted)}"
-    return disclosed(repro, mended, "declare-arguments", text, doubt=True)
+    return disclosed(repro, mended, "declare-arguments", text)

@@ -10,16 +10,27 @@ Guess: TypeAlias = str | int | bool | list["Guess"] | dict[str, "Guess"]
 
 # The account and region of the AWS emulator.
 _ACCOUNT, _REGION = "123456789012", "us-east-1"
-_POLICY = (
-    '{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"s3:GetObject",'
-    '"Resource":"*"}]}'
-)
-_TRUST = (
-    '{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"sts:AssumeRole",'
-    '"Principal":{"Service":"ec2.amazonaws.com"}}]}'
-)
+_ALLOWING = '{"Version":"2012-10-17","Statement":[{"Effect":"Allow",%s}]}'
+_POLICY = _ALLOWING % '"Action":"s3:GetObject","Resource":"*"'
+_TRUST = _ALLOWING % '"Action":"sts:AssumeRole","Principal":{"Service":"ec2.amazonaws.com"}'
 _UUID = "3f1c2b7a-5d4e-4c69-9a08-7b6e5d4c3b2a"
 
+# Names as below, for the ids of objects, with what gives the id of a real one.
+_OBJECTS = (
+    (r"vpc(?:_id)?", "vpc-0a1b2c3d", "aws_vpc.id"),
+    (r"subnet(?:_id)?", "subnet-0a1b2c3d", "aws_subnet.id"),
+    (r"(?:security_group|sg)(?:_id)?", "sg-0a1b2c3d", "aws_security_group.id"),
+    (r"route_table(?:_id)?", "rtb-0a1b2c3d", "aws_route_table.id"),
+    (r"(?:internet_gateway|igw)(?:_id)?", "igw-0a1b2c3d", "aws_internet_gateway.id"),
+    (r"(?<!availability_)zone_id", "Z0A1B2C3D", "aws_route53_zone.zone_id"),
+    (r"role_(?:name|id)", "{}-role", "aws_iam_role.name"),
+    (r"role(?:_\w+)?_arn", f"arn:aws:iam::{_ACCOUNT}:role/{{}}", "aws_iam_role.arn"),
+    (r"policy(?:_\w+)?_arn", f"arn:aws:iam::{_ACCOUNT}:policy/{{}}", "aws_iam_policy.arn"),
+    (r"kms\w*_(?:arn|id)", f"arn:aws:kms:{_REGION}:{_ACCOUNT}:key/{_UUID}", "aws_kms_key.arn"),
+    (r"bucket(?:_\w+)?_arn", "arn:aws:s3:::{}", "aws_s3_bucket.arn"),
+    (r"queue(?:_\w+)?_arn", f"arn:aws:sqs:{_REGION}:{_ACCOUNT}:{{}}", "aws_sqs_queue.arn"),
+    (r"topic(?:_\w+)?_arn", f"arn:aws:sns:{_REGION}:{_ACCOUNT}:{{}}-topic", "aws_sns_topic.arn"),
+)
 # Matched against the end of a snake_case name, in this order. `{}` is a word of the name's own.
 _BY_NAME: tuple[tuple[str, Guess], ...] = (
     (r"(?:default_)?tags(?:_all)?|labels|annotations|triggers|keepers|env|map", {"origin": "{}"}),
@@ -31,19 +42,12 @@ _BY_NAME: tuple[tuple[str, Guess], ...] = (
     (r"subnet_cidr(?:_block)?", "10.0.1.0/24"),
     (r"cidr(?:_block|_range)?|address_space|ip_range", "10.0.0.0/16"),
     (r"ip(?:_address)?", "10.0.1.10"),
-    (r"vpc(?:_id)?", "vpc-0a1b2c3d"),
-    (r"subnet(?:_id)?", "subnet-0a1b2c3d"),
-    (r"(?:security_group|sg)(?:_id)?", "sg-0a1b2c3d"),
+    *((ending, guess) for ending, guess, _ in _OBJECTS),
     (r"ami(?:_id)?|image_id", "ami-0a1b2c3d"),
     (r"instance_type", "t3.micro"),
     (r"instance_class", "db.t3.micro"),
-    (r"role(?:_\w+)?_arn", f"arn:aws:iam::{_ACCOUNT}:role/{{}}"),
-    (r"policy(?:_\w+)?_arn", f"arn:aws:iam::{_ACCOUNT}:policy/{{}}"),
-    (r"kms(?:_\w+)?_(?:arn|id)", f"arn:aws:kms:{_REGION}:{_ACCOUNT}:key/{_UUID}"),
-    (r"bucket(?:_\w+)?_arn", "arn:aws:s3:::{}"),
     (r"certificate(?:_\w+)?_arn", f"arn:aws:acm:{_REGION}:{_ACCOUNT}:certificate/{_UUID}"),
     (r"(?:lambda|function)(?:_\w+)?_arn", f"arn:aws:lambda:{_REGION}:{_ACCOUNT}:function:{{}}"),
-    (r"queue(?:_\w+)?_arn", f"arn:aws:sqs:{_REGION}:{_ACCOUNT}:{{}}"),
     (r"arn", f"arn:aws:sns:{_REGION}:{_ACCOUNT}:{{}}"),
     (r"assume_role_policy", _TRUST),
     (r"policy(?:_json|_document)?|policy_document_\w+_json", _POLICY),
@@ -79,7 +83,15 @@ def made_up_word(name: str) -> str:
     return "madeup" + re.sub(r"[^a-z0-9]", "", name.lower())[:14]
 
 
+def stands_for(value: str) -> str:
+    """The type and attribute that give a real id in place of a made-up one. Else empty."""
+    form = re.sub(r"madeup\w*", "{}", value)
+    return next((real for _, guess, real in _OBJECTS if guess == form), "")
+
+
 def _filled(guess: Guess, word: str) -> Guess:
+    if isinstance(guess, list):
+        return [_filled(element, word) for element in guess]
     if isinstance(guess, dict):
         return {key: _filled(value, word) for key, value in guess.items()}
     return guess.replace("{}", word) if isinstance(guess, str) else guess
@@ -98,19 +110,14 @@ def _known(name: str) -> Guess | None:
 def by_name(name: str, hints: Sequence[str] = ()) -> Guess:
     """`hints` are the arguments that it is given to, whose names are surer than its own."""
     guess = next((found for found in map(_known, (*hints, name)) if found is not None), "{}")
-    word = made_up_word(name)
-    return [_filled(g, word) for g in guess] if isinstance(guess, list) else _filled(guess, word)
-
-
-def scalar(guess: Guess) -> Guess:
-    while isinstance(guess, list | dict):
-        guess = next(iter(guess.values() if isinstance(guess, dict) else guess), "")
-    return guess
+    return _filled(guess, made_up_word(name))
 
 
 def as_kind(kind: str, guess: Guess) -> Guess:
     """The nearest value of a kind: `string`, `number`, `bool`, `list`, `map` or a synonym."""
-    single = scalar(guess)
+    single = guess
+    while isinstance(single, list | dict):
+        single = next(iter(single.values() if isinstance(single, dict) else single), "")
     if kind in ("list", "set", "tuple"):
         return guess if isinstance(guess, list) else [single]
     if kind in ("map", "object"):

@@ -1,32 +1,33 @@
 """A repro keeps files in several layers: its own, those of steps, and those of variants."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
+from tfrepro.hcl.syntax import CONFIG_SUFFIXES
 from tfrepro.model.diffs import diff_of
+from tfrepro.model.files import folder_of
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.steps import Edit, Outside
 
 
-def layers(repro: Repro) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each set of files, with the words that tell it from the others in a diff."""
-    yield "", repro.files
-    for number, step in enumerate(repro.steps, 1):
-        if isinstance(step, Edit | Outside):
-            yield f" (step {number})", step.files
-    for number, files in enumerate(repro.variants, 1):
-        yield f" (variant {number})", files
+def all_files(repro: Repro) -> list[tuple[str, str]]:
+    return [*repro.every_file(), *(file for files in repro.variants for file in files.items())]
 
 
-def all_files(repro: Repro) -> Iterator[tuple[str, str]]:
-    for _, files in layers(repro):
-        yield from files.items()
+def in_module(path: str, folder: str) -> bool:
+    return path.endswith(CONFIG_SUFFIXES) and folder_of(path) == folder
 
 
-def rewritten(repro: Repro, rewrite: Callable[[str, str], str]) -> Repro:
-    """Pass the path and text of every file in every layer through `rewrite`."""
+def module_texts(repro: Repro, folder: str) -> list[str]:
+    """A module's files, in every form that they take in the repro."""
+    return [text for path, text in all_files(repro) if in_module(path, folder)]
+
+
+def rewritten(repro: Repro, rewrite: Callable[[str, str], str], module: str = "") -> Repro:
+    """Pass the path and text of each file, or each of one module, in every layer to `rewrite`."""
 
     def layer(files: dict[str, str]) -> dict[str, str]:
-        return {path: rewrite(path, text) for path, text in files.items()}
+        chosen = (path for path in files if not module or in_module(path, module))
+        return files | {path: rewrite(path, files[path]) for path in chosen}
 
     return repro.replace(
         files=layer(repro.files),
@@ -38,22 +39,20 @@ def rewritten(repro: Repro, rewrite: Callable[[str, str], str]) -> Repro:
     )
 
 
+def _shown(repro: Repro) -> dict[str, str]:
+    """Every file, under a name that tells its layer, and the steps as one more."""
+    layers = {f" (step {n})": getattr(step, "files", {}) for n, step in enumerate(repro.steps, 1)}
+    layers |= {f" (variant {n})": files for n, files in enumerate(repro.variants, 1)}
+    shown = {path + label: text for label, files in layers.items() for path, text in files.items()}
+    return repro.files | shown | {"(steps)": "\n".join(map(str, repro.steps))}
+
+
 def disclosed(
-    before: Repro, after: Repro, rule: str, text: str, *, doubt: bool, invented: Iterable[str] = ()
+    before: Repro, after: Repro, rule: str, text: str, ours: Iterable[str] = (), doubt: bool = True
 ) -> Repro:
     """`after`, with a note of how it differs from `before`, if it does."""
     if after == before:
         return before
-    old, new = (
-        {path + label: content for label, files in layers(repro) for path, content in files.items()}
-        for repro in (before, after)
-    )
-    made_up = tuple(dict.fromkeys(invented))
-    diff = diff_of(old, new)
-    return after.noted(
-        Note(kind="repair", rule=rule, text=text, diff=diff, doubt=doubt, invented=made_up)
-    )
-
-
-def asking(repro: Repro, *requests: str) -> Repro:
-    return repro.replace(missing=tuple(dict.fromkeys((*repro.missing, *requests))))
+    diff, invented = diff_of(_shown(before), _shown(after)), tuple(dict.fromkeys(ours))
+    note = Note(kind="repair", rule=rule, text=text, diff=diff, doubt=doubt, invented=invented)
+    return after.noted(note)

@@ -1,20 +1,26 @@
 """Repairs to the very line or block that an error points at."""
 
 import re
-from itertools import chain
+from itertools import product
 
-from tfrepro.hcl.lexing import Change, lex
+from tfrepro.hcl.lexing import Change
 from tfrepro.hcl.outline import entries
 from tfrepro.model.repro import Repro
 from tfrepro.readers.rules.repair.complaint import Complaint, Place, edited
-from tfrepro.readers.rules.repair.guesses import Guess, as_hcl, by_name, scalar, telltales
+from tfrepro.readers.rules.repair.guesses import Guess, as_hcl, by_name, telltales
 from tfrepro.readers.rules.repair.layers import disclosed
+from tfrepro.readers.rules.repair.uses import of_type
 
 _REQUIRED = (
     r'The argument "([\w-]+)" is required|"([\w-]+)": required field is not set'
     r"|one of `([\w-]+)[\w,]*` must be specified"
+    r'|At least \d+ "(?P<block>[\w-]+)" blocks are required'
 )
-_REQUIRED_BLOCK = r'At least \d+ "([\w-]+)" blocks are required'
+_KIND = r"(?:list|set|map|object|tuple|number|bool|string)"
+_NEEDS_KIND = (
+    rf"\b({_KIND}(?: of {_KIND})*)(?: of [\w ]{{1,40}})? (?:is )?required"
+    rf'|must be an? (?:whole )?({_KIND})|be one of:? \["?([^\s",\]]+)'
+)
 _NOT_CODE = r"Argument or block definition required|Invalid block definition|Unsupported block type"
 _PLACEHOLDER = re.compile(
     r"<[A-Za-z][\w .-]{0,60}>|(?<![A-Za-z])(?:[xX]{3,}|(?i:redacted|changeme|hidden))(?![A-Za-z])"
@@ -23,42 +29,46 @@ _PLACEHOLDER = re.compile(
 _ASSIGNMENT = re.compile(r'(\s*"?([\w-]+)"?\s*=\s*)(\S.*?),?\s*')
 
 
-def _inserted(place: Place, line: str) -> Change | None:
-    """A new first line for the block that opens on this one."""
-    start, end = place.span
-    brace = lex(place.text).outline.find("{", start, end)
-    if brace < 0:
-        return None
-    indent = " " * (len(place.source) - len(place.source.lstrip()))
-    rest = place.text[brace + 1 : end].strip()
-    if not rest.endswith("}"):
-        return end, end, f"\n{indent}  {line}"
-    return brace + 1, end, f"\n{indent}  {line}\n{indent}  {rest[:-1]}".rstrip() + f"\n{indent}}}"
-
-
 def fill_required(complaint: Complaint, repro: Repro) -> Repro:
     edits: list[tuple[Place, Change]] = []
     guesses: dict[str, Guess] = {}
-    for found, place in chain(complaint.places(_REQUIRED), complaint.places(_REQUIRED_BLOCK)):
+    for found, place in complaint.places(_REQUIRED):
         name = next(filter(None, found.groups()))
         if name in ("source", "value", "condition", "from", "to"):
             # These say what the block is about, so there is nothing to guess from.
             continue
         guesses[name] = by_name(name)
-        is_block = found.re.pattern == _REQUIRED_BLOCK
-        line = f"{name} {{}}" if is_block else f"{name} = {as_hcl(guesses[name])}"
-        if change := _inserted(place, line):
-            edits.append((place, change))
+        line = f"{name} {{}}" if found["block"] else f"{name} = {as_hcl(guesses[name])}"
+        edits += [(place, change) for change in place.inserting(line)]
     text = f"Made up what is required and not shown: {', '.join(guesses)}"
     invented = [*telltales(guesses), *(f"{name} =" for name in guesses)]
-    mended = edited(repro, edits)
-    return disclosed(repro, mended, "fill-required", text, doubt=True, invented=invented)
+    return disclosed(repro, edited(repro, edits), "fill-required", text, invented)
+
+
+def retype_values(complaint: Complaint, repro: Repro) -> Repro:
+    """Only a provider's schema knows what kind of value some arguments take."""
+    edits: list[tuple[Place, Change]] = []
+    guesses: dict[str, Guess] = {}
+    errors = complaint.places(_NEEDS_KIND)
+    for (found, place), (at, entry, address) in product(errors, complaint.made_up()):
+        is_read = [address] == re.findall(r"(?:var|local)\.[\w-]+", place.source)[:1]
+        # Older providers point at the block, and quote the value that they refuse.
+        is_quoted = any(word in found.string for word in re.findall(r"madeup\w+", at.source))
+        if at == place or is_read or is_quoted:
+            name = address.partition(".")[2] if entry.name == "default" else entry.name
+            kinds = (found[1] or found[2] or "list" * ("= [" in at.source)).split(" of ")
+            guesses[name] = of_type("(".join(kinds), name, found[3] or by_name(name))
+            line = f"{at.source.partition('=')[0]}= {as_hcl(guesses[name])}"
+            edits.append((at, (*at.span, line)))
+    text = f"Changed the made-up {', '.join(guesses)} to a value of the kind that is wanted"
+    invented = [*telltales(guesses), *(change[2].strip() for _, change in edits)]
+    return disclosed(repro, edited(repro, edits), "retype-values", text, invented)
 
 
 def fill_placeholders(complaint: Complaint, repro: Repro) -> Repro:
     """A redacted value is replaced only once something has rejected it."""
     edits: list[tuple[Place, Change]] = []
-    guesses: dict[str, Guess] = {}
+    invented: list[str] = []
     for _, place in complaint.places(r"^."):
         assigned = _ASSIGNMENT.fullmatch(place.source[:1000])
         if not assigned or not _PLACEHOLDER.search(value := assigned[3]) or "(" in value:
@@ -69,12 +79,11 @@ def fill_placeholders(complaint: Complaint, repro: Repro) -> Repro:
             new = re.sub(r"^((?:[^:]*:){4})[^:]+", rf"\g<1>{by_name('account')}", value)
             new = _PLACEHOLDER.sub("madeup", new)
         else:
-            guesses[name] = by_name(name)
-            new = as_hcl([scalar(guesses[name])] if value[0] == "[" else guesses[name])
+            new = as_hcl(of_type("list" if value[0] == "[" else "any", name, by_name(name)))
+        invented += [assigned[1].lstrip() + new, *telltales([*new.split('"')[1::2]])]
         edits.append((place, (start + assigned.start(3), start + assigned.end(3), new)))
     text = "Made up values in place of redacted ones"
-    mended, invented = edited(repro, edits), telltales(guesses)
-    return disclosed(repro, mended, "fill-placeholders", text, doubt=True, invented=invented)
+    return disclosed(repro, edited(repro, edits), "fill-placeholders", text, invented)
 
 
 def comment_out_remarks(complaint: Complaint, repro: Repro) -> Repro:
@@ -85,7 +94,7 @@ def comment_out_remarks(complaint: Complaint, repro: Repro) -> Repro:
         if not re.search(r"[={}\[\]]", place.source) and place.source.strip()
     ]
     text = "Turned lines that are not code into comments"
-    return disclosed(repro, edited(repro, edits), "comment-out", text, doubt=True)
+    return disclosed(repro, edited(repro, edits), "comment-out", text)
 
 
 def drop_duplicates(complaint: Complaint, repro: Repro) -> Repro:
@@ -97,4 +106,4 @@ def drop_duplicates(complaint: Complaint, repro: Repro) -> Repro:
                 last = Place(place.path, place.text, entry.end - 1)
                 edits.append((place, (place.span[0], last.span[1], "")))
     text = "Kept the first of two blocks with the same name"
-    return disclosed(repro, edited(repro, edits), "drop-duplicates", text, doubt=True)
+    return disclosed(repro, edited(repro, edits), "drop-duplicates", text)

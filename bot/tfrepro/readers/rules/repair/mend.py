@@ -1,24 +1,23 @@
 """The repairs that Terraform's own diagnostics call for."""
 
-from collections.abc import Callable
-
 from tfrepro.model.observation import StepRecord
 from tfrepro.model.repro import Repro
 from tfrepro.model.symptoms import OutputSymptom
-from tfrepro.readers.rules.repair import declarations, lines, stubs
+from tfrepro.readers.rules.repair import declarations, ids, lines, stubs
 from tfrepro.readers.rules.repair.complaint import Complaint
 
 # Those that go by line numbers come first, while the files are still as Terraform read them.
-RULES: tuple[Callable[[Complaint, Repro], Repro], ...] = (
+RULES = (
     lines.comment_out_remarks,
     lines.fill_placeholders,
     lines.drop_duplicates,
     lines.fill_required,
-    declarations.retype_values,
+    lines.retype_values,
     declarations.declare_arguments,
     declarations.set_variables,
     declarations.declare_values,
     stubs.stub_objects,
+    ids.stub_ids,
     stubs.stub_providers,
     stubs.stub_files,
 )

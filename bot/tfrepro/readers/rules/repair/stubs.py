@@ -2,22 +2,27 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
 
 from tfrepro.hcl.lexing import Change, changed, lex
 from tfrepro.hcl.requirements import provider_name, requirements
-from tfrepro.hcl.syntax import CONFIG_SUFFIXES, parse, quoted
+from tfrepro.hcl.syntax import parse, quoted
 from tfrepro.model.files import folder_of, is_safe_path
 from tfrepro.model.repro import Repro
-from tfrepro.readers.rules.repair.complaint import Complaint, module_texts
-from tfrepro.readers.rules.repair.declarations import declared, with_declaration
+from tfrepro.readers.rules.repair.complaint import Complaint
+from tfrepro.readers.rules.repair.declarations import declared, with_declaration, with_local
 from tfrepro.readers.rules.repair.guesses import Guess, as_hcl, by_name, made_up_word, telltales
-from tfrepro.readers.rules.repair.layers import all_files, disclosed, rewritten
+from tfrepro.readers.rules.repair.layers import (
+    all_files,
+    disclosed,
+    in_module,
+    module_texts,
+    rewritten,
+)
 from tfrepro.readers.rules.repair.uses import path_of, references, use_at, uses_of
 from tfrepro.templating import render
 
 _UNDECLARED = (
-    r'A (managed|data) resource "([\w-]+)" "([\w-]+)" has not been declared'
+    r'A (?:managed|(data)) resource "([\w-]+)" "([\w-]+)" has not been declared'
     r'|No (module) call named "([\w-]+)" is declared'
     r"|unknown resource '([\w.-]+)' referenced"
 )
@@ -34,83 +39,74 @@ _NEED_NO_SERVER = [f"hashicorp/{name}" for name in ("terraform", "null", "random
 _CONTENTS = {".json": "{}\n", ".yaml": "made_up: true\n", ".yml": "made_up: true\n"}
 
 
-def _addresses(complaint: Complaint) -> Iterator[str]:
-    for found, _ in complaint.about(_UNDECLARED):
-        scope, *names = filter(None, found.groups())
-        yield ".".join(names if scope == "managed" else [scope, *names])
+def is_served(repro: Repro, provider: str) -> bool:
+    return provider_name(provider) in {*requirements(all_files(repro)), *_NEED_NO_SERVER}
 
 
-def _real_block(repro: Repro, folder: str, address: str) -> str:
-    """A real object, which the emulator will know of. Empty where there is no recipe."""
+def _is_indexed(repro: Repro, path: str, address: str) -> bool:
+    uses = uses_of(address, module_texts(repro, folder_of(path)))
+    return any(use.path[:1] == (None,) for use in uses)
+
+
+def with_stub(repro: Repro, path: str, address: str) -> Repro:
+    """Adds a real object, and the stubs that it needs. Nothing where there is no recipe."""
     kind, _, name = address.rpartition(".")
-    provider = provider_name(kind.removeprefix("data.").partition("_")[0])
-    if provider not in {*requirements(all_files(repro)), *_NEED_NO_SERVER}:
-        return ""
-    indexed = any(use.path[:1] == (None,) for use in uses_of(address, module_texts(repro, folder)))
-    return render(
-        "repairs/stub.tf.j2", kind=kind, name=name, word=made_up_word(name), indexed=indexed
-    )
-
-
-def _in_depends_on(code: str, start: int) -> bool:
-    return re.search(r"depends_on\s*=\s*\[[^\]]*$", code[max(0, start - 2000) : start]) is not None
+    word, indexed = made_up_word(name), _is_indexed(repro, path, address)
+    block = render("repairs/stub.tf.j2", kind=kind, name=name, word=word, indexed=indexed)
+    if not block or not is_served(repro, kind.removeprefix("data.").partition("_")[0]):
+        return repro
+    for needed in re.findall(r"\$\{(\w+\.stand_in1)\.", block):
+        repro = with_stub(repro, path, needed)
+    siblings = (file for file in all_files(repro) if in_module(file[0], folder_of(path)))
+    home = next((other for other, text in siblings if address in declared(text)), path)
+    return with_declaration(repro, home, block, address)
 
 
 def _as_locals(text: str, address: str, values: dict[str, Guess]) -> str:
     """Each attribute that is read from a missing object becomes a local of its own."""
     edits: list[Change] = []
-    for reference in references(text, address):
-        if _in_depends_on(reference.string, reference.start()):
-            comma = re.match(r"\s*,", reference.string[reference.end() :])
-            edits.append((reference.start(), reference.end() + (comma.end() if comma else 0), ""))
+    for reference in () if address in declared(text) else references(text, address):
+        code, (start, end) = reference.string, reference.span()
+        if re.search(r"depends_on\s*=\s*\[[^\]]*$", code[max(0, start - 2000) : start]):
+            comma = re.match(r"\s*,", code[end:])
+            edits.append((start, end + (comma.end() if comma else 0), ""))
             continue
         attributes = [part for part in path_of(text, reference) if part]
         name = re.sub(r"\W", "_", "_".join([address, *attributes]))
-        if name not in values:
+        if (local := f"local.{name}") not in values:
             kind, hint = address.split(".")[-2], use_at(text, reference).hint
             guess = by_name(name, [*filter(None, [hint]), "_".join([kind, *attributes[-1:]])])
             splat = "*" in reference[1] and not isinstance(guess, list)
-            values[name] = [guess] if splat else guess
-        edits.append((*reference.span(), f"local.{name}"))
+            values[local] = [guess] if splat else guess
+        edits.append((start, end, local))
     return changed(text, edits)
 
 
-def stub_objects(complaint: Complaint, repro: Repro) -> Repro:
-    mended, invented = repro, []
-    addresses = list(dict.fromkeys(_addresses(complaint)))
-    for address in addresses:
-        served = {
-            folder_of(path) for path, text in complaint.configs.items() if address in declared(text)
-        }
-        for path, text in complaint.configs.items():
-            if folder_of(path) in served or not any(references(text, address)):
-                continue
-            served.add(folder_of(path))
-            if block := _real_block(repro, folder_of(path), address):
-                mended = with_declaration(mended, path, block, address)
-                # Of a real object, only the name and the number of instances are ours.
-                counted = "count = " in block
-                invented.append(address if counted else made_up_word(address.split(".")[-1]))
-            else:
-                mended, values = _with_locals(mended, path, address)
-                invented += [*values, *telltales(values)]
-    text = f"Made up what the configuration refers to and lacks: {', '.join(addresses)}"
-    return disclosed(repro, mended, "stub-objects", text, doubt=True, invented=invented)
-
-
-def _with_locals(repro: Repro, home: str, address: str) -> tuple[Repro, dict[str, Guess]]:
+def _with_object(repro: Repro, path: str, address: str) -> tuple[Repro, list[str]]:
+    """With a real object or else with locals, and what of them is made up."""
+    if (stubbed := with_stub(repro, path, address)) != repro:
+        # Of a real object, only the name and the number of instances are ours.
+        word = made_up_word(address.split(".")[-1])
+        return stubbed, [address if _is_indexed(repro, path, address) else word]
     values: dict[str, Guess] = {}
+    repro = rewritten(repro, lambda _, text: _as_locals(text, address, values), folder_of(path))
+    for local, guess in values.items():
+        repro = with_local(repro, path, local, as_hcl(guess))
+    return repro, [*values, *telltales(values)]
 
-    def rewrite(path: str, text: str) -> str:
-        in_module = folder_of(path) == folder_of(home) and path.endswith(CONFIG_SUFFIXES)
-        wanted = in_module and address not in declared(text)
-        return _as_locals(text, address, values) if wanted else text
 
-    repro = rewritten(repro, rewrite)
-    for name, guess in values.items():
-        block = f"locals {{\n  {name} = {as_hcl(guess)}\n}}\n"
-        repro = with_declaration(repro, home, block, f"local.{name}")
-    return repro, {f"local.{name}": guess for name, guess in values.items()}
+def stub_objects(complaint: Complaint, repro: Repro) -> Repro:
+    named = (".".join(filter(None, found.groups())) for found, _ in complaint.about(_UNDECLARED))
+    mended, invented, addresses, configs = repro, [], dict.fromkeys(named), complaint.configs
+    for address in addresses:
+        served = {folder_of(path) for path, text in configs.items() if address in declared(text)}
+        for path, text in configs.items():
+            if folder_of(path) not in served and any(references(text, address)):
+                served.add(folder_of(path))
+                mended, ours = _with_object(mended, path, address)
+                invented += ours
+    text = f"Made up what the configuration refers to and lacks: {', '.join(addresses)}"
+    return disclosed(repro, mended, "stub-objects", text, invented)
 
 
 def stub_files(complaint: Complaint, repro: Repro) -> Repro:
@@ -126,13 +122,11 @@ def stub_files(complaint: Complaint, repro: Repro) -> Repro:
             files[path] = _CONTENTS.get(posixpath.splitext(path)[1], "made-up content\n")
     mended = repro.replace(files=repro.files | files)
     text = f"Made up the content of {', '.join(files)}"
-    return disclosed(repro, mended, "stub-files", text, doubt=True, invented=files)
+    return disclosed(repro, mended, "stub-files", text, files)
 
 
 def stub_providers(complaint: Complaint, repro: Repro) -> Repro:
-    root = {
-        path: text for path, text in complaint.configs.items() if folder_of(path) == complaint.root
-    }
+    root = {p: text for p, text in complaint.configs.items() if in_module(p, complaint.root)}
     wanted: list[tuple[str, str | None]] = []
     for found, _ in complaint.about(_NO_PROVIDER):
         source, alias = filter(None, found.groups())
@@ -141,15 +135,12 @@ def stub_providers(complaint: Complaint, repro: Repro) -> Repro:
         if any(f"{name}.{alias}" in lex(text).code for text in root.values()):
             wanted.append((name, alias))
     wanted += [("azurerm", None)] * any(complaint.about(_NO_FEATURES))
-    present = {
-        ("".join(block.labels), block.string("alias"))
-        for text in root.values()
-        for block in parse(text).blocks("provider")
-    }
+    blocks = (block for text in root.values() for block in parse(text).blocks("provider"))
+    present = {("".join(block.labels), block.string("alias")) for block in blocks}
     mended = repro
     for name, label in dict.fromkeys(wanted):
         if root and (name, label) not in present:
             block = render("repairs/provider.tf.j2", name=name, alias=label and quoted(label))
             mended = with_declaration(mended, min(root), block, "")
     text = "Added the provider blocks that the configuration relies on"
-    return disclosed(repro, mended, "stub-providers", text, doubt=True)
+    return disclosed(repro, mended, "stub-providers", text)

@@ -13,60 +13,29 @@ from tfrepro.readers.rules.repair.reported import reports
 
 _HCL_SUFFIXES = (*CONFIG_SUFFIXES, ".tfvars", ".tftest.hcl", ".tofutest.hcl")
 _MAY_HOLD_TRIGGER = "What was left out may hold the trigger"
-
-
-def _syntax_rule(
-    rule: str, mend: Callable[[str], str], text: str, *, doubt: bool
-) -> Callable[[Repro], Repro]:
-    def rewrite(path: str, content: str) -> str:
-        return mend(content) if path.endswith(_HCL_SUFFIXES) else content
-
-    def apply(repro: Repro) -> Repro:
-        if reports(repro, SYNTAX_ERROR):
-            return repro
-        return disclosed(repro, rewritten(repro, rewrite), rule, text, doubt=doubt)
-
-    return apply
-
-
-def _note_abridged_files(repro: Repro) -> Repro:
-    paths = {
-        path
-        for path, text in all_files(repro)
-        if path.endswith(_HCL_SUFFIXES) and syntax.hints_at_elision(text)
-    }
-    if not paths:
-        return repro
-    text = f"Part of {', '.join(sorted(paths))} is marked as elided. {_MAY_HOLD_TRIGGER}"
-    return repro.noted(Note(kind="repair", rule="abridged", text=text, doubt=True))
-
-
-RULES = (
-    _syntax_rule(
-        "plain-typography",
-        syntax.plain_typography,
-        "Replaced typographic quotes and spaces",
-        doubt=False,
-    ),
-    _syntax_rule(
-        "drop-elisions",
-        syntax.without_elisions,
-        f"Dropped the marks of elided parts. {_MAY_HOLD_TRIGGER}",
-        doubt=True,
-    ),
-    _syntax_rule(
-        "close-braces",
-        syntax.balanced,
-        "Balanced the brackets. The configuration may have been cut short",
-        doubt=True,
-    ),
-    _note_abridged_files,
-    remove_backends,
-    ask_for_modules,
+_DROPPED = f"Dropped the marks of elided parts. {_MAY_HOLD_TRIGGER}"
+_BALANCED = "Balanced the brackets. The configuration may have been cut short"
+_SYNTAX_RULES = (
+    ("plain-typography", syntax.plain_typography, "Replaced typographic quotes and spaces"),
+    ("drop-elisions", syntax.without_elisions, _DROPPED),
+    ("close-braces", syntax.balanced, _BALANCED),
 )
 
 
+def _in_hcl(mend: Callable[[str], str]) -> Callable[[str, str], str]:
+    return lambda path, text: mend(text) if path.endswith(_HCL_SUFFIXES) else text
+
+
+def _note_abridged_files(repro: Repro) -> Repro:
+    files = (file for file in all_files(repro) if file[0].endswith(_HCL_SUFFIXES))
+    paths = sorted({path for path, text in files if syntax.hints_at_elision(text)})
+    text = f"Part of {', '.join(paths)} is marked as elided. {_MAY_HOLD_TRIGGER}"
+    note = Note(kind="repair", rule="abridged", text=text, doubt=True)
+    return repro.noted(note) if paths else repro
+
+
 def tidy(repro: Repro) -> Repro:
-    for rule in RULES:
-        repro = rule(repro)
-    return repro
+    for rule, mend, text in () if reports(repro, SYNTAX_ERROR) else _SYNTAX_RULES:
+        doubt = mend is not syntax.plain_typography
+        repro = disclosed(repro, rewritten(repro, _in_hcl(mend)), rule, text, doubt=doubt)
+    return ask_for_modules(remove_backends(_note_abridged_files(repro)))

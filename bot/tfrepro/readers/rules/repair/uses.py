@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from functools import partial
 
 from tfrepro.hcl.lexing import lex
+from tfrepro.hcl.parts import parts
+from tfrepro.hcl.syntax import text_of
 from tfrepro.readers.rules.repair.guesses import Guess, as_kind, by_name
 
 TRAVERSAL = r"(?:\.[\w*-]+|\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\])*+"
@@ -32,7 +34,6 @@ _KINDS = (
     ("string", r"\$\{$", r"\}\x01"),
 )
 _FUNCTION_HINTS = {"cidr": "cidr", "jsondecode": "json", "file": "path", "templatefile": "path"}
-_TYPE_TOKEN = re.compile(r"[\w-]+|[(){}\[\],=]")
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,8 @@ def references(text: str, address: str) -> Iterator[re.Match[str]]:
 
 
 def path_of(text: str, reference: re.Match[str]) -> tuple[str | None, ...]:
-    parts = _PART.finditer(text[slice(*reference.span(1))])
-    return tuple(part[1] or part[2] for part in parts)[:_MAX_DEPTH]
+    steps = _PART.finditer(text[slice(*reference.span(1))])
+    return tuple(step[1] or step[2] for step in steps)[:_MAX_DEPTH]
 
 
 def use_at(text: str, reference: re.Match[str]) -> Use:
@@ -120,40 +121,23 @@ def fitting(name: str, uses: Sequence[Use]) -> Guess:
     return as_kind(kind, guess) if kind else guess
 
 
-def _group(tokens: list[str]) -> list[list[str]]:
-    """The items between the outermost brackets, split at commas and before each `name =`."""
-    items: list[list[str]] = [[]]
-    depth = 0
-    for token, following in pairwise(tokens[1:]):
-        if not depth and (token == "," or following == "="):
-            items.append([])
-        depth += (token in "([{") - (token in ")]}")
-        if depth or token != ",":
-            items[-1].append(token)
-    return [item for item in items if item]
-
-
-def _typed(tokens: list[str], name: str, guess: Guess, depth: int = 0) -> Guess:
-    kind, inner = tokens[0] if tokens else "any", tokens[2:-1]
-    if kind == "any" or depth > _MAX_DEPTH:
+def of_type(constraint: str, name: str, guess: Guess, depth: int = 0) -> Guess:
+    """`guess`, bent to a type constraint."""
+    kind, _, inner = lex(constraint.strip('"')).code.strip().removesuffix(")").partition("(")
+    if kind in ("", "any") or depth > _MAX_DEPTH:
         return guess
-    guess = as_kind(kind, guess)
+    guess, deeper = as_kind(kind, guess), partial(of_type, depth=depth + 1)
+    items = {way[1]: node for way, node in parts(f"_ = ({inner})").items() if len(way) == 2}
     if kind == "tuple":
-        return [_typed(item, name, by_name(name), depth + 1) for item in _group(inner)]
+        return [deeper(text_of(item), name, by_name(name)) for item in items.values()]
     if isinstance(guess, list):
-        return [_typed(inner, name, element, depth + 1) for element in guess]
-    if isinstance(guess, dict) and kind == "map":
-        return {key: _typed(inner, name, value, depth + 1) for key, value in guess.items()}
-    if isinstance(guess, dict):
-        return {
-            key: _typed(member, key, guess.get(key, by_name(key)), depth + 1)
-            for key, _, *member in (item for item in _group(inner) if len(item) > 2)
-            if member[0] != "optional"
-        }
-    return guess
-
-
-def of_type(constraint: str, name: str, guess: Guess) -> Guess:
-    """`guess`, bent to a variable's type constraint."""
-    plain = constraint.strip('"')
-    return _typed(_TYPE_TOKEN.findall(lex(plain).code.replace(":", "=")), name, guess)
+        return [deeper(inner, name, element) for element in guess]
+    if not isinstance(guess, dict):
+        return guess
+    if kind == "map":
+        return {key: deeper(inner, name, value) for key, value in guess.items()}
+    return {
+        key: deeper(member, key, guess.get(key, by_name(key)))
+        for (key, _), item in items.items()
+        if not (member := text_of(item.named_children[-1])).startswith("optional")
+    }
