@@ -26,17 +26,19 @@ def bisect(
     tofu: options.Tofu = None,
     provider: options.Provider = None,
     expect: options.Expect = None,
+    report: options.Report = None,
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
 ) -> None:
     """Find the release that brought a bug, and the one that fixed it."""
-    from tfrepro.cli.sources import load
+    from tfrepro.cli.sources import load_with_report
     from tfrepro.searches.bisect import bisect as search
     from tfrepro.settings import load_settings
 
     settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning)
     request = options.request_from(terraform, tofu, provider, expect=expect)
-    repro = load(source, settings)
+    repro, testimony = load_with_report(source, settings, report)
+    request = request.replace(testimony=testimony)
     with options.watched_lab(settings) as lab:
         found = search(lab, repro, request.replace(runs=settings.runs, budget=budget), axis)
     findings.show(found, json)

@@ -35,11 +35,12 @@ def matrix(
     budget: findings.WholeBudget = None,
     jobs: options.Jobs = None,
     expect: options.Expect = None,
+    report: options.Report = None,
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
 ) -> None:
     """Run CLI versions against provider versions. The table holds at most 24 hit rates."""
-    from tfrepro.cli.sources import load
+    from tfrepro.cli.sources import load_with_report
     from tfrepro.searches.matrix import matrix as compare
     from tfrepro.settings import load_settings
 
@@ -55,7 +56,8 @@ def matrix(
     if not clis and not providers:
         raise BadInput("name the versions to compare, with --terraform, --tofu or --provider")
     request = options.request_from(expect=expect).replace(runs=settings.runs, budget=budget)
-    repro = load(source, settings)
+    repro, testimony = load_with_report(source, settings, report)
+    request = request.replace(testimony=testimony)
     with options.watched_lab(settings) as lab:
         found = compare(lab, repro, request, clis, providers)
     findings.show(found, json)

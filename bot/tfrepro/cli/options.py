@@ -46,6 +46,10 @@ ProviderBinary = Annotated[
 Expect = Annotated[
     str | None, Option(metavar="TEXT", help="Look for this text in place of the reported symptom.")
 ]
+Report = Annotated[
+    str | None,
+    Option(metavar="SOURCE", help="Trust nothing in the folder: judge it against this report."),
+]
 Sandbox = Annotated[SandboxChoice | None, Option(help="Use this sandbox and no other.")]
 Tuning = Annotated[
     bool | None, Option("--tuning/--no-tuning", help="Use the settings that make runs faster.")

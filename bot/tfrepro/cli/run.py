@@ -49,6 +49,7 @@ def run(
     binary: options.Binary = None,
     provider_binary: options.ProviderBinary = None,
     expect: options.Expect = None,
+    report: options.Report = None,
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
     post: Annotated[bool, typer.Option("--post", help="Post the result on the issue.")] = False,
@@ -58,17 +59,18 @@ def run(
     ] = False,
 ) -> None:
     """Run a report many times in a sandbox, and give the verdict."""
-    from tfrepro.cli.sources import load
+    from tfrepro.cli.sources import load_with_report
     from tfrepro.github.reference import parse_reference
     from tfrepro.judge.verdict import is_clear_of_symptom
     from tfrepro.settings import load_settings
 
     settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning)
     request = options.request_from(terraform, tofu, provider, binary, provider_binary, expect)
-    reference = parse_reference(source)
+    reference = parse_reference(report or source)
     if post and reference is None:
         raise BadInput("--post needs an issue as SOURCE: its URL, or owner/repo#123")
-    repro = load(source, settings)
+    repro, testimony = load_with_report(source, settings, report)
+    request = request.replace(testimony=testimony)
     with options.watched_lab(settings) as lab:
         result = lab.run(repro, request)
     _show(result, Format.json if json else output_format, source, expect)

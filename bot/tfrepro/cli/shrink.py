@@ -25,11 +25,12 @@ def shrink(
     binary: options.Binary = None,
     provider_binary: options.ProviderBinary = None,
     expect: options.Expect = None,
+    report: options.Report = None,
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
 ) -> None:
     """Cut a repro down to what its symptom needs."""
-    from tfrepro.cli.sources import load
+    from tfrepro.cli.sources import load_with_report
     from tfrepro.model.folder import check_vacant, write_folder
     from tfrepro.searches.shrinking.shrink import shrink as search
     from tfrepro.settings import load_settings
@@ -37,7 +38,8 @@ def shrink(
     settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning)
     request = options.request_from(terraform, tofu, provider, binary, provider_binary, expect)
     check_vacant(output)
-    repro = load(source, settings)
+    repro, testimony = load_with_report(source, settings, report)
+    request = request.replace(testimony=testimony)
     with options.watched_lab(settings) as lab:
         found = search(lab, repro, request.replace(runs=settings.runs, budget=budget))
     findings.show(found, json)

@@ -10,6 +10,7 @@ from tfrepro.model.decoding import ENCODINGS, decoded
 from tfrepro.model.files import MANIFEST
 from tfrepro.model.folder import read_folder
 from tfrepro.model.repro import Repro
+from tfrepro.model.testimony import Testimony
 from tfrepro.model.thread import Thread
 from tfrepro.settings import Settings
 
@@ -38,16 +39,45 @@ def _thread(source: str, settings: Settings) -> Thread:
         return read_thread(_text(file, source), Path(source).name)
 
 
-def load(source: str, settings: Settings) -> Repro:
+def _folder(source: str) -> Path | None:
     path = Path(source)
     try:
-        if path.is_dir() or (path.name == MANIFEST and path.is_file()):
-            return read_folder(path if path.is_dir() else path.parent)
-        thread = _thread(source, settings)
+        is_manifest = path.name == MANIFEST and path.is_file()
+        return path if path.is_dir() else path.parent if is_manifest else None
     except OSError as error:
         raise BadInput(f"cannot read {source}: {error.strerror}") from error
 
-    from tfrepro.readers.rules.reader import Rules
+
+def load_thread(source: str, settings: Settings) -> Thread:
     from tfrepro.reproduce.threads import with_attachments
 
-    return Rules().draft(with_attachments(thread, settings))
+    if _folder(source):
+        raise BadInput(f"{source} is a folder, and a report is needed here")
+    try:
+        thread = _thread(source, settings)
+    except OSError as error:
+        raise BadInput(f"cannot read {source}: {error.strerror}") from error
+    return with_attachments(thread, settings)
+
+
+def load(source: str, settings: Settings) -> Repro:
+    return load_with_report(source, settings)[0]
+
+
+def load_with_report(
+    source: str, settings: Settings, report: str | None = None
+) -> tuple[Repro, Testimony | None]:
+    """The repro, and what its reporter said. A folder is trusted, unless there is a `report`."""
+    folder = _folder(source)
+    if report is None and folder:
+        return read_folder(folder), None
+    if report is not None and not folder:
+        raise BadInput(f"--report judges a repro folder, and {source} is none")
+
+    from tfrepro.readers.rules.reader import Rules
+    from tfrepro.reproduce.drafts import held_to
+    from tfrepro.reproduce.testimony import testimony_of
+
+    thread = load_thread(source if report is None else report, settings)
+    testimony = testimony_of(thread)
+    return held_to(read_folder(folder), testimony) if folder else Rules().draft(thread), testimony

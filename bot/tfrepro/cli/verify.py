@@ -21,11 +21,12 @@ def verify(
     tofu: options.Tofu = None,
     provider: options.Provider = None,
     expect: options.Expect = None,
+    report: options.Report = None,
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
 ) -> None:
     """Say how sure it is that a build fixes a bug. The reported version has to fail first."""
-    from tfrepro.cli.sources import load
+    from tfrepro.cli.sources import load_with_report
     from tfrepro.searches.verify import verify as check
     from tfrepro.settings import load_settings
 
@@ -34,7 +35,8 @@ def verify(
     failing = options.request_from(terraform, tofu, provider)
     request = options.request_from(binary=binary, provider_binary=provider_binary, expect=expect)
     request = request.replace(pins=failing.pins, runs=settings.runs, budget=budget)
-    repro = load(source, settings)
+    repro, testimony = load_with_report(source, settings, report)
+    request = request.replace(testimony=testimony)
     with options.watched_lab(settings) as lab:
         found = check(lab, repro, request)
     findings.show(found, json)

@@ -50,6 +50,12 @@ def _needed(repro: Repro, providers: Collection[str]) -> list[Declaration]:
     return [each for each in DECLARATIONS if each in called or each.is_also_needed(repro)]
 
 
+def is_unserved(repro: Repro, providers: Collection[str]) -> bool:
+    """Whether a provider may call a server for which nothing stands in."""
+    served = {name for each in DECLARATIONS if each.fetch for name in each.providers}
+    return calls_an_api(repro) and is_remote(set(providers) - served)
+
+
 def emulators_for(repro: Repro, providers: Collection[str], toolchain: Toolchain) -> list[Emulator]:
     return [each.fetch(repro, toolchain) for each in _needed(repro, providers) if each.fetch]
 

@@ -20,6 +20,14 @@ _OFFLINE = re.compile(
 )
 # The detail of these is the configuration's own text.
 _OWN_WORDS = re.compile(r"Invalid value for variable|(?:condition|assertion) failed")
+_RELAYED = re.compile(r"provisioner error|^Error running command|External Program|external program")
+# What Terraform, OpenTofu and the provider SDKs say when one of their own rules is broken.
+_DEFECT = re.compile(
+    r"^Provider (?:produced|returned) |\b(?:This|which) is (?:always )?a bug in "
+    r"(?:the provider|Terraform|OpenTofu)"
+    r"|This is always an? (?:error|issue|problem) (?:in|with) the"
+    r"|[Pp]lease report (?:this|the following) (?:issue )?to the provider developer"
+)
 _LOGIN = re.compile(r"credential|token|authenticat|api.?key|password|log ?in|secret", re.I)
 _EXHAUSTED = {
     "scratch space (TFREPRO_SCRATCH_MB)": re.compile(r"no space left on device", re.I),
@@ -60,6 +68,22 @@ def lack_of_network(output: str) -> str | None:
             return error.message
     lines = () if found else plain(output).splitlines()
     return next((line for line in lines if _OFFLINE.search(line)), None)
+
+
+def is_relayed(error: Diagnostic) -> bool:
+    """Whether the detail was written by the configuration, or by a program that it ran."""
+    return bool(_OWN_WORDS.search(error.summary) or _RELAYED.search(error.summary))
+
+
+def is_defect(error: Diagnostic) -> bool:
+    """Whether no input could make a healthy Terraform or provider say this."""
+    return not is_relayed(error) and _DEFECT.search(error.message) is not None
+
+
+def lacks_server(error: Diagnostic) -> bool:
+    """Whether a provider could not be set up, as happens without an address or a login."""
+    places = (error.address, error.context, error.summary.lower())
+    return any(re.match(r"provider\b|.*provider configuration$", place) for place in places)
 
 
 def lost_plugin(output: str) -> bool:

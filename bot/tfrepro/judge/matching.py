@@ -2,12 +2,19 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import assert_never
 
-from tfrepro.judge.causes import shows_incomplete_config
-from tfrepro.judge.phrases import Vocabulary, come_in_order, contains, fills_lines
-from tfrepro.model.observation import StepRecord
+from tfrepro.judge.causes import is_defect, shows_incomplete_config
+from tfrepro.judge.phrases import (
+    Vocabulary,
+    come_in_order,
+    contains,
+    fills_lines,
+    numbers_differ,
+    without_paths,
+)
+from tfrepro.model.observation import Answer, StepRecord
 from tfrepro.model.symptoms import (
     CrashSymptom,
     DiffSymptom,
@@ -20,7 +27,7 @@ from tfrepro.model.symptoms import (
     WarningSymptom,
 )
 from tfrepro.output.crashes import Crash, crash_in
-from tfrepro.output.diagnostics import Diagnostic, errors
+from tfrepro.output.diagnostics import Diagnostic, diagnostics, errors
 from tfrepro.output.plans import Change, changes, outputs
 from tfrepro.output.text import SOURCE_LINE, plain
 
@@ -30,6 +37,7 @@ _LIBRARY_FRAME = re.compile(r"(?:cty|convert|gocty|reflect|rand|big|strings|sync
 _RESOURCE = re.compile(r"(?:module\.[\w-]+\.)*(?:data\.)?([\w-]+)(?:\.([\w-]+))?")
 # Some errors give the reporter's own name for a thing with no quotes round it.
 _BARE_NAME = re.compile(r"\b(the (?:variable|output|module|resource)) [\w-]+(?= )", re.I)
+_KEY = re.compile(r'\["?([^\]"]{1,200})"?\]')
 _NOBODYS = Vocabulary(frozenset())
 
 
@@ -40,7 +48,12 @@ class Match:
     label: str
     sample: str
     signature: str = ""
+    # An error or a warning.
     error: Diagnostic | None = None
+    change: Change | None = None
+    crash: Crash | None = None
+    # It differs from the reported output in nothing but absolute paths.
+    but_for_paths: bool = False
 
 
 def tail(output: str, lines: int = 12) -> str:
@@ -67,12 +80,12 @@ def crash_match(crash: Crash, exact: bool = True) -> Match:
     signature = _digest(
         _NOBODYS.fingerprint(_headline(crash.message)), *_own_frames(crash.frames)[:1]
     )
-    return Match(exact, f"panic: {_headline(crash.message)}", crash.text, signature)
+    return Match(exact, f"panic: {_headline(crash.message)}", crash.text, signature, crash=crash)
 
 
 def error_match(error: Diagnostic, exact: bool = True) -> Match:
     signature = _digest(_NOBODYS.fingerprint(_BARE_NAME.sub(r"\1 |", error.message)))
-    return Match(exact, f"Error: {error.summary}", error.text, signature, error)
+    return Match(exact, f"{error.severity.title()}: {error.summary}", error.text, signature, error)
 
 
 def _same_resource(reported: str, observed: str, vocabulary: Vocabulary) -> bool:
@@ -85,36 +98,77 @@ def _same_resource(reported: str, observed: str, vocabulary: Vocabulary) -> bool
     )
 
 
+def _same_instance(reported: str, observed: str, vocabulary: Vocabulary) -> bool:
+    """A key that the configuration lacks comes from the reporter's larger one."""
+    keys = zip(_KEY.findall(reported)[::-1], _KEY.findall(observed)[::-1], strict=False)
+    return all(
+        theirs == ours or not (theirs.isdigit() or vocabulary.has(theirs)) for theirs, ours in keys
+    )
+
+
 def _lacks_something_else(reported: str, error: Diagnostic) -> bool:
     """Any fragment has undeclared names, so such an error counts only for the reported name."""
     names = re.findall(r'"([^"]+)"', error.message) if shows_incomplete_config(error) else []
     return not all(contains(reported, name) for name in names[:2])
 
 
-def _error(symptom: ErrorSymptom, record: StepRecord, vocabulary: Vocabulary) -> Match | None:
+def same_particulars(
+    reported: str, address: str, error: Diagnostic, vocabulary: Vocabulary
+) -> bool:
+    """Whether two messages in the same words are about the same thing."""
+    if not _same_resource(address, error.address, vocabulary):
+        return False
+    # A defect strikes whichever instance comes first.
+    return is_defect(error) or (
+        _same_instance(address, error.address, vocabulary)
+        and not numbers_differ(reported, f"{error.summary}: {error.detail}")
+        and not _lacks_something_else(reported, error)
+    )
+
+
+def _diagnostic(
+    symptom: ErrorSymptom | WarningSymptom, found: list[Diagnostic], vocabulary: Vocabulary
+) -> Match | None:
     reported = f"{symptom.summary}: {symptom.detail}"
+    expected = symptom.expected if isinstance(symptom, ErrorSymptom) else ""
     # An error pasted as one line has its place and source mixed into the detail.
     flattened = re.search(r"\bline \d+", reported) is not None
     similar = None
-    for error in errors(record.output):
-        observed = error.text if flattened else f"error {error.message}"
+    for error in found:
+        observed = error.text if flattened else f"{error.severity} {error.message}"
         share = vocabulary.share(reported, observed)
-        as_expected = symptom.expected and vocabulary.share(symptom.expected, observed) == 1
-        if as_expected and vocabulary.share(symptom.expected, reported) < 1:
+        as_expected = expected and vocabulary.share(expected, observed) == 1
+        if as_expected and vocabulary.share(expected, reported) < 1:
             continue
-        same_subject = _same_resource(symptom.address, error.address, vocabulary)
-        if share == 1 and same_subject and not _lacks_something_else(reported, error):
+        if share == 1 and same_particulars(reported, symptom.address, error, vocabulary):
             return error_match(error)
         if share >= _SIMILAR_SHARE:
             similar = similar or error_match(error, exact=False)
+    return similar
+
+
+def _error(symptom: ErrorSymptom, record: StepRecord, vocabulary: Vocabulary) -> Match | None:
+    found = errors(record.output)
     # Some failures are a bare line, with none of the marks of an error.
-    if not similar and not symptom.summary and record.failed and not errors(record.output):
+    if not symptom.summary and record.failed and not found:
         unquoted = _without_source(record.output)
         if vocabulary.share(symptom.detail, unquoted) == 1:
-            return Match(
-                True, symptom.detail, tail(unquoted), _digest(_NOBODYS.fingerprint(reported))
-            )
-    return similar
+            signature = _digest(_NOBODYS.fingerprint(f": {symptom.detail}"))
+            return Match(True, symptom.detail, tail(unquoted), signature)
+    return _diagnostic(symptom, found, vocabulary)
+
+
+def warnings(output: str) -> list[Diagnostic]:
+    return [one for one in diagnostics(output) if one.severity == "warning"]
+
+
+def answer_to(query: QuerySymptom, record: StepRecord) -> Answer | None:
+    return next((a for a in record.answers if (a.of, a.jq) == (query.of, query.jq)), None)
+
+
+def _query(query: QuerySymptom, record: StepRecord) -> Match | None:
+    answer = answer_to(query, record)
+    return Match(True, f"{query.jq} holds", answer.shown) if answer and answer.holds else None
 
 
 def _crash(symptom: CrashSymptom, record: StepRecord, vocabulary: Vocabulary) -> Match | None:
@@ -142,6 +196,7 @@ def _is_reported_change(symptom: DiffSymptom, change: Change, vocabulary: Vocabu
     return (
         symptom.action in (None, change.action)
         and _same_resource(symptom.address, change.address, vocabulary)
+        and _same_instance(symptom.address, change.address, vocabulary)
         and 2 * shared >= len(set(symptom.attributes))
     )
 
@@ -157,7 +212,8 @@ def _diff(symptom: DiffSymptom, record: StepRecord, vocabulary: Vocabulary) -> M
         # An update in place is what a fix for an unwanted replacement looks like.
         planned = [change for change in planned if change.action in ("replace", "destroy")]
     for change in reported or planned:
-        return Match(bool(reported), f"plans to {change.action} {change.address}", change.text)
+        label = f"plans to {change.action} {change.address}"
+        return Match(bool(reported), label, change.text, change=change)
     return None
 
 
@@ -196,6 +252,18 @@ def _output(symptom: OutputSymptom, record: StepRecord) -> Match | None:
     return Match(True, label, "\n".join(shown) or tail(text))
 
 
+def _output_anywhere(
+    symptom: OutputSymptom, record: StepRecord, vocabulary: Vocabulary
+) -> Match | None:
+    """The reporter's folders are not ours."""
+    present = tuple(without_paths(text, vocabulary) for text in symptom.present)
+    if present == symptom.present:
+        return None
+    printed = record.replace(output=without_paths(record.output, vocabulary))
+    match = _output(symptom.replace(present=present), printed)
+    return match and replace(match, exact=False, but_for_paths=True)
+
+
 def find(symptom: Symptom, record: StepRecord, vocabulary: Vocabulary) -> Match | None:
     if isinstance(symptom, HangSymptom):
         if record.limit != "time" or not contains(plain(record.output), symptom.marker):
@@ -211,8 +279,12 @@ def find(symptom: Symptom, record: StepRecord, vocabulary: Vocabulary) -> Match 
         case DiffSymptom():
             return _diff(symptom, record, vocabulary)
         case OutputSymptom():
-            return _output(symptom, record)
-        case NoCheck() | WarningSymptom() | QuerySymptom():
+            return _output(symptom, record) or _output_anywhere(symptom, record, vocabulary)
+        case WarningSymptom():
+            return _diagnostic(symptom, warnings(record.output), vocabulary)
+        case QuerySymptom():
+            return _query(symptom, record)
+        case NoCheck():
             return None
         case _:
             assert_never(symptom)

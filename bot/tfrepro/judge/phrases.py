@@ -24,6 +24,8 @@ _FILE = re.compile(r"(?<![^\s|])[^\s|]{1,400}\.(?:tf|tofu|tfvars|hcl)\b[^\s|]*")
 _REQUEST_ID = re.compile(r"(?:request ?id|host ?id): ?\S*")
 _VOLATILE = re.compile(r"[\d/\\…]|xxx|\*\*\*|\.\.\.|^<.*>\W*$|redacted")
 _BREAK = re.compile(r"[,;:*|]|\.(?: |$)")
+_COUNT = re.compile(r"\b(?!line |port |pid )([a-z]+):? (\d{1,4})(?=[.,;)]?(?: ([a-z]*)|$))")
+_PATH = re.compile(r"(?<![\w./:-])(?:[A-Za-z]:)?(?:[/\\]+[\w.@-]+){2,}")
 
 
 def words(text: str) -> list[str]:
@@ -86,6 +88,25 @@ class Vocabulary:
 
     def fingerprint(self, message: str) -> str:
         return "; ".join(sorted({" ".join(phrase) for phrase in self.phrases(message)}))
+
+
+def _counts(message: str) -> dict[tuple[str, str], set[str]]:
+    """The plain numbers of a message, by the words on either side."""
+    found: dict[tuple[str, str], set[str]] = {}
+    for before, number, after in _COUNT.findall(one_line(message[:_MAX_MESSAGE]).lower()):
+        found.setdefault((before, after), set()).add(number)
+    return found
+
+
+def numbers_differ(reported: str, observed: str) -> bool:
+    """Whether the same sentence holds another exit status, length or count."""
+    ours = _counts(observed)
+    return any(theirs.isdisjoint(ours.get(at, theirs)) for at, theirs in _counts(reported).items())
+
+
+def without_paths(text: str, vocabulary: Vocabulary) -> str:
+    """Makes all absolute paths alike, but those that the repro itself spells out."""
+    return _PATH.sub(lambda path: path[0] if vocabulary.has(path[0]) else "PATH", text)
 
 
 def fills_lines(output: str, text: str) -> bool:

@@ -5,20 +5,21 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from tfrepro.judge import causes
+from tfrepro.judge.checks import Checks, deciding_lines, described, step_of, window_of
 from tfrepro.judge.matching import Match, crash_match, error_match, find, tail
-from tfrepro.judge.phrases import Vocabulary, contains
+from tfrepro.judge.phrases import contains
 from tfrepro.judge.taint import derived_from
 from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Reason, ReasonCode
-from tfrepro.model.steps import Command, Edit, Outside, Shell, Switch
+from tfrepro.model.steps import Command, Shell
 from tfrepro.model.symptoms import (
     CrashSymptom,
-    DiffSymptom,
     ErrorSymptom,
     HangSymptom,
     NoCheck,
     OutputSymptom,
+    Symptom,
 )
 from tfrepro.output.crashes import crash_in
 from tfrepro.output.diagnostics import Diagnostic, diagnostics, errors
@@ -30,10 +31,26 @@ _SAMPLE_CHARACTERS = 3000
 _LABEL_CHARACTERS = 200
 _TOTALS = re.compile(r"(?m)^(?:Plan: \d|No changes\.|Apply complete!|Destroy complete!|Success!).*")
 _NEVER_SILENT = ("init", "plan", "apply", "destroy")
+_UNMET = {
+    "must-fail": "had to fail, and succeeded",
+    "signal": "ended before its signal was due",
+    "during": "could not start before the step beside it had ended",
+}
 
 # A run that ends for one of these says nothing for or against the symptom.
 VOID: frozenset[ReasonCode] = frozenset(
-    {"needs-network", "emulator-gap", "time-limit", "output-limit", "lost-output", "repair-error"}
+    {
+        "needs-network",
+        "emulator-gap",
+        "time-limit",
+        "output-limit",
+        "lost-output",
+        "repair-error",
+        "our-doing",
+        "weak-check",
+        "step-unmet",
+        "unanswered",
+    }
 )
 
 
@@ -48,6 +65,11 @@ class Sighting:
     exit_status: int | None
     sample: str
     signature: str = ""
+    failed_check: str = ""
+    # What the sample was cut from.
+    match: Match | None = None
+    # Empty for a step that succeeded. For a crash, equal whatever errors come with it.
+    failure: str = ""
     # Exit statuses, summaries and planned actions; and apart from them, the errors' details.
     outline: str = ""
     details: str = ""
@@ -58,24 +80,11 @@ class Sighting:
 
 
 def symptom_step(repro: Repro) -> int:
-    """The step that a run has to get to: the one named, or else the last that runs anything."""
-    running = (n for n, step in enumerate(repro.steps, 1) if isinstance(step, Command | Shell))
-    return repro.symptom.step or max(running, default=0)
+    return step_of(repro, repro.symptom)
 
 
 def symptom_window(repro: Repro) -> range:
-    """The steps at which the symptom counts."""
-    symptom, step = repro.symptom, symptom_step(repro)
-    # `init` succeeds in any run, and a first plan holds changes in any.
-    succeeds = isinstance(symptom, OutputSymptom) and symptom.is_mere_success
-    if symptom.step is None and not (succeeds or isinstance(symptom, DiffSymptom)):
-        return range(1, len(repro.steps) + 1)
-    if not isinstance(symptom, ErrorSymptom | CrashSymptom):
-        return range(step, step + 1)
-    # The same files on the same versions may well fail one command earlier than was reported.
-    turns = [n for n, s in enumerate(repro.steps, 1) if isinstance(s, Edit | Switch | Outside)]
-    first = max((turn for turn in turns if turn < step), default=0) + 1
-    return range(first, min((turn for turn in turns if turn > step), default=len(repro.steps) + 1))
+    return window_of(repro, repro.symptom)
 
 
 class Judge:
@@ -87,9 +96,7 @@ class Judge:
         self._remote = remote
         self._step = symptom_step(repro)
         self._window = symptom_window(repro)
-        self._vocabulary = Vocabulary.of(
-            [*(text for _, text in repro.every_file()), *map(str, repro.steps)]
-        )
+        self._checks = Checks(repro)
         reported = repro.symptom.model_dump_json()
         self._invented = [text for note in repro.notes for text in note.invented if len(text) > 3]
         self._unreported = [text for text in self._invented if text not in reported]
@@ -117,32 +124,66 @@ class Judge:
                 return self._seen(record, reached, "needs-network", lack)
             if self._is_cut_short(record):
                 return self._seen(record, reached, "lost-output", self._name(record))
-        found = [
-            (record, match)
-            for record in observation.steps
-            if record.number in self._window
-            and (match := find(self._repro.symptom, record, self._vocabulary))
-        ]
+            if record.unmet:
+                return self._seen(
+                    record, False, "step-unmet", f"step {record.number} {_UNMET[record.unmet]}"
+                )
+        found = self._checks.matches(self._repro.symptom, observation)
         for record, match in found:
-            if match.exact and not (self._is_ours(match.error) or self._proves_nothing()):
-                return self._seen(record, True, None, match=match)
+            # Only the expected outcome can tell a wrong path from one that is merely ours.
+            same = match.exact or (match.but_for_paths and bool(self._repro.expected))
+            if same and not (self._is_ours(match.error) or self._proves_nothing()):
+                return self._with_symptom(observation, record, match)
         if last.limit:
             limit: ReasonCode = "time-limit" if last.limit == "time" else "output-limit"
             return self._seen(last, reached, limit, self._name(last))
         for record, match in found:
-            code: ReasonCode = "repair-error" if match.exact else "similar-error"
-            return self._seen(record, reached, code, match=match)
+            if match.exact or not self._checks.as_expected(observation):
+                code: ReasonCode = "repair-error" if match.exact else "similar-error"
+                return self._seen(record, reached, code, match=match)
         return self._without_symptom(observation, reached)
 
+    def _with_symptom(self, observation: Observation, record: StepRecord, match: Match) -> Sighting:
+        if failed := self._checks.first_failed(observation):
+            number = step_of(self._repro, failed)
+            seen = self._seen(
+                observation.step(number) or record, True, "partly-seen", described(failed)
+            )
+            return self._explained(seen, failed, observation)
+        if self._checks.as_expected(observation):
+            return self._seen(record, True, "weak-check", described(self._repro.symptom), match)
+        if cause := next((note for note in self._repro.notes if note.causes_symptom), None):
+            return self._seen(record, True, "our-doing", cause.text, match)
+        return self._seen(record, True, None, match=match)
+
     def _without_symptom(self, observation: Observation, reached: bool) -> Sighting:
-        record = observation.step(self._step) or observation.steps[-1]
-        # A report that names no step may fail at one that was allowed to.
-        failures = [r for r in observation.steps if r.failed and r.number in self._window]
-        record = record if record.failed else next(iter(failures), record)
-        if not record.failed:
-            return self._seen(record, reached, None)
+        failure = next(filter(self._is_unplanned_failure, observation.steps), None)
+        if failure and not (reached and self._checks.as_expected(observation)):
+            seen = self._failure(failure, reached)
+        else:
+            record = observation.step(self._step) or observation.steps[-1]
+            if why := self._checks.unanswered(observation):
+                seen = self._seen(record, reached, "unanswered", why)
+            elif self._repro.expected and not self._checks.as_expected(observation):
+                seen = self._seen(record, reached, "neither-outcome")
+            else:
+                seen = self._seen(record, reached, None)
+        return self._explained(seen, self._repro.symptom, observation) if reached else seen
+
+    def _is_unplanned_failure(self, record: StepRecord) -> bool:
+        step = self._repro.steps[record.number - 1]
+        if not record.failed or not (isinstance(step, Command | Shell) and step.goes_on_failure):
+            return record.failed
+        # The step was to fail, but with the reported error, and never with a crash.
+        symptom = self._repro.symptom
+        is_its_step = (
+            isinstance(symptom, ErrorSymptom | CrashSymptom) and symptom.step == record.number
+        )
+        return is_its_step or (record.number in self._window and bool(crash_in(record.output)))
+
+    def _failure(self, record: StepRecord, reached: bool) -> Sighting:
         if isinstance(self._repro.symptom, ErrorSymptom | CrashSymptom):
-            early = find(self._repro.symptom, record, self._vocabulary)
+            early = find(self._repro.symptom, record, self._checks.vocabulary)
             if early and early.exact:
                 return self._seen(record, reached, "early-symptom", self._name(record), early)
         found = errors(record.output)
@@ -155,6 +196,14 @@ class Judge:
             return self._seen(record, reached, "missing", wanted, error_match(broken))
         return self._seen(record, reached, "other-error" if reached else "setup-failed")
 
+    def _explained(self, seen: Sighting, check: Symptom, observation: Observation) -> Sighting:
+        """A miss names the check that failed, and shows the lines that decided it."""
+        record = observation.step(seen.step)
+        lines = deciding_lines(check, record) if record else []
+        parts = [line for line in lines if line not in seen.sample]
+        parts.insert(0 if record and record.failed else len(parts), seen.sample)
+        return replace(seen, failed_check=described(check), sample=_clipped("\n".join(parts)))
+
     def _is_cut_short(self, record: StepRecord) -> bool:
         if record.failed:
             return causes.lost_plugin(record.output)
@@ -162,8 +211,8 @@ class Judge:
         return not record.output.strip() and self._name(record) in self._never_silent
 
     def _is_ours(self, error: Diagnostic | None) -> bool:
-        # No value may make a provider break its contract, so such an error only echoes ours.
-        if error is None or error.summary.startswith("Provider produced"):
+        # No value may set off a defect, so such an error only echoes ours.
+        if error is None or causes.is_defect(error):
             return False
         if any(contains(error.snippet, invented) for invented in self._invented):
             return True
@@ -202,17 +251,31 @@ class Judge:
             label=label,
             step=record.number,
             exit_status=record.exit_status,
-            sample="\n".join(match.sample.splitlines()[:_SAMPLE_LINES])[:_SAMPLE_CHARACTERS],
+            sample=_clipped(match.sample),
             signature=match.signature,
+            match=match,
+            failure=_failure_of(record),
         )
 
     def _describe(self, record: StepRecord) -> tuple[str, str]:
-        steady = self._vocabulary.fingerprint
+        steady = self._checks.vocabulary.fingerprint
+        if record.failed and (crash := crash_in(record.output)):
+            # The errors round a provider's panic depend on which call notices it first.
+            return f"crash {crash_match(crash).signature}", ""
         found = diagnostics(record.output)
         outline = {f"{d.severity} {steady(d.summary)}" for d in found}
         outline |= {f"{c.action} {steady(c.address)}" for c in changes(record.output)}
         details = {steady(d.message) for d in found if d.severity == "error"}
         return f"{record.exit_status} {sorted(outline)}", str(sorted(details))
+
+
+def _clipped(sample: str) -> str:
+    return "\n".join(sample.splitlines()[:_SAMPLE_LINES])[:_SAMPLE_CHARACTERS]
+
+
+def _failure_of(record: StepRecord) -> str:
+    crash = crash_in(record.output) if record.failed else None
+    return crash_match(crash).signature if crash else "error" * record.failed
 
 
 def _ending(record: StepRecord) -> Match:

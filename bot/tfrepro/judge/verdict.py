@@ -1,18 +1,20 @@
 """What many runs say together."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from tfrepro.judge.causes import is_api_reply
-from tfrepro.judge.sighting import VOID
+from tfrepro.judge.causes import is_api_reply, lacks_server
+from tfrepro.judge.sighting import VOID, Sighting
 from tfrepro.judge.statistics import interval
 from tfrepro.judge.tally import Group
-from tfrepro.model.repro import Repro
+from tfrepro.model.repro import Note, Repro
 from tfrepro.model.result import Outcome, Reason, ReasonCode, Result, Verdict
 from tfrepro.model.symptoms import NoCheck
 
 _MAX_OUTCOMES = 8
 _FAILED: frozenset[ReasonCode] = frozenset({"other-error", "setup-failed"})
+_TELLING = ("clean", "other-error", "neither-outcome")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +25,10 @@ class Conditions:
     enough_runs: int
     # Stand-in and unstated versions, and emulators that only imitate.
     caveats: tuple[Reason, ...] = ()
+    # A provider needed a server, and nothing stood in for it.
+    unserved: bool = False
+    # The verdict on a report takes this many, so that it does not hang on how that is worded.
+    runs_to_deny: int = 0
 
 
 def unrun(repro: Repro) -> Result:
@@ -42,14 +48,52 @@ def counts_disagreement(repro: Repro) -> bool:
     return isinstance(repro.symptom, NoCheck) and (repro.intermittent or not repro.symptom.quote)
 
 
+def _is_reworded(other: Sighting, hit: Sighting) -> bool:
+    """Whether a run failed as a hit did, only in other words."""
+    if not other.failure or (other.step, other.failure) != (hit.step, hit.failure):
+        return False
+    return other.failure != "error" or other.kind == "similar-error"
+
+
 def with_hits_marked(repro: Repro, groups: Sequence[Group]) -> list[Group]:
-    """Where disagreement is the symptom, every outcome but the commonest is a hit."""
+    """One failure in two wordings is a hit in both. Where disagreement is the symptom, so is
+    every outcome but the commonest."""
     valid = [group for group in groups if group.sighting.kind not in VOID]
-    rarer = valid[1:] if counts_disagreement(repro) else []
+    hits = [group.sighting for group in valid if group.sighting.hit]
+    more = [g for g in valid if any(_is_reworded(g.sighting, hit) for hit in hits)]
+    if counts_disagreement(repro) and not any(note.causes_symptom for note in repro.notes):
+        more = valid[1:]
     return [
-        Group(replace(g.sighting, hit=True, reached=True), g.count) if g in rarer else g
+        Group(replace(g.sighting, hit=True, reached=True), g.count) if g in more else g
         for g in groups
     ]
+
+
+def disowned(result: Result, causes: Sequence[Note]) -> Result:
+    """A result whose hits turned out to be our own doing."""
+    return result.replace(
+        verdict=Verdict.INCONCLUSIVE,
+        hits=0,
+        misses=0,
+        interval=None,
+        reasons=_owning_up(causes),
+        outcomes=tuple(outcome.replace(hit=False) for outcome in result.outcomes),
+        repro=result.repro.noted(*causes),
+    )
+
+
+def _owning_up(causes: Sequence[Note]) -> list[Reason]:
+    reasons = [Reason(code="our-doing", subject=note.text) for note in causes]
+    reasons += [Reason(code="missing", subject=note.asks) for note in causes if note.asks]
+    return list(dict.fromkeys(reasons))
+
+
+def _lacked_server(sighting: Sighting, conditions: Conditions) -> bool:
+    error = sighting.match.error if sighting.match else None
+    if not conditions.unserved or not error:
+        return False
+    # An error at one argument is about the configuration. Any other may be the provider's call.
+    return lacks_server(error) or not re.match(r"\s*[\w-]+\s*=", error.snippet)
 
 
 def _without_hits(
@@ -58,13 +102,18 @@ def _without_hits(
     reasons = [group.sighting.reason for group in groups if group.sighting.reason]
     codes = {reason.code for reason in reasons}
     clean = sum(group.count for group in groups if group.sighting.kind == "clean")
+    if "our-doing" in codes:
+        return Verdict.INCONCLUSIVE, _owning_up([n for n in repro.notes if n.causes_symptom])
     asked = [Reason(code="missing", subject=note.asks) for note in repro.notes if note.asks]
     if asked or (not clean and "missing" in codes):
         return Verdict.NEEDS_INFO, asked or reasons
     if not clean and codes & {"needs-network", "emulator-gap"}:
         return Verdict.UNSUPPORTED, reasons
 
-    doubts = [Reason(code="doubt", subject=note.text) for note in repro.notes if note.doubt]
+    # Steps of our choosing have done their work once they have shown the expected outcome.
+    settled = ("ladder",) if repro.expected and not codes else ()
+    notes = [note for note in repro.notes if note.doubt and note.rule not in settled]
+    doubts = [Reason(code="doubt", subject=note.text) for note in notes]
     if isinstance(repro.symptom, NoCheck):
         doubts.insert(0, Reason(code="no-check", subject=repro.symptom.quote[:300]))
     said = [*reasons, *doubts, *conditions.caveats]
@@ -73,14 +122,17 @@ def _without_hits(
         # The other failure has to be the report's own, and the symptom something that it is not.
         maybe_ours = (
             isinstance(repro.symptom, NoCheck)
-            or any(note.doubt and note.kind != "read" for note in repro.notes)
+            or any(note.kind != "read" for note in notes)
             or not caveats.isdisjoint({"stand-in", "unstated-version"})
+            or any(_lacked_server(group.sighting, conditions) for group in groups)
             or ("emulated" in caveats and any(is_api_reply(g.sighting.sample) for g in groups))
         )
         differs = codes <= _FAILED and not maybe_ours
         return Verdict.DIFFERENT_FAILURE if differs else Verdict.INCONCLUSIVE, said
     if clean < conditions.enough_runs:
         said.append(Reason(code="too-few-runs", subject=str(conditions.enough_runs)))
+    elif clean < conditions.runs_to_deny:
+        said.append(Reason(code="may-be-rare", subject=str(conditions.runs_to_deny)))
     return Verdict.INCONCLUSIVE if said else Verdict.NOT_REPRODUCED, said
 
 
@@ -94,6 +146,7 @@ def _outcome(group: Group) -> Outcome:
         exit_status=seen.exit_status,
         sample=seen.sample,
         signature=seen.signature,
+        failed_check="" if seen.hit else seen.failed_check,
     )
 
 
@@ -115,7 +168,7 @@ def conclude(repro: Repro, groups: Sequence[Group], conditions: Conditions) -> R
     runs = sum(group.count for group in groups)
     reached = [group for group in groups if group.sighting.reached]
     checked = counts_disagreement(repro) or not isinstance(repro.symptom, NoCheck)
-    telling = [g for g in reached if checked and g.sighting.kind in ("clean", "other-error")]
+    telling = [g for g in reached if checked and g.sighting.kind in _TELLING]
     ranked = sorted(groups, key=lambda group: not group.sighting.hit)
     return Result(
         verdict=verdict,
@@ -137,6 +190,6 @@ def is_clear_of_symptom(result: Result) -> bool:
 
     Guesses and stand-ins do not matter here, since they are the same for every build.
     """
-    unsure = {"too-few-runs", "other-error"}
+    unsure = {"too-few-runs", "other-error", "neither-outcome"}
     clean = result.runs > 0 and result.misses == result.runs and not result.hits
     return clean and not any(reason.code in unsure for reason in result.reasons)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
+from tfrepro.model.testimony import Testimony
 from tfrepro.model.value import Value
 from tfrepro.model.versions import Pins, ProviderName
 
@@ -26,6 +27,8 @@ class Request(Value):
     # Repair the repro, try its variants and run its control. Strategies that start from a
     # result's repro turn this off, so that every version runs the same files.
     explore: bool = True
+    # The report that the repro claims to reproduce. With none, a maintainer vouches for it.
+    testimony: Annotated[Testimony | None, Field(exclude=True, repr=False)] = None
 
     @property
     def is_as_reported(self) -> bool:

@@ -43,6 +43,13 @@ ReasonCode = Literal[
     "void-runs",
     "lost-output",
     "control-hit",
+    "our-doing",
+    "weak-check",
+    "partly-seen",
+    "neither-outcome",
+    "unanswered",
+    "step-unmet",
+    "may-be-rare",
 ]
 
 
@@ -80,6 +87,8 @@ class Outcome(Value):
     sample: str
     # Equal for the same crash or error, also across repros. Empty for other outcomes.
     signature: str = ""
+    # For a miss, what was looked for and not found. The sample then has the lines that decided it.
+    failed_check: str = ""
 
 
 class Comparison(Value):

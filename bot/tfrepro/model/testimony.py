@@ -3,6 +3,8 @@
 from tfrepro.model.repro import Repro
 from tfrepro.model.value import Value
 
+ELIDED = "/*elided*/"
+
 
 class Testimony(Value):
     """The reporter's text, sorted by its shape and its heading. Nothing in it is interpreted."""
@@ -19,6 +21,10 @@ class Testimony(Value):
     versions: str = ""
     # The rules' reading, before any repair.
     read: Repro = Repro()
+    # The files of that reading and of each rival, made to parse, with `ELIDED` at each gap.
+    configurations: tuple[dict[str, str], ...] = ()
+    # It is no report, but a folder that a maintainer answers for.
+    vouched: bool = False
 
     @property
     def text(self) -> str:

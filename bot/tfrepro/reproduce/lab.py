@@ -9,6 +9,7 @@ from tfrepro.fetch.modules import vendor_modules
 from tfrepro.judge.sighting import symptom_step
 from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE
 from tfrepro.judge.verdict import unrun
+from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Reason, Result, Verdict
@@ -30,7 +31,9 @@ def expecting(repro: Repro, text: str) -> Repro:
     if not text.strip("* \t\n"):
         raise BadInput("the text to expect is empty")
     note = Note(kind="read", rule="expect", text=f"Looked for the text that was asked for: {text}")
-    asked = repro.replace(symptom=OutputSymptom(present=(f"*{text}*",), quote=text)).noted(note)
+    symptom = OutputSymptom(present=(f"*{text}*",), quote=text)
+    notes = [*(earlier for earlier in repro.notes if not earlier.causes_symptom), note]
+    asked = repro.replace(symptom=symptom, also=(), expected=(), notes=tuple(dict.fromkeys(notes)))
     # No reader has seen this text, and it may be about what we replace.
     involves = dict.fromkeys((*repro.involves, *with_topics(asked).involves))
     return asked.replace(involves=tuple(involves))
@@ -63,24 +66,54 @@ class Lab:
         return result.replace(seconds=round(time.monotonic() - started, 2))
 
     def _explore(self, repro: Repro, request: Request) -> Result:
-        result = self._try(repro, request)
+        result = self._audited(repro, request)
         for number, variant in enumerate(repro.variants[:MAX_VARIANTS], 2):
             if result.hits:
                 break
             text = f"Ran configuration {number} of the report, as the first showed no hit"
             rival = repro.replace(files=repro.files | variant, variants=())
-            other = self._try(rival.noted(Note(kind="guess", rule="variant", text=text)), request)
+            other = self._audited(
+                rival.noted(Note(kind="guess", rule="variant", text=text)), request
+            )
             if other.hits or result.verdict == Verdict.NOT_REPRODUCED != other.verdict:
                 result = other
         if request.is_as_reported and result.hits:
             return self._with_control(result, request)
         return result
 
+    def _audited(self, repro: Repro, request: Request) -> Result:
+        """Run it, and keep only the hits that are not our own doing."""
+        draft = repro if repro.missing else vendor_modules(repro, self.settings)
+        result, seen = self._observed(draft, request)
+        is_repaired = (result.repro.files, result.repro.steps) != (draft.files, draft.steps)
+        if not seen or not (request.testimony or is_repaired):
+            return result
+        from tfrepro.reproduce.auditor import Auditor
+        from tfrepro.reproduce.testimony import vouched_for
+
+        testimony = request.testimony or vouched_for(draft)
+        # A module that the reporter calls is theirs.
+        own = dict(repro.every_file())
+        fetched = [text for path, text in draft.every_file() if path not in own]
+        testimony = testimony.replace(code=(*testimony.code, *fetched))
+        return Auditor(self._observed, testimony, request).checked(result, seen)
+
+    def _observed(self, repro: Repro, request: Request) -> tuple[Result, Observation | None]:
+        """With the first run that hit, or else the first of all."""
+        kept: dict[bool, Observation] = {}
+
+        def hear(observation: Observation, hit: bool) -> None:
+            kept.setdefault(hit, observation)
+
+        with self.watcher.overheard(hear):
+            result = self._try(repro, request)
+        return result, kept.get(True) or kept.get(False)
+
     def _try(self, repro: Repro, request: Request) -> Result:
         """Run it, first mending what Terraform objects to if that is allowed."""
         if not repro.missing and not symptom_step(repro):
             repro = repro.replace(missing=("a step that runs a command",))
-        if not repro.missing:
+        if not repro.missing and not repro.unavailable:
             repro = vendor_modules(repro, self.settings)
         rounds = MAX_REPAIR_ROUNDS if request.explore else 0
         deadline = None

@@ -50,6 +50,8 @@ class Quota:
     # None for exactly `runs` runs.
     deadline: float | None
     enough_hits: int | None = None
+    # Runs that have all been alike stop here, unless they have all been clean.
+    usual: int | None = None
 
     def has_room_for(self, runs: int, seconds: float) -> bool:
         """Whether it may take that many runs, and that much time."""
@@ -89,9 +91,14 @@ class Series:
             return False
         if begun >= runs_to_rule_out(STEADY_RATE) and tally.kinds.keys() == {"setup-failed"}:
             return False
+        if quota.usual and begun >= quota.usual and not self._is_clean() and not self._is_mixed():
+            return False
         if begun >= _RUNS_FOR_A_RATE and self._is_mixed():
             return False
         return begun < MIN_RUNS or time.monotonic() + self._pace < quota.deadline
+
+    def _is_clean(self) -> bool:
+        return self.tally.kinds.keys() <= {"clean", "lost-output"}
 
     def _is_mixed(self) -> bool:
         groups = with_hits_marked(self._repro, self.tally.groups())

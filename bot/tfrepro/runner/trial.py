@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from tfrepro.emulators.choice import is_remote
+from tfrepro.emulators.choice import is_remote, is_unserved
 from tfrepro.emulators.needs import calls_an_api
 from tfrepro.emulators.server import with_servers
 from tfrepro.judge.sighting import Judge, symptom_step
@@ -38,6 +38,7 @@ class Trial:
         self._hosts = private_hosts(repro).values()
         providers = [program.name for program in staging.at_symptom.programs[1:]]
         self._pool = resources.pool_for(repro, providers)
+        self._unserved = is_unserved(repro, providers)
         self._runs = request.runs or resources.settings.runs
         self._workers = min(
             resources.workers(staging.at_symptom, self._pool), self._runs or 1 << 30
@@ -95,8 +96,10 @@ class Trial:
         aim = runs_to_rule_out(
             request.rate or (INTERMITTENT_RATE if repro.intermittent else STEADY_RATE)
         )
+        thorough = aim if request.rate else runs_to_rule_out(INTERMITTENT_RATE)
         quota = Quota(
-            runs=self._runs or max(aim, MIN_RUNS),
+            runs=self._runs or max(thorough, MIN_RUNS),
+            usual=max(aim, MIN_RUNS),
             deadline=None if self._runs else deadline,
             enough_hits=request.enough_hits,
         )
@@ -117,7 +120,12 @@ class Trial:
             for program in self._staging.unstated
         ]
         enough = aim if request.rate or repro.intermittent else MIN_RUNS
-        conditions = Conditions(enough_runs=enough, caveats=tuple(caveats))
+        conditions = Conditions(
+            enough_runs=enough,
+            caveats=tuple(caveats),
+            unserved=self._unserved,
+            runs_to_deny=thorough if request.testimony and not request.testimony.vouched else 0,
+        )
         cli, *providers = self._staging.at_symptom.programs
         return conclude(repro, series.tally.groups(), conditions).replace(
             tool=cli.name,

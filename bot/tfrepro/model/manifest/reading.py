@@ -167,7 +167,12 @@ def _read(manifest: str, files: Contents) -> Repro:
         text = f"Left out {left}: {', '.join(folder.skipped)}"
         repro = repro.noted(Note(kind="repair", rule="skipped-files", text=text, doubt=True))
     if not (repro.steps or repro.missing or repro.unavailable):
-        note = Note(kind="guess", rule="ladder", text=f"No steps given: ran {', '.join(_LADDER)}")
+        note = Note(
+            kind="guess",
+            rule="ladder",
+            text=f"No steps given: ran {', '.join(_LADDER)}",
+            doubt=True,
+        )
         repro = repro.replace(steps=[Command(args=(name,)) for name in _LADDER]).noted(note)
     if slip := next(slips(repro), None):
         raise ValueError(slip)

@@ -1,0 +1,123 @@
+"""Decides from the text alone what it can, and leaves the rest to experiments."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tfrepro.judge import causes
+from tfrepro.judge.evidence.cause import Cause
+from tfrepro.judge.evidence.claims import claims
+from tfrepro.judge.evidence.departures import Departure, Origins
+from tfrepro.judge.evidence.hit import Hit
+from tfrepro.judge.evidence.statements import Statement, statements
+from tfrepro.judge.evidence.steps import StepDeparture, StepOrigins
+from tfrepro.judge.evidence.surroundings import surroundings
+from tfrepro.judge.evidence.variations import OwnFile, Part
+from tfrepro.judge.phrases import words
+from tfrepro.model.testimony import Testimony
+
+# So many words in a row do not get into our text and the symptom by chance.
+_ECHO_WORDS = 4
+# Their results differ from one run or one plan to the next.
+_IMPURE = ("timestamp", "plantimestamp", "uuid", "bcrypt")
+_PRINTS = re.compile(r"provisioner|error_message|data\.external|output\.")
+_DECLARATIONS = ("type", "description", "sensitive", "nullable")
+
+
+@dataclass(frozen=True)
+class Audit:
+    # If there are any, the hit is ours.
+    causes: tuple[Cause, ...]
+    # The hit has to stay when these are taken out, or else given other values.
+    suspects: tuple[Part, ...] = ()
+
+
+def cause_of(part: Part) -> Cause:
+    return Cause(str(part), part.wanted)
+
+
+def _echoes(text: str, hit: Hit) -> bool:
+    """Whether a text of ours holds the very words of the symptom."""
+    said = words(
+        hit.error.message if hit.error else hit.match.crash.message if hit.match.crash else ""
+    )
+    ours = f" {' '.join(words(text))} "
+    runs = (said[at : at + _ECHO_WORDS] for at in range(len(said) - _ECHO_WORDS + 1))
+    return any(f" {' '.join(run)} " in ours for run in runs if all(map(str.isalpha, run)))
+
+
+def _text_of(part: Part, hit: Hit) -> str:
+    if isinstance(part, OwnFile):
+        return "\n".join(text for path, text in hit.repro.every_file() if path == part.path)
+    if isinstance(part, StepDeparture):
+        return str(hit.repro.steps[part.number - 1])
+    is_written = part.statement.value and part.kind not in ("omitted", "elided")
+    return part.statement.text if is_written else ""
+
+
+def _speaks(part: Part) -> bool:
+    if isinstance(part, Departure):
+        return part.kind in ("added", "changed") and bool(
+            _PRINTS.search(" ".join(part.statement.trail))
+        )
+    return isinstance(part, StepDeparture) and part.speaks
+
+
+def _is_gap_in_subject(gap: Statement, hit: Hit) -> bool:
+    """Whether what was elided or omitted would have had a say in the symptom."""
+    trails = {statement.trail for statement in (*hit.sources, *hit.changing)}
+    if hit.error and causes.shows_incomplete_config(hit.error):
+        return True
+    if gap.value:
+        return gap.trail in trails or (hit.block is not None and hit.names(gap))
+    if hit.block and gap.trail == hit.block.trail:
+        # An error that repeats one of the reporter's own values is about that.
+        return not any(map(hit.quotes, hit.sources))
+    if hit.is_value:
+        return not hit.sources or gap.trail in trails
+    return gap.trail in trails and not hit.block and gap.name == "variable"
+
+
+def _decides(departure: Departure, hit: Hit) -> bool:
+    statement = departure.statement
+    if departure.kind == "elided":
+        return _is_gap_in_subject(statement, hit)
+    if departure.kind == "omitted":
+        return bool(
+            hit.block and statement.top.trail == hit.block.top.trail and hit.names(statement)
+        )
+    if any(statement.key == changing.key for changing in hit.changing):
+        # Healthy Terraform plans an update of whatever is changed.
+        updates = hit.match.change is not None and hit.match.change.action == "update"
+        is_edit = not any(
+            statement.key == first.key for first in statements(hit.repro.files.items())
+        )
+        return (updates and is_edit) or any(name in _IMPURE for name, _ in statement.calls)
+    if not statement.value or statement.name in _DECLARATIONS:
+        return False
+    return any(statement.key == source.key for source in hit.sources)
+
+
+def _read_files(hit: Hit, files: list[OwnFile]) -> Iterator[OwnFile]:
+    code = "\n".join(statement.text for statement in hit.sources if statement.value)
+    return (file for file in files if file.path.rpartition("/")[2] in code)
+
+
+def audit(hit: Hit, testimony: Testimony, *, chosen: bool, emulated: bool) -> Audit:
+    """A symptom that a maintainer has `chosen` need not be the report's."""
+    origins = Origins(hit.repro, testimony, told_values=not hit.is_value)
+    steps = StepOrigins(hit.repro, testimony)
+    departures, files = origins.departures(), list(map(OwnFile, origins.own_files()))
+    parts: list[Part] = [*departures, *files, *steps.departures()]
+
+    found = [] if testimony.vouched or chosen else list(claims(hit, testimony))
+    found += steps.of_hit(hit)
+    found += [cause_of(part) for part in parts if _echoes(_text_of(part, hit), hit)]
+    if hit.proves_itself:
+        return Audit(tuple(found), tuple(filter(_speaks, parts)))
+    found += [cause_of(departure) for departure in departures if _decides(departure, hit)]
+    found += map(cause_of, _read_files(hit, files))
+    if not testimony.vouched:
+        found += surroundings(hit, testimony, emulated=emulated)
+    suspects = (p for p in parts if not (isinstance(p, Departure) and p.kind == "elided"))
+    return Audit(tuple(dict.fromkeys(found)), tuple(suspects))

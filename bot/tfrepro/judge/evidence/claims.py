@@ -1,0 +1,173 @@
+"""Whether what a run showed is what the reporter says they saw. A draft's checks are not asked."""
+
+import re
+from collections.abc import Iterator
+
+from tfrepro.judge.checks import Checks, described
+from tfrepro.judge.evidence.cause import Cause
+from tfrepro.judge.evidence.hit import Hit
+from tfrepro.judge.evidence.statements import spelling
+from tfrepro.judge.matching import find, same_particulars
+from tfrepro.judge.phrases import Vocabulary, contains, fills_lines, words
+from tfrepro.model.steps import Shell
+from tfrepro.model.symptoms import (
+    CrashSymptom,
+    DiffSymptom,
+    ErrorSymptom,
+    NoCheck,
+    OutputSymptom,
+    QuerySymptom,
+    Symptom,
+)
+from tfrepro.model.testimony import Testimony
+from tfrepro.output.crashes import crash_in
+from tfrepro.output.diagnostics import errors
+from tfrepro.output.plans import changes
+from tfrepro.output.text import plain
+
+# Of an observed error's words, the share that has to be in a paste which matches it no better.
+_PASTED_SHARE = 0.9
+_SHORTEST_WORD = 4
+_IN_ANY_REPORT = frozenset(
+    """
+    terraform opentofu provider resource error with this that from have value apply plan
+    """.split()  # noqa: SIM905
+)
+_WANTED = "the output itself, pasted as text"
+
+
+def _pasted(testimony: Testimony) -> Iterator[Symptom]:
+    """All that the report shows in a form which Terraform prints."""
+    for text in (*testimony.printed, testimony.prose):
+        if (crash := crash_in(text)) and (crash.message or crash.frames):
+            yield CrashSymptom(message=crash.message, frames=crash.frames, origin=crash.origin)
+        for error in errors(text) if text != testimony.prose else ():
+            yield ErrorSymptom(summary=error.summary, detail=error.detail, address=error.address)
+        for change in changes(text):
+            if change.action != "create":
+                yield DiffSymptom(
+                    address=change.address, action=change.action, attributes=change.attributes
+                )
+
+
+def _lines(hit: Hit) -> list[str]:
+    """The whole lines in which a check's texts were found."""
+    symptom = hit.repro.symptom
+    if not (isinstance(symptom, OutputSymptom) and symptom.present and hit.is_value):
+        return []
+    return [line.strip(" +~") for line in hit.match.sample.splitlines() if line.strip()]
+
+
+def _is_pasted(hit: Hit, testimony: Testimony, vocabulary: Vocabulary) -> bool:
+    """For a paste that is too mangled to be a check, and yet holds all that was observed."""
+    printed = plain("\n".join(testimony.printed))
+    if error := hit.error:
+        share = max(
+            vocabulary.share(text, printed)
+            for text in (error.message, error.detail or error.message)
+            if len(words(text)) > 4 or text == error.message
+        )
+        return share >= _PASTED_SHARE and same_particulars(printed, "", error, vocabulary)
+    return bool(lines := _lines(hit)) and all(fills_lines(printed, line) for line in lines)
+
+
+def _telling_words(text: str) -> set[str]:
+    found = words(text.replace("_", " "))
+    return {
+        word[:5] for word in found if len(word) >= _SHORTEST_WORD and word not in _IN_ANY_REPORT
+    }
+
+
+def _query_fault(hit: Hit, query: QuerySymptom, testimony: Testimony) -> str | None:
+    if not hit.repro.expected:
+        return "a query with no check of the expected outcome beside it"
+    if not re.search(r"\.\w|\.\[", query.jq):
+        return "a query that does not look at its document"
+    account, expected = spelling(testimony.prose), spelling(" ".join(testimony.expected))
+    for compared in re.findall(r'==\s*("[^"]*"|[\d.]+)', query.jq):
+        value, code = spelling(compared), spelling(" ".join(testimony.code))
+        if value in expected and value not in account and value not in code:
+            return f"a query for {compared}, which is what the reporter expected"
+    return None
+
+
+def _told_fault(hit: Hit, testimony: Testimony) -> str | None:
+    """Only a reader can tie words to output, so this asks no more than that they meet."""
+    symptom = hit.repro.symptom
+    if isinstance(symptom, QuerySymptom):
+        return _query_fault(hit, symptom, testimony)
+    if isinstance(symptom, OutputSymptom) and hit.is_value:
+        written_in = isinstance(hit.step, Shell) and any(
+            t in hit.step.script for t in symptom.present
+        )
+        told = all(
+            spelling(text.replace("*", " ")) in spelling(testimony.prose)
+            for text in symptom.present
+        )
+        status = symptom.exit_status is not None and contains(
+            testimony.prose, str(symptom.exit_status)
+        )
+        if written_in or not ((told and symptom.present) or status or hit.repro.expected):
+            return f"a check for {described(symptom)}, which the report does not tell of"
+        return None
+    if hit.match.crash:
+        return (
+            None
+            if re.search("(?i)panic|crash", testimony.text)
+            else "a crash, of which the report says nothing"
+        )
+    observed = hit.error.message if hit.error else hit.match.change.text if hit.match.change else ""
+    account = _telling_words(" ".join((testimony.prose, *testimony.printed, *testimony.expected)))
+    if observed and account.isdisjoint(_telling_words(observed)):
+        return f"a check for {described(symptom)}, which the report does not tell of"
+    return None
+
+
+def _passes_expected(hit: Hit, testimony: Testimony) -> bool:
+    symptom, lines = hit.repro.symptom, _lines(hit)
+    if not lines or not isinstance(symptom, OutputSymptom) or hit.repro.also:
+        return False
+    asks_more = symptom.absent or symptom.exit_status or symptom.in_order
+    expected = plain("\n".join(testimony.expected))
+    return not asks_more and all(fills_lines(expected, line) for line in lines)
+
+
+def _shown(testimony: Testimony) -> list[Symptom]:
+    """What is pasted of the gravest kind: a crash comes with errors, and an error with a plan."""
+    pasted, read = list(_pasted(testimony)), testimony.read.symptom
+    kinds = (CrashSymptom, ErrorSymptom, DiffSymptom)
+    gravest = next(filter(None, ([s for s in pasted if isinstance(s, k)] for k in kinds)), [])
+    printed = spelling(plain("\n".join(testimony.printed)))
+    is_pasted = read.quote and spelling(plain(read.quote)) in printed
+    return [*gravest, read] if is_pasted and not isinstance(read, NoCheck) else [*gravest]
+
+
+def _is_shown(hit: Hit, shown: list[Symptom], testimony: Testimony) -> bool:
+    vocabulary = Checks(hit.repro).vocabulary
+    steps = {hit.record.number, *(check.step for check in hit.repro.also)}
+    records = [record for record in hit.observation.steps if record.number in steps]
+    matches = (find(symptom, record, vocabulary) for symptom in shown for record in records)
+    if any(match and (match.exact or match.but_for_paths) for match in matches):
+        return True
+    has_crash = any(isinstance(symptom, CrashSymptom) for symptom in shown)
+    return not has_crash and _is_pasted(hit, testimony, vocabulary)
+
+
+def claims(hit: Hit, testimony: Testimony) -> Iterator[Cause]:
+    symptom, read = hit.repro.symptom, testimony.read.symptom
+    said = spelling(testimony.text)
+    quotes = [check.quote for check in hit.repro.checks if check.quote != read.quote]
+    if _passes_expected(hit, testimony):
+        yield Cause("a check that the expected outcome passes too", _WANTED)
+    elif symptom.replace(step=None) == read.replace(step=None):
+        return
+    elif unsaid := [quote for quote in quotes if quote and spelling(quote) not in said]:
+        yield Cause(f"a check for “{unsaid[0][:80]}”, which is not in the report")
+    elif _is_shown(hit, shown := _shown(testimony), testimony):
+        return
+    elif shown:
+        yield Cause(
+            f"a check for {described(symptom)}, while the report shows {described(shown[0])}"
+        )
+    elif fault := _told_fault(hit, testimony):
+        yield Cause(fault, _WANTED)

@@ -1,0 +1,177 @@
+"""Where a repro's files are not the reporter's. Whoever drafted it is not asked."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Literal
+
+from tfrepro.hcl.syntax import text_of
+from tfrepro.judge.evidence.statements import (
+    HCL_SUFFIXES,
+    Statement,
+    spelling,
+    statements,
+    tokens,
+)
+from tfrepro.judge.phrases import words
+from tfrepro.model.repro import Repro
+from tfrepro.model.steps import Edit
+from tfrepro.model.testimony import ELIDED, Testimony
+
+_A_REFERENCE = re.compile(r'(?:(?:jsonencode|nonsensitive)\()?[a-z][\w.*\-\[\]"]*\)?')
+# These choose the programs and where the state is kept, which the result states anyway.
+_SETUP = ("terraform",)
+
+
+@dataclass(frozen=True, eq=False)
+class Departure:
+    """One part of a repro that is ours, or one of the reporter's that it lacks."""
+
+    # `told` is a change of ours to something that the reporter says they changed.
+    kind: Literal["added", "changed", "told", "omitted", "elided"]
+    statement: Statement
+    # What a changed statement was.
+    theirs: Statement | None = None
+
+    def __str__(self) -> str:
+        name = f"`{self.statement.address}`"
+        return {
+            "added": f"{name}, which the report does not give",
+            "changed": f"our change to {name}",
+            "told": f"the value that we chose for {name}",
+            "omitted": f"leaving out the report's {name}",
+            "elided": f"the part of {name} that the report leaves out",
+        }[self.kind]
+
+    @property
+    def wanted(self) -> str:
+        name = f"`{self.statement.address}`"
+        return f"{name} in full" if self.kind == "elided" else f"{name}, as it really is"
+
+
+class Origins:
+    """Compares a repro's files with what the reporter wrote.
+
+    A value that is only told in prose counts as theirs if `told_values`. That is never so where
+    the symptom is itself a value, which could then simply be written in.
+    """
+
+    def __init__(self, repro: Repro, testimony: Testimony, *, told_values: bool) -> None:
+        self._repro = repro
+        self._testimony = testimony
+        self._told_values = told_values
+        # What is made behind Terraform's back is only a setting for the reporter's own code.
+        layers = (repro.files, *(step.files for step in repro.steps if isinstance(step, Edit)))
+        self._files = list(dict.fromkeys(file for files in layers for file in files.items()))
+        self._ours = statements(self._files)
+        self._trails = {statement.trail for statement in self._ours}
+        rivals = [statements(files.items()) for files in testimony.configurations]
+        self._shown = min(
+            rivals, key=lambda one: len({s.trail for s in one} ^ self._trails), default=[]
+        )
+        texts = [text for files in testimony.configurations for text in files.values()]
+        self._code = " ".join(map(tokens, (*testimony.code, *texts)))
+        self._prose = spelling(testimony.prose)
+        pasted = [
+            *self._shown,
+            *chain(*rivals),
+            *statements(("pasted.tf", t) for t in testimony.code),
+        ]
+        self._keys = {statement.key for statement in pasted}
+        self._by_trail = {statement.trail: statement for statement in reversed(pasted)}
+        self._loose = " ".join(tokens(s.text) for s in pasted if s.value and not s.parent)
+
+    def _is_their_block(self, block: Statement) -> bool:
+        """One that we had to write is theirs if it holds their arguments, or they name its type."""
+        if block.name in ("variable", "locals"):
+            return True
+        kind = block.trail[-1].split(".")[:2]
+        if block.name in ("resource", "data"):
+            if any(s.trail[0].split(".")[:2] == kind for s in self._shown):
+                return False
+            if not self._shown and spelling(kind[-1]) in self._prose:
+                return True
+        return any(s.parent is block and self._is_theirs(s) for s in self._ours)
+
+    def _is_theirs(self, statement: Statement) -> bool:
+        # A module that was fetched is called by another address.
+        is_address = statement.top.name == "module" and statement.name in ("source", "version")
+        if statement.key in self._keys or statement.top.name in _SETUP or is_address:
+            return True
+        if statement.value is None:
+            return self._is_their_block(statement)
+        value = text_of(statement.value)
+        name = statement.handle[4:] if statement.name == "default" else statement.name
+        assignment = tokens(f"{name} = {value}")
+        if assignment in self._loose or (assignment in self._prose and self._is_input(statement)):
+            return True
+        if statement.trail in self._by_trail:
+            return False
+        if statement.top.name == "output" and _A_REFERENCE.fullmatch(value):
+            return bool(statement.references)
+        in_their_block = statement.top.trail in self._by_trail and statement.name != "default"
+        return (not in_their_block and assignment in self._code) or self._is_told(statement)
+
+    def _is_input(self, statement: Statement) -> bool:
+        return self._told_values or statement.top.name not in ("output", "locals")
+
+    def _is_told(self, statement: Statement) -> bool:
+        value = tokens(text_of(statement.value)) if statement.value else ""
+        return self._told_values and len(value) > 6 and value in self._prose
+
+    def _is_told_edit(self, statement: Statement) -> bool:
+        """Whether a step changes it, and the reporter speaks of it."""
+        if any(statement.key == first.key for first in self._initial):
+            return False
+        if any(statement.key == read.key for read in statements(self._testimony.read.every_file())):
+            return True
+        named = {word for word in re.split(r"[_.-]", statement.address.lower()) if len(word) > 3}
+        own = named & set(re.split(r"[_-]", statement.name.lower())) or named
+        return not own.isdisjoint(words(self._testimony.prose.replace("_", " ")))
+
+    @cached_property
+    def _initial(self) -> list[Statement]:
+        return statements(self._repro.files.items())
+
+    def _own(self) -> Iterator[Departure]:
+        for statement in self._ours:
+            if self._is_theirs(statement):
+                continue
+            theirs = self._by_trail.get(statement.trail)
+            if statement.value and self._is_told_edit(statement):
+                yield Departure("told", statement)
+            else:
+                yield Departure("changed" if theirs else "added", statement, theirs)
+
+    def _lacking(self) -> Iterator[Departure]:
+        trails = self._trails
+        elsewhere = {(s.handle, s.key[1]) for s in self._ours if s.handle.startswith("var.")}
+        for statement in self._shown:
+            if statement.top.name in _SETUP or (statement.top.name, statement.name) == (
+                "module",
+                "version",
+            ):
+                continue
+            parent_is_there = not statement.parent or statement.parent.trail in trails
+            moved = (statement.handle, statement.key[1]) in elsewhere and not statement.parent
+            if statement.trail not in trails and parent_is_there and not moved:
+                yield Departure("omitted", statement)
+            inner = (one for one in self._shown if one.parent is statement)
+            if ELIDED in statement.text and statement.text.count(ELIDED) > sum(
+                one.text.count(ELIDED) for one in inner
+            ):
+                yield Departure("elided", statement)
+
+    def departures(self) -> list[Departure]:
+        found = (*self._own(), *self._lacking())
+        return list({(one.kind, one.statement.key): one for one in found}.values())
+
+    def own_files(self) -> list[str]:
+        """The files that are not HCL, and that the reporter did not paste."""
+        return [
+            path
+            for path, text in self._files
+            if not path.endswith(HCL_SUFFIXES) and tokens(text) not in self._code + self._prose
+        ]

@@ -1,0 +1,50 @@
+"""What a draft is held against: the report, or the folder that a maintainer vouches for."""
+
+import difflib
+from itertools import takewhile
+
+from tfrepro.judge.evidence.statements import HCL_SUFFIXES
+from tfrepro.model.repro import Repro
+from tfrepro.model.testimony import ELIDED, Testimony
+from tfrepro.model.thread import Thread
+from tfrepro.readers.rules.repair import syntax
+
+
+def _marked(text: str) -> str:
+    """Text that parses, with `ELIDED` wherever the reporter left something out."""
+    pasted = syntax.plain_typography(text)
+    old, new = pasted.split("\n"), syntax.without_elisions(pasted).split("\n")
+    marked = [f"{ELIDED} {line}" if syntax.hints_at_elision(line) else line for line in new]
+    for tag, first, _, at, end in difflib.SequenceMatcher(None, old, new).get_opcodes():
+        if tag != "equal" and at < len(new):
+            pairs = zip(old[first], new[at], strict=False) if end > at and first < len(old) else ()
+            same = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+            marked[at] = f"{new[at][:same]} {ELIDED} {new[at][same:]}"
+    whole = "\n".join(marked)
+    if (closed := syntax.balanced(whole)) != whole:
+        return syntax.balanced(f"{whole}\n{ELIDED}\n")
+    return closed
+
+
+def _configurations(repro: Repro) -> list[dict[str, str]]:
+    return [repro.files | variant for variant in ({}, *repro.variants)]
+
+
+def testimony_of(thread: Thread) -> Testimony:
+    from tfrepro.readers.rules.pipeline import testimony
+
+    told = testimony(thread)
+    configurations = [
+        {
+            path: _marked(text) if path.endswith(HCL_SUFFIXES) else text
+            for path, text in files.items()
+        }
+        for files in _configurations(told.read)
+    ]
+    return told.replace(configurations=configurations)
+
+
+def vouched_for(repro: Repro) -> Testimony:
+    """Only what is added to it afterwards is ours."""
+    code = [text for _, text in repro.every_file()]
+    return Testimony(code=code, configurations=_configurations(repro), read=repro, vouched=True)
