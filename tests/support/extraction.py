@@ -85,6 +85,9 @@ def summary_of(repro: Repro) -> str:
     lines.append(f"symptom: {check.pop('kind')}")
     for name, value in check.items():
         lines += [f"  {name}: {one}" for one in (value if isinstance(value, list) else [value])]
+    for wanted in repro.expected:
+        text = getattr(wanted, "detail", "") or "; ".join(getattr(wanted, "present", ()))
+        lines.append(f"expected: {wanted.kind}: {text}")
     lines += ["intermittent"] * repro.intermittent
     lines += [f"involves: {topic}" for topic in repro.involves]
     lines += [f"missing: {text}" for text in repro.missing]

@@ -44,6 +44,10 @@ def test_config_is_found_however_it_is_fenced(text: str) -> None:
     [
         f"net.tf\n{fenced(PET)}",
         f"**net.tf**\n\n{fenced(PET)}",
+        *(f"{m}net.tf{m}\n{fenced(PET)}" for m in ("*", "_", "__", "***")),
+        f"The root is **_net.tf_** (abridged):\n{fenced(PET)}",
+        f"<b>net.tf</b>\n{fenced(PET)}",
+        fenced(f"# *net.tf*\n{PET}"),
         f"- `net.tf`:\n{fenced(PET)}",
         f"#### /net.tf\n{fenced(PET)}",
         f"This goes in net.tf:\n{fenced(PET)}",
@@ -228,3 +232,10 @@ def test_json_that_a_program_printed_is_no_configuration():
 def test_a_rule_across_a_fence_parts_two_files():
     config = f'{PET}---\nmodule "kid" {{\n  source = "./kid"\n}}'
     assert read(report(config=config)).files["kid/main.tf"] == PET
+
+
+@pytest.mark.parametrize(
+    "sketch", ["run {\n  module {}\n}", "resource {\n}", 'resource "a_b" "c" {\n  ...\n}']
+)
+def test_a_sketch_among_the_afterthoughts_is_no_file(sketch):
+    assert read(report(context=f"Ours look like:\n{fenced(sketch)}")).files == {"main.tf": PET}

@@ -27,7 +27,6 @@ RANDOM = "Terraform v1.9.8\n+ provider registry.terraform.io/hashicorp/random v3
         ("1. terraform plan -out=p\n2. Apply the saved plan", "init; plan -out=p; apply p"),
         ("`terraform plan –var-file=a-<env>.tfvars`", "init; plan -var-file=a-env.tfvars"),
         ("terraform destroy", "init; apply; destroy"),
-        ("Create a workspace named blue, then apply", "init; workspace new blue; apply"),
         (
             f"1. Apply\n2. Change it to:\n{fenced('length = 3')}3. Plan",
             f"init; apply; {LONGER}; plan",
@@ -60,7 +59,7 @@ RANDOM = "Terraform v1.9.8\n+ provider registry.terraform.io/hashicorp/random v3
         (fenced("for i in 1 2; do terraform plan; done", "sh"), "init; plan"),
         (
             fenced("terraform apply\nsed -i 's/= 2/= 3/' main.tf\nterraform plan", ""),
-            f"init; apply; {LONGER}; plan",
+            "init; apply; sed -i 's/= 2/= 3/' main.tf; plan",
         ),
         (fenced("1. terraform init\n2. terraform plan", ""), "init; plan"),
         ("See below", "init; validate; plan; apply; plan"),
@@ -92,10 +91,6 @@ def test_environment_is_kept_but_for_logging() -> None:
         ('Add `separator = "_"` to the resource', '[+separator = "_"]'),
         ('Add `prefix = "web"`', '[+prefix = "web"]'),
         (
-            "Rename `host` to `node`",
-            '[-resource "random_pet" "host" { +resource "random_pet" "node" {]',
-        ),
-        (
             "Delete the resource from the config",
             '[-resource "random_pet" "host" { -length = 2 -prefix = "web" -}]',
         ),
@@ -113,7 +108,6 @@ def test_edits(text: str, edit: str) -> None:
         "1. Change length to 3\n2. terraform apply",
         "Apply, set length to 3, apply again.",
         "1. Apply with `length = 2`\n2. Apply with `length = 3`",
-        "Apply with length 2, then 3",
         "1. Create the pet\n2. Change length to 3\n3. Apply",
     ],
 )
@@ -129,20 +123,11 @@ def test_an_edit_in_a_block_on_one_line() -> None:
     assert "default = 2" in repro.files_at(3)["main.tf"]
 
 
-@pytest.mark.parametrize(
-    ("config", "edit"),
-    [
-        (PET.replace("= 2", "= 2 # then change to 3"), "+length = 3]"),
-        (
-            PET.replace("}", '  # uncomment after the first apply\n  # separator = "_"\n}'),
-            '+separator = "_"]',
-        ),
-    ],
-)
-def test_an_edit_told_in_a_comment(config: str, edit: str) -> None:
-    assert steps_of(read(report(config=config, actual=ERROR, steps="terraform apply"))).endswith(
-        f"{edit}; apply"
-    )
+@pytest.mark.parametrize("comment", ["# then change to 3", '\n  # separator = "_"'])
+def test_an_edit_that_a_comment_hints_at_casts_doubt(comment):
+    config = PET.replace("= 2", f"= 2 {comment}")
+    repro = read(report(config=config, actual=ERROR, steps="terraform apply"))
+    assert (steps_of(repro), doubts(repro)) == ("init; apply", {"hinted-edit"})
 
 
 def test_an_invented_value_is_disclosed() -> None:
@@ -150,14 +135,70 @@ def test_an_invented_value_is_disclosed() -> None:
     assert [note.invented for note in repro.notes if note.invented] == [("web2",)]
 
 
-@pytest.mark.parametrize("text", ["Change the colour", "Press Ctrl-C", "`az group delete`"])
-def test_a_step_that_cannot_be_done_casts_doubt(text: str) -> None:
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Change the colour",
+        "Press Ctrl-C",
+        "Unplug the cable",
+        "Reboot",
+        "Wait a day",
+        "`az group delete`",
+        "`git checkout next`",
+        "`kubectl delete pod a`",
+        "Create a workspace named blue",
+        "Rename `host` to `node`",
+        "Remove one element from `prefix`",
+        "Delete the pet manually",
+        "In the web console, set `length` to 9",
+        "Repeat steps 1 and 2",
+        "Import it",
+        "`tfenv use latest`",
+        f"Next:\n{fenced('vim main.tf', 'sh')}",
+        f"Next:\n{fenced('if true; then terraform destroy; fi', 'sh')}",
+    ],
+)
+def test_a_step_that_is_not_read_casts_doubt_and_changes_nothing(text):
     repro = read(report(actual=ERROR, steps=f"1. terraform apply\n2. {text}\n3. terraform plan"))
     assert "unread-step" in doubts(repro)
+    assert steps_of(repro) == "init; apply; plan"
 
 
-def test_steps_as_written_cast_no_doubt() -> None:
-    assert not doubts(read(report(actual=ERROR, steps="1. terraform init\n2. terraform plan")))
+@pytest.mark.parametrize(
+    "text",
+    [
+        "`terraform apply` while another is running",
+        "terraform apply as root",
+        "Apply with length 2, then 3",
+        "`terraform apply`, answering `a`",
+        "On a slow disk:\n1. terraform apply",
+        "1. Log in as a second user\n2. terraform apply",
+        "1. terraform apply\n2. It takes a while to show",
+        "1. Set `length = 3`\n2. terraform apply\n3. Set `length = 4`",
+        "Bitte zweimal: `terraform apply`",
+    ],
+)
+def test_so_does_any_remark(text):
+    assert doubts(read(report(actual=ERROR, steps=text))) & {
+        "unread-step",
+        "unread-remark",
+        "told-edit",
+    }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1. terraform init\n2. terraform plan",
+        "1. Save the code above as main.tf\n2. Run `terraform plan`\n3. See the error",
+        "1. `terraform apply` (fails)",
+        "Run terraform plan over and over until it breaks",
+        f"1. terraform plan\n2. Out comes:\n{ERROR}",
+        fenced("mkdir a && cd a\nterraform plan # here", "sh"),
+    ],
+)
+def test_steps_that_are_read_in_full_cast_no_doubt(text):
+    assert not doubts(read(report(actual=ERROR, steps=text)))
 
 
 @pytest.mark.parametrize(
@@ -190,25 +231,11 @@ def test_a_regression_is_no_upgrade() -> None:
 QUEUE = 'resource "aws_sqs_queue" "jobs" {\n  name = "jobs"\n  delay_seconds = 5\n}'
 
 
-@pytest.mark.parametrize(
-    ("text", "steps"),
-    [
-        (
-            "1. Create the queue by hand\n2. terraform import aws_sqs_queue.jobs jobs",
-            "init; outside Terraform: apply; import aws_sqs_queue.jobs jobs",
-        ),
-        (
-            "1. Apply\n2. Delete the queue manually\n3. Plan",
-            "init; apply; outside Terraform: destroy -target=aws_sqs_queue.jobs; plan",
-        ),
-        (
-            "1. Apply\n2. In the AWS console, set `delay_seconds` to 9\n3. Plan",
-            "init; apply; outside Terraform: apply; plan",
-        ),
-    ],
-)
-def test_what_is_done_by_hand(text: str, steps: str) -> None:
-    assert steps_of(read(report(config=QUEUE, actual=ERROR, steps=text))) == steps
+def test_what_is_imported_is_made_first():
+    repro = read(
+        report(config=QUEUE, actual=ERROR, steps="terraform import aws_sqs_queue.jobs jobs")
+    )
+    assert steps_of(repro) == "init; outside Terraform: apply; import aws_sqs_queue.jobs jobs"
 
 
 def test_output_that_shows_earlier_state_brings_an_apply() -> None:
@@ -217,29 +244,12 @@ def test_output_that_shows_earlier_state_brings_an_apply() -> None:
     assert (steps_of(repro), repro.symptom.step) == ("init; apply; plan", None)
 
 
-def test_an_import_that_is_only_named_takes_its_operands_from_elsewhere():
-    expected = "After `terraform import random_pet.host x` nothing is pending."
-    repro = read(report(expected=expected, actual=ERROR, steps="1. Import a value\n2. Plan"))
-    assert steps_of(repro) == "init; import random_pet.host x; plan"
-
-
-def test_a_step_that_no_rule_reads_leaves_a_doubt():
-    repro = read(report(actual=ERROR, steps="1. Apply\n2. Unplug the cable\n3. Plan"))
-    assert doubts(repro) == {"unread-step"}
-
-
 def test_a_pasted_diff_is_an_edit():
     config = (
         f"{fenced(PET)}\nThe change:\n{fenced('-  length = 2' + chr(10) + '+  length = 3', '')}"
     )
     repro = read(report(config=config, actual=ERROR, steps="terraform plan"))
     assert steps_of(repro) == f"init; apply; {LONGER}; plan"
-
-
-def test_code_that_is_commented_out_for_a_second_run_is_an_edit():
-    config = PET.replace("}", '  # Second run:\n  #separator = "_"\n}')
-    repro = read(report(config=config, actual=ERROR, steps="terraform plan"))
-    assert steps_of(repro) == 'init; apply; [-#separator = "_" +separator = "_"]; plan'
 
 
 def test_an_error_that_only_an_apply_gives_brings_one():
@@ -258,12 +268,6 @@ def test_the_upgrade_flag_ends_the_old_version():
     repro = read(report(version=RANDOM, actual=ERROR, steps=text))
     assert steps_of(repro) == "@3.1.0; init; apply; @reported; init -upgrade; plan"
     assert repro.versions.providers == {"hashicorp/random": "3.6.0"}
-
-
-def test_what_is_typed_at_a_prompt_sets_the_variable():
-    text = "1. `terraform apply`, answering `a`\n2. `terraform apply` again, this time with `b`"
-    repro = read(report(config='variable "v" {}', actual=ERROR, steps=text))
-    assert steps_of(repro) == "init; apply -var=v=a; apply -var=v=b"
 
 
 def test_steps_that_only_expected_tells():
@@ -285,6 +289,58 @@ def test_of_two_arguments_the_marked_one_is_edited():
     assert steps_of(repro) == "init; apply; [-length = 2 # this one +length = 3]; plan"
 
 
-def test_a_history_in_the_past_tense():
-    text = "I created the pet with the file above. Later I set `length = 3` and ran terraform plan."
-    assert steps_of(read(report(steps=text))) == f"init; apply; {LONGER}; plan"
+@pytest.mark.parametrize("names", ["[]", '"a"'])
+def test_a_version_in_passing_is_written_into_no_argument(names):
+    said = "After bumping the module to 2.1.0 plan blows up if I don't pass any names."
+    config = f"locals {{\n  names = {names}\n}}"
+    repro = read(report(config=config, context=said, actual=ERROR, steps="terraform plan"))
+    assert steps_of(repro) == "init; plan"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "steps"),
+    [
+        ("### Configuration 1", "### Configuration 2", "Apply configuration 1\nApply config 2"),
+        (
+            "**Config A**",
+            "**Config B**",
+            "1. `terraform apply` config A\n2. Use config B\n3. Apply",
+        ),
+        ("Rev 1:", "Rev 2:", "Apply rev 1, then apply rev 2"),
+    ],
+)
+def test_numbered_configurations_are_applied_in_turn(first, second, steps):
+    other = 'output "a" { value = 1 }\n'
+    config = f"{first}\n{fenced(PET)}{second}\n{fenced(other)}"
+    repro = read(report(config=config, actual=ERROR, steps=steps))
+    assert [getattr(step, "name", "edit") for step in repro.steps] == [
+        "init",
+        "apply",
+        "edit",
+        "apply",
+    ]
+    assert (repro.files, repro.files_at(3)) == ({"main.tf": PET}, {"main.tf": other})
+    assert not repro.variants and not doubts(repro)
+
+
+def test_the_steps_may_go_back_to_an_earlier_configuration():
+    config = f"Config 1\n{fenced(PET)}Config 2\n{fenced(PET.replace('2', '3'))}"
+    repro = read(report(config=config, steps="Apply config 1\nApply config 2\nPlan config 1"))
+    assert steps_of(repro) == f"init; apply; {LONGER}; apply; [-length = 3 +length = 2]; plan"
+
+
+@pytest.mark.parametrize(
+    "sections",
+    [
+        {"config": "N/A", "steps": "Call `terraform output a` in any empty directory"},
+        {"config": "None needed", "steps": "terraform output a"},
+        {"config": "N/A", "steps": fenced("cd $(mktemp -d)\nterraform output a", "sh")},
+    ],
+)
+def test_a_report_that_needs_no_configuration_gets_no_other_step(sections):
+    repro = read(report(actual=ERROR, **sections))
+    assert (steps_of(repro), repro.missing, doubts(repro)) == ("output a", (), set())
+
+
+def test_an_empty_folder_is_not_assumed():
+    assert read(report(config="N/A", actual=ERROR, steps="terraform output a")).missing

@@ -114,18 +114,8 @@ def test_a_diff_that_is_not_said_to_come_back_casts_doubt() -> None:
             {"kind": "diff", "action": "replace"},
         ),
         (
-            {"expected": "A new pet", "actual": "No changes are planned"},
+            {"expected": "A new pet", "actual": out("No changes. All is well.")},
             {"kind": "output", "present": ["No changes."]},
-        ),
-        (
-            {"actual": "`random_pet.host` is not replaced"},
-            {
-                "kind": "output",
-                "absent": [
-                    "random_pet.host* will be replaced",
-                    "random_pet.host* must be replaced",
-                ],
-            },
         ),
     ],
 )
@@ -144,17 +134,8 @@ def test_the_plan_after_an_edit(sections: dict[str, str], check: dict[str, objec
             {"expected": "The output is `2`", "actual": "I get `11` instead"},
             {"present": ["sum = 11"], "whole_lines": True},
         ),
-        (
-            {"expected": "2", "actual": "It returns 11."},
-            {"present": ["sum = 11"], "whole_lines": True},
-        ),
         ({"expected": "Exit code 0", "actual": "It exits with 2"}, {"exit_status": 2}),
-        ({"expected": "It should be rejected", "actual": "It is accepted"}, {"exit_status": 0}),
-        ({"expected": "An error", "actual": "No error at all"}, {"exit_status": 0}),
-        (
-            {"expected": "No warning", "actual": out("Warning: Odd sum")},
-            {"present": ["Warning: Odd sum"]},
-        ),
+        ({"expected": out("Error: Bad sum"), "actual": out("Plan: 1 to add")}, {"exit_status": 0}),
         (
             {"expected": out("one sum"), "actual": out("two sums")},
             {"present": ["two sums"], "absent": ["one sum"]},
@@ -173,18 +154,16 @@ def test_a_pasted_look_at_the_outcome_becomes_a_step() -> None:
     assert (steps_of(repro), repro.symptom.present) == ("init; apply; ls -l a.txt", ("-rw-r--r--",))
 
 
-def test_a_secret_in_the_clear() -> None:
-    config = 'variable "a" {\n  default = "hunter2"\n  sensitive = true\n}'
-    repro = read(report(config=config, actual="The secret is printed", steps=APPLY))
-    assert repro.symptom.present == ("hunter2",)
-
-
 @pytest.mark.parametrize(
     "sections",
     [
         {"actual": "The order of things is odd."},
         {"actual": "It does not crash, but it feels slow."},
         {"actual": "It errors out."},
+        {"actual": "The secret is printed"},
+        {"actual": "`random_pet.host` is not replaced"},
+        {"expected": "It should be rejected", "actual": "It is accepted"},
+        {"title": "Cannot make a sticky folder"},
         {"expected": out("Error: Bad pet"), "actual": "Something else"},
         {
             "expected": "It is quicker",
@@ -225,25 +204,13 @@ def test_a_plan_that_is_pasted_from_straight_after_an_apply(actual, kind):
     assert repro.symptom.kind == kind
 
 
-def test_changes_in_the_wrong_order():
-    log = (
-        "a.b: Destroying...\na.b: Destruction complete after 0s\n"
-        "c.d: Creating...\nc.d: Creation complete after 0s"
-    )
-    check = check_of(read(report(expected="The other order.", actual=out(log), steps=APPLY)))
-    assert (check["present"], check["in_order"]) == (
-        ["a.b: Destroying...", "c.d: Creating..."],
-        True,
-    )
-
-
 def test_a_stated_rate_means_that_it_comes_and_goes():
     assert read(report(actual="It fails in about one plan in ten.")).intermittent
 
 
 def test_an_empty_plan_is_no_symptom_where_only_data_sources_change():
     config = 'data "local_file" "a" {\n  length = 2\n}'
-    assert read(report(config=config, actual="No changes.", steps=EDIT)).symptom.kind == "none"
+    assert read(report(config=config, actual=out("No changes."), steps=EDIT)).symptom.kind == "none"
 
 
 def test_an_output_that_an_edit_removed_is_part_of_the_check():
@@ -259,18 +226,9 @@ def test_an_output_that_an_edit_removed_is_part_of_the_check():
     ("sections", "present"),
     [
         ({"actual": out("Outputs:\n\nsum = 11")}, "sum = 11"),
-        ({"actual": "It ends with\nsum = 11"}, "sum = 11"),
         (
             {"actual": f"{out('sum = 11')}(Without the try, an error: `not valid here`.)"},
             "sum = 11",
-        ),
-        (
-            {
-                "expected": "Both are replaced.",
-                "actual": f"Only one is.\n{out('Plan: 1 to add, 0 to change, 1 to destroy.')}",
-                "steps": "terraform apply\nterraform plan -var a=1",
-            },
-            "1 to add, 0 to change, 1 to destroy",
         ),
     ],
 )
@@ -286,3 +244,53 @@ def test_a_provisioner_that_goes_with_its_resource_is_still_known():
     steps = "1. Apply\n2. Remove the resource\n3. Apply"
     repro = read(report(config=config, actual="The provisioner never runs.", steps=steps))
     assert repro.symptom.absent == ("bye",)
+
+
+PLACE = '│   with random_pet.host,\n│   on main.tf line 2, in resource "random_pet" "host":\n'
+
+
+@pytest.mark.parametrize(
+    ("paste", "check"),
+    [
+        (f"{PLACE}│    2:   length = 2\n│\n│ It is long", {"detail": "It is long"}),
+        (f"│ Bad pet\n│\n{PLACE}│\n│ It is long", {"summary": "Bad pet", "detail": "It is long"}),
+        (
+            f"╷\n│ Error: Bad pet\n│\n{PLACE}│\n│ It is lo",
+            {"summary": "Bad pet", "detail": "It is"},
+        ),
+        (f"│ Error: Bad pet\n│\n{PLACE}│\n│ It is lo…", {"summary": "Bad pet", "detail": "It is"}),
+        (f"│ Error: Bad pet\n│\n{PLACE[:-20]}", {"summary": "Bad pet"}),
+        (f"│ Warning: Odd pet\n│\n{PLACE[:-20]}", {"kind": "warning", "summary": "Odd pet"}),
+    ],
+)
+@pytest.mark.parametrize("pasted", [out, str])
+def test_a_diagnostic_that_lacks_its_heading_or_its_end(paste, check, pasted):
+    repro = read(report(actual=pasted(paste), steps=APPLY))
+    assert check_of(repro) == {"kind": "error", "step": 2, "address": "random_pet.host", **check}
+
+
+@pytest.mark.parametrize(
+    ("expected", "actual", "check"),
+    [
+        ("sum = 2", "sum = 11", {"kind": "output", "present": ("sum = 2",)}),
+        ("one sum", "two sums", {"kind": "output", "present": ("one sum",)}),
+        ("sum = 2", "Error: Bad sum", {"present": ("sum = 2",), "exit_status": 0}),
+        ("Error: Big sum", "Error: Bad sum", {"kind": "error", "summary": "Big sum"}),
+        ("Error: Big sum", "Plan: 1 to add", {"kind": "error", "summary": "Big sum"}),
+    ],
+)
+def test_output_that_is_pasted_as_expected_is_a_check(expected, actual, check):
+    repro = read(report(config=SUM, expected=out(expected), actual=out(actual), steps=APPLY))
+    (wanted,) = repro.expected
+    assert wanted.model_dump().items() >= {"step": 2, "quote": expected, **check}.items()
+
+
+def test_a_value_is_no_symptom_after_a_step_that_was_not_read():
+    steps = "1. Apply\n2. Get the file from our build server\n3. Apply"
+    repro = read(report(config=SUM, expected=out("sum = 3"), actual=out("sum = 2"), steps=steps))
+    assert repro.symptom.kind == "none"
+
+
+def test_of_console_results_with_nothing_to_choose_between_none_is_the_symptom():
+    session = out("> max(1, 2)\n2\n> min(1, 2)\n2")
+    assert read(report(actual=session, steps="terraform console")).symptom.kind == "none"

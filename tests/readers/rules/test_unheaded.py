@@ -48,17 +48,10 @@ def test_a_block_a_short_version_and_steps_in_sentences():
     assert steps_of(repro) == "init; apply; taint null_resource.a"
 
 
-@pytest.mark.parametrize(
-    ("sections", "line"),
-    [
-        ({"context": "Here size is the empty string."}, 'size = ""\n'),
-        ({"context": "We have `size` set to 12."}, "size = 12\n"),
-        ({"actual": fenced('│ Error: No\n│     │ var.size is "big"', "")}, 'size = "big"\n'),
-    ],
-)
-def test_a_value_that_is_told_or_printed_is_used(sections, line):
-    repro = read(report(config='output "o" {\n  value = var.size\n}', **sections))
-    assert repro.files["terraform.tfvars"] == line
+def test_a_value_that_an_error_prints_is_used():
+    actual = fenced('│ Error: No\n│     │ var.size is "big"', "")
+    repro = read(report(config='output "o" {\n  value = var.size\n}', actual=actual))
+    assert repro.files["terraform.tfvars"] == 'size = "big"\n'
 
 
 @pytest.mark.parametrize(
@@ -72,20 +65,6 @@ def test_a_value_that_is_told_or_printed_is_used(sections, line):
 def test_a_bare_fence_is_the_file_that_the_configuration_reads(name, content):
     config = f'output "o" {{\n  value = file("{name}")\n}}'
     assert read(report(config=fenced(config) + fenced(content, ""))).files[name] == f"{content}\n"
-
-
-def test_a_told_value_is_looked_for_in_the_file_that_holds_it():
-    config = 'resource "local_file" "a" {\n  filename = "a.json"\n  content = 1\n}'
-    repro = read(report(config=config, actual="a.json holds `true`.", steps="terraform apply"))
-    assert (steps_of(repro), check_of(repro)["present"]) == ("init; apply; cat a.json", ["true"])
-
-
-def test_the_few_lines_that_a_last_look_prints_are_the_symptom():
-    script = fenced("terraform apply\ngrep -o web terraform.tfstate", "sh")
-    repro = read(
-        f"# Name\n\n{fenced(PET)}{script}It should find nothing, but prints\n{fenced('web', '')}"
-    )
-    assert check_of(repro) == {"kind": "output", "step": 3, "present": ["web"]}
 
 
 def test_a_value_that_is_got_where_another_was_expected():

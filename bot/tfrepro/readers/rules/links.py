@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from tfrepro.model.repro import Note
 from tfrepro.model.thread import Thread
+from tfrepro.readers.rules.findings import guess
 from tfrepro.readers.rules.limits import MAX_LINKS
-from tfrepro.readers.rules.reading import Reading
+from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.text.passage import Passage
 from tfrepro.readers.rules.text.prose import URL, words
 
@@ -39,17 +41,17 @@ def _worth_fetching(url: str, passage: Passage) -> bool:
 
 
 def links_in(thread: Thread) -> tuple[str, ...]:
-    own = Reading(thread).own
+    own = Report(thread).own
     found = (url for passage in own for url in urls(passage) if _worth_fetching(url, passage))
     return tuple(dict.fromkeys(found))[:MAX_LINKS]
 
 
-def note_failed_links(reading: Reading) -> None:
-    problems = {one.url: one.problem for one in reading.thread.attachments if one.problem}
-    for passage in reading.own if problems else ():
+def failed_links(report: Report) -> Iterator[Note]:
+    problems = {one.url: one.problem for one in report.thread.attachments if one.problem}
+    for passage in report.own if problems else ():
         for url in urls(passage):
             if problem := problems.pop(url, None):
                 text = f"{url} could not be fetched: {problem}"
                 # A lost log hides nothing from the run. Lost files or steps may.
                 doubt = passage.section in ("config", "steps")
-                reading.guess("failed-link", text, passage.where, doubt=doubt)
+                yield guess("failed-link", text, passage.where, doubt=doubt)

@@ -1,28 +1,38 @@
-"""From a thread to a repro: files, versions, steps and symptom, in that order."""
+"""From a thread to a repro. This is the one place where the findings of rules are put together."""
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
 
 from pydantic import ValidationError
 
 from tfrepro.errors import BadInput
 from tfrepro.model.repro import Note, Repro, diff_of
 from tfrepro.model.steps import Command, Shell, Step
-from tfrepro.model.symptoms import HangSymptom
 from tfrepro.model.testimony import Testimony
 from tfrepro.model.thread import Post, Thread
-from tfrepro.readers.rules.files.layout import ask_for_config, read_files
-from tfrepro.readers.rules.links import note_failed_links
-from tfrepro.readers.rules.reading import Reading
+from tfrepro.readers.rules.files.layout import (
+    Layout,
+    needs_no_files,
+    read_files,
+    why_no_config,
+    with_borrowed_config,
+)
+from tfrepro.readers.rules.findings import Finding, Found, Missing, Unavailable, guess
+from tfrepro.readers.rules.links import failed_links
 from tfrepro.readers.rules.repair.tidy import tidy
+from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.steps.implied import add_inits
 from tfrepro.readers.rules.steps.script import Move, Script, edit_between
 from tfrepro.readers.rules.steps.sequence import read_steps
 from tfrepro.readers.rules.symptoms.choice import is_intermittent, read_symptom
 from tfrepro.readers.rules.symptoms.diffs import is_perpetual
 from tfrepro.readers.rules.symptoms.failures import failure_in
+from tfrepro.readers.rules.testimony import sorted_by_shape
 from tfrepro.readers.rules.topics import with_topics
 from tfrepro.readers.rules.versions.choice import good_versions, read_versions
 
+_PAST_A_LIMIT = "the report is past a limit"
 _OTHER_PLATFORM = re.compile(
     r"(?i)\bon windows_\w+|\b(?:only (?:\w+ ){0,2}on|specific to) "
     r"(?:windows|mac ?os|macs?|darwin|arm64)"
@@ -30,31 +40,33 @@ _OTHER_PLATFORM = re.compile(
 )
 
 
-def _steps(script: Script, focus: Move | None) -> tuple[Step, ...]:
+def _steps(script: Script, focus: Move | None) -> Iterator[Step]:
     """A step that is said to fail, or is one of several expressions, must not end the run."""
-    steps = []
     for move in script.moves:
-        passing = move.fails or move.name == "console"
-        if (
-            isinstance(move.step, Command | Shell)
-            and passing
-            and move is not focus
-            and move is not script.last_run
-        ):
-            move.step = move.step.replace(may_fail=True)
-        steps.append(move.step)
-    return tuple(steps)
+        passing = (move.fails or move.name == "console") and move not in (focus, script.last_run)
+        step = move.step
+        yield step.replace(may_fail=True) if passing and isinstance(step, Command | Shell) else step
 
 
-def _note_platform(reading: Reading) -> None:
-    for passage in reading.own:
+def _other_platform(report: Report) -> Iterator[Note]:
+    for passage in report.own:
         if _OTHER_PLATFORM.search(passage.text) or (
             passage.section == "title" and "windows" in passage.text.lower().split()
         ):
-            reading.guess(
-                "platform", "the report is from another platform than Linux", passage.where
-            )
+            yield guess("platform", "the report is from another platform than Linux", passage.where)
             return
+
+
+def _completed(script: Script) -> Script:
+    """With its `init`s, or with a request for the configuration that it lacks."""
+    report, layout = script.report, script.layout
+    if needs_no_files(report, layout) and not script.unstated:
+        return script
+    typed = script.named("console")
+    writes = any(".tf" in str(move.step) for move in script.having(Shell))
+    if not (layout.has_config or typed or writes):
+        script = script.noting(Missing(why_no_config(report, layout)))
+    return script if typed and not script.initial else add_inits(script)
 
 
 def _asking_for_versions(repro: Repro) -> Repro:
@@ -69,79 +81,75 @@ def _asking_for_versions(repro: Repro) -> Repro:
     return repro.replace(missing=tuple(dict.fromkeys([*repro.missing, *wanted])))
 
 
-def _read(reading: Reading) -> Repro:
-    layout = read_files(reading)
-    stated = read_versions(reading, layout.text)
-    failure = failure_in(reading)
-    script = Script(reading, layout, stated)
-    perpetual = failure is None and is_perpetual(reading)
-    read_steps(
-        script, fails=bool(failure), hangs=isinstance(failure, HangSymptom), perpetual=perpetual
+def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> Repro:
+    stated, failure = read_versions(report, files.value.text), failure_in(report)
+    perpetual = failure.value is None and is_perpetual(report)
+    empty = Script.of(report, files.value, stated.value)
+    seen = read_symptom(read_steps(empty, failure.value, perpetual=perpetual), failure.value)
+    script = _completed(seen.script.noting(*filter(None, [seen.note])))
+    good, intermittent = good_versions(script.stated), is_intermittent(script)
+    findings = dict.fromkeys(
+        (
+            *earlier,
+            *(files.findings + stated.findings + failure.findings + script.findings),
+            *failed_links(report),
+            *_other_platform(report),
+            *(good.findings + intermittent.findings),
+        )
     )
-    symptom, focus = read_symptom(script, failure)
-    if not script.named("console") and not any(
-        isinstance(m.step, Shell) and ".tf" in m.step.script for m in script.moves
-    ):
-        ask_for_config(reading, layout)
-    if script.initial or not script.named("console"):
-        add_inits(script)
-    note_failed_links(reading)
-    _note_platform(reading)
-    good, intermittent = good_versions(reading, stated), is_intermittent(script)
-    created = reading.thread.opening.created
+    step, created = script.number(seen.move) if seen.move else None, report.thread.opening.created
     return Repro(
-        title=reading.title,
-        source=reading.thread.source,
+        title=report.title,
+        source=report.thread.source,
         date=created.date() if created else None,
-        intermittent=intermittent,
-        missing=tuple(dict.fromkeys(reading.missing)),
-        unavailable=tuple(dict.fromkeys(reading.unavailable)),
-        versions=stated.versions,
-        good=good,
-        symptom=symptom.replace(step=script.number(focus) if focus else None),
-        steps=_steps(script, focus),
+        intermittent=intermittent.value,
+        missing=tuple(one.text for one in findings if isinstance(one, Missing)),
+        unavailable=tuple(one.text for one in findings if isinstance(one, Unavailable)),
+        versions=script.stated.versions,
+        good=good.value,
+        symptom=seen.symptom.replace(step=step),
+        expected=tuple(check.replace(step=step) for check in seen.expected),
+        steps=tuple(_steps(script, seen.move)),
         files=script.initial,
-        variants=tuple(edit_between(script.initial, files).files for files in layout.variants),
-        notes=tuple(dict.fromkeys(reading.notes)),
+        variants=tuple(edit_between(script.initial, one).files for one in files.value.variants),
+        notes=tuple(one for one in findings if isinstance(one, Note)),
     )
 
 
-def extract(thread: Thread) -> Repro:
-    reading = Reading(thread)
+# The draft and the testimony of a thread come from one reading.
+@lru_cache(maxsize=4)
+def _read(own: Report) -> Testimony:
+    report = with_borrowed_config(own)
+    files = read_files(report.value)
     try:
-        return with_topics(_asking_for_versions(tidy(_read(reading))))
+        draft = _draft(report.value, files, *report.findings)
     except ValidationError as error:
-        raise BadInput.invalid("the report is past a limit", error) from error
+        raise BadInput.invalid(_PAST_A_LIMIT, error) from error
+    return sorted_by_shape(report.value, files.value).replace(read=draft)
 
 
 def testimony(thread: Thread) -> Testimony:
-    reading = Reading(thread)
-    read = _read(reading)
-    told = [passage for passage in reading.own if passage.section != "expected"]
-    return Testimony(
-        code=tuple(p.text for p in reading.own if p.kind not in ("prose", "output")),
-        prose="\n".join(p.text for p in told if p.kind == "prose"),
-        printed=tuple(
-            p.text
-            for p in told
-            if p.kind == "output" or (reading.is_actual(p) and p.kind != "prose")
-        ),
-        expected=tuple(p.text for p in reading.own if p.section == "expected"),
-        versions="\n".join(p.text for p in told if p.section == "versions"),
-        read=read,
-    )
+    return _read(Report(thread))
+
+
+def extract(thread: Thread) -> Repro:
+    try:
+        return with_topics(_asking_for_versions(tidy(testimony(thread).read)))
+    except ValidationError as error:
+        raise BadInput.invalid(_PAST_A_LIMIT, error) from error
 
 
 def corrected(repro: Repro, markdown: str) -> Repro:
     """The repro with the configuration of a comment in place of its own, if there is any."""
-    reading = Reading(Thread(title="", opening=Post(body=markdown)))
-    if not any(passage.kind == "hcl" for passage in reading.own):
+    report = Report(Thread(title="", opening=Post(body=markdown)))
+    if not any(passage.kind == "hcl" for passage in report.own):
         return repro
-    layout = read_files(reading)
-    given = layout.stages[0].files
+    layout = read_files(report)
+    given = layout.value.stages[0].files
     folders = {path.rpartition("/")[0] for path in given if path.endswith((".tf", ".tofu"))}
     named = any(
-        note.rule == "listing" and not note.text.startswith("unnamed") for note in reading.notes
+        isinstance(one, Note) and one.rule == "listing" and not one.text.startswith("unnamed")
+        for one in layout.findings
     )
     kept = {
         path: text

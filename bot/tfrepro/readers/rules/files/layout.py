@@ -2,7 +2,9 @@
 
 import posixpath
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from tfrepro.model.files import is_safe_path
 from tfrepro.readers.rules.files.listings import Listing, listings
@@ -13,10 +15,11 @@ from tfrepro.readers.rules.files.modules import (
     root_folder,
 )
 from tfrepro.readers.rules.files.rebuilt import from_plan
-from tfrepro.readers.rules.files.stages import Stage, arrange
-from tfrepro.readers.rules.files.told import inline_blocks, told_values
+from tfrepro.readers.rules.files.stages import Arrangement, arrange
+from tfrepro.readers.rules.files.told import inline_blocks, printed_values
+from tfrepro.readers.rules.findings import Found, guess, read
 from tfrepro.readers.rules.links import urls
-from tfrepro.readers.rules.reading import Reading
+from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.text import looks, shell
 from tfrepro.readers.rules.text.prose import excerpt
 
@@ -36,22 +39,27 @@ _DATA_KINDS = {
     ("py", "python"): r"#!/.*python",
     ("tpl", "tftpl", "tmpl", "jinja"): r"(?s:.*)(?:%\{|\$\{)",
 }
-_NEEDS_NONE = re.compile(
-    r"(?i)`(?:terraform|tofu) [^`]+` in an empty (?:folder|dir)"
+NEEDS_NONE = re.compile(
+    r"(?i)\b(?:in|from) (?:\w+ ){0,2}empty (?:\w+ )?(?:folder|dir)\w*|mktemp -d"
     r"|\b(?:none|no config\w*)(?: is)? (?:needed|required)"
 )
+_A_REMEDY = re.compile(r"(?i)work-? ?around|\bfix|\btry\b|instead")
 _UPWARD = re.compile(r'(?:"|\}/)((?:\.\./){1,6})')
 _VAR_FILE = re.compile(r"-var-file[= ]+[\"']?([\w./<>-]{1,200})")
 
 
-@dataclass
-class Layout:
-    stages: list[Stage]
-    variants: list[dict[str, str]] = field(default_factory=list)
+@dataclass(frozen=True)
+class Layout(Arrangement):
     # The folder of the root module.
     root: str = "."
+    # The files are those that a plan ends up with, and say nothing of how they were.
+    rebuilt: bool = False
 
     @property
+    def has_config(self) -> bool:
+        return any(config_folders(stage.files) for stage in self.stages)
+
+    @cached_property
     def text(self) -> str:
         """Everything that any file holds at any stage, to search."""
         return "\n".join(dict.fromkeys(t for stage in self.stages for t in stage.files.values()))
@@ -61,42 +69,43 @@ def _has_config(found: list[Listing]) -> bool:
     return any(listing.form == "config" for listing in found)
 
 
-def _gather(reading: Reading) -> list[Listing]:
-    found = listings(reading.own)
+def _gather(report: Report) -> Found[list[Listing]]:
+    found = listings(report.own)
     pasted = [listing for listing in found if not listing.passage.url]
     linked = [listing for listing in found if listing.passage.url]
     # A linked example is whole, where the pasted one is often a part of it.
     if _has_config(linked) and (
         not _has_config(pasted) or linked[0].passage.section in ("config", "steps")
     ):
-        return [
-            listing
-            for listing in linked
-            if listing.passage.url == linked[0].passage.url
-            or (listing.form == "config" and len(linked) < 3)
-        ]
+        first, few = linked[0].passage.url, len(linked) < 3
+        return Found([o for o in linked if o.passage.url == first or (o.form == "config" and few)])
     if _has_config(pasted):
-        return pasted
-    if rebuilt := inline_blocks(reading) or from_plan(reading):
-        return pasted + rebuilt
-    theirs = listings([passage for passage in reading.everything if passage.kind == "hcl"])
-    for listing in theirs:
-        if listing.form == "config" and not re.search(
-            r"(?i)work-? ?around|\bfix|\btry\b|instead", listing.caption
+        return Found(pasted)
+    if inline := inline_blocks(report):
+        return Found(pasted + inline)
+    rebuilt = from_plan(report) or Found([])
+    return Found(pasted + rebuilt.value, rebuilt.findings)
+
+
+def with_borrowed_config(report: Report) -> Found[Report]:
+    """Where the reporter gave no configuration, a commenter's is adopted with its comment."""
+    if report.thread.comments and not _has_config(_gather(report).value):
+        for listing in listings(
+            [passage for passage in report.everything if passage.kind == "hcl"]
         ):
-            post = listing.passage.where.post
-            text = "the configuration is not the reporter's but a commenter's"
-            reading.guess("config-from-comment", text, listing.passage.where)
-            reading.adopt(post)
-            return listings(reading.own)
-    return pasted
+            if listing.form == "config" and not _A_REMEDY.search(listing.caption):
+                where = listing.passage.where
+                text = "the configuration is not the reporter's but a commenter's"
+                note = guess("config-from-comment", text, where)
+                return Found(replace(report, adopted=where.post), (note,))
+    return Found(report)
 
 
-def _values_named(reading: Reading, found: list[Listing]) -> list[Listing]:
+def _values_named(report: Report, found: list[Listing]) -> list[Listing]:
     """Keeps bare assignments only where they set variables, and finds their file's name."""
     config = "\n".join(listing.text for listing in found if listing.form in ("config", "test"))
     variables = set(re.findall(r'(?:\bvariable\s+"?|\bvar\.)([\w-]+)', config))
-    commands = "\n".join(p.text for p in reading.passages(("prose", "shell"), "steps", "actual"))
+    commands = "\n".join(p.text for p in report.passages(("prose", "shell"), "steps", "actual"))
     names = {listing.name for listing in found}
     wanted = [
         n
@@ -120,7 +129,7 @@ def _is_result(listing: Listing, config: str) -> bool:
     return listing.passage.section in ("expected", "actual", "output") and shown
 
 
-def _data_placed(reading: Reading, found: list[Listing]) -> list[Listing]:
+def _data_placed(report: Report, found: list[Listing]) -> list[Listing]:
     """Puts chart files under their chart, and other data where the configuration reads it."""
     config = "\n".join(listing.text for listing in found if listing.form == "config")
     chart = _CHART.search(config)
@@ -138,17 +147,17 @@ def _data_placed(reading: Reading, found: list[Listing]) -> list[Listing]:
                 name = posixpath.normpath(f"{chart[1]}/{inside}")
         placed.append(replace(listing, name=name))
     taken = {listing.name for listing in placed}
-    mentioned = (name for p in reading.own for name in _JSON_VALUES.findall(p.text[:5000]))
+    mentioned = (name for p in report.own for name in _JSON_VALUES.findall(p.text[:5000]))
     read += [posixpath.basename(name) for name in mentioned]
     return placed + _unnamed_data(
-        reading, [path for path in dict.fromkeys(read) if path not in taken]
+        report, [path for path in dict.fromkeys(read) if path not in taken]
     )
 
 
-def _unnamed_data(reading: Reading, wanted: list[str]) -> list[Listing]:
+def _unnamed_data(report: Report, wanted: list[str]) -> list[Listing]:
     """A fence of data or a script is the one file of that kind which the configuration reads."""
     found = []
-    unnamed = [p for p in reading.passages(("text",), "config", "intro", "steps") if not p.name]
+    unnamed = [p for p in report.passages(("text",), "config", "intro", "steps") if not p.name]
     for tags, opening in _DATA_KINDS.items():
         paths = [path for path in wanted if path.rpartition(".")[2] in tags]
         tagged = [p for p in unnamed if p.tag in tags and "sh" not in tags]
@@ -158,77 +167,83 @@ def _unnamed_data(reading: Reading, wanted: list[str]) -> list[Listing]:
     return found
 
 
+def _mapped(layout: Layout, change: Callable[[dict[str, str]], dict[str, str]]) -> Layout:
+    stages = tuple(replace(stage, files=change(stage.files)) for stage in layout.stages)
+    return replace(layout, stages=stages, variants=tuple(map(change, layout.variants)))
+
+
+def _every_file(layout: Layout) -> set[tuple[str, str]]:
+    everything = (*(stage.files for stage in layout.stages), *layout.variants)
+    return {pair for files in everything for pair in files.items()}
+
+
 def _nested(layout: Layout) -> Layout:
     """Moves everything down, so that paths which leave the root module stay in the folder."""
-    everything = [*(stage.files for stage in layout.stages), *layout.variants]
     climbs = [0]
-    for path, text in {pair for files in everything for pair in files.items()}:
+    for path, text in _every_file(layout):
         climbs.append(path.split("/").count(".."))
         if path.endswith((".tf", ".tofu")):
-            climbs += (
-                len(up) // 3 - path.count("/") + 2 * path.count("../")
-                for up in _UPWARD.findall(text)
-            )
+            depth = path.count("/") - 2 * path.count("../")
+            climbs += (len(up) // 3 - depth for up in _UPWARD.findall(text))
     prefix = "/".join(["root"] * min(max(climbs), _MAX_CLIMB))
 
-    def moved(files: dict[str, str]) -> dict[str, str]:
-        return {
-            posixpath.normpath(posixpath.join(prefix, path)): text for path, text in files.items()
-        }
+    def moved(path: str) -> str:
+        # Files that were given no folder belong with the root module.
+        folder = layout.root if path in ("terraform.tfvars", "main.tftest.hcl") else ""
+        return posixpath.normpath(posixpath.join(prefix, folder, path))
 
-    return Layout(
-        [Stage(moved(stage.files), stage.passages) for stage in layout.stages],
-        [moved(files) for files in layout.variants],
-        posixpath.normpath(posixpath.join(prefix, layout.root)),
+    nested = _mapped(layout, lambda files: {moved(path): text for path, text in files.items()})
+    return replace(nested, root=moved(layout.root))
+
+
+def _without_unsafe(layout: Layout) -> Found[Layout]:
+    paths = {path for path, _ in _every_file(layout)}
+    folders = {path.rsplit("/", up)[0] for path in paths for up in range(1, path.count("/") + 1)}
+    # The root module is moved down far enough for these steps up.
+    climb = re.compile(rf"^(?:\.\./){{0,{_MAX_CLIMB}}}")
+    unsafe = sorted(p for p in paths if p in folders or not is_safe_path(climb.sub("", p)))
+    texts = (f"left out {excerpt(path)!r}: no file can have that name here" for path in unsafe)
+    return Found(
+        _mapped(layout, lambda files: {p: text for p, text in files.items() if p not in unsafe}),
+        tuple(guess("unsafe-name", text) for text in texts),
     )
 
 
-def _drop_unsafe(reading: Reading, everything: list[dict[str, str]]) -> None:
-    paths = {path for files in everything for path in files}
-    folders = {path.rsplit("/", up)[0] for path in paths for up in range(1, path.count("/") + 1)}
-    for path in sorted(paths):
-        # The root module is moved down far enough for these steps up.
-        inside = re.sub(rf"^(?:\.\./){{0,{_MAX_CLIMB}}}", "", path)
-        if path in folders or not is_safe_path(inside):
-            text = f"left out {excerpt(path)!r}: no file can have that name here"
-            reading.guess("unsafe-name", text)
-            for files in everything:
-                files.pop(path, None)
+def _with_values(files: dict[str, str], lines: str) -> dict[str, str]:
+    return (
+        files | {"terraform.tfvars": files.get("terraform.tfvars", "") + lines} if lines else files
+    )
 
 
-def _beside_root(stage: Stage, root: str) -> Stage:
-    """Files that were given no folder belong with the root module."""
-    loose = ("terraform.tfvars", "main.tftest.hcl")
-    files = {
-        posixpath.normpath(f"{root}/{p}") if p in loose else p: t for p, t in stage.files.items()
-    }
-    return Stage(files, stage.passages)
+def _rooted(report: Report, layout: Layout) -> Found[Layout]:
+    root = root_folder(layout.stages[0].files)
+    if caller := missing_caller(report, root):
+        return Found(_nested(_mapped(layout, caller.value.__or__)), caller.findings)
+    return Found(_nested(replace(layout, root=root)))
 
 
-def read_files(reading: Reading) -> Layout:
-    found = _data_placed(reading, place_modules(reading, _values_named(reading, _gather(reading))))
-    stages, variants = arrange(reading, found)
-    for value in told_values(reading, found):
-        for stage in stages:
-            stage.files["terraform.tfvars"] = stage.files.get("terraform.tfvars", "") + value.text
-    _drop_unsafe(reading, [*(stage.files for stage in stages), *variants])
-    root = root_folder(stages[0].files)
-    if caller := missing_caller(reading, root):
-        stages, root = [Stage(caller | one.files, one.passages) for one in stages], "."
-    layout = _nested(Layout([_beside_root(stage, root) for stage in stages], variants, root))
-
-    for listing in found:
-        if any(listing.passage in stage.passages for stage in stages):
-            reading.read(
-                "listing", listing.name or f"unnamed {listing.form}", listing.passage.where
-            )
-    return layout
+def read_files(report: Report) -> Found[Layout]:
+    gathered = _gather(report)
+    placed = place_modules(_values_named(report, gathered.value))
+    found = _data_placed(report, placed.value)
+    arranged, values = arrange(report, found), printed_values(report, found)
+    layout = Layout(arranged.value.stages, arranged.value.variants, rebuilt=bool(gathered.findings))
+    safe = _without_unsafe(_mapped(layout, lambda files: _with_values(files, values.value)))
+    rooted = _rooted(report, safe.value)
+    used = {passage for stage in layout.stages for passage in stage.passages}
+    notes = [
+        read("listing", one.name or f"unnamed {one.form}", one.passage.where)
+        for one in found
+        if one.passage in used
+    ]
+    parts = (gathered, placed, arranged, values, safe, rooted)
+    return Found(rooted.value, (*(one for part in parts for one in part.findings), *notes))
 
 
-def _why_no_config(reading: Reading, layout: Layout) -> str:
+def why_no_config(report: Report, layout: Layout) -> str:
     if any(path.endswith(".hcl") for path in layout.stages[0].files):
         return "the configuration under test: only a test file is given"
-    given = reading.passages(("prose", "text"), "config")
+    given = report.passages(("prose", "text"), "config")
     for passage in given:
         if url := next(urls(passage), None):
             return f"the configuration as text: it is behind {url}, which could not be read"
@@ -250,7 +265,9 @@ def _why_no_config(reading: Reading, layout: Layout) -> str:
     return "a configuration that shows the problem"
 
 
-def ask_for_config(reading: Reading, layout: Layout) -> None:
-    needless = _NEEDS_NONE.search(reading.said("steps", "config"))
-    if not needless and not any(config_folders(stage.files) for stage in layout.stages):
-        reading.missing.append(_why_no_config(reading, layout))
+def needs_no_files(report: Report, layout: Layout) -> bool:
+    """An empty folder gives many errors, so it is used only on the reporter's word."""
+    told = report.passages(
+        ("prose", "shell", "text"), "steps", "config", "intro", "actual", "title"
+    )
+    return not layout.has_config and any(NEEDS_NONE.search(p.text[:2000]) for p in told)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -21,7 +21,7 @@ _MARKER_WORDS = words(
 )
 _LABEL = re.compile(
     r"(?:#+|//)\W{0,40}(?:before|after"
-    r"|(?:step|stage|rev(?:ision)?|case|variant|example|option) ?\w\b"
+    r"|(?:step|stage|config(?:uration)?|rev(?:ision)?|case|variant|example|option) ?\w\b"
     r"|(?:root|child|parent|calling) module|(?:the )?module:? \S+\s*$"
     r"|(?:old|new|original|updated|initial) (?:config|code))",
     re.I,
@@ -34,7 +34,24 @@ _JSON_CONFIG = re.compile(
 )
 _NOT_IN_TESTS = looks.CONFIG_BLOCKS.keys() - {"provider"}
 _RESULTS = ("actual", "expected", "output")
+_NUMBERED = re.compile(r"[\W_]{0,12}([A-Za-z]{3,20})[ #_-]{1,3}(\d|[A-Z])(?![^\W_]|\.\w)")
 _TREE = re.compile("[├└]─")
+
+
+@dataclass(frozen=True)
+class Label:
+    # The start of its noun, so that `config 2` is `Configuration 2`.
+    stem: str
+    key: str
+
+    def cut(self, text: str) -> str:
+        key = self.key if self.key.isdigit() else self.key.upper()
+        return re.sub(
+            rf"\b(?i:{self.stem})[a-z]{{0,12}}[ #_-]{{0,3}}{key}(?![\w-]|\.\w)", " ", text
+        )
+
+    def is_in(self, text: str) -> bool:
+        return self.cut(text) != text
 
 
 @dataclass(frozen=True)
@@ -60,15 +77,21 @@ class Listing:
         if self.name and not self.name.endswith((".tf", ".tofu", ".tf.json")):
             return "other"
         blocks = {entry.name for entry in self.entries if entry.value is None}
-        if blocks & looks.TEST_BLOCKS.keys():
-            return "test"
-        if self.passage.kind == "hcl" or self.name:
-            opens = (looks.like_block(line) for line in self.text.split("\n"))
-            if any(opens):
+        # A block that lacks its labels only shows the shape of one.
+        if any(map(looks.like_block, self.text.split("\n"))):
+            if blocks & looks.TEST_BLOCKS.keys():
+                return "test"
+            if self.passage.kind == "hcl" or self.name:
                 return "config"
         if _JSON_CONFIG.match(self.text) and self.passage.section not in _RESULTS:
             return "config"
         return "values" if self.entries and not blocks else "other"
+
+    @cached_property
+    def label(self) -> "Label | None":
+        """What a caption such as `Configuration 2` calls it, for the steps to refer to."""
+        found = _NUMBERED.match(self.caption.strip().rpartition("\n")[2])
+        return Label(found[1][:3].lower(), found[2].lower()) if found else None
 
     @cached_property
     def declared(self) -> frozenset[str]:
@@ -95,6 +118,7 @@ def clean_name(name: str) -> str:
 
 def _marker(line: str) -> str | None:
     """The name on a line that only announces a file."""
+    line = looks.unemphasised(line[:200])
     if len(line) > 160 or "=" in line.strip("=> <") or not (found := looks.FILE_NAME.search(line)):
         return None
     rest = _MARKER_WORDS.sub("", re.sub(r"\([^()]*\)", "", line.replace(found[1], "")))
@@ -127,9 +151,9 @@ def _parts(passage: Passage) -> Iterator[tuple[str, str, list[str]]]:
 
 def _captioned_name(passage: Passage) -> str:
     caption = re.split(r"\n|(?<=[.!?]) +(?=[A-Z])", passage.caption.strip())[-1]
-    names = looks.FILE_NAME.findall(caption)
+    names = looks.file_names(caption)
     if not names and _SAVE_AS.search(passage.postscript):
-        names = looks.FILE_NAME.findall(passage.postscript)[:1]
+        names = looks.file_names(passage.postscript)[:1]
     if passage.kind == "hcl":
         names = [name for name in names if name.endswith((".tf", ".tofu", ".hcl"))]
     elif passage.tag == "quote" or re.search(r"(?i)\b(?:error|prints?|output of|says)\b", caption):
@@ -194,7 +218,7 @@ def _pasted(passage: Passage) -> Iterator[Listing]:
             )
 
 
-def _scripted(passages: list[Passage]) -> Iterator[Listing]:
+def _scripted(passages: Sequence[Passage]) -> Iterator[Listing]:
     """Files that a script writes before it first runs Terraform. Later writes are steps."""
     folder, started = ".", set()
     for passage in passages:
@@ -208,7 +232,7 @@ def _scripted(passages: list[Passage]) -> Iterator[Listing]:
                 yield Listing(write.text, passage, clean_name(posixpath.join(folder, write.path)))
 
 
-def listings(passages: list[Passage]) -> list[Listing]:
+def listings(passages: Sequence[Passage]) -> list[Listing]:
     found = list(_scripted(passages))
     for passage in passages:
         if passage.kind in ("hcl", "text") or passage.tag == "diff":

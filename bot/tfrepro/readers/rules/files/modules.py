@@ -9,7 +9,8 @@ from tfrepro.hcl.outline import top_level_texts
 from tfrepro.hcl.syntax import quoted
 from tfrepro.model.files import folder_of
 from tfrepro.readers.rules.files.listings import Listing
-from tfrepro.readers.rules.reading import Reading
+from tfrepro.readers.rules.findings import Found, guess
+from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.text.prose import words
 
 _SOURCE = re.compile(r'\bsource\s*=\s*["“](\.{1,2}(?:[/\\][^"”\n]{0,200})?)["”]')
@@ -47,14 +48,10 @@ def _fit(listing: Listing, call: Call, callers: str) -> int:
     caption = listing.caption.rpartition(". ")[2]
     base = posixpath.basename(call.folder)
     folder = posixpath.dirname(listing.name)
+    if folder and posixpath.basename(folder) in (base, call.label):
+        return 9
     if folder:
-        return (
-            9
-            if posixpath.basename(folder) in (base, call.label)
-            else 1
-            if _CHILD.search(folder.replace("s/", " "))
-            else 0
-        )
+        return bool(_CHILD.search(folder.replace("s/", " ")))
     names = {name.partition(".")[2] for name in listing.declared if name.startswith("var.")}
     outputs = (name.partition(".")[2] for name in listing.declared if name.startswith("output."))
     used = any(
@@ -103,9 +100,9 @@ def _members(listings: list[Listing], call: Call, calls: list[Call], callers: st
     return [index for index in free if fits[index] == 0 and listings[index].name in root_names][:1]
 
 
-def place_modules(reading: Reading, listings: list[Listing]) -> list[Listing]:
+def place_modules(listings: list[Listing]) -> Found[list[Listing]]:
     """Moves listings into the folders that `source` arguments name and no file is in."""
-    placed, tried = list(listings), {"."}
+    placed, tried, notes = list(listings), {"."}, []
     # Each round may uncover the calls of a module that it placed.
     for _ in range(12):
         calls = [call for listing in placed for call in _calls(listing)]
@@ -118,18 +115,19 @@ def place_modules(reading: Reading, listings: list[Listing]) -> list[Listing]:
         for index in _members(placed, call, calls[:12], callers):
             placed[index] = _moved(placed[index], call.folder)
             text = f"taken as the module at {call.folder}"
-            reading.guess("module-by-source", text, placed[index].passage.where, doubt=False)
-    return placed
+            notes.append(guess("module-by-source", text, placed[index].passage.where, doubt=False))
+    return Found(placed, tuple(notes))
 
 
-def missing_caller(reading: Reading, root: str) -> dict[str, str]:
+def missing_caller(report: Report, root: str) -> Found[dict[str, str]] | None:
     """A root module for files that the pasted output shows to be a child's."""
-    printed = "\n".join(p.text for p in reading.own if p.kind in ("output", "shell"))
+    printed = "\n".join(p.text for p in report.own if p.kind in ("output", "shell"))
     named = re.search(r"(?<![\w.])module\.([\w-]+)", printed)
     if root == "." or not named or f" on {root}/" not in printed:
-        return {}
-    reading.guess("made-up-caller", f"a root module is made up to call {root}")
-    return {"main.tf": f'module "{named[1]}" {{\n  source = {quoted(f"./{root}")}\n}}\n'}
+        return None
+    note = guess("made-up-caller", f"a root module is made up to call {root}")
+    caller = f'module "{named[1]}" {{\n  source = {quoted(f"./{root}")}\n}}\n'
+    return Found({"main.tf": caller}, (note,))
 
 
 def root_folder(files: Mapping[str, str]) -> str:

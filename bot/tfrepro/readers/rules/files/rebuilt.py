@@ -5,7 +5,8 @@ import re
 from tfrepro.hcl.outline import Nesting
 from tfrepro.output.plans import changes
 from tfrepro.readers.rules.files.listings import Listing
-from tfrepro.readers.rules.reading import Reading
+from tfrepro.readers.rules.findings import Found, guess
+from tfrepro.readers.rules.report import Report
 
 _SIGN = re.compile(r"(\s*)(-/\+|\+/-|[-+~]) (.*)")
 _COMPUTED = re.compile(r"(?:id|arn|tags_all|uid|generation|resource_version|owner_id)\s*=")
@@ -34,8 +35,8 @@ def _new_side(plan: str) -> str:
     return "\n".join(kept) + "\n"
 
 
-def from_plan(reading: Reading) -> list[Listing]:
-    for passage in reading.passages(("output",), "actual", "config", "output", "intro", "steps"):
+def from_plan(report: Report) -> Found[list[Listing]] | None:
+    for passage in report.passages(("output",), "actual", "config", "output", "intro", "steps"):
         planned = [
             one for one in changes(passage.text) if one.action in ("create", "update", "replace")
         ]
@@ -44,6 +45,6 @@ def from_plan(reading: Reading) -> list[Listing]:
         blocks = {text.partition("\n")[0]: text for text in texts if text.startswith("resource ")}
         if blocks:
             text = "the configuration is rebuilt from the pasted plan"
-            reading.guess("rebuilt-from-plan", text, passage.where)
-            return [Listing("\n".join(blocks.values()), passage, "main.tf")]
-    return []
+            note = guess("rebuilt-from-plan", text, passage.where)
+            return Found([Listing("\n".join(blocks.values()), passage, "main.tf")], (note,))
+    return None

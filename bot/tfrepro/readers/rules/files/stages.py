@@ -5,8 +5,10 @@ import re
 from dataclasses import dataclass, field
 
 from tfrepro.hcl.outline import top_level_texts
-from tfrepro.readers.rules.files.listings import Listing
-from tfrepro.readers.rules.reading import Reading
+from tfrepro.model.repro import Note
+from tfrepro.readers.rules.files.listings import Label, Listing
+from tfrepro.readers.rules.findings import Found, guess, read
+from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.passage import Passage
 from tfrepro.readers.rules.text.prose import NO_FAILURE, says_failure, unquoted, words
@@ -35,12 +37,21 @@ _STAGED_STEPS = re.compile(
 _SHARED_BLOCKS = ("terraform", "provider", "variable", "locals")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Stage:
     """All the files at one time, and the passages that brought them to it."""
 
-    files: dict[str, str] = field(default_factory=dict)
-    passages: list[Passage] = field(default_factory=list)
+    files: dict[str, str]
+    passages: tuple[Passage, ...] = ()
+    # What the steps call it.
+    label: Label | None = None
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    stages: tuple[Stage, ...]
+    # Rivals of the first stage.
+    variants: tuple[dict[str, str], ...] = ()
 
 
 def _bare(text: str) -> list[str]:
@@ -66,11 +77,9 @@ def _folder(listing: Listing) -> str:
 
 
 def _clash(one: Listing, other: Listing) -> bool:
-    if (
-        one.name
-        and one.name == other.name
-        and not _folder(one) * (one.name.endswith("/main.tf") and not one.declared & other.declared)
-    ):
+    # The parts of a module are all given the name of its `main.tf`.
+    parts = one.name.endswith("/main.tf") and one.declared.isdisjoint(other.declared)
+    if one.name and one.name == other.name and not parts:
         return True
     if one.form == "values" and one.name and other.name:
         return False
@@ -90,37 +99,59 @@ def _is_sketch(listing: Listing) -> bool:
 
 @dataclass
 class _Sorter:
-    reading: Reading
+    """The piles that `arrange` deals listings onto."""
+
+    report: Report
     base: list[Listing] = field(default_factory=list)
     later: list[Listing] = field(default_factory=list)
     rivals: list[Listing] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.staged = bool(_STAGED_STEPS.search(self.reading.said("steps")[:5000]))
-        steps = self.reading.passages(("prose", "shell"), "steps")
+        self.steps = self.report.said("steps")[:5000]
+        self.staged = bool(_STAGED_STEPS.search(self.steps))
+        steps = self.report.passages(("prose", "shell"), "steps")
         runs = (p.where for p in steps if re.search(r"(?i)\bappl(?:y|ied)\b", p.text))
         self.first_run = next(runs, None)
 
-    def _after_a_run(self, listing: Listing) -> bool:
+    def after_a_run(self, listing: Listing) -> bool:
         where, run = listing.passage.where, self.first_run
         if listing.passage.section != "steps" or run is None or where.post != run.post:
             return False
         # "Apply this:" introduces what is applied, not what follows the apply.
-        return run.last < where.first and (
-            (
-                bool(self.base)
-                and not re.search(r"(?i)^\W*\d?\W*(?:terraform )?apply\b[^.,]*$", listing.caption)
-            )
-            or any(one.passage.section == "steps" for one in self.base)
-        )
+        applied = re.search(r"(?i)^\W*\d?\W*(?:terraform )?apply\b[^.,]*$", listing.caption)
+        in_steps = any(one.passage.section == "steps" for one in self.base)
+        return run.last < where.first and (in_steps or (bool(self.base) and not applied))
 
     def _leave_out(self, listing: Listing, rule: str, text: str) -> None:
-        self.reading.read(rule, f"left out: {text}", listing.passage.where)
+        self.notes.append(read(rule, f"left out: {text}", listing.passage.where))
+
+    def label(self, listing: Listing) -> Label | None:
+        """Its label, if the steps go by it."""
+        return listing.label if listing.label and listing.label.is_in(self.steps) else None
+
+    def _is_next_in_turn(self, listing: Listing) -> bool:
+        label = self.label(listing)
+        others = filter(None, (self.label(one) for one in self.base if one.form == listing.form))
+        # "Module 1" and "Module 2" of one configuration are in different files.
+        alike = not listing.name or any(_clash(one, listing) for one in self.base)
+        return bool(alike and label and any(o.stem == label.stem and o != label for o in others))
+
+    def _is_illustration(self, listing: Listing) -> bool:
+        """An abridged block among the afterthoughts, which the files have no need of."""
+        aside = listing.passage.section == "context" and not listing.name and _is_sketch(listing)
+        return aside and self._has_config() and not self._is_used(listing)
 
     def add(self, listing: Listing) -> None:
         clashing = [one for one in self.base if _clash(one, listing)]
-        if clashing:
+        if self._is_next_in_turn(listing):
+            self.later.append(listing)
+        elif clashing:
             self._settle(listing, clashing)
+        elif self._is_illustration(listing):
+            self.notes.append(
+                guess("sketch", "left out: it is no whole file", listing.passage.where)
+            )
         elif (
             self.base
             and listing.passage.section in ("workaround", "expected")
@@ -152,7 +183,7 @@ class _Sorter:
         """Whether a listing that clashes with nothing is a later stage all the same."""
         if not self._has_config():
             return False
-        if self._after_a_run(listing):
+        if self.after_a_run(listing):
             return True
         peers = [
             one
@@ -176,7 +207,7 @@ class _Sorter:
     def _settle(self, listing: Listing, clashing: list[Listing]) -> None:
         old, cue = clashing[0], _cue(listing)
         ordered = bool(_LATER.search(cue) or _EARLIER.search(cue) or _EARLIER.search(_cue(old)))
-        stepped = self._after_a_run(listing) or self.staged
+        stepped = self.after_a_run(listing) or self.staged
         if _bare(listing.text) == _bare(old.text) and not self.later:
             if listing.name and not old.name:
                 self._swap(clashing, listing)
@@ -192,7 +223,7 @@ class _Sorter:
             _is_sketch(listing) or not (ordered or stepped or _is_healthy(old))
         ):
             self._leave_out(listing, "excerpt", "it repeats part of a file")
-        elif _is_healthy(listing) and not _EARLIER.search(cue) and not self._after_a_run(listing):
+        elif _is_healthy(listing) and not _EARLIER.search(cue) and not self.after_a_run(listing):
             self._leave_out(listing, "workaround", "it is said to work")
         elif _is_healthy(old) and not (stepped or _EARLIER.search(_cue(old)) or _THEN.search(cue)):
             self._swap(clashing, listing)
@@ -212,7 +243,7 @@ class _Sorter:
         self.base = [one for one in self.base if one not in clashing] + [listing]
 
 
-def _path(listing: Listing, files: dict[str, str]) -> str:
+def _path(listing: Listing) -> str:
     if listing.name:
         return listing.name
     if listing.text.lstrip().startswith("{"):
@@ -220,14 +251,12 @@ def _path(listing: Listing, files: dict[str, str]) -> str:
     return {"test": "main.tftest.hcl", "values": "terraform.tfvars"}.get(listing.form, "main.tf")
 
 
-def _joined(listings: list[Listing]) -> Stage:
-    stage = Stage(passages=[listing.passage for listing in listings])
+def _joined(listings: list[Listing], label: Label | None) -> Stage:
+    files: dict[str, str] = {}
     for listing in listings:
-        path = _path(listing, stage.files)
-        stage.files[path] = (
-            f"{stage.files[path]}\n{listing.text}" if path in stage.files else listing.text
-        )
-    return stage
+        path = _path(listing)
+        files[path] = f"{files[path]}\n{listing.text}" if path in files else listing.text
+    return Stage(files, tuple(listing.passage for listing in listings), label)
 
 
 def _kept(text: str, listing: Listing, whole: bool) -> str:
@@ -252,8 +281,8 @@ def _kept(text: str, listing: Listing, whole: bool) -> str:
     return text if len(kept) == len(blocks) else "".join(f"{block}\n\n" for block in kept)
 
 
-def _overlaid(files: dict[str, str], listing: Listing, rival: bool = False) -> dict[str, str]:
-    path = _path(listing, files)
+def _overlaid(files: dict[str, str], listing: Listing, whole: bool = False) -> dict[str, str]:
+    path = _path(listing)
     if not listing.name and path not in files:
         held = (
             name
@@ -272,7 +301,7 @@ def _overlaid(files: dict[str, str], listing: Listing, rival: bool = False) -> d
         and len(cue.split()) > 2
         and not re.search(r"(?i)remov|delet|drop|without", cue)
     )
-    whole = rival or not (adds or partial or listing.form == "values")
+    whole = whole or not (adds or partial or listing.form == "values")
     changed = {
         name: _kept(text, listing, whole and name == path)
         for name, text in files.items()
@@ -286,27 +315,29 @@ def _overlaid(files: dict[str, str], listing: Listing, rival: bool = False) -> d
     return files | changed | {path: changed.get(path, "") + listing.text}
 
 
-def arrange(reading: Reading, listings: list[Listing]) -> tuple[list[Stage], list[dict[str, str]]]:
-    """The stages in their order, and the rivals of the first."""
-    sorter = _Sorter(reading)
+def arrange(report: Report, listings: list[Listing]) -> Found[Arrangement]:
+    sorter = _Sorter(report)
     for listing in listings:
         sorter.add(listing)
-    stages = [_joined(sorter.base)]
+    stages = [_joined(sorter.base, next(filter(None, map(sorter.label, sorter.base)), None))]
     previous: Listing | None = None
     for listing in sorter.later:
-        files = _overlaid(stages[-1].files, listing)
+        last, label = stages[-1], sorter.label(listing)
+        files = _overlaid(last.files, listing, whole=label is not None and not _is_sketch(listing))
         beside = (
             previous
             and previous.name != listing.name
+            and label in (None, last.label)
             and not _clash(previous, listing)
             and listing.passage.where.first - previous.passage.where.last < 7
-            and not sorter._after_a_run(listing)
+            and not sorter.after_a_run(listing)
         )
         if beside:
-            stages[-1] = Stage(files, [*stages[-1].passages, listing.passage])
-        elif files != stages[-1].files:
-            stages.append(Stage(files, [listing.passage]))
+            stages[-1] = Stage(files, (*last.passages, listing.passage), last.label)
+        elif files != last.files:
+            stages.append(Stage(files, (listing.passage,), label))
         previous = listing
-    for rival in sorter.rivals:
-        reading.read("variant", "a rival configuration, run apart", rival.passage.where)
-    return stages, [_overlaid(stages[0].files, rival, rival=True) for rival in sorter.rivals[:8]]
+    variants = tuple(_overlaid(stages[0].files, rival, whole=True) for rival in sorter.rivals[:8])
+    text = "a rival configuration, run apart"
+    notes = (*sorter.notes, *(read("variant", text, one.passage.where) for one in sorter.rivals))
+    return Found(Arrangement(tuple(stages), variants), notes)

@@ -4,10 +4,7 @@ import re
 from dataclasses import dataclass
 
 from tfrepro.readers.rules.steps.script import Files
-from tfrepro.readers.rules.steps.targets import (
-    Target,
-    best_target,
-)
+from tfrepro.readers.rules.steps.targets import Target, best_target
 from tfrepro.readers.rules.text.prose import words
 
 ADDS = words(r"add\w*|append\w*|insert\w*|introduc\w+|put")
@@ -37,6 +34,10 @@ class Change:
     invented: tuple[str, ...] = ()
     # The argument that changes.
     name: str = ""
+
+    @property
+    def our_values(self) -> tuple[str, ...]:
+        return tuple(value.strip('"') for value in self.invented if value)
 
 
 @dataclass(frozen=True)

@@ -4,26 +4,14 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from tfrepro.readers.rules.steps.block_edits import (
-    add_block,
-    addition,
-    remove,
-    rename_block,
-    uncomment,
-)
+from tfrepro.readers.rules.steps.block_edits import add_block, remove, uncomment
 from tfrepro.readers.rules.steps.change import Change, Told
-from tfrepro.readers.rules.steps.script import Files
-from tfrepro.readers.rules.steps.targets import (
-    targets,
-)
 from tfrepro.readers.rules.steps.value_edits import (
     assignment,
     new_value,
-    other_content,
     replacement,
     variable_without_value,
 )
-from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.prose import words
 
 CHANGES = words(
@@ -35,7 +23,7 @@ CHANGES = words(
     r"|increment\w{0,3}",
     r"tweak\w{0,3}|adjust\w{0,3}|touch(?:es)?|shrink|grow|shorten|extend|reorder|refactor\w{0,3}"
     r"|overwrite|revert",
-    r"(?:un-?)?comment(?:ed|ing)?(?! on)|remov(?:e|es|ing)|delet(?:e|es|ing)|drop(?:ping)?"
+    r"(?:un-?)?comment(?:ed|ing)?(?! on)|remov(?:e|es|ed|ing)|delet(?:e|es|ed|ing)|drop(?:ping)?"
     r"|take out|unset",
     r"(?:give|use|pick|choose|try)(?: \S+){0,4} (?:another|different|other|new)",
 )
@@ -43,23 +31,25 @@ SETS = words(
     r"set(?:s|ting)?|add(?:s|ed|ing)?|append|insert|put|make|enabl\w{1,3}|disabl\w{1,3}"
     r"|turn\w{0,3}|introduce"
 )
-_ONE_LINE = re.compile(r'(?m)^([^{}#\n]{1,200})\{ *([\w"-]{1,80} *=[^{}\n]{1,300}?) *\}$')
-_LATER_CODE = re.compile(
-    r"(?i)(?:#|//).{0,80}\b(?:uncomment.{0,80}\b(?:after|then|second|again)"
-    r"|(?:second|2nd) (?:run|apply|step)|(?:step|run|apply) 2\b)"
+# What is done behind Terraform's back is no edit of the files.
+ELSEWHERE = words(
+    r"manual(?:ly)?|by hand|out[- ]of[- ]band|outside|externally|kubectl|console|ui|portal"
+    r"|dashboard|cli|(?:from|on) (?:the )?disk"
 )
+_ONE_LINE = re.compile(r'(?m)^([^{}#\n]{1,200})\{ *([\w"-]{1,80} *=[^{}\n]{1,300}?) *\}$')
 RULES: tuple[Callable[[Told], Change | None], ...] = (
     uncomment,
     add_block,
     remove,
-    rename_block,
     variable_without_value,
     assignment,
     replacement,
-    addition,
-    other_content,
     new_value,
 )
+
+
+def verb_in(text: str) -> re.Match[str] | None:
+    return CHANGES.search(text) or SETS.search(text)
 
 
 def _unfolded(text: str, told: str) -> str:
@@ -83,28 +73,3 @@ def change_told(told: Told) -> Change | None:
     }
     found = (rule(replace(told, files=files)) for rule in RULES)
     return next((one for one in found if one and one.after != (one.before or files)), None)
-
-
-def change_in_comments(files: Files, root: str) -> Change | None:
-    """An instruction beside the line that it is about: `size = 1 # then change to 2`."""
-    lines = {path: text.split("\n") for path, text in files.items()}
-    for target in targets(files):
-        above = lines[target.path][target.entry.first - 1] if target.entry.first else ""
-        comment = (target.entry.value or "")[len(target.value) :] + (
-            above if looks.like_comment(above) else ""
-        )
-        ordered = re.search(
-            r"(?i)\b(?:then|after|second|later|again|next|me|step ?2)\b"
-            r"|(?:change|set)(?: this| it)? to",
-            comment[:300],
-        )
-        if (
-            ordered
-            and (verb := CHANGES.search(comment[:300]))
-            and "uncomment" not in comment.lower()
-        ):
-            told = Told(f"{verb[0]} `{target.name}` {comment[verb.end() : 300]}", files, root=root)
-            if change := change_told(told):
-                return change
-    hinted = any(_LATER_CODE.search(text) for text in files.values())
-    return uncomment(Told("uncomment", files)) if hinted else None

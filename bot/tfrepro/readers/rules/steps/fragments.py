@@ -2,6 +2,7 @@
 
 import re
 
+from tfrepro.readers.rules.findings import guess
 from tfrepro.readers.rules.steps import edits
 from tfrepro.readers.rules.steps.change import Change, Told
 from tfrepro.readers.rules.steps.script import Files, Script
@@ -50,7 +51,7 @@ def change_pasted(script: Script, passage: Passage) -> Change | None:
     if any(passage in stage.passages for stage in script.layout.stages):
         return None
     cue = unquoted(passage.caption[-200:])
-    told = edits.CHANGES.search(cue) or edits.SETS.search(cue)
+    told = edits.verb_in(cue)
     planned = re.search(r"(?i)\bplan|\bwants?\b|\bshow", cue) or passage.section == "actual"
     if not planned and (change := _from_diff(script.files, lines)):
         return change
@@ -65,18 +66,8 @@ def change_pasted(script: Script, passage: Passage) -> Change | None:
     return Change(files, before) if files != (before or script.files) else None
 
 
-def is_pasted_next(script: Script, passage: Passage) -> bool:
-    """Whether the code after some prose is the edit that the prose announces."""
-    own = script.reading.own
-    following = own[own.index(passage) + 1 :][:1] if passage in own else []
-    return any(change_pasted(script, one) for one in following)
-
-
-def take_pasted(script: Script, passage: Passage, at: int | None = None) -> bool:
+def take_pasted(script: Script, passage: Passage, at: int | None = None) -> Script | None:
     if not (change := change_pasted(script, passage)):
-        return False
-    if change.before:
-        script.start_with(change.before)
-    script.edit(change.after, passage.where, at)
-    script.reading.guess("pasted-edit", "these lines are taken as an edit", passage.where)
-    return True
+        return None
+    edited = script.starting_with(change.before).editing(change.after, passage.where, at)
+    return edited.noting(guess("pasted-edit", "these lines are taken as an edit", passage.where))

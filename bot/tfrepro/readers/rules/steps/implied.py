@@ -1,13 +1,16 @@
 """The steps that go without saying, and the history that a report only hints at."""
 
 import re
+from dataclasses import replace
 
+from tfrepro.model.repro import Span
 from tfrepro.model.steps import Command, Edit, Outside, Shell, Switch
-from tfrepro.readers.rules.reading import Sentence
+from tfrepro.readers.rules.findings import Missing, guess
+from tfrepro.readers.rules.report import Sentence
 from tfrepro.readers.rules.steps import edits, fragments
-from tfrepro.readers.rules.steps.change import Told
+from tfrepro.readers.rules.steps.change import Change, Told
 from tfrepro.readers.rules.steps.commands import type_in_console
-from tfrepro.readers.rules.steps.script import Move, Script
+from tfrepro.readers.rules.steps.script import Script
 from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.prose import code_spans, excerpt, unquoted
 
@@ -17,6 +20,10 @@ _NEEDS_NO_INIT = ("fmt", "init", "")
 _CONDITION = re.compile(
     r"(?i)\b(?:when(?:ever)?|after|if|once|as soon as|until|on|upon|then)\b|^\W*\w+ing\b"
 )
+_CONSEQUENCE = re.compile(
+    r", (?:and|but|then|the|it|terraform)\b| (?:causes|forces|results|leads|triggers|makes|fails)\b"
+)
+_COMMENT = re.compile(r"(?<!\S)(?:#|//)(.{1,300})")
 _NO_EDIT = re.compile(
     r"(?i)\b(?:no|not|nothing|without|never|\w+n['’]t|any)\b(?: \w+){0,3} "
     r"(?:chang|edit|modif|touch|updat)"
@@ -24,7 +31,7 @@ _NO_EDIT = re.compile(
     r"|(?:wants?|tries|going|plans?|offers?) to|\bshows?\b|\bshould\b"
 )
 _NO_STATE = re.compile(
-    r"(?i)\b(?:empty|fresh|no|without an?y?) state\b|` in an empty (?:folder|dir)"
+    r"(?i)\b(?:empty|fresh|no|without an?y?) state\b"
     r"|(?:nothing|never|not)(?: \w+){0,2} applied"
     r"|(?:before|without)(?: \w+){0,2} `?(?:terraform )?apply"
 )
@@ -32,19 +39,23 @@ _PRIOR_STATE = re.compile(
     r": (?:Refreshing state|Modifying|Destroying)\.\.\.|will be updated in-place|must be replaced"
     r"|Error: (?:updating|modifying)"
 )
+_ONLY_AT_APPLY = re.compile(
+    r"(?i)inconsistent (?:final plan|result after apply)|Error applying plan|provisioner error"
+    r"|Error:? (?:creating|updating|deleting|modifying|waiting for)"
+)
 _INSTALLS = re.compile(
     r'(?m)^\s{0,8}(?:(?:module|provider|backend) +"[^"\n]{0,80}"'
     r'|(?:resource|data) +"[a-z0-9]{1,40}|(?:source|version) {0,40}=.*)'
 )
 
 
-def feed_console(script: Script) -> None:
+def feed_console(script: Script) -> Script:
     """A console that the steps open is given the expressions shown elsewhere."""
-    reading = script.reading
-    shown = reading.passages(("console",), "actual", "output", "intro", "config", "steps")
+    report = script.report
+    shown = report.passages(("console",), "actual", "output", "intro", "config", "steps")
     lone = [
         p
-        for p in reading.passages(("text",), "config", "steps", "intro")
+        for p in report.passages(("text",), "config", "steps", "intro")
         if looks.like_expression(p.text) and p.tag != "json"
     ]
     idle = [
@@ -57,37 +68,34 @@ def feed_console(script: Script) -> None:
         (script.started and (configured or script.named("console")))
         or not (shown or (lone and not configured))
     ):
-        return
+        return script
     found = [(p.text, p.where) for p in shown or lone]
-    for sentence in reading.sentences("actual", "intro", "title", "expected") if not found else ():
+    for sentence in report.sentences("actual", "intro", "title", "expected") if not found else ():
         found += [
             (span, sentence.where)
             for span in code_spans(sentence.text)
             if looks.like_expression(span) and not span.endswith("()")
         ][:1]
     if not found:
-        reading.missing.append("the expression that was typed into the console")
-    del script.moves[script.number(idle[0]) if idle else 0 :]
+        return script.noting(Missing("the expression that was typed into the console"))
+    script = replace(script, moves=script.moves[: script.number(idle[0]) if idle else 0])
     for expression, where in found[: 10 if shown else 1]:
-        type_in_console(script, expression, where)
+        script = type_in_console(script, expression, where)
+    return script
 
 
-def climb_ladder(script: Script, *, hangs: bool) -> None:
-    if script.started or (script.named("init") and not any(move.turns for move in script.moves)):
-        return
-    tested = any(path.endswith(".hcl") and "test" in path for path in script.files)
-    names = (
-        ("test",)
-        if tested
-        else ("apply",)
-        if hangs
-        else ("plan", "apply")
-        if script.moves or script.stages_left
-        else LADDER
-    )
+def climb_ladder(script: Script, *, hangs: bool) -> Script:
+    if script.started or (script.named("init") and not script.last_turn):
+        return script
+    names: tuple[str, ...] = ("plan", "apply") if script.moves or script.stages_left else LADDER
+    if any(path.endswith(".hcl") and "test" in path for path in script.files):
+        names = ("test",)
+    elif hangs:
+        names = ("apply",)
     for name in names:
-        script.add(script.command(name))
-    script.reading.guess("ladder", f"no commands are given, so these are tried: {', '.join(names)}")
+        script = script.adding(script.command(name))
+    text = f"no commands are given, so these are tried: {', '.join(names)}"
+    return replace(script, unstated=True).noting(guess("ladder", text))
 
 
 def _last_round(script: Script) -> int:
@@ -102,19 +110,19 @@ def _last_round(script: Script) -> int:
     return 0
 
 
-def place_stages(script: Script) -> None:
+def place_stages(script: Script) -> Script:
     while script.stages_left:
-        if any(isinstance(move.step, Edit) for move in script.moves):
+        if script.having(Edit):
             last = script.last_run
-            script.next_stage()
-            script.add(last.step if last else script.command("apply"))
+            script = script.at_next_stage().adding(last.step if last else script.command("apply"))
         else:
-            script.next_stage(at=_last_round(script))
-        script.reading.guess("stage-order", "the steps do not say when the files change")
+            script = script.at_next_stage(at=_last_round(script))
+        script = script.noting(guess("stage-order", "the steps do not say when the files change"))
+    return script
 
 
 def _hints(script: Script) -> list[Sentence]:
-    said = script.reading.sentences("steps", "actual", "title", "intro", "config", "context")
+    said = script.report.sentences("steps", "actual", "title", "intro", "config", "context")
     return [
         sentence
         for sentence in said
@@ -124,132 +132,123 @@ def _hints(script: Script) -> list[Sentence]:
     ][:12]
 
 
-def add_hinted_edit(script: Script) -> None:
-    """ "It happens when `name` changes", and the steps have no such edit."""
-    if any(move.turns for move in script.moves) or (
-        script.named("console", "test", "validate", "fmt") and not script.named("plan", "apply")
+def _hinted_change(script: Script, hints: list[Sentence]) -> tuple[Change, Span] | None:
+    for sentence in (
+        one for one in hints if not edits.ELSEWHERE.search(one.text.partition(",")[0])
     ):
-        return
-    for passage in script.reading.passages(("text", "output"), "config", "intro", "steps")[:20]:
-        if fragments.take_pasted(script, passage, _last_round(script)):
-            script.guessed = True
-            return
+        clause = _CONSEQUENCE.split(sentence.text)[0]
+        found = edits.change_told(Told(clause, script.files, root=script.layout.root))
+        name = re.escape(found.name).replace("_", "[_ ]") if found else ""
+        if found and name and re.search(rf"(?i)\b{name}\b", clause):
+            return found, sentence.where
+    return None
+
+
+def _is_an_order(comment: str) -> bool:
+    verb = edits.CHANGES.search(comment)
+    return verb is not None and not verb[0].endswith(("ed", "ing"))
+
+
+def add_hinted_edit(script: Script) -> Script:
+    """For a report that says "it happens when `name` changes", and has no such step."""
+    stateless = script.named("console", "test", "validate", "fmt")
+    if script.last_turn or (stateless and not script.named("plan", "apply")):
+        return script
+    guessed, at = replace(script, guessed=True), _last_round(script)
+    for passage in script.report.passages(("text", "output"), "config", "intro", "steps")[:20]:
+        if edited := fragments.take_pasted(guessed, passage, at):
+            return edited
     hints = _hints(script)
-    change, where = edits.change_in_comments(script.files, script.layout.root), None
-    for sentence in hints:
-        clause = re.split(
-            r", (?:and|but|then|the|it|terraform)\b"
-            r"| (?:causes|forces|results|leads|triggers|makes|fails)\b",
-            sentence.text,
-        )[0]
-        found = (
-            None
-            if change
-            else edits.change_told(Told(clause, script.files, root=script.layout.root))
-        )
-        if (
-            found
-            and found.name
-            and re.search(rf"(?i)\b{re.escape(found.name).replace('_', '[_ ]')}\b", clause)
-        ):
-            change, where = found, sentence.where
-    if change:
-        script.start_with(change.before or script.files)
-        script.edit(change.after, where, at=_last_round(script))
-        script.guessed = True
-        invented = tuple(value.strip('"') for value in change.invented if value)
+    if hinted := _hinted_change(script, hints):
+        change, where = hinted
         text = f"{change.name or 'the configuration'} is changed after a first apply"
-        script.reading.guess("hinted-edit", text, where, invented=invented)
-    elif hints:
-        script.reading.guess(
-            "hinted-edit",
-            f"the steps have no edit, though: {excerpt(hints[0].text)}",
-            hints[0].where,
-        )
+        edited = guessed.starting_with(change.before).editing(change.after, where, at)
+        return edited.noting(guess("hinted-edit", text, where, invented=change.our_values))
+    # A comment may tell of an edit, or be the line that one brings in.
+    comments = _COMMENT.findall(script.layout.text)[:200]
+    told = [text for text in comments if _is_an_order(text) or looks.like_assignment(text)]
+    for text, place in [*((one.text, one.where) for one in hints), *((t, None) for t in told)][:1]:
+        note = guess("hinted-edit", f"the steps have no edit, though: {excerpt(text)}", place)
+        script = script.noting(note)
+    return script
 
 
-def add_first_apply(script: Script) -> None:
+def add_last_apply(script: Script) -> Script:
+    turned = script.moves and script.moves[-1].turns
+    return script.adding(script.command("apply")) if turned else script
+
+
+def add_first_apply(script: Script) -> Script:
     """Changes and readings of the state need something to have been applied."""
-    said = script.reading.said("title", "intro", "actual", "steps")
-    if _NO_STATE.search(said) and not any(move.turns for move in script.moves):
-        return
+    said = script.report.said("title", "intro", "actual", "steps")
+    if _NO_STATE.search(said) and not script.last_turn:
+        return script
     for index, move in enumerate(script.moves):
-        if move.name in ("apply", "import") or (
-            move.name in ("plan", "test", "validate") and not isinstance(move.step, Command)
-        ):
-            return
-        drifts = isinstance(move.step, Outside) and move.step.args[0] == "destroy"
-        changes = isinstance(move.step, Edit) and not any(
-            one.name for one in script.moves[:index] if one.name != "init"
-        )
+        scripted = move.name in ("plan", "test", "validate") and not isinstance(move.step, Command)
+        if move.name in ("apply", "import") or scripted:
+            break
+        first = all(one.name in ("", "init") for one in script.moves[:index])
+        changes = isinstance(move.step, Edit) and first and script.named("plan", "apply", "destroy")
         reads = move.name in _NEEDS_STATE and not (move.name == "show" and script.named("plan"))
-        if reads or drifts or (changes and script.named("plan", "apply", "destroy")):
-            script.add(script.command("apply"), at=index)
-            script.reading.guess("first-apply", "an apply comes first", move.where, doubt=False)
-            return
+        if reads or changes:
+            note = guess("first-apply", "an apply comes first", move.where, doubt=False)
+            return script.adding(script.command("apply"), at=index).noting(note)
+    return script
 
 
-def add_prior_state(script: Script) -> None:
+def add_prior_state(script: Script) -> Script:
     """The pasted output shows objects that exist, and the steps start from none."""
-    pasted = script.reading.passages(("output",), "actual", "output", "intro", "steps")
+    pasted = script.report.passages(("output",), "actual", "output", "intro", "steps")
     shown = next((passage for passage in pasted if _PRIOR_STATE.search(passage.text)), None)
     last = script.last_run
-    if (
-        shown
-        and last
-        and last.name in ("plan", "apply")
-        and not any(move.name in ("apply", "import") for move in script.before(last))
-    ):
-        start = next(move for move in script.moves if move.name in ("plan", "apply"))
-        script.add(
-            script.command("apply").replace(args=("apply", *variable_flags(start))),
-            at=script.number(start) - 1,
-        )
-        script.guessed = True
-        script.reading.guess(
-            "prior-state", "the output shows earlier state, so an apply comes first", shown.where
-        )
+    if not shown or not last or last.name not in ("plan", "apply"):
+        return script
+    if any(move.name in ("apply", "import") for move in script.before(last)):
+        return script
+    start = script.named("plan", "apply")[0]
+    first = script.adding(
+        script.command("apply", *start.variable_flags), at=script.number(start) - 1
+    )
+    text = "the output shows earlier state, so an apply comes first"
+    return replace(first, guessed=True).noting(guess("prior-state", text, shown.where))
 
 
-def variable_flags(move: Move) -> list[str]:
-    """The `-var` and `-var-file` flags of a command, which any other that plans needs too."""
-    args = move.step.args if isinstance(move.step, Command) else ()
-    return [
-        arg
-        for before, arg in zip(("", *args), args, strict=False)
-        if arg.startswith("-var") or before in ("-var", "-var-file")
-    ]
+def add_failing_apply(script: Script, error: str) -> Script:
+    """Some errors come only from an apply, though the steps stop at the plan before it."""
+    last = script.last_run
+    if not last or last.name != "plan" or not _ONLY_AT_APPLY.search(error):
+        return script
+    if any(move.name == "apply" for move in script.after(script.last_turn)):
+        return script
+    passing = script.swapping(last, replace(last, fails=False))
+    note = guess("apply-added", "the error is one that only an apply gives")
+    return passing.adding(script.command("apply", *last.variable_flags)).noting(note)
 
 
-def add_inits(script: Script) -> None:
+def _installs(files: dict[str, str]) -> set[str]:
+    return {found for text in files.values() for found in _INSTALLS.findall(text)}
+
+
+def add_inits(script: Script) -> Script:
     """Before the first command in each folder, and after whatever changes what is installed."""
     ready: set[str] = set()
-    files, upgrade = dict(script.initial), False
-    for move in list(script.moves):
+    files, upgrade = script.initial, False
+    for move in script.moves:
         step = move.step
         if isinstance(step, Edit):
-            old = {found for text in files.values() for found in _INSTALLS.findall(text)}
-            files |= step.files
-            if any(
-                found not in old
-                for text in step.files.values()
-                for found in _INSTALLS.findall(text)
-            ):
-                ready = set()
+            ready = ready if _installs(step.files) <= _installs(files) else set()
+            files = files | step.files
         elif isinstance(step, Switch):
             upgrade, ready = upgrade or bool(ready), set()
         elif move.name == "init":
             ready.add(step.directory)
-        elif (
-            isinstance(step, Shell) and ".terraform" in step.script and step.script.startswith("rm")
-        ):
+        elif isinstance(step, Shell) and re.match(r"rm .*\.terraform", step.script):
             ready = set()
         elif step.directory not in ready and (
             isinstance(step, Outside) or move.name not in _NEEDS_NO_INIT
         ):
             args = ("init", "-upgrade") if upgrade else ("init",)
-            script.add(
-                Command(args=args, env=step.env, directory=step.directory),
-                at=script.number(move) - 1,
-            )
+            init = Command(args=args, env=step.env, directory=step.directory)
+            script = script.adding(init, at=script.number(move) - 1)
             ready.add(step.directory)
+    return script

@@ -16,27 +16,9 @@ _TRAILING_COMMENT = re.compile(r'((?:[^"#/]|/(?!/)|"(?:[^"\\]|\\.)*")*)')
 _TOKEN = re.compile(r"[A-Za-z_][\w-]*(?:\.[A-Za-z_][\w-]*)*")
 # Too common in a sentence about an edit to point at an argument, unless they are quoted.
 _EVERYDAY = {
-    "value",
-    "resource",
-    "config",
-    "file",
-    "block",
-    "to",
-    "from",
-    "for",
-    "in",
-    "when",
-    "source",
-    "terraform",
-    "provider",
-    "module",
-    "output",
-    "variable",
-    "type",
-    "default",
-    "state",
-    "command",
-    "data",
+    *("value", "resource", "config", "file", "block", "to", "from", "for", "in", "when", "source"),
+    *("terraform", "provider", "module", "output", "variable", "type", "default", "state"),
+    *("command", "data"),
 }
 
 
@@ -57,11 +39,8 @@ class Target:
         """A variable's default goes by the variable's name."""
         if self.owner.name == "variable" and self.entry.name == "default" and self.owner.labels:
             return self.owner.labels[0]
-        return (
-            self.entry.labels[0]
-            if self.entry.name in ("dynamic", "provisioner") and self.entry.labels
-            else self.entry.name
-        )
+        labelled = self.entry.name in ("dynamic", "provisioner") and self.entry.labels
+        return self.entry.labels[0] if labelled else self.entry.name
 
 
 def targets(files: Files) -> Iterator[Target]:
@@ -80,7 +59,7 @@ def targets(files: Files) -> Iterator[Target]:
 
 
 def file_named(text: str, files: Files) -> str | None:
-    names = [posixpath.normpath(name) for name in looks.FILE_NAME.findall(text)]
+    names = [posixpath.normpath(name) for name in looks.file_names(text)]
     return next((path for name in names for path in files if f"/{path}".endswith(f"/{name}")), None)
 
 

@@ -1,11 +1,13 @@
 """Upgrades: state that one version made and another meets."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 from tfrepro.hcl.requirements import CLI, requirements
 from tfrepro.model.steps import Edit, Switch
 from tfrepro.model.versions import LATEST, is_exact, order
+from tfrepro.readers.rules.findings import Missing, guess
 from tfrepro.readers.rules.steps.script import Move, Script
 from tfrepro.readers.rules.text.prose import words
 from tfrepro.readers.rules.versions.choice import pins_for
@@ -70,33 +72,25 @@ def _pinned(script: Script, files: dict[str, str]) -> dict[str, str]:
     }
 
 
-def switch_with_pins(script: Script) -> None:
+def switch_with_pins(script: Script) -> Script:
     """An edit that changes a pinned version is an upgrade too."""
-    if any(isinstance(move.step, Switch) for move in script.moves):
-        return
-    for move in script.moves:
-        if isinstance(move.step, Edit) and any(
-            "version" in text for text in move.step.files.values()
-        ):
-            old, new = (
-                _pinned(script, script.initial),
-                _pinned(script, script.initial | move.step.files),
-            )
-            if subject := next(
-                (name for name in old if new.get(name, old[name]) != old[name]), None
-            ):
-                script.add(switch_to(subject, new[subject]), move.where, script.number(move))
-                script.add(switch_to(subject, old[subject]), move.where, 0)
-                return
+    for move in () if script.having(Switch) else script.moves:
+        if isinstance(move.step, Edit) and any("version" in t for t in move.step.files.values()):
+            old = _pinned(script, script.initial)
+            new = _pinned(script, script.initial | move.step.files)
+            for name in (name for name in old if new.get(name, old[name]) != old[name]):
+                script = script.adding(switch_to(name, new[name]), move.where, script.number(move))
+                return script.adding(switch_to(name, old[name]), move.where, 0)
+    return script
 
 
-def add_told_upgrade(script: Script, *, diff: bool) -> None:
+def add_told_upgrade(script: Script, *, diff: bool) -> Script:
     """The steps start from nothing, and a remark elsewhere says that the state was older."""
-    said = script.reading.said(
+    said = script.report.said(
         "title", "intro", "versions", "expected", "actual", "steps", "context"
     )
-    if any(isinstance(move.step, Switch) for move in script.moves) or not _UPGRADE.search(said):
-        return
+    if script.having(Switch) or not _UPGRADE.search(said):
+        return script
     origin = _origin(script, sure=True)
     if (
         origin is None
@@ -105,78 +99,61 @@ def add_told_upgrade(script: Script, *, diff: bool) -> None:
     ):
         origin = _origin(script, sure=False)
     if origin:
-        script.add(Switch(), origin.passage.where, 0)
-        script.add(switch_to(origin.subject, origin.version), origin.passage.where, 0)
-        script.guessed = True
+        where = origin.passage.where
+        script = script.adding(Switch(), where, 0)
+        script = script.adding(switch_to(origin.subject, origin.version), where, 0)
         text = f"the state is first made with {origin.subject} {origin.version}"
-        script.reading.guess("told-upgrade", text, origin.passage.where)
-    elif re.search(r"(?i)\b(?:after|since|when|once)\b[^.\n]{0,30}\bupgrad", said):
-        script.reading.guess(
-            "hinted-upgrade", "the report speaks of an upgrade, and the steps start from no state"
-        )
+        return replace(script, guessed=True).noting(guess("told-upgrade", text, where))
+    if re.search(r"(?i)\b(?:after|since|when|once)\b[^.\n]{0,30}\bupgrad", said):
+        text = "the report speaks of an upgrade, and the steps start from no state"
+        return script.noting(guess("hinted-upgrade", text))
+    return script
 
 
-def _settle_last(script: Script, switches: list[Move]) -> None:
+def _settled(script: Script) -> Script:
     """The versions that the last switch leads to are the repro's own."""
+    stated, last = script.stated, script.having(Switch)[-1]
     final: dict[str, str] = {}
-    for move in switches:
+    for move in script.moves:
         if isinstance(pins := move.step, Switch):
-            own = {script.stated.tool: pins.version} if pins.version else {}
+            own = {stated.tool: pins.version} if pins.version else {}
             final = final | own | pins.providers if pins else {}
-    for subject, version in final.items():
-        if not f"{script.stated.chosen.get(subject)}.".startswith(f"{version}."):
-            script.stated.chosen[subject] = version
-    switches[-1].step = Switch()
+    new = {s: v for s, v in final.items() if not f"{stated.chosen.get(s)}.".startswith(f"{v}.")}
+    return replace(script, stated=stated.choosing(new)).swapping(last, Move(Switch(), last.where))
 
 
-def _switch_at_upgrade_flag(script: Script, opening: Move) -> list[Move]:
+def _switch_at_upgrade_flag(script: Script) -> Script:
     """After "apply with 1.4.0", a later `init -upgrade` leads to the reported version."""
-    following = script.moves[script.number(opening) :]
+    opening, *others = script.having(Switch)
+    following = script.after(opening)
     upgrading = [move for move in following[1:] if "init -upgrade" in str(move.step)]
-    if not upgrading or not any(move.name == "apply" for move in following[:2]):
-        return []
-    return [script.add(Switch(), at=script.number(upgrading[0]) - 1)]
+    if others or not upgrading or not any(move.name == "apply" for move in following[:2]):
+        return script
+    return script.adding(Switch(), at=script.number(upgrading[0]) - 1)
 
 
-def complete_upgrade(script: Script) -> None:
+def complete_upgrade(told: Script) -> Script:
     """Leaves [old version, apply, ..., the repro's own], or no switch at all."""
-    moves = script.moves
-    switches = [move for move in moves if isinstance(move.step, Switch)]
-    if not switches:
-        return
-    if len(switches) == 1:
-        switches += _switch_at_upgrade_flag(script, switches[0])
-    stated = dict(script.stated.chosen)
-    opens = not any(move.runs for move in script.before(switches[0]) if move.name != "init")
-    if (
-        opens
-        and len(switches) == 1
-        and switches[0].step
-        and not _UPGRADE.search(script.reading.said("steps"))
-    ):
-        _settle_last(script, switches)
-        moves.remove(switches[0])
-        return
-    _settle_last(script, switches)
-    if not opens or len(switches) == 1:
-        changed = [(name, old) for name, old in stated.items() if script.stated.chosen[name] != old]
-        origin = _origin(script, sure=False)
-        start = (
-            switch_to(*changed[0])
-            if changed
-            else switch_to(origin.subject, origin.version)
-            if origin
-            else None
-        )
-        if not start:
-            script.reading.missing.append("the version that was upgraded from")
-            return
-        switches.insert(0, script.add(start, at=0))
-    if not any(
-        move.name in ("apply", "import", "init") for move in script.before(switches[-1])
-    ) or not any(move.name not in ("", "init") for move in script.before(switches[-1])):
-        script.add(script.command("apply"), at=script.number(switches[-1]) - 1)
+    if not told.having(Switch):
+        return told
+    told = _switch_at_upgrade_flag(told)
+    first, *later = told.having(Switch)
+    opens = not any(move.runs for move in told.before(first) if move.name != "init")
+    script = _settled(told)
+    last = script.having(Switch)[-1]
+    if opens and not later and first.step and not _UPGRADE.search(script.report.said("steps")):
+        return script.swapping(last)
+    if not opens or not later:
+        starts = [(s, v) for s, v in told.stated.chosen.items() if script.stated.chosen[s] != v]
+        if origin := _origin(script, sure=False):
+            starts.append((origin.subject, origin.version))
+        if not starts:
+            return script.noting(Missing("the version that was upgraded from"))
+        script = script.adding(switch_to(*starts[0]), at=0)
+    names = {move.name for move in script.before(last)}
+    if names.isdisjoint(("apply", "import", "init")) or names <= {"", "init"}:
+        script = script.adding(script.command("apply"), at=script.number(last) - 1)
     # A switch that repeats the one before it is none.
-    for earlier, later in pairwise(switches):
-        if earlier.step == later.step:
-            moves.remove(later)
+    for earlier, again in pairwise(script.having(Switch)):
+        script = script.swapping(again) if earlier.step == again.step else script
+    return script

@@ -1,20 +1,19 @@
-"""Told edits that give an argument, a variable or a file another value."""
+"""Told edits that give an argument or a variable another value."""
 
 import posixpath
 import re
 
+from tfrepro.readers.rules.steps.block_edits import REMOVES
 from tfrepro.readers.rules.steps.change import ADDS, Change, Told, bare, told_values
 from tfrepro.readers.rules.steps.targets import (
     Target,
     another_value,
     as_value,
-    file_named,
     targets,
     with_line_inside,
     with_value,
     without,
 )
-from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.prose import code_spans
 
 _ASSIGNMENT = re.compile(
@@ -94,80 +93,33 @@ def assignment(told: Told) -> Change | None:
 
 
 def replacement(told: Told) -> Change | None:
-    """One value or word for another, wherever it stands."""
+    """One value for another, in the argument that is named or the only one that has either."""
     old, new = told_values(told.text)
     if not old or not new:
         return None
-    target = told.target(told.text.replace(old, " ").replace(new, " "))
-    if target and bare(target.value) in (bare(old), bare(new)):
-        return _assigned(told, target, old, new)
     if any(one.name == bare(old).removeprefix("var.") for one in targets(told.files)):
         return None
-    for shown, other in ((old, new), (new, old)):
-        pattern = re.compile(rf"(?<![\w.]){re.escape(bare(shown))}(?![\w.])")
-        swapped = {path: _swapped(text, pattern, bare(other)) for path, text in told.files.items()}
-        if swapped != told.files:
-            return Change(swapped) if shown is old else Change(told.files, swapped)
-    return _assigned(told, target, old, new) if target else None
-
-
-def _swapped(text: str, pattern: re.Pattern[str], new: str) -> str:
-    fixed = (looks.like_comment, looks.like_block)
-    return "\n".join(
-        line if any(test(line) for test in fixed) else pattern.sub(lambda _: new, line)
-        for line in text.split("\n")
-    )
+    holding = [one for one in targets(told.files) if bare(one.value) in (bare(old), bare(new))]
+    target = told.target(told.text.replace(old, " ").replace(new, " "))
+    if target not in holding and len(holding) == 1:
+        target = holding[0]
+    return _assigned(told, target, old, new) if target in holding and target else None
 
 
 def new_value(told: Told) -> Change | None:
-    new = told_values(told.text)[1]
-    target = told.target(" ".join(told.text.rsplit(new, 1)) if new else None)
-    if target is None:
+    old, new = told_values(told.text)
+    # What is given a value is named before it, whatever else the sentence goes on to mention.
+    target = told.target(told.text.rpartition(new)[0] if new else None)
+    if target is None or (old and target.name not in old):
         return None
-    if switch := re.search(r"(?i)\b(?:(enabl|turn\w* on)|disabl|turn\w* off)", told.text):
-        new = new or ("true" if switch[1] else "false")
     if new:
-        return _assigned(told, target, None, new)
-    if variable := re.fullmatch(r'"?(?:\$\{)?(var|local)\.([\w-]+)\}?"?', target.value):
-        inner = Told(f"change `var.{variable[2]}`", told.files, root=told.root)
-        source = next(
-            (
-                one
-                for one in targets(told.files)
-                if one.name == variable[2] and "var." not in one.value and "local." not in one.value
-            ),
-            None,
-        )
-        if source is None:
-            return variable_without_value(inner)
-        target = source
-    if target.value.startswith("{"):
-        inside = (
-            one
-            for one in targets(told.files)
-            if one.path == target.path and target.entry.first < one.entry.first < target.entry.end
-        )
-        nested = next((one for one in inside if another_value(one.value)), None)
-        if nested is None:
-            changed = re.sub(r'(= *"[^"]{0,200})"', r'\g<1>2"', target.value, count=1)
-            return (
-                Change(with_value(told.files, target, changed), None, ("",), target.name)
-                if changed != target.value
-                else None
-            )
-        target = nested
+        fits = target.value[:1] not in "[{" or as_value(new, "")[0] not in '"0123456789'
+        return _assigned(told, target, None, new) if fits else None
+    if ADDS.search(told.text) or REMOVES.search(told.text):
+        return None
     value = another_value(target.value)
     return (
         Change(with_value(told.files, target, value), None, (value,), target.name)
         if value
         else None
     )
-
-
-def other_content(told: Told) -> Change | None:
-    path = file_named(told.text, told.files)
-    if path is None or not path.endswith((".txt", ".tpl", ".tftpl", ".tmpl", ".sh", ".py")):
-        return None
-    new = told_values(told.text)[1]
-    text = f"{bare(new)}\n" if new else f"{told.files[path]}# changed\n"
-    return Change(told.files | {path: text}, invented=() if new else ("# changed",))

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable
 
-from tfrepro.model.symptoms import NoCheck, Symptom
-from tfrepro.readers.rules.reading import Reading
-from tfrepro.readers.rules.steps.implied import variable_flags
+from tfrepro.model.symptoms import Check, NoCheck, OutputSymptom
+from tfrepro.readers.rules.findings import Found, read
+from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.steps.script import Move, Script
-from tfrepro.readers.rules.symptoms import diffs, omissions, printed, values
-from tfrepro.readers.rules.symptoms.failures import Failure
+from tfrepro.readers.rules.symptoms import diffs, printed, values
+from tfrepro.readers.rules.symptoms.failures import Failure, expected_error
+from tfrepro.readers.rules.symptoms.messages import error_check
+from tfrepro.readers.rules.symptoms.pastes import Seen, only_wanted
 from tfrepro.readers.rules.text.prose import NOT, excerpt, words
 
 _COMES_AND_GOES = words(
@@ -27,86 +29,65 @@ _COMES_AND_GOES = words(
     r"|on (?:a )?retry|retrying (?:works|helps)",
 )
 
-_ONLY_AT_APPLY = re.compile(
-    r"(?i)inconsistent (?:final plan|result after apply)|Error applying plan|provisioner error"
-    r"|Error:? (?:creating|updating|deleting|modifying|waiting for)"
-)
-
-# The surest checks come first. Each gives a symptom and the step that shows it.
-RULES: tuple[Callable[[Script], tuple[Symptom, Move] | None], ...] = (
+# The surest checks come first.
+RULES: tuple[Callable[[Script], Seen | None], ...] = (
     printed.exit_status,
     values.console_result,
-    omissions.skipped_provisioner,
-    printed.leaked_secret,
-    printed.unwanted_warning,
-    omissions.missing_error,
-    printed.wrong_order,
+    printed.skipped_provisioner,
+    printed.pasted_warning,
+    printed.missing_error,
     values.identical_values,
-    omissions.missed_change,
-    omissions.missed_action,
+    printed.missed_change,
     diffs.unwanted_after_change,
     diffs.needs_another_apply,
     diffs.survives_apply,
     values.wrong_outputs,
     printed.differing_lines,
-    values.told_value,
-    omissions.omitted_text,
-    printed.singled_out_line,
-    printed.pasted_result,
-    printed.pasted_totals,
+    values.quoted_value,
 )
 
 
-def is_intermittent(script: Script) -> bool:
-    reading = script.reading
-    said = reading.sentences("title", "actual", "steps", "output", "intro", "versions", "context")
-    sentence = next((one for one in said if _COMES_AND_GOES.search(one.text)), None)
-    if sentence:
-        reading.read("intermittent", excerpt(sentence.text), sentence.where)
-    return script.loops or sentence is not None
+def is_intermittent(script: Script) -> Found[bool]:
+    said = script.report.sentences(
+        "title", "actual", "steps", "output", "intro", "versions", "context"
+    )
+    for sentence in said:
+        if _COMES_AND_GOES.search(sentence.text):
+            return Found(True, (read("intermittent", excerpt(sentence.text), sentence.where),))
+    return Found(script.loops)
 
 
 def _failing_step(script: Script) -> Move | None:
     if script.guessed:
         return None
-    runs = [move for move in script.moves if move.name]
-    said = [move for move in runs if move.fails]
+    said = [move for move in script.moves if move.name and move.fails]
     # Each expression has a console of its own, and any of them may be the one.
     if said and said[-1].name != "console":
         return said[-1]
-    turn = max((index for index, move in enumerate(script.moves) if move.turns), default=-1)
-    later = [move for move in script.moves[turn + 1 :] if move.name]
-    return later[-1] if later else None
+    return next((move for move in reversed(script.after(script.last_turn)) if move.name), None)
 
 
-def _apply_if_needed(script: Script, failure: Failure) -> None:
-    """Some errors come only from an apply, though the steps stop at the plan before it."""
-    last = script.last_run
-    if not last or last.name != "plan" or not _ONLY_AT_APPLY.search(failure.quote):
-        return
-    turn = max((index for index, move in enumerate(script.moves) if move.turns), default=0)
-    if not any(move.name == "apply" for move in script.moves[turn:]):
-        script.add(script.command("apply", *variable_flags(last)))
-        last.fails = False
-        script.reading.guess("apply-added", "the error is one that only an apply gives")
+def _instead_of_failing(report: Report) -> tuple[Check, ...]:
+    if error := expected_error(report):
+        return (error_check(error, error.text),)
+    lines = tuple(only_wanted(report)[:5])
+    return (OutputSymptom(present=lines, exit_status=0, quote="\n".join(lines)),) if lines else ()
 
 
-def _unchecked(reading: Reading) -> NoCheck:
-    pasted = reading.passages(("output", "text"), "actual")
-    described = (
-        reading.said("actual") or (pasted[0].text if pasted else "") or reading.said("intro")
-    )
-    return NoCheck(quote=re.sub(r"\n+", "\n", described)[:500] or reading.title)
+def _unchecked(report: Report) -> NoCheck:
+    pasted = report.passages(("output", "text"), "actual")
+    described = report.said("actual") or (pasted[0].text if pasted else "") or report.said("intro")
+    return NoCheck(quote=re.sub(r"\n+", "\n", described)[:500] or report.title)
 
 
-def read_symptom(script: Script, failure: Failure | None) -> tuple[Symptom, Move | None]:
+def read_symptom(script: Script, failure: Failure | None) -> Seen:
     if failure:
-        _apply_if_needed(script, failure)
-        return failure, _failing_step(script)
-    moves, notes = list(script.moves), list(script.reading.notes)
-    for rule in RULES:
-        if found := rule(script):
-            return found
-        # A rule may have added a step for a check that it then could not make.
-        script.moves, script.reading.notes = list(moves), list(notes)
-    return _unchecked(script.reading), None
+        expected = _instead_of_failing(script.report)
+        # The same error under both headings is a slip of the reporter's.
+        same = any(check.quote == failure.quote for check in expected)
+        return Seen(failure, script, _failing_step(script), expected=() if same else expected)
+    for seen in filter(None, (rule(script) for rule in RULES)):
+        # Without the step that was not read, the output that is called wrong may well be right.
+        if not (script.incomplete and isinstance(seen.symptom, OutputSymptom)):
+            return seen
+    return Seen(_unchecked(script.report), script)

@@ -5,10 +5,12 @@ import re
 from tfrepro.model.steps import Command, Switch
 from tfrepro.model.symptoms import Action, DiffSymptom
 from tfrepro.output.plans import Change, changed_attributes, changes
-from tfrepro.readers.rules.reading import Reading
-from tfrepro.readers.rules.steps.implied import variable_flags
+from tfrepro.readers.rules.findings import guess
+from tfrepro.readers.rules.report import Report
+from tfrepro.readers.rules.steps.outside import IMPORT_BLOCK
 from tfrepro.readers.rules.steps.script import Move, Script
 from tfrepro.readers.rules.steps.targets import targets
+from tfrepro.readers.rules.symptoms.pastes import Seen
 from tfrepro.readers.rules.text.headings import Section
 from tfrepro.readers.rules.text.prose import NOT, words
 
@@ -31,7 +33,7 @@ _EVERY_TIME = words(
     r"|without (?:any )?(?:chang|edit|touch)\w*|straight after\w*",
 )
 _NEVER_SETTLES = words(
-    rf"{NOT}(?: \w+){{0,2}} (?:converge|settle|stick|idempotent|clean plan|empty plan)\w*"
+    rf"{NOT}(?: \w+){{0,2}} (?:converges?|settles?|idempotent|(?:clean|empty) plan)"
     r"|non-idempotent"
 )
 _WANTS_NOTHING = words(
@@ -61,17 +63,17 @@ _ABOUT_LOOKS = words(
 _ACCOUNT: tuple[Section, ...] = ("actual", "title", "intro")
 
 
-def is_perpetual(reading: Reading) -> bool:
+def is_perpetual(report: Report) -> bool:
     """Whether the report is of a change that comes back with nothing edited."""
-    said = reading.sentences(*_ACCOUNT)
+    said = report.sentences(*_ACCOUNT)
     return any(
         _NEVER_SETTLES.search(s.text) or (_EVERY_TIME.search(s.text) and _CHANGE.search(s.text))
         for s in said
     )
 
 
-def _pasted(reading: Reading) -> Change | None:
-    shown = reading.passages(("output", "text"), "actual", "output", "intro", "steps", "config")
+def _pasted(report: Report) -> Change | None:
+    shown = report.passages(("output", "text"), "actual", "output", "intro", "steps", "config")
     found = [change for passage in shown if not passage.name for change in changes(passage.text)]
     rank = {"replace": 0, "update": 1, "destroy": 2, "drift": 3, "read": 4, "create": 5}
     if found:
@@ -97,8 +99,8 @@ def _from_paste(change: Change) -> DiffSymptom:
 
 
 def _from_words(script: Script, action: Action | None) -> DiffSymptom:
-    reading = script.reading
-    said = reading.said("actual", "title")
+    report = script.report
+    said = report.said("actual", "title")
     tokens = set(re.findall(r"[\w.-]+\w", said))
     found = list(targets(script.files))
     resources = [one.entry for one in found if one.entry.name == "resource" and one.entry.labels]
@@ -116,13 +118,13 @@ def _from_words(script: Script, action: Action | None) -> DiffSymptom:
         address=named[0] if len(set(named)) == 1 else "",
         action=action,
         attributes=tuple(attributes) if plain else (),
-        quote=reading.said("actual")[:500] or reading.title,
+        quote=report.said("actual")[:500] or report.title,
     )
 
 
 def _inputs(move: Move) -> tuple[list[str], dict[str, str]]:
     env = move.step.env if isinstance(move.step, Command) else {}
-    return variable_flags(move), {k: v for k, v in env.items() if k.startswith("TF_VAR_")}
+    return move.variable_flags, {k: v for k, v in env.items() if k.startswith("TF_VAR_")}
 
 
 def _unsettles(move: Move) -> bool:
@@ -157,51 +159,50 @@ def _is_settled(script: Script, move: Move) -> bool:
 
 def _shows_a_needless_plan(script: Script, pasted: Change) -> bool:
     """The report's own last step should plan nothing, and the complaint is not of its wording."""
-    reading, runs = script.reading, script.named("plan", "apply")
-    wished = reading.passages(("output", "text"), "expected")
+    report, runs = script.report, script.named("plan", "apply")
+    wished = report.passages(("output", "text"), "expected")
     due = any(one.address == pasted.address for p in wished for one in changes(p.text))
-    made_up = any(note.rule == "ladder" for note in reading.notes)
-    about_looks = _ABOUT_LOOKS.search(reading.said("title", "actual", "expected"))
-    return bool(runs) and _is_settled(script, runs[-1]) and not (due or made_up or about_looks)
+    about_looks = _ABOUT_LOOKS.search(report.said("title", "actual", "expected"))
+    return (
+        bool(runs) and _is_settled(script, runs[-1]) and not (due or script.unstated or about_looks)
+    )
 
 
-def _settled_plan(script: Script) -> Move | None:
+def _settled_plan(script: Script) -> tuple[Script, Move] | None:
     """A step that plans with nothing changed since an apply or import. It is added if need be."""
     runs = script.named("plan", "apply", "import")
     if not runs or (runs[-1].name == "plan" and _unsettles(runs[-1])):
         return None
-    last = runs[-1]
+    last, at = runs[-1], script.number(runs[-1])
     if _is_settled(script, last):
-        return last
-    flags = variable_flags(last)
-    script.reading.guess(
-        "plan-after-apply", "a change counts only in a plan that follows an apply", doubt=False
-    )
+        return script, last
+    text = "a change counts only in a plan that follows an apply"
+    script = script.noting(guess("plan-after-apply", text, doubt=False))
     if last.name == "plan":
-        script.add(script.command("apply", *flags), at=script.number(last) - 1)
-        return last
+        return script.adding(script.command("apply", *last.variable_flags), at=at - 1), last
     if _unsettles(last) and "-replace" not in str(last.step):
         return None
-    return script.add(script.command("plan", *flags), at=script.number(last))
+    script = script.adding(script.command("plan", *last.variable_flags), at=at)
+    return script, script.moves[at]
 
 
 def _after_turn(script: Script) -> Move | None:
     """The first step to plan after the last edit or upgrade, if anything was applied before it."""
-    turn = next((move for move in reversed(script.moves) if move.turns), None)
+    turn = script.last_turn
     applied, plans = script.named("apply")[:1], list(filter(_prints_plan, script.moves))
     if turn is None and applied and applied[0] in plans:
         later = plans[plans.index(applied[0]) :]
         return next((move for move in later if _inputs(move) != _inputs(applied[0])), None)
     if turn is None or not any(move.name in ("apply", "import") for move in script.before(turn)):
         return None
-    return next((move for move in script.moves[script.number(turn) :] if _prints_plan(move)), None)
+    return next((move for move in script.after(turn) if _prints_plan(move)), None)
 
 
-def _told_action(reading: Reading) -> Action | None:
+def _told_action(report: Report) -> Action | None:
     said = re.sub(
         rf"(?i)\b(?:{NOT}|instead of|rather than)\b[^.,\n]{{0,40}}",
         "",
-        reading.said("actual") or reading.said("title", "intro"),
+        report.said("actual") or report.said("title", "intro"),
     )
     return "replace" if _REPLACES.search(said) else None
 
@@ -213,36 +214,36 @@ def _is_edited(script: Script) -> bool:
 
 
 def _is_unwanted(script: Script, action: Action | None, pasted: bool) -> bool:
-    reading = script.reading
-    expected = reading.said("expected")
+    report = script.report
+    expected = report.said("expected")
     if _WANTS_NOTHING.search(expected):
         return True
     wanted = _REPLACES.search(
         re.sub(rf"(?i)\b(?:{NOT}|no|without|instead of|rather than)\b[^.\n]*", "", expected)
     )
     if action in ("replace", "destroy"):
-        complains = _REPLACES.search(reading.said(*_ACCOUNT)) or re.search(
+        complains = _REPLACES.search(report.said(*_ACCOUNT)) or re.search(
             r"(?i)in[- ]place|moved?\b|destroy", expected
         )
         about_how = re.search(r"(?i)during the destroy|provisioner|order|before|first", expected)
         return bool(complains and not wanted and not about_how)
     # An upgrade alone should change nothing.
     upgraded = not _is_edited(script)
-    changed = pasted or _CHANGE.search(reading.said("actual"))
+    changed = pasted or _CHANGE.search(report.said("actual"))
     return bool((upgraded and changed) or (action == "update" and wanted))
 
 
-def unwanted_after_change(script: Script) -> tuple[DiffSymptom, Move] | None:
+def unwanted_after_change(script: Script) -> Seen | None:
     """After an edit some change is due, so only a kind that the reporter did not want counts."""
-    reading, move = script.reading, _after_turn(script)
+    report, move = script.report, _after_turn(script)
     if move is None or script.incomplete:
         return None
     edited = _is_edited(script)
     since = _since_turn(script, script.named("plan", "apply")[-1])
-    if is_perpetual(reading) and (edited or any(one.name == "apply" for one in since)):
+    if is_perpetual(report) and (edited or any(one.name == "apply" for one in since)):
         return None
-    pasted = _pasted(reading)
-    action = pasted.action if pasted else _told_action(reading)
+    pasted = _pasted(report)
+    action = pasted.action if pasted else _told_action(report)
     if not _is_unwanted(script, action, bool(pasted)):
         return None
     # The edit itself may be due to change something else, so the check has to name something.
@@ -250,62 +251,49 @@ def unwanted_after_change(script: Script) -> tuple[DiffSymptom, Move] | None:
     if edited and not (symptom.action or symptom.address or symptom.attributes):
         return None
     text = f"the plan after the change is checked for: {action or 'any change'}"
-    reading.guess("unwanted-change", text, move.where, doubt=not pasted)
-    return symptom, move
+    return Seen(symptom, script, move, guess("unwanted-change", text, move.where, doubt=not pasted))
 
 
-def needs_another_apply(script: Script) -> tuple[DiffSymptom, Move] | None:
+def needs_another_apply(script: Script) -> Seen | None:
     """An apply that succeeds and leaves an object missing shows in the next plan, as a creation."""
-    reading = script.reading
-    said = reading.said("actual", "title", "steps", "intro")
-    local = 'resource "local_' in script.layout.text and re.search(r"(?i)\bfile", said)
-    if (
-        not _VANISHES.search(said)
-        or not (_ONCE_MORE.search(said) or local)
-        or not script.named("apply")
-        or _pasted(reading)
-    ):
+    report = script.report
+    said = report.said("actual", "title", "steps", "intro")
+    told = _VANISHES.search(said) and _ONCE_MORE.search(said) and not _pasted(report)
+    if not told or not script.named("apply") or not (settled := _settled_plan(script)):
         return None
-    if move := _settled_plan(script):
-        reading.guess(
-            "needs-another-apply",
-            "an object that an apply left missing is planned again",
-            move.where,
-        )
-        return _from_words(script, "create"), move
-    return None
+    text = "an object that an apply left missing is planned again"
+    note = guess("needs-another-apply", text, settled[1].where)
+    return Seen(_from_words(script, "create"), *settled, note)
 
 
-def survives_apply(script: Script) -> tuple[DiffSymptom, Move] | None:
-    reading = script.reading
-    pasted = _pasted(reading)
-    wants_nothing = _WANTS_NOTHING.search(reading.said("expected")) and (
-        pasted or _CHANGE.search(reading.said(*_ACCOUNT))
+def survives_apply(script: Script) -> Seen | None:
+    report = script.report
+    pasted = _pasted(report)
+    wants_nothing = _WANTS_NOTHING.search(report.said("expected")) and (
+        pasted or _CHANGE.search(report.said(*_ACCOUNT))
     )
-    imports = script.named("import") or re.search(r"(?m)^import \{", script.layout.text)
+    imports = script.named("import") or IMPORT_BLOCK.search(script.layout.text)
     imported = imports and (
-        pasted.action in ("update", "replace") if pasted else _told_action(reading)
+        pasted.action in ("update", "replace") if pasted else _told_action(report)
     )
-    if imported and not script.named("import") and not is_perpetual(reading):
+    if imported and not script.named("import") and not is_perpetual(report):
         # With an import block, the very first plan is the one that should hold no change.
         first = script.named("plan", "apply")[:1]
         told = _from_paste(pasted) if pasted else _from_words(script, "replace")
-        return (told, first[0]) if first else None
-    twice = _ONCE_MORE.search(reading.said("actual", "title")) and _CHANGE.search(
-        reading.said("actual", "title")
-    )
+        return Seen(told, script, first[0]) if first else None
     shown = pasted is not None and _shows_a_needless_plan(script, pasted)
-    if not (is_perpetual(reading) or wants_nothing or imported or twice or shown) or not (
-        move := _settled_plan(script)
+    if not (is_perpetual(report) or wants_nothing or imported or shown) or not (
+        settled := _settled_plan(script)
     ):
         return None
-    creates = shown or "create" in reading.said("actual", "title")
+    script, move = settled
+    creates = shown or "create" in report.said("actual", "title")
     if pasted and (pasted.action != "create" or creates):
         # Unless it is said to come back, the change may stem from a history that is not told.
         text = (
             f"the pasted plan is looked for at this step: {pasted.action} {pasted.address}".strip()
         )
-        reading.guess("pasted-diff", text, move.where, doubt=not (is_perpetual(reading) or imports))
-        return _from_paste(pasted), move
-    reading.guess("told-diff", "the change is described in words only", move.where)
-    return _from_words(script, _told_action(reading)), move
+        note = guess("pasted-diff", text, move.where, doubt=not (is_perpetual(report) or imports))
+        return Seen(_from_paste(pasted), script, move, note)
+    note = guess("told-diff", "the change is described in words only", move.where)
+    return Seen(_from_words(script, _told_action(report)), script, move, note)

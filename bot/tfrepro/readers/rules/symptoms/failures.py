@@ -8,7 +8,9 @@ from tfrepro.model.symptoms import CrashSymptom, ErrorSymptom, HangSymptom
 from tfrepro.output.crashes import crash_in
 from tfrepro.output.diagnostics import Diagnostic, errors
 from tfrepro.output.text import one_line, plain
-from tfrepro.readers.rules.reading import ACCOUNT, Reading
+from tfrepro.readers.rules.findings import Found, guess, read
+from tfrepro.readers.rules.report import ACCOUNT, Report
+from tfrepro.readers.rules.symptoms.messages import error_check, headless_error, quote_of
 from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.passage import Passage
 from tfrepro.readers.rules.text.prose import (
@@ -50,7 +52,7 @@ _HANGS = words(
 )
 # Where an unquoted message gives way to the reporter's words.
 _RUNS_ON = re.compile(r"[`\"”]| (?:when|with|while|during|after|on|if|for|-) ")
-_WAITING = re.compile(r"Still (?:creating|destroying|modifying|reading)\.\.\.")
+_WAITING = re.compile(r"Still (?:creating|destroying|modifying|report)\.\.\.")
 _INTERRUPTED = re.compile(
     r"(?i)execution halted|operation cancell?ed|context canceled|interrupt|request cancel|signal: "
 )
@@ -71,38 +73,32 @@ _ERROR_WORDS = words(
     r"|(?:is|are) required|duplicate|cycle"
     r"|already exists|unknown|no such|incorrect|this is a bug",
 )
-_CODE = re.compile(
-    r"\b(?:[A-Z]\w{3,60}(?:Exception|Fault)|(?:Invalid|Malformed|NoSuch)[A-Z]\w{2,60})\b"
-)
 # What would happen with another configuration.
 _OTHERWISE = re.compile(r"(?i)\(?(?:without (?:the|that|this|it)|otherwise)\b")
 _COUNT = re.compile(r"\d errors?(?:\(s\))? occurred")
-_CUT = re.compile(r"^\W{0,2}(?:\.\.\.|…|snip)\W{0,2}$|^(?:\$ |make: |exit status|ERRO\[)")
 
 
-def _pasted(reading: Reading) -> list[Passage]:
-    found = reading.passages(("output", "text"), *ACCOUNT, "context")
-    return [p for p in found if not p.name and not _GOOD_RUN.search(p.caption.rpartition(". ")[2])]
+def _pasted(report: Report) -> list[Passage]:
+    found = report.passages(("output", "text"), *ACCOUNT, "context")
+    return [p for p in found if not p.name and not is_of_a_good_run(p)]
 
 
-def _quote(text: str) -> str:
-    return "\n".join(line[:300] for line in text.strip().split("\n")[:16])
-
-
-def pasted_crash(reading: Reading) -> Failure | None:
-    found = [(crash, p) for p in _pasted(reading) if (crash := crash_in(p.text))]
+def pasted_crash(report: Report) -> Found[Failure] | None:
+    found = [(crash, p) for p in _pasted(report) if (crash := crash_in(p.text))]
     if not found:
         return None
     crash, passage = max(found, key=lambda pair: (bool(pair[0].message), bool(pair[0].frames)))
-    message = crash.message or _panic_told(reading)
-    reading.read("pasted-crash", excerpt(message) or "a crash", passage.where)
-    return CrashSymptom(
-        message=message, frames=crash.frames, origin=crash.origin, quote=_quote(crash.text)
+    message = crash.message or _panic_told(report)
+    note = read("pasted-crash", excerpt(message) or "a crash", passage.where)
+    quote = quote_of(crash.text)
+    return Found(
+        CrashSymptom(message=message, frames=crash.frames, origin=crash.origin, quote=quote),
+        (note,),
     )
 
 
-def _panic_told(reading: Reading) -> str:
-    for sentence in reading.sentences(*ACCOUNT):
+def _panic_told(report: Report) -> str:
+    for sentence in report.sentences(*ACCOUNT):
         quoted = quotations(sentence.text)
         for text in [*quoted, sentence.text]:
             if found := _GO_PANIC.search(text):
@@ -121,86 +117,70 @@ def _panic_told(reading: Reading) -> str:
     return ""
 
 
-def told_crash(reading: Reading) -> Failure | None:
-    for sentence in reading.sentences("actual", "title", "output", "intro", "steps"):
+def told_crash(report: Report) -> Found[Failure] | None:
+    for sentence in report.sentences("actual", "title", "output", "intro", "steps"):
         text = NO_FAILURE.sub("", sentence.text)
         if (_CRASHES.search(text) or _GO_PANIC.search(text)) and not re.search(
             r"(?i)crash ?loop|(?:pod|container|app)s? crash|crash\.log|crash output", text
         ):
-            message = _panic_told(reading)
-            if not message and quoted_error(reading):
+            message = _panic_told(report)
+            if not message and quoted_error(report):
                 return None
-            reading.guess(
+            note = guess(
                 "told-crash",
                 f"taken as a crash, with {message or 'any message'}",
                 sentence.where,
                 doubt=False,
             )
-            return CrashSymptom(message=message, quote=sentence.text)
+            return Found(CrashSymptom(message=message, quote=sentence.text), (note,))
     return None
 
 
-def hang(reading: Reading) -> Failure | None:
-    told = next(
-        (
-            s
-            for s in reading.sentences("actual", "title", "intro", "steps")
-            if _HANGS.search(unquoted(s.text))
-        ),
-        None,
-    )
-    pasted = _pasted(reading)
+def hang(report: Report) -> Found[Failure] | None:
+    said = report.sentences("actual", "title", "intro", "steps")
+    told = next((one for one in said if _HANGS.search(unquoted(one.text))), None)
+    pasted = _pasted(report)
     if any(not _INTERRUPTED.search(error.message) for p in pasted for error in errors(p.text)):
         return None
     waiting = next((found for p in pasted if (found := _WAITING.search(p.text[-600:]))), None)
     unfinished = waiting and not re.search(r"complete", waiting.string[waiting.end() :])
     if not told and not unfinished:
         return None
-    reading.guess(
+    note = guess(
         "hang", "a step that is still going at the time limit counts", told.where if told else None
     )
-    return HangSymptom(marker=waiting[0] if waiting else "", quote=told.text if told else "")
-
-
-def _detail(error: Diagnostic) -> str:
-    """The explanation, up to where the paste was cut or the reporter takes over."""
-    kept: list[str] = []
-    for paragraph in error.detail.split("\n"):
-        if _CUT.match(paragraph) or (
-            kept and not error.text.count("│") and looks.in_own_voice(paragraph)
-        ):
-            break
-        kept.append(paragraph)
-    return "\n".join(kept[:3])[:2000]
-
-
-def _expected_error(reading: Reading) -> str:
-    good = [
-        p for p in reading.passages(("output", "text"), *ACCOUNT) if _GOOD_RUN.search(p.caption)
-    ]
-    found = (
-        error
-        for p in reading.passages(("output", "text"), "expected") + good
-        for error in errors(p.text)
+    return Found(
+        HangSymptom(marker=waiting[0] if waiting else "", quote=told.text if told else ""), (note,)
     )
-    return next((error.message[:2000] for error in found), "")
 
 
-def _is_an_aside(reading: Reading, passage: Passage) -> bool:
+def is_of_a_good_run(passage: Passage) -> bool:
+    return passage.kind in ("output", "text") and bool(
+        _GOOD_RUN.search(passage.caption.rpartition(". ")[2])
+    )
+
+
+def expected_error(report: Report) -> Diagnostic | None:
+    good = filter(is_of_a_good_run, report.passages(("output", "text"), *ACCOUNT))
+    wanted = (*report.passages(("output", "text"), "expected"), *good)
+    return next((error for passage in wanted for error in errors(passage.text)), None)
+
+
+def _is_an_aside(report: Report, passage: Passage) -> bool:
     """An error outside Actual is not the symptom where Actual shows a run that went through."""
-    if passage.section in ("actual", "output") or says_failure(reading.said("actual", "title")):
+    if passage.section in ("actual", "output") or says_failure(report.said("actual", "title")):
         return False
-    shown = bool(reading.passages(("output",), "actual"))
-    return shown or (passage.section == "context" and reading.has_actual)
+    shown = bool(report.passages(("output",), "actual"))
+    return shown or (passage.section == "context" and report.has_actual)
 
 
-def pasted_error(reading: Reading) -> Failure | None:
-    expected = _expected_error(reading)
-    found = [(error, p) for p in _pasted(reading) for error in errors(p.text)[:50] if error.message]
+def pasted_error(report: Report) -> Found[Failure] | None:
+    expected = wanted.message[:2000] if (wanted := expected_error(report)) else ""
+    found = [(error, p) for p in _pasted(report) for error in errors(p.text)[:50] if error.message]
     found = [pair for pair in found if pair[0].message != expected] or found
-    if not found or _is_an_aside(reading, found[0][1]):
+    if not found or _is_an_aside(report, found[0][1]):
         return None
-    title = set(re.findall(r"\w{4,}", reading.title.lower()))
+    title = set(re.findall(r"\w{4,}", report.title.lower()))
 
     def telling(pair: tuple[Diagnostic, Passage]) -> tuple[bool, bool, bool]:
         summary = set(re.findall(r"\w{4,}", pair[0].summary.lower()))
@@ -211,56 +191,50 @@ def pasted_error(reading: Reading) -> Failure | None:
         )
 
     error, passage = max(found, key=telling)
-    summary, detail = error.summary[:2000], _detail(error)
-    reading.read("pasted-error", excerpt(error.message), passage.where)
-    return ErrorSymptom(
-        summary=summary,
-        detail=detail,
-        address=error.address,
-        expected="" if expected == error.message else expected,
-        quote=_quote(error.text),
-    )
+    symptom = error_check(error, passage.text)
+    note = read("pasted-error", excerpt(error.message), passage.where)
+    return Found(symptom.replace(expected="" if expected == error.message else expected), (note,))
 
 
-def listed_error(reading: Reading) -> Failure | None:
+def error_without_heading(report: Report) -> Found[Failure] | None:
+    for passage in _pasted(report):
+        if (error := headless_error(passage.text)) and not _is_an_aside(report, passage):
+            text = f"taken as an error that lacks its heading: {excerpt(error.message)}"
+            return Found(
+                error_check(error, passage.text), (guess("headless-error", text, passage.where),)
+            )
+    return None
+
+
+def listed_error(report: Report) -> Found[Failure] | None:
     """Before 0.12, errors come as a list under their count, often with no heading."""
-    for passage in _pasted(reading):
+    for passage in _pasted(report):
         items = (
             re.findall(r"(?m)^\s{0,12}\* (\S.*)", passage.text)
             if _COUNT.search(passage.text)
             else []
         )
         if item := next((text for text in items if not _COUNT.search(text)), None):
-            reading.read("listed-error", excerpt(item), passage.where)
-            return ErrorSymptom(detail=item[:2000], quote=_quote(passage.text))
+            note = read("listed-error", excerpt(item), passage.where)
+            return Found(ErrorSymptom(detail=item[:2000], quote=quote_of(passage.text)), (note,))
     return None
 
 
-def _fragments(reading: Reading) -> Iterator[tuple[str, Passage]]:
+def _fragments(report: Report) -> Iterator[tuple[str, Passage]]:
     """Words that may be an error's own, the surest first."""
-    sentences = [one for one in reading.sentences(*ACCOUNT) if not _OTHERWISE.match(one.text)]
+    sentences = [one for one in report.sentences(*ACCOUNT) if not _OTHERWISE.match(one.text)]
     for sentence in sentences:
         if "Error: " in sentence.text and not _GOOD_RUN.search(sentence.text):
             inside = [text for text in quotations(sentence.text) if "Error: " in text]
             after = (inside[0] if inside else sentence.text).partition("Error: ")[2].strip("*_` ")
-            yield (
-                (quotations(after) or [after])[0]
-                if after[:1] in '"“' and after.rstrip(".")[-1:] in '"”'
-                else after,
-                sentence.passage,
-            )
-    for passage in _pasted(reading):
+            enclosed = after[:1] in '"“' and after.rstrip(".")[-1:] in '"”'
+            yield (quotations(after) or [after])[0] if enclosed else after, sentence.passage
+    for passage in _pasted(report):
         text = plain(passage.text).strip()
-        introduced = _INTRODUCES.search(passage.caption[-80:]) or passage.section in (
-            "actual",
-            "output",
-        )
-        if (
-            introduced
-            and _ERROR_WORDS.search(text[:600])
-            and not looks.like_output(text)
-            and not looks.like_assignment(text)
-        ):
+        introduced = _INTRODUCES.search(passage.caption[-80:])
+        bare = not looks.like_output(text) and not looks.like_assignment(text)
+        placed = passage.section in ("actual", "output")
+        if (introduced or placed) and bare and _ERROR_WORDS.search(text[:600]):
             yield one_line(text.partition("\n\n")[0][:1000]), passage
     for before, sentence in pairwise(sentences):
         if (
@@ -269,7 +243,7 @@ def _fragments(reading: Reading) -> Iterator[tuple[str, Passage]]:
             and not looks.in_own_voice(sentence.text)
         ):
             yield sentence.text.strip('*_`"“”'), sentence.passage
-    failing = says_failure(reading.said("actual", "title", "intro"))
+    failing = says_failure(report.said("actual", "title", "intro"))
     for sentence in sentences:
         received = re.search(r"(?i)\b(?:gets?|got|getting|gives?|see|says?|with)\b", sentence.text)
         for text in quotations(sentence.text) if failing or received else ():
@@ -284,30 +258,29 @@ def _fragments(reading: Reading) -> Iterator[tuple[str, Passage]]:
                 and not re.search(r"[={]", text[:30])
             ):
                 yield text, sentence.passage
-        yield from ((code, sentence.passage) for code in _CODE.findall(sentence.text) if failing)
 
 
-def quoted_error(reading: Reading) -> Failure | None:
-    for text, passage in _fragments(reading):
+def quoted_error(report: Report) -> Found[Failure] | None:
+    for text, passage in _fragments(report):
         if len(text) > 5:
-            reading.guess(
+            note = guess(
                 "quoted-error",
                 f"taken as the error's words: {excerpt(text)}",
                 passage.where,
-                doubt=text.strip() not in reading.title and "Error: " not in passage.text,
+                doubt=text.strip() not in report.title and "Error: " not in passage.text,
             )
-            return ErrorSymptom(detail=text, quote=text)
+            return Found(ErrorSymptom(detail=text, quote=text), (note,))
     return None
 
 
-def error_in_title(reading: Reading) -> Failure | None:
+def error_in_title(report: Report) -> Found[Failure] | None:
     """A title that is the error's heading, whole or after a dash or colon."""
-    said = reading.said("actual", "title", "intro", "steps")
+    said = report.said("actual", "title", "intro", "steps")
     if not says_failure(said) and not re.search(r"(?i)inconsistent (?:final plan|result)", said):
         return None
     for part in re.split(
         r" [-–—] |: | (?:when|with|on|after|for|if|in|while|during) ",
-        re.sub(r"^\[\w+\]:? *", "", reading.title),
+        re.sub(r"^\[\w+\]:? *", "", report.title),
     ):
         opens = re.match(
             r"(?i)invalid|unsupported|inconsistent|provider produced|failed to|cannot|can't"
@@ -316,23 +289,24 @@ def error_in_title(reading: Reading) -> Failure | None:
         )
         if opens and len(part.split()) > 1:
             text = re.sub(r"(?i) error$", "", part)
-            reading.guess(
-                "title-error", f"taken as the error's words: {excerpt(text)}", reading.own[0].where
+            note = guess(
+                "title-error", f"taken as the error's words: {excerpt(text)}", report.own[0].where
             )
-            return ErrorSymptom(detail=text, quote=reading.title)
+            return Found(ErrorSymptom(detail=text, quote=report.title), (note,))
     return None
 
 
-RULES: tuple[Callable[[Reading], Failure | None], ...] = (
+RULES: tuple[Callable[[Report], Found[Failure] | None], ...] = (
     pasted_crash,
     hang,
     listed_error,
     pasted_error,
+    error_without_heading,
     told_crash,
     quoted_error,
     error_in_title,
 )
 
 
-def failure_in(reading: Reading) -> Failure | None:
-    return next(filter(None, (rule(reading) for rule in RULES)), None)
+def failure_in(report: Report) -> Found[Failure | None]:
+    return next(filter(None, (rule(report) for rule in RULES)), Found(None))

@@ -1,21 +1,18 @@
-"""What the rules for runs that succeed share: the pasted output, and the step that printed it."""
+"""What the symptom rules share: the pasted output, and the step that printed it."""
 
 import re
+from dataclasses import dataclass
 
+from tfrepro.model.repro import Note
 from tfrepro.model.steps import Command
-from tfrepro.model.symptoms import OutputSymptom
+from tfrepro.model.symptoms import Check, Symptom
 from tfrepro.output.text import one_line, plain
-from tfrepro.readers.rules.reading import Reading
+from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.steps.commands import run_line
 from tfrepro.readers.rules.steps.script import Move, Script
 from tfrepro.readers.rules.text.passage import Passage
-from tfrepro.readers.rules.text.prose import (
-    NOT,
-    words,
-)
 
-Found = tuple[OutputSymptom, Move] | None
-VOLATILE = re.compile(
+_VOLATILE = re.compile(
     r"\[id=|\bid +=|elapsed|after \d+|[0-9a-f]{12,}|\d{9,}|/(?:home|Users|tmp)/|[A-Z]:\\|\.\.\.|…"
     r"|xxx|\*"
 )
@@ -27,48 +24,51 @@ _ROUTINE = re.compile(
     r"|[-+~] (?:create|update|destroy)|# \(\d+ unchanged|- (?:Find|Install|Using|Reusing)"
     r"|An execution plan|Resource actions|on \w+_\w+$|\+ provider"
 )
-OMITS = words(
-    r"missing|omit\w*|left out|leaves out|lacks?|absent|dropp?(?:s|ed)|skipp?(?:s|ed)|ignored?s?"
-    r"|hid(?:den|es)|swallow\w*",
-    rf"{NOT}(?: \w+){{0,2}} (?:show|print|list|includ|appear|display|mention|contain|run|ran"
-    r"|execut|fire|trigger|call|invok|emit)\w*",
-)
-LOOKS = re.compile(
+_LOOKS = re.compile(
     r"(?:cat|ls|stat|grep|jq) |(?:terraform|tofu) "
     r"(?:output|show|state (?:show|list)|providers|graph)"
 )
-_PRINTS = re.compile(r"(?i)\b(?:prints|printed|outputs|returns|I get|we get):?$")
 CONTRAST = re.compile(r"(?i)\b(?:instead of|rather than|and not|should)\b|, not\b")
 
 
-def pasted_output(reading: Reading) -> list[Passage]:
-    found = reading.passages(("output", "text"), "actual", "steps", "output", "intro", "config")
+@dataclass(frozen=True)
+class Seen:
+    """A symptom, and the step of `script` that shows it. The rule may have added that step."""
+
+    symptom: Symptom
+    script: Script
+    move: Move | None = None
+    note: Note | None = None
+    # What that step should have printed instead.
+    expected: tuple[Check, ...] = ()
+
+
+def pasted_output(report: Report) -> list[Passage]:
+    found = report.passages(("output", "text"), "actual", "steps", "output", "intro", "config")
     return [
         p
         for p in found
         if not p.name
-        and (
-            p.kind == "output"
-            or (p.section in ("actual", "output") and not p.text.startswith("http"))
-            or _PRINTS.search(p.caption[-40:])
-        )
+        and (p.kind == "output" or (p.section in ("actual", "output") and p.text[:4] != "http"))
     ]
 
 
-def step_for(script: Script, passage: Passage | None, *names: str) -> Move | None:
-    """The last step that is the command which a paste follows, or else is one of `names`.
+def wanted_output(report: Report) -> list[Passage]:
+    return [p for p in report.passages(("output", "text"), "expected") if not p.name]
 
-    A pasted command that only looks at the outcome is added if the steps lack it.
-    """
+
+def with_look(script: Script, passage: Passage) -> Script:
+    """A pasted command that only looks at the outcome is added if the steps lack it."""
+    command = one_line(passage.command)
+    known = any(command.endswith(str(m.step).removeprefix("terraform")) for m in script.moves)
+    return (
+        run_line(script, command, passage.where) if _LOOKS.match(command) and not known else script
+    )
+
+
+def step_for(script: Script, passage: Passage | None, *names: str) -> Move | None:
+    """The last step that is the command which a paste follows, or else is one of `names`."""
     command = one_line(passage.command) if passage else ""
-    if (
-        passage
-        and LOOKS.match(command)
-        and not any(command.endswith(str(m.step).removeprefix("terraform")) for m in script.moves)
-    ):
-        count = len(script.moves)
-        run_line(script, command, passage.where)
-        return script.moves[-1] if len(script.moves) > count else None
     typed = [m for m in script.moves if typed_into(m) and typed_into(m) in command]
     same = [
         m
@@ -83,19 +83,27 @@ def typed_into(move: Move) -> str:
     return one_line(move.step.stdin or "") if isinstance(move.step, Command) else ""
 
 
-def told_quote(reading: Reading) -> str:
-    return reading.said("actual")[:500] or reading.title
+def told_quote(report: Report) -> str:
+    return report.said("actual")[:500] or report.title
 
 
-def telling_lines(text: str) -> list[str]:
+def telling_lines(*passages: Passage) -> list[str]:
+    """The lines that another machine would print alike, and not every run does."""
+    text = "\n".join(plain(passage.text) for passage in passages)
     # Of a listing of files, only the mode is the same on another machine.
     text = re.sub(r"(?m)^([-dl][-rwxst]{9})[@+.]? .*", r"\1", text)
-    lines = (one_line(line) for line in plain(text).split("\n")[:2000])
+    lines = (one_line(line) for line in text.split("\n")[:2000])
     return [
         line
         for line in lines
         if re.search(r"\w", line)
         and len(line) < 300
         and not _ROUTINE.match(line)
-        and not VOLATILE.search(line)
+        and not _VOLATILE.search(line)
     ]
+
+
+def only_wanted(report: Report) -> list[str]:
+    """The lines that are pasted as expected, and not as what happened."""
+    seen = " ".join(telling_lines(*pasted_output(report)))
+    return [line for line in telling_lines(*wanted_output(report))[:200] if line not in seen]

@@ -1,31 +1,24 @@
-"""An exit status or a line that should not be there, and lines in the wrong order."""
+"""Runs that end without an error: their exit status, and the lines that they print or omit."""
 
 import re
 
-from tfrepro.model.symptoms import OutputSymptom
-from tfrepro.output.diagnostics import diagnostics
-from tfrepro.output.text import plain
+from tfrepro.model.symptoms import OutputSymptom, WarningSymptom
+from tfrepro.output.diagnostics import diagnostics, errors
+from tfrepro.readers.rules.findings import guess, read
 from tfrepro.readers.rules.steps.script import Script
-from tfrepro.readers.rules.steps.targets import targets
+from tfrepro.readers.rules.symptoms.messages import detail_of, error_check
 from tfrepro.readers.rules.symptoms.pastes import (
     CONTRAST,
-    LOOKS,
-    OMITS,
-    VOLATILE,
-    Found,
+    Seen,
+    only_wanted,
     pasted_output,
     step_for,
     telling_lines,
     told_quote,
+    wanted_output,
+    with_look,
 )
-from tfrepro.readers.rules.text import looks
-from tfrepro.readers.rules.text.prose import (
-    NOT,
-    code_spans,
-    excerpt,
-    quotations,
-    words,
-)
+from tfrepro.readers.rules.text.prose import NOT, excerpt, words
 
 _STATUS = re.compile(
     r"(?i)(?:\bexit(?:s|ed|ing)?(?:[ -]?(?:code|status))?|\b(?:return|status) code"
@@ -33,194 +26,126 @@ _STATUS = re.compile(
     r"(?:\W{1,3}(?:with|is|of|was|code|status|a|an|always|still|be)){0,3}\W{1,4}(\d{1,3}|zero)\b"
     r"(?!\.\d)"
 )
-_PROGRESS = re.compile(r"(?m)^(\S+): (Creating|Destroying|Modifying|Reading)\.\.\.")
-_ONE_BY_ONE = re.compile(r"(?m)^\S+: \w+ing\.\.\..*\n(?:.*: Still .*\n)*.* complete after ")
-_TOTALS = re.compile(
-    r"\d+ (?:to add|added), \d+ (?:to change|changed), \d+ (?:to destroy|destroyed)"
-)
-_LEAKS = words(
-    r"leak\w*|expos\w+|reveal\w*|plain ?text|clear ?text|in the clear|unmasked|unredacted",
-    rf"{NOT} (?:\w+ )?(?:masked|redacted|hidden)"
-    r"|(?:is|are|gets?) (?:shown|printed|displayed|visible)",
-)
+_FINISHED = re.compile(r"Success!|complete!|Plan: \d|Changes to Outputs|No changes|# .* be ")
+_EMPTY_PLAN = re.compile(r"No changes\.|0 added, 0 changed, 0 destroyed")
+_SKIPPED = words(rf"skipp?(?:s|ed)|ignored|{NOT}(?: \w+){{0,2}} (?:run|ran|execut|fire)\w*")
 
 
-def exit_status(script: Script) -> Found:
-    reading = script.reading
-    said = [CONTRAST.split(s.text)[0] for s in reading.sentences("actual", "title", "intro")]
-    echoed = [p.text.strip() for p in pasted_output(reading) if "$?" in p.command]
+def exit_status(script: Script) -> Seen | None:
+    report = script.report
+    said = [CONTRAST.split(s.text)[0] for s in report.sentences("actual", "title", "intro")]
+    echoed = [p.text.strip() for p in pasted_output(report) if "$?" in p.command]
     told = [text.lower().replace("zero", "0") for text in _STATUS.findall("\n".join(said)) + echoed]
     seen = next((text for text in told if re.fullmatch(r"[0-9]{1,3}", text)), None)
-    wanted = _STATUS.findall(reading.said("expected"))
+    wanted = _STATUS.findall(report.said("expected"))
     matters = wanted or re.search(
-        r"(?i)exit|\bcode\b|status|return value", reading.said("title", "expected")
+        r"(?i)exit|\bcode\b|status|return value", report.said("title", "expected")
     )
     detailed = [move for move in script.moves if "-detailed-exitcode" in str(move.step)]
     runs = detailed or [move for move in script.moves if move.name]
     # Status 1 is that of any error, ours too.
     if seen is None or seen in wanted or not matters or not runs or seen == "1":
         return None
-    quiet = any("No changes." in passage.text for passage in pasted_output(reading))
-    reading.read("exit-status", f"exit status {seen}", runs[-1].where)
-    warned = [t for t in quotations(reading.said("actual", "intro")) if t.startswith("Warning: ")]
-    present = ("No changes.",) if quiet else tuple(warned[:1])
-    return OutputSymptom(exit_status=int(seen), present=present, quote=told_quote(reading)), runs[
-        -1
-    ]
+    quiet = any("No changes." in passage.text for passage in pasted_output(report))
+    present = ("No changes.",) if quiet else ()
+    symptom = OutputSymptom(exit_status=int(seen), present=present, quote=told_quote(report))
+    return Seen(
+        symptom, script, runs[-1], read("exit-status", f"exit status {seen}", runs[-1].where)
+    )
 
 
-def unwanted_warning(script: Script) -> Found:
-    reading = script.reading
-    if not re.search(r"(?i)\bwarn|deprecat", reading.said("title", "actual", "expected")):
-        return None
-    for passage in pasted_output(reading):
-        for warning in diagnostics(passage.text):
-            if move := step_for(script, passage, "validate", "plan", "apply", "init", "test"):
-                opening = re.split(r"\.(?: |$)|\n", warning.detail)[0][:200]
-                present = (
-                    f"Warning: {warning.summary}",
-                    *[opening] * bool(opening and not VOLATILE.search(opening)),
+def pasted_warning(script: Script) -> Seen | None:
+    """A warning that is all there is under Actual, or that the report names as its subject."""
+    report = script.report
+    named = re.search(r"(?i)\bwarn|deprecat", report.said("title", "actual", "expected"))
+    wanted = {one.summary for p in wanted_output(report) for one in diagnostics(p.text)}
+    for passage in pasted_output(report):
+        alone = passage.section == "actual" and not _FINISHED.search(passage.text)
+        move = step_for(script, passage, "validate", "plan", "apply", "init", "test")
+        for warning in diagnostics(passage.text) if move and (named or alone) else ():
+            if warning.severity == "warning" and warning.summary not in wanted:
+                symptom = WarningSymptom(
+                    summary=warning.summary[:2000],
+                    detail=detail_of(warning, passage.text),
+                    address=warning.address,
+                    quote=warning.text[:1000],
                 )
-                reading.read("pasted-warning", excerpt(warning.summary), passage.where)
-                return OutputSymptom(present=present, quote=warning.text[:1000]), move
+                note = read("pasted-warning", excerpt(warning.summary), passage.where)
+                return Seen(symptom, script, move, note)
     return None
 
 
-def leaked_secret(script: Script) -> Found:
-    reading = script.reading
-    said = reading.said("title", "actual")
-    if not _LEAKS.search(said) or not re.search(r"(?i)sensitive|secret|password|ephemeral", said):
+def skipped_provisioner(script: Script) -> Seen | None:
+    report = script.report
+    said = report.said("actual", "title", "intro")
+    move = step_for(script, None, "apply", "destroy")
+    about = re.search(r"(?i)provisioner|local-exec", said + report.said("expected"))
+    if not about or not _SKIPPED.search(said) or not move:
         return None
-    literals = re.findall(r'(?:= *|\()"([^"$\n]{4,80})"', script.layout.text)
-    marked = re.findall(r'sensitive\("([^"$\n]{4,80})"', script.layout.text)
-    secret = {
-        one.owner.first
-        for one in targets(script.files)
-        if one.name == "sensitive" and one.value == "true"
-    }
-    marked += [
-        one.value.strip('"')
-        for one in targets(script.files)
-        if one.value.strip('"') in literals
-        and (
-            (one.entry.name == "default" and one.owner.first in secret)
-            or re.search("passw|secret|token", one.name)
-        )
-    ]
-    shown = pasted_output(reading)
-    passage = next((p for p in shown if any(text in p.text for text in marked)), None)
-    leaked = [text for text in marked if text in (passage.text if passage else said)] or marked[
-        :1
-    ] * (len(set(marked)) == 1)
-    if not leaked or not (move := step_for(script, passage)):
+    current = "\n".join(script.files.values())
+    config = current if "provisioner" in current else script.layout.text
+    pasted = "\n".join(passage.text for passage in pasted_output(report))
+    blocks = re.split(r'provisioner\s+"', config)[1:]
+    on_destroy = [block for block in blocks if re.search(r'when\s*=\s*"?destroy', block[:400])]
+    echo = re.compile(r"""echo +\\?['"]?(\w[\w .:,!-]{2,80})""")
+    echoes = [found[1].strip() for one in on_destroy or blocks if (found := echo.search(one[:600]))]
+    marks = [text for text in echoes if text not in pasted]
+    if not marks and len(blocks) != 1:
         return None
-    reading.guess("leaked-secret", "a sensitive value is printed", move.where)
-    return OutputSymptom(present=(leaked[0],), quote=told_quote(reading)), move
+    mark = marks[0] if marks else "Provisioning with"
+    # Without the event that it is tied to, any provisioner is silent.
+    event = "Destruction complete" if on_destroy else "Creation complete"
+    note = guess("skipped-provisioner", f"{mark!r} is not printed, though {event!r} is", move.where)
+    symptom = OutputSymptom(present=(event,), absent=(mark,), quote=told_quote(report))
+    return Seen(symptom, script, move, note)
 
 
-def differing_lines(script: Script) -> Found:
-    """Expected and Actual are both pasted: what only one of them has tells them apart."""
-    reading = script.reading
-    wanted = [
-        line
-        for p in reading.passages(("output", "text"), "expected")
-        for line in telling_lines(p.text)
-    ]
-    wanted = wanted or [span for span in code_spans(reading.said("expected")) if " -> " in span]
-    passage = next((p for p in pasted_output(reading) if reading.is_actual(p)), None)
+def missing_error(script: Script) -> Seen | None:
+    """An error is pasted as expected, and a run that went through as what happened."""
+    wanted = [error for p in wanted_output(script.report) for error in errors(p.text)]
+    passage = next((p for p in pasted_output(script.report) if _FINISHED.search(p.text)), None)
     if not wanted or not passage or not (move := step_for(script, passage)):
         return None
-    seen = telling_lines(passage.text)
-    all_wanted, all_seen = " ".join(wanted), " ".join(seen)
+    note = guess("missing-error", f"{move.name} succeeds where it should fail", move.where)
+    symptom = OutputSymptom(exit_status=0, quote=passage.text[:500])
+    return Seen(symptom, script, move, note, (error_check(wanted[0], wanted[0].text),))
+
+
+def missed_change(script: Script) -> Seen | None:
+    """An empty plan is pasted, and the steps change the files before it."""
+    report, turn = script.report, script.last_turn
+    pasted = (found for p in pasted_output(report) if (found := _EMPTY_PLAN.search(p.text)))
+    later = [move for move in script.after(turn) if turn and move.name in ("plan", "apply")]
+    # With data sources alone, a healthy plan is empty too.
+    managed = re.search(r"\b(?:resource|output|module)\b", script.layout.text)
+    wanted = "\n".join(p.text for p in report.own if p.section == "expected")
+    if not later or not managed or "no changes" in wanted.lower():
+        return None
+    if not (empty := next(pasted, None)):
+        return None
+    note = guess("missed-change", "the plan after the change is empty", later[0].where)
+    return Seen(OutputSymptom(present=(empty[0],), quote=empty[0]), script, later[0], note)
+
+
+def differing_lines(script: Script) -> Seen | None:
+    """Expected and Actual are both pasted: what only one of them has tells them apart."""
+    report = script.report
+    wanted = telling_lines(*wanted_output(report))
+    passage = next((p for p in pasted_output(report) if report.is_actual(p)), None)
+    if not wanted or not passage:
+        return None
+    script = with_look(script, passage)
+    seen, all_wanted, lacking = telling_lines(passage), " ".join(wanted), only_wanted(report)
     present = [line for line in seen[:200] if line not in all_wanted][:3]
-    absent = [line for line in wanted[:200] if line not in all_seen][:1]
-    if not absent and (not present or (len(present) > 2 and len(seen) > 2 * len(wanted))):
+    # Expected is often an excerpt, and a healthy run prints the rest too.
+    excerpted = len(present) > 2 and len(seen) > 2 * len(wanted)
+    move = step_for(script, passage)
+    if not move or (not lacking and (not present or excerpted)):
         return None
-    reading.guess(
-        "differing-lines",
-        f"Actual differs from Expected in: {excerpt('; '.join(present or absent))}",
-        passage.where,
+    text = f"Actual differs from Expected in: {excerpt('; '.join(present or lacking))}"
+    symptom = OutputSymptom(
+        present=tuple(present or seen[:2]), absent=tuple(lacking[:1]), quote="\n".join(seen[:12])
     )
-    return OutputSymptom(
-        present=tuple(present or seen[:2]), absent=tuple(absent), quote="\n".join(seen[:12])
-    ), move
-
-
-def singled_out_line(script: Script) -> Found:
-    """A pasted line that holds the very words which the reporter quotes as wrong."""
-    reading = script.reading
-    if OMITS.search(reading.said("actual")):
-        return None
-    expected = reading.said("expected")
-    wanted = re.sub(rf"(?i)\b(?:{NOT}|no|without|instead of|rather than)\b.*", "", expected)
-    quoted = [
-        text
-        for text in quotations(reading.said("actual", "title", "expected"))
-        if len(text) > 3
-        and text not in wanted
-        and text not in script.layout.text
-        and not looks.like_command(text)
-    ]
-    for passage in pasted_output(reading):
-        lines = [
-            line
-            for line in telling_lines(passage.text)
-            if any(text in line for text in quoted[:20])
-        ]
-        if lines and reading.is_actual(passage) and (move := step_for(script, passage)):
-            reading.guess(
-                "singled-out-line", f"taken as the wrong line: {excerpt(lines[0])}", passage.where
-            )
-            return OutputSymptom(present=tuple(lines[:2]), quote="\n".join(lines[:6])), move
-    return None
-
-
-def wrong_order(script: Script) -> Found:
-    reading = script.reading
-    if not re.search(r"(?i)\border\b|ed before\b", reading.said("title", "expected")):
-        return None
-    for passage in reading.passages(("output",), "actual", "output", "intro", "context"):
-        text = plain(passage.text)
-        starts = [f"{address}: {verb}..." for address, verb in _PROGRESS.findall(text)]
-        # Changes that overlap start in any order, in a healthy run too.
-        in_turn = 1 < len(starts) == len(_ONE_BY_ONE.findall(text)) <= 6
-        if in_turn and (move := step_for(script, passage, "apply", "destroy")):
-            reading.guess(
-                "wrong-order",
-                f"taken as the wrong order: {excerpt(' '.join(starts))}",
-                passage.where,
-            )
-            quote = "\n".join(starts)
-            return OutputSymptom(present=tuple(starts), in_order=True, quote=quote), move
-    return None
-
-
-def pasted_result(script: Script) -> Found:
-    """The steps end by looking at something, and the report pastes the few lines that it saw."""
-    reading, move = script.reading, script.last_run
-    pastes = [passage for passage in pasted_output(reading) if reading.is_actual(passage)]
-    if not move or not LOOKS.match(str(move.step)) or len(pastes) != 1:
-        return None
-    lines = list(dict.fromkeys(telling_lines(pastes[0].text)))
-    if not 0 < len(lines) <= 5 or OMITS.search(reading.said("actual", "title")):
-        return None
-    reading.guess(
-        "pasted-result", f"taken as the wrong output: {excerpt('; '.join(lines))}", pastes[0].where
-    )
-    return OutputSymptom(present=tuple(lines), quote="\n".join(lines)), move
-
-
-def pasted_totals(script: Script) -> Found:
-    """Fewer resources change than should, and the plan's last line is all that is pasted."""
-    reading = script.reading
-    expected, actual = reading.said("expected"), reading.said("actual")
-    pastes = [passage for passage in pasted_output(reading) if reading.is_actual(passage)]
-    totals = [found for passage in pastes for found in _TOTALS.findall(passage.text)]
-    runs = script.named("plan", "apply")
-    if len(totals) != 1 or len(runs) < 2 or script.incomplete or telling_lines(pastes[0].text):
-        return None
-    due = re.search(r"(?i)\b(?:replaced|re-?created|updated|destroyed)\b", expected)
-    if not due or not re.search(r"(?i)\b(?:only|none)\b", actual):
-        return None
-    reading.guess("pasted-totals", f"taken as the wrong plan: {totals[0]}", pastes[0].where)
-    return OutputSymptom(present=(totals[0],), quote=totals[0]), runs[-1]
+    check = OutputSymptom(present=tuple(lacking[:5]), quote="\n".join(lacking[:5]))
+    note = guess("differing-lines", text, passage.where)
+    return Seen(symptom, script, move, note, (check,) if lacking else ())

@@ -19,6 +19,8 @@ FILE_NAME = re.compile(
     r"(?![\w/(-]|\.\w)"
 )
 
+_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,3})(?=\S)(.{1,200}?)(?<=\S)\1(?![\w*])")
+
 _LABEL = r'(?:\s*["“”][^"“”]{1,200}["“”]|\s+[\w-]{1,200})'
 CONFIG_BLOCKS = {
     **dict.fromkeys(("resource", "data", "ephemeral", "action"), 2),
@@ -73,6 +75,15 @@ _EXPRESSION = re.compile(
     r"|(?:-?\d[\d.e]{0,40}|true|false|null) [-+*/%=<>?&|!])"
 )
 _VOICE = words(r"I|I['’](?:m|ve|d)|we|my|our|me|us|thanks|anyone|seems?|note that|as you can see")
+
+
+def unemphasised(text: str) -> str:
+    """Without Markdown's marks for bold and italics, which could be part of a file's name."""
+    return _EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", text)).replace("\\_", "_")
+
+
+def file_names(text: str) -> list[str]:
+    return FILE_NAME.findall(unemphasised(text))
 
 
 def like_block(line: str) -> bool:

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from tfrepro.model.repro import Span
 from tfrepro.readers.rules.text import looks, unfenced
@@ -134,7 +135,9 @@ def _caption(before: list[Passage], piece: Piece) -> str:
     return caption
 
 
-def passages(body: str, post: int = 0) -> list[Passage]:
+# A thread is split once, though its links, its draft and its testimony each ask.
+@lru_cache(maxsize=64)
+def passages(body: str, post: int = 0) -> tuple[Passage, ...]:
     text = _PRE.sub("```", _without_comments(normalised(body)))
     outline = _Outline()
     for event in _events([line.rstrip() for line in text.split("\n")]):
@@ -165,4 +168,4 @@ def passages(body: str, post: int = 0) -> list[Passage]:
                 postscript=follows[:_CAPTION_LENGTH],
             )
         )
-    return found
+    return tuple(found)

@@ -1,20 +1,21 @@
-"""As much of the shell's grammar as reports use."""
+"""Statements and words of a line for the shell.
 
+Reports hold single lines of loops and commands inside sentences, which a full grammar refuses.
+"""
+
+import io
 import re
 import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from tfrepro.readers.rules.text.code import HEREDOC
 
-_TOKEN = re.compile(
-    r"""'[^']*'?|"(?:[^"\\]|\\.)*"?|\$\([^()]*\)|\\.|&&|;|\n|(?<!\S)#[^\n]*""", re.S
-)
-_WORD = re.compile(
-    r"""2>&1|[12&]?>>?|<<<|<<-?|<|\|\|?|&|(?:'[^']*'?|"(?:[^"\\]|\\.)*"?|\\.|[^\s'"\\<>|&])+""",
-    re.S,
-)
-_OPERATOR = re.compile(r"2>&1|[12&]?>>?|<<<|<<-?|<|\|\|?|&")
+_PUNCTUATION = "<>|&;\n"
+# `shlex` slows down on longer words.
+_MAX_COMMAND = 50_000
 PLACEHOLDER = re.compile(r"<([A-Za-z][\w-]{0,40})>")
 _TYPOGRAPHIC = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "–": "-", "—": "--"})
 
@@ -31,10 +32,10 @@ class Statement:
     text: str
     heredoc: str | None = None
 
-    @property
+    @cached_property
     def tokens(self) -> list[str]:
         """Words with their quotes, and operators."""
-        return _WORD.findall(self.text)
+        return [self.text[start:end] for start, end in _spans(self.text)]
 
     @property
     def script(self) -> str:
@@ -53,7 +54,7 @@ class Write:
 
 
 def is_operator(token: str) -> bool:
-    return bool(_OPERATOR.fullmatch(token))
+    return token[-1] in _PUNCTUATION and not token.lstrip("12").strip(_PUNCTUATION)
 
 
 def word(token: str) -> str:
@@ -64,13 +65,44 @@ def word(token: str) -> str:
         return token.strip("'\"")
 
 
+def _spans(text: str) -> list[tuple[int, int]]:
+    """Where each token is. The tokens that `shlex` gives have lost their quotes."""
+    stream = io.StringIO(f"{text[:_MAX_COMMAND]} ")
+    lexer = shlex.shlex(stream, posix=True, punctuation_chars=_PUNCTUATION)
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t", True, ""
+    spans: list[tuple[int, int]] = []
+    end = 0
+    # What is left from a quote that is never closed is one word.
+    with suppress(ValueError):
+        for _ in lexer:
+            # The lexer is one character ahead.
+            previous, end = end, stream.tell() - 1
+            start = end - len(text[previous:end].lstrip(" \t"))
+            if (
+                spans
+                and text[start : start + 1] == ">"
+                and text[spans[-1][0] : start] in ("1", "2")
+            ):
+                start = spans.pop()[0]
+            spans.append((start, end))
+    rest = text[end:].lstrip()
+    return [*spans, (len(text) - len(rest), len(text))] if rest else spans
+
+
 def _split(line: str) -> Iterator[str]:
-    start = 0
-    for token in _TOKEN.finditer(line):
-        if token[0] in ("&&", ";", "\n") or token[0][0] == "#":
-            yield line[start : token.start()]
-            start = token.end()
-    yield line[start:]
+    """The statements of a line, up to a comment. A command substitution stays whole."""
+    first, depth = 0, 0
+    for start, end in _spans(line):
+        token = line[start:end]
+        if token.startswith("#"):
+            yield line[first:start]
+            return
+        if "'" not in token and '"' not in token:
+            depth = max(depth + token.count("$(") - token.count(")"), 0)
+        if not depth and token.strip(";\n") in ("", "&&"):
+            yield line[first:start]
+            first = end
+    yield line[first:]
 
 
 def statements(command: str) -> list[Statement]:
@@ -84,7 +116,7 @@ def statements(command: str) -> list[Statement]:
         head = command.replace("\\\n", " ")
     if not head.startswith(("echo", "printf")):
         head = filled(head.translate(_TYPOGRAPHIC))
-    texts = (re.sub(r"^(?:do|then|time|sudo) +", "", text.strip()) for text in _split(head))
+    texts = (re.sub(r"^(?:do|time|sudo) +", "", text.strip()) for text in _split(head))
     return [Statement(text, body if HEREDOC.search(text) else None) for text in texts if text]
 
 

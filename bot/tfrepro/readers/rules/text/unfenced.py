@@ -79,8 +79,8 @@ def _named_above(lines: list[str], start: int) -> bool:
     above = next(
         (line for line in reversed(lines[max(start - 3, 0) : start]) if line.strip("-= ")), ""
     )
-    label = len(above.split()) < 4 or above.rstrip("*").endswith(":")
-    return len(above) < 200 and label and bool(looks.FILE_NAME.search(above))
+    label = len(above.split()) < 4 or above.rstrip("*_").endswith(":")
+    return len(above) < 200 and label and bool(looks.file_names(above))
 
 
 def named_data(lines: list[str], start: int) -> Found:
@@ -92,7 +92,7 @@ def named_data(lines: list[str], start: int) -> Found:
     end = start + 1
     while end < len(lines) and not _breaks(lines[end]):
         line, gap = lines[end], not lines[end - 1].strip()
-        label = looks.FILE_NAME.fullmatch(line.strip("*`: "))
+        label = looks.FILE_NAME.fullmatch(line.strip("*_`: "))
         if line.strip() and (label or not _DATA.match(line) or (gap and _is_heading(line))):
             break
         end += 1

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from tfrepro.hcl.requirements import provider_name
 from tfrepro.model.versions import LATEST, TOOLS, Pins, Tool, Versions, is_exact, numbers, order
-from tfrepro.readers.rules.reading import Reading
+from tfrepro.readers.rules.findings import Found, guess, read
+from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.text.passage import Passage
 from tfrepro.readers.rules.text.prose import words
 from tfrepro.readers.rules.versions.mentions import (
@@ -64,7 +65,7 @@ def pins_for(subject: str, version: str) -> Pins:
     return Pins(providers={subject: version}) if "/" in subject else Pins(version=version)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Stated:
     """The report's versions, and what is needed to place any other number in it."""
 
@@ -72,7 +73,10 @@ class Stated:
     # Local names to full ones, with the provider that the report is most likely about first.
     providers: dict[str, str]
     chosen: dict[str, str]
-    mentions: list[Mention]
+    mentions: tuple[Mention, ...] = ()
+
+    def choosing(self, chosen: dict[str, str]) -> "Stated":
+        return replace(self, chosen=self.chosen | chosen)
 
     @property
     def versions(self) -> Versions:
@@ -110,34 +114,34 @@ class Stated:
         return bool(_PROVIDER.fullmatch(mention.subject))
 
 
-def _providers(reading: Reading, config: str) -> dict[str, str]:
+def _providers(report: Report, config: str) -> dict[str, str]:
     names = [
         name for pair in _USED.findall(config) for name in pair if name and name != "terraform"
     ]
     sources = {local.lower(): provider_name(source) for source, local in _SOURCE.findall(config)}
     found = {name: provider_name(name) for name in names} | sources
-    owner, _, repository = reading.thread.repository.lower().partition("/terraform-provider-")
+    owner, _, repository = report.thread.repository.lower().partition("/terraform-provider-")
     if repository:
         found.setdefault(
             repository, f"{owner.replace('terraform-providers', 'hashicorp')}/{repository}"
         )
-    about = reading.said("title", "versions").lower()[:2000]
+    about = report.said("title", "versions").lower()[:2000]
     ranked = sorted(
         found, key=lambda name: (name != repository, name not in about, found[name] in _UTILITIES)
     )
     return {name: found[name] for name in ranked[:50]}
 
 
-def _tool(reading: Reading, found: list[Mention]) -> Tool:
+def _tool(report: Report, found: list[Mention]) -> Tool:
     named = [one for one in found if one.subject in TOOLS and one.stance != "good"]
     best = min(map(_rank, named), default=None)
     subjects = [one.subject for one in named if _rank(one) == best]
     if len(set(subjects)) == 1 and best is not None and best < 2:
         return "opentofu" if subjects[0] == "opentofu" else "terraform"
     text = "\n".join(
-        f"{p.caption}\n{p.text[:2000]}" for p in reading.own if not p.where.post
+        f"{p.caption}\n{p.text[:2000]}" for p in report.own if not p.where.post
     ).lower()
-    tofu = len(re.findall(r"\b(?:open)?tofu\b", text)) + 9 * reading.thread.repository.startswith(
+    tofu = len(re.findall(r"\b(?:open)?tofu\b", text)) + 9 * report.thread.repository.startswith(
         "opentofu/"
     )
     terraform = len(re.findall(r"\bterraform (?:v?\d|version|init|plan|apply)", text))
@@ -167,7 +171,15 @@ def _from_heading(mention: Mention, providers: dict[str, str]) -> Mention:
     return replace(mention, subject=subject) if fits else mention
 
 
-def _choose(reading: Reading, stated: Stated, found: list[Mention]) -> None:
+def _without_namesakes(found: list[Mention], providers: dict[str, str]) -> list[Mention]:
+    """Beside `Provider version`, `Helm version` is that of the product and not of its provider."""
+    if not any(one.subject == SOME_PROVIDER and not _rank(one) for one in found):
+        return found
+    main = next(iter(providers.values()), None)
+    return [m for m in found if m.subject != main or m.pasted or "provider" in m.before.lower()]
+
+
+def _choose(stated: Stated, found: list[Mention]) -> Found[Stated]:
     by_subject: dict[str, list[Mention]] = defaultdict(list)
     good = {(one.subject, one.version) for one in found if one.stance == "good" and _rank(one) < 2}
     for mention in found:
@@ -180,12 +192,14 @@ def _choose(reading: Reading, stated: Stated, found: list[Mention]) -> None:
             and (mention.subject, mention.version) not in good
         ):
             by_subject[mention.subject].append(mention)
+    chosen, notes = {}, []
     for subject, candidates in by_subject.items():
         best = min(map(_rank, candidates))
         mention = _newest([one for one in candidates if _rank(one) == best])
         if subject not in stated.chosen:
-            stated.chosen[subject] = _completed(mention.version, candidates)
-            reading.read("version", f"{subject} {stated.chosen[subject]}", mention.passage.where)
+            chosen[subject] = _completed(mention.version, candidates)
+            notes.append(read("version", f"{subject} {chosen[subject]}", mention.passage.where))
+    return Found(stated.choosing(chosen), tuple(notes))
 
 
 def _completed(version: str, candidates: list[Mention]) -> str:
@@ -196,7 +210,7 @@ def _completed(version: str, candidates: list[Mention]) -> str:
     )
 
 
-def _mend_typos(reading: Reading, stated: Stated) -> None:
+def _without_typo(stated: Stated) -> Found[Stated]:
     """1.14.0 is 2.14.0 when the report goes on to compare it with 2.7 and 2.12."""
     for subject, version in stated.chosen.items():
         same = [one for one in stated.mentions if one.subject == subject and one.version != LATEST]
@@ -211,18 +225,19 @@ def _mend_typos(reading: Reading, stated: Stated) -> None:
             and numbers(version)[0] < min(majors)
             and all(order(other) < order(meant) for other in others)
         ):
-            stated.chosen[subject] = meant
-            reading.guess("version-typo", f"{subject} {version} is taken as a typo for {meant}")
+            note = guess("version-typo", f"{subject} {version} is taken as a typo for {meant}")
+            return Found(stated.choosing({subject: meant}), (note,))
+    return Found(stated)
 
 
-def read_versions(reading: Reading, config: str) -> Stated:
-    providers = _providers(reading, config)
-    found = [_from_heading(one, providers) for p in reading.own for one in mentions(p, providers)]
+def read_versions(report: Report, config: str) -> Found[Stated]:
+    providers = _providers(report, config)
+    found = [_from_heading(one, providers) for p in report.own for one in mentions(p, providers)]
+    found = _without_namesakes(found, providers)
     for mention in found:
         if "/" in mention.subject and len(providers) < 50:
             providers.setdefault(mention.subject.partition("/")[2], mention.subject)
-    tool = _tool(reading, found)
-    stated = Stated(tool, providers, {}, [])
+    tool = _tool(report, found)
     # Under OpenTofu, templates that say "Terraform version" are filled in with OpenTofu's.
     if not any(one.subject == tool for one in found):
         found = [
@@ -231,8 +246,8 @@ def read_versions(reading: Reading, config: str) -> Stated:
             else one
             for one in found
         ]
-    _choose(reading, stated, [one for one in found if _rank(one) < 3])
-    stated.mentions = [stated.placed(one) for one in found]
+    named = _choose(Stated(tool, providers, {}), [one for one in found if _rank(one) < 3])
+    stated = replace(named.value, mentions=tuple(map(named.value.placed, found)))
     sure = [
         placed
         for one, placed in zip(found, stated.mentions, strict=True)
@@ -244,12 +259,12 @@ def read_versions(reading: Reading, config: str) -> Stated:
             and not re.search(r"[\"=]\s*$", one.before)
         )
     ]
-    _choose(reading, stated, sure)
-    _mend_typos(reading, stated)
-    return stated
+    rest = _choose(stated, sure)
+    mended = _without_typo(rest.value)
+    return Found(mended.value, named.findings + rest.findings + mended.findings)
 
 
-def good_versions(reading: Reading, stated: Stated) -> Pins | None:
+def good_versions(stated: Stated) -> Found[Pins | None]:
     """The nearest release that the reporter found free of the symptom."""
     found = [
         one
@@ -260,7 +275,7 @@ def good_versions(reading: Reading, stated: Stated) -> Pins | None:
         and not f"{stated.chosen.get(one.subject, one.version)}.".startswith(f"{one.version}.")
     ]
     if not found:
-        return None
+        return Found(None)
     mention = _newest([one for one in found if one.subject == found[0].subject])
-    reading.read("good-version", f"{mention.subject} {mention.version}", mention.passage.where)
-    return pins_for(mention.subject, mention.version)
+    note = read("good-version", f"{mention.subject} {mention.version}", mention.passage.where)
+    return Found(pins_for(mention.subject, mention.version), (note,))

@@ -23,8 +23,9 @@ _VERSION = re.compile(
 )
 _PASTED = (
     re.compile(
-        rf"provider[ .]\"?((?:[\w.-]{{1,60}}/){{0,2}}[\w-]{{1,60}})\"?(?: \(.{{1,30}}\))?:? v"
-        rf"({NUMBER})"
+        # In "provider version: v2.1.0" the word after `provider` is no name.
+        rf"provider(?:\.| (?=\"|[\w.-]{{1,60}}/))\"?((?:[\w.-]{{1,60}}/){{0,2}}[\w-]{{1,60}})\"?"
+        rf"(?: \(.{{1,30}}\))?:? v({NUMBER})"
     ),
     re.compile(
         r"(?:Install(?:ing|ed)|Using(?: previously-installed)?) "
@@ -142,7 +143,11 @@ def _subject(found: list[str], providers: Mapping[str, str]) -> str:
         word = found[-2] if last == SOME_PROVIDER and len(found) > 1 else found[-1]
         named = "hashicorp/kubernetes" if word in ("kubernetes", "k8s") else _named(word, providers)
         return named if named and "/" in named else SOME_PROVIDER
-    if found[-1:] == ["cli"] and len(found) > 1 and found[-2] in ("aws", "helm", "azure"):
+    # The AWS CLI is not Terraform's, nor is a Vault server a cluster.
+    maker = (
+        _named(found[-2], providers) if found[-1:] in (["cli"], ["server"]) and found[1:] else ""
+    )
+    if found[-2:] == ["azure", "cli"] or (maker and "/" in maker and "/kubernetes" not in maker):
         return OTHER
     return last or UNKNOWN
 

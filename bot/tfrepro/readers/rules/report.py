@@ -1,10 +1,11 @@
-"""What the rules read, and where they record what they found."""
+"""A thread as the rules read it: passages and sentences, each under its section."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES
-from tfrepro.model.repro import Note, Span
+from tfrepro.model.repro import Span
 from tfrepro.model.thread import Attachment, Thread
 from tfrepro.readers.rules.limits import (
     MAX_LOG_CHARACTERS,
@@ -50,13 +51,14 @@ def _attached(attachment: Attachment, link: Passage) -> list[Passage]:
     return found
 
 
-@dataclass
-class Reading:
+@dataclass(frozen=True)
+class Report:
     thread: Thread
-    notes: list[Note] = field(default_factory=list)
-    missing: list[str] = field(default_factory=list)
-    unavailable: list[str] = field(default_factory=list)
-    _said: dict[tuple[Section, ...], str] = field(default_factory=dict)
+    # Somebody else's comment that counts as part of the report.
+    adopted: int = 0
+
+    def __hash__(self) -> int:
+        return hash(self.thread.posts)
 
     def __post_init__(self) -> None:
         size = len(self.thread.title) + sum(len(post.body) for post in self.thread.posts)
@@ -68,7 +70,7 @@ class Reading:
         return " ".join(normalised(self.thread.title).split())[:300]
 
     @cached_property
-    def everything(self) -> list[Passage]:
+    def everything(self) -> tuple[Passage, ...]:
         found = [Passage("prose", self.title, TITLE, "title")]
         unplaced = list(self.thread.attachments)
         for number, post in enumerate(self.thread.posts):
@@ -77,20 +79,21 @@ class Reading:
                 for attachment in [one for one in unplaced if one.url in passage.text]:
                     unplaced.remove(attachment)
                     found += _attached(attachment, passage)
-        return found
+        return tuple(found)
 
     @cached_property
-    def own(self) -> list[Passage]:
+    def own(self) -> tuple[Passage, ...]:
         """What the reporter wrote. Others may be describing another bug."""
         reporter = self.thread.opening.author
         theirs = {n for n, post in enumerate(self.thread.posts) if not n or post.author == reporter}
-        return [passage for passage in self.everything if passage.where.post in theirs]
+        return tuple(p for p in self.everything if p.where.post in theirs | {self.adopted})
 
-    def adopt(self, post: int) -> None:
-        """Counts somebody else's comment as part of the report."""
-        self.own.extend(passage for passage in self.everything if passage.where.post == post)
-        self.__dict__.pop("_sentences", None)
-        self._said.clear()
+    def after(self, passage: Passage) -> Passage | None:
+        return self._following.get(passage)
+
+    @cached_property
+    def _following(self) -> dict[Passage, Passage]:
+        return dict(pairwise(self.own))
 
     def passages(self, kinds: tuple[Kind, ...], *sections: Section) -> list[Passage]:
         """The reporter's passages: the opening post's first, then in the order of `sections`."""
@@ -124,22 +127,4 @@ class Reading:
         return [sentence for section in sections for sentence in self._sentences.get(section, [])]
 
     def said(self, *sections: Section) -> str:
-        if sections not in self._said:
-            self._said[sections] = "\n".join(one.text for one in self.sentences(*sections))
-        return self._said[sections]
-
-    def read(self, rule: str, text: str, where: Span | None) -> None:
-        self.notes.append(Note(kind="read", rule=rule, text=text, where=where))
-
-    def guess(
-        self,
-        rule: str,
-        text: str,
-        where: Span | None = None,
-        *,
-        doubt: bool = True,
-        invented: tuple[str, ...] = (),
-    ) -> None:
-        self.notes.append(
-            Note(kind="guess", rule=rule, text=text, where=where, doubt=doubt, invented=invented)
-        )
+        return "\n".join(one.text for one in self.sentences(*sections))

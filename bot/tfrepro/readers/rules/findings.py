@@ -1,0 +1,46 @@
+"""What a rule returns beside its result. Only `pipeline` puts findings together."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from tfrepro.model.repro import Note, Span
+
+T = TypeVar("T", covariant=True)
+
+
+@dataclass(frozen=True)
+class Missing:
+    """Something to ask the reporter for."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Unavailable:
+    """Something that no run can have."""
+
+    text: str
+
+
+Finding = Note | Missing | Unavailable
+
+
+@dataclass(frozen=True)
+class Found(Generic[T]):
+    value: T
+    findings: tuple[Finding, ...] = ()
+
+
+def read(rule: str, text: str, where: Span | None) -> Note:
+    return Note(kind="read", rule=rule, text=text, where=where)
+
+
+def guess(
+    rule: str,
+    text: str,
+    where: Span | None = None,
+    *,
+    doubt: bool = True,
+    invented: tuple[str, ...] = (),
+) -> Note:
+    return Note(kind="guess", rule=rule, text=text, where=where, doubt=doubt, invented=invented)
