@@ -169,6 +169,7 @@ def test_a_step_that_is_not_read_casts_doubt_and_changes_nothing(text):
     [
         "`terraform apply` while another is running",
         "terraform apply as root",
+        "terraform apply with the second config",
         "Apply with length 2, then 3",
         "`terraform apply`, answering `a`",
         "On a slow disk:\n1. terraform apply",

@@ -52,8 +52,8 @@ _ASKS_NOTHING = words(
     FAILURE.pattern,
     _LEAD_IN,
     r"call|enter|type|open|use|using|with|it|this|that|again|once|twice|time|repeat|command",
-    r"create|save|write|copy|paste|as|in|into|config\w*|code|files?|contents?|above|below",
-    r"following|see|observe|get",
+    r"create|save|write|copy|paste|as|in|into|contents?|above|below|following|see|observe|get",
+    r"(?<!second )(?<!third )(?<!another )(?<!next )(?:config\w*|code|files?)",
 )
 _VALUED_FLAGS = re.compile(
     r"--?(?:var|var-file|out|target|replace|state|backend-config|filter|parallelism|exclude"
