@@ -1,21 +1,30 @@
 """The package works away from its checkout."""
 
+import os
 import shutil
 import subprocess
 import sys
 
 import pytest
 
+from tests.support.bot import Bot
 from tests.support.building import PROJECT, RACE, result_of
+from tests.support.github_actions import Actions
+from tests.support.github_server import GitHub
+from tests.support.pgp import Key
+from tests.support.publishers import publishers
+from tfrepro.github.state import read_state
+from tfrepro.settings import Settings
+from tfrepro.toolchain.toolchain import Toolchain
 
 
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
     folder = tmp_path_factory.mktemp("repository")
-    for name in ("bot", "templates"):
+    for name in ("bot", "templates", ".github"):
         litter = shutil.ignore_patterns("__pycache__", "*.egg-info")
         shutil.copytree(PROJECT / name, folder / name, symlinks=True, ignore=litter)
-    for name in ("pyproject.toml", "README.md"):
+    for name in ("pyproject.toml", "README.md", "constraints.txt"):
         shutil.copy(PROJECT / name, folder)
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
     for command in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "Copy"]):
@@ -42,3 +51,49 @@ def test_an_installed_copy_runs_a_report(repository, tmp_path, kind):
         RACE, "--runs=2", program=target / "bin/tfrepro", env={"PYTHONPATH": str(target)}
     )
     assert (result["reached"], result["version"]) == (2, "1.9.8")
+
+
+@pytest.fixture
+def installed_by_the_action(repository, tmp_path):
+    """The action's own step builds a wheel, and installs it with all that it needs."""
+    environment = os.environ | {"RUNNER_TEMP": str(tmp_path)}
+    subprocess.run(["bash", repository / ".github/install.sh"], env=environment, check=True)
+    [installer] = tmp_path.glob("tfrepro-venv/lib/*/site-packages/tfrepro-*.dist-info/INSTALLER")
+    assert installer.read_text().strip() == "uv"
+    return tmp_path / "tfrepro-venv/bin/tfrepro"
+
+
+@pytest.fixture
+def release_sites():
+    real = Toolchain(Settings(), "amd64")
+    terraform = real.cli("terraform", "1.9.8")
+    null = real.provider("hashicorp/null", "3.2.3", cli=terraform.program)
+    with publishers() as world:
+        world.hashicorp.publish("1.9.8", terraform.path.read_bytes())
+        # That the newest release is refused shows that signatures count, and spares its runs.
+        world.hashicorp.publish("1.10.0", sign=Key("somebody else").sign)
+        world.registry.publish("hashicorp/null", "3.2.3", null.path.read_bytes())
+        yield world
+
+
+def test_a_first_command_posts_flaky(installed_by_the_action, release_sites, tmp_path, monkeypatch):
+    """Each job has a folder of its own, and so an empty cache."""
+    with GitHub() as github:
+        bot = Bot(github, tmp_path, monkeypatch)
+        for name, value in release_sites.environment(tmp_path / "hook").items():
+            bot.setenv(name, value)
+        for name in ("TFREPRO_CACHE_DIR", "TFREPRO_JOBS"):
+            monkeypatch.delenv(name, raising=False)
+        bot.setenv("TFREPRO_RUNS", "60")
+        bot.cli("init", "--action", f"acme/tfrepro@{'a' * 40}")
+        title, _, body = RACE.read_text().partition("\n")
+        issue = github.open(body, title=title.removeprefix("# "))
+        bot.comment(issue, "/repro")
+        actions = Actions(bot, program=installed_by_the_action)
+        assert actions.run()["post"] == "success", actions.log
+    assert issue.labels == ["repro:flaky"]
+    [answer] = issue.by()
+    record = read_state(answer.body)
+    sites = {release_sites.hashicorp.site.host, release_sites.registry.site.host}
+    assert {program.origin for program in record.result.programs} == sites
+    assert "sign" in record.newest_problem

@@ -46,6 +46,19 @@ def test_a_thread_that_cannot_be_read_is_told(bot, github):
     assert (issue.by()[0].body, issue.labels) == (answer, ["repro:reproduced"])
 
 
+@pytest.mark.parametrize("trouble", ["rate limit", "502"])
+def test_a_link_that_fails_for_now_changes_no_verdict_label_or_state(bot, github, trouble):
+    issue = bot.answered_issue(made_result(3, 3), made_result(3, 3, "1.15.5"))
+    issue.body = f"### Terraform Configuration Files\n\nhttps://gist.github.com/someone/{'a' * 32}"
+    answer = issue.by()[0].body
+    if trouble == "502":
+        github.fail("GET /gists/.*", times=99)
+    bot.comment(issue, "/repro")
+    bot.handle(status=3)
+    assert "could not be fetched just now" in issue.by()[1].body
+    assert (issue.by()[0].body, issue.labels) == (answer, ["repro:reproduced"])
+
+
 def test_a_refused_label_is_told_as_just_that(bot, github):
     issue = github.open("A report")
     bot.comment(issue, "/repro")

@@ -151,6 +151,7 @@ class GitHub:
         issue, comment = r"/repos/([^/]+/[^/]+)/issues/(\d+)", r"/repos/.+/issues/comments/(\d+)"
         routes = {
             "GET /user": self._user,
+            r"GET /gists/\w+": self._gist,
             r"GET /repos/.+/installation": self._installation,
             r"POST /app/installations/7/access_tokens": self._access_token,
             r"GET /repos/.+/collaborators/(.+)/permission": self._permission,
@@ -207,6 +208,12 @@ class GitHub:
         if call.login.endswith("[bot]"):
             raise Refusal(403, "Resource not accessible by integration")
         return 200, models.PublicUser, objects.profile_json(call.login)
+
+    def _gist(self, call):
+        """Gists are read without a token, and a hosted runner's address is shared with others."""
+        assert call.login is None
+        limit = {"X-RateLimit-Limit": "60", "X-RateLimit-Remaining": "0"}
+        raise Refusal(403, "API rate limit exceeded for 192.0.2.1.", limit)
 
     def _installation(self, call):
         assert call.login == "app 7"

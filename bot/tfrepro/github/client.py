@@ -17,6 +17,7 @@ from tfrepro.errors import BadInput, Failure
 from tfrepro.github.payloads import Comment, Issue, Payload, Permission, User
 from tfrepro.github.retries import Refused, RetryPolicy, is_doubtful
 from tfrepro.settings import Settings
+from tfrepro.toolchain.trust import trust_the_system_store
 
 P = TypeVar("P", bound=Payload)
 
@@ -51,6 +52,7 @@ class Client:
     """Replies are read into payloads, because PyGithub's objects fetch again for absent fields."""
 
     def __init__(self, repository: str, settings: Settings, host: str | None = None) -> None:
+        trust_the_system_store()
         self.repository = repository
         self._settings = settings
         self._patiently = RetryPolicy(settings)
