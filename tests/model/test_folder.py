@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.model.samples import with_every_key
-from tests.support.building import repro_of
+from tests.support.building import repro_of, tfrepro
 from tfrepro.errors import BadInput
 from tfrepro.model.files import MAX_FILES, is_safe_path
 from tfrepro.model.folder import read_folder, write_folder
@@ -77,3 +77,17 @@ def test_nothing_is_overwritten(tmp_path):
 )
 def test_unsafe_paths(path):
     assert not is_safe_path(path)
+
+
+def test_extract_shows_all_that_a_folder_asks_for(tmp_path):
+    write_folder(with_every_key("x"), tmp_path)
+    shown = tfrepro("extract", tmp_path).stdout
+    for line in (
+        "a.zip (binary)",
+        "must fail",
+        "gets SIGTERM 0.5 s after it prints 'x'",
+        "during step 7 after 1 s",
+        "Also seen\n  query\n    step: 2\n    of: plan\n    jq: . x",
+        "Expected\n  warning\n    summary: Hm",
+    ):
+        assert f"{line}\n" in shown

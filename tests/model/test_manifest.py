@@ -82,6 +82,11 @@ def test_a_lock_file_is_kept_only_where_the_bug_may_lie_in_it():
     assert read_repro("format = 2\ninvolves = ['lock-file']", files).files == files
 
 
+def test_a_variant_cannot_put_text_in_a_binary_files_place():
+    with pytest.raises(BadInput, match="'a' is both a text file and a binary one"):
+        read_repro("format = 2\nvariants = ['v']", {"a": b"\0", "v/a": "text"})
+
+
 def test_a_file_that_is_not_utf_8_keeps_its_bytes():
     repro = read_repro("format = 2", {"main.tf": b"", "latin.txt": b"caf\xe9"})
     assert write_repro(repro)[1]["latin.txt"] == b"caf\xe9"

@@ -126,8 +126,8 @@ class Repro(Value):
 
     @model_validator(mode="after")
     def _files_fit_together(self) -> Self:
-        if self.binaries:
-            check_layout(self.files, self.binaries)
+        for files in (self.files, *self.variants) if self.binaries else ():
+            check_layout(files, self.binaries)
         return self
 
     @model_validator(mode="after")
@@ -157,6 +157,15 @@ class Repro(Value):
         before, step = self.steps[number - 2 : number]
         runs = Command | Shell
         return isinstance(before, runs) and isinstance(step, runs) and step.during is not None
+
+    def manner(self, number: int) -> str:
+        """How a step is taken, beyond its command, in a few words. Empty for most."""
+        step = self.steps[number - 1]
+        if not isinstance(step, Command | Shell):
+            return ""
+        ways = [f"during step {number - 1} {step.during}".strip()] if self.overlaps(number) else []
+        ways += [f"gets SIG{step.signal.name} {step.signal}"] if step.signal else []
+        return "; ".join(ways + ["must fail"] * step.must_fail)
 
     @property
     def last_running_step(self) -> int:

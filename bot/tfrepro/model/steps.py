@@ -34,6 +34,12 @@ class Moment(Value):
         about("Seconds to wait, from that text or else from the step's start."),
     ] = 0
 
+    def __str__(self) -> str:
+        seconds = f"{self.after_seconds:g} s" if self.after_seconds else ""
+        if self.after_output:
+            return f"{seconds} after it prints {self.after_output!r}".strip()
+        return seconds and f"after {seconds}"
+
 
 class Signal(Moment):
     """A signal for a running step. A run in which the step ends first proves nothing."""
