@@ -12,6 +12,8 @@ from typing import NamedTuple
 from pydantic import BaseModel, ValidationError
 
 RECEIPT = ".tfrepro-receipt.json"
+# Manuals, headers and terminal descriptions: thousands of files that no run depends on.
+_UNUSED = {"man", "doc", "include", "terminfo", "locale"}
 
 _ELF_MAGIC = b"\x7fELF\x02\x01"
 # Where the program headers and section headers start, and the size and count of each.
@@ -41,7 +43,7 @@ def write_receipt(folder: Path, weak_signature: str | None) -> None:
     files = {
         str(path.relative_to(folder)): _Stamp(status.st_size, status.st_mtime_ns, _crc32(path))
         for path, status in contents(folder)
-        if stat.S_ISREG(status.st_mode)
+        if stat.S_ISREG(status.st_mode) and _UNUSED.isdisjoint(path.relative_to(folder).parts[:4])
     }
     receipt = _Receipt(weak_signature=weak_signature, files=files)
     (folder / RECEIPT).write_text(receipt.model_dump_json(), encoding="utf-8")
