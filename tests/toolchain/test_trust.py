@@ -19,6 +19,8 @@ CLIENTS = {
     "conda": "Toolchain(Settings(), 'amd64', None, Sites(conda_channel=url + '/channel'))"
     ".cli('terraform', '1.9.8')",
     "pip": "Toolchain(Settings(), 'amd64').wheels(['toy'], '3.11')",
+    "github": "from tfrepro.github.client import Client; "
+    "assert Client('me/bug', Settings()).comments(1) == []",
 }
 WHEEL = {
     "toy-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: toy\nVersion: 1\n",
