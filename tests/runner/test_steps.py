@@ -7,7 +7,7 @@ import pytest
 from tests.support.building import local_exec, repro_of
 from tests.support.observing import observed
 from tfrepro.model.steps import Command, Edit, Moment, Shell, Signal, Switch
-from tfrepro.model.symptoms import HangSymptom
+from tfrepro.model.symptoms import DiffSymptom, HangSymptom
 from tfrepro.reproduce.lab import Lab
 from tfrepro.settings import Settings
 
@@ -122,3 +122,23 @@ def test_a_lock_file_of_the_repro_outlasts_a_switch(lab):
         involves=["lock-file"],
     )
     assert [record.output for record in observed(lab, repro)] == ["# mine\n"] * 2
+
+
+@pytest.mark.parametrize(
+    ("version", "null"), [("0.11.14", "2.1.2"), ("0.12.31", "2.1.2"), ("0.13.7", "2.1.2")]
+)
+def test_the_approval_of_an_old_apply_is_not_taken_for_a_variable(lab, version, null):
+    repro = repro_of(
+        f'variable "x" {{}}\n{NULL}',
+        "init",
+        Command(args=["apply"], may_fail=True),
+        "apply -var x=1",
+        version=version,
+        providers={"hashicorp/null": null},
+        symptom=DiffSymptom(),
+        also=[DiffSymptom(step=2)],
+    )
+    _, unset, given = observed(lab, repro)
+    assert "required variable" in unset.output.lower()
+    assert "1 to add" in given.output
+    assert "Apply complete!" in given.output

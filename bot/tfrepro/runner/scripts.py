@@ -70,7 +70,8 @@ class ScriptWriter:
             return Script("")
         if isinstance(step, Command) and self._hides_its_plan(number, step, stage):
             asking = [arg for arg in step.args if not _NO_PROMPT.match(arg)]
-            step = step.replace(args=asking, stdin="yes\n")
+            # Approval is asked for even so, and no prompt for a variable can take the "yes".
+            step = step.replace(args=asking, stdin="yes\n", env=step.env | {"TF_INPUT": "0"})
         is_init = isinstance(step, Command) and step.name == "init"
         script = self._interpreter.script(
             number,
