@@ -217,12 +217,12 @@ def test_a_comment_may_name_the_module_that_follows():
     assert read(report(config=config)).files["kid/main.tf"] == PET
 
 
-def test_a_child_that_is_shown_alone_gets_a_caller():
+def test_a_child_that_is_shown_alone_casts_doubt():
     error = fenced(
         "Error: Bad\n\n  with module.pets.random_pet.host,\n  on kid/main.tf line 1:", ""
     )
-    files = read(report(config=f"kid/main.tf:\n{fenced(PET)}", actual=error)).files
-    assert files["main.tf"] == 'module "pets" {\n  source = "./kid"\n}\n'
+    repro = read(report(config=f"kid/main.tf:\n{fenced(PET)}", actual=error))
+    assert repro.steps[0].directory == "kid" and "no-caller" in doubts(repro)
 
 
 def test_json_that_a_program_printed_is_no_configuration():

@@ -62,6 +62,7 @@ RANDOM = "Terraform v1.9.8\n+ provider registry.terraform.io/hashicorp/random v3
             "init; apply; sed -i 's/= 2/= 3/' main.tf; plan",
         ),
         (fenced("1. terraform init\n2. terraform plan", ""), "init; plan"),
+        (fenced("cat <<E | terraform console\nmax(1)\nE", "sh"), "init; console < max(1)"),
         ("See below", "init; validate; plan; apply; plan"),
     ],
 )
@@ -153,6 +154,7 @@ def test_an_invented_value_is_disclosed() -> None:
         "In the web console, set `length` to 9",
         "Repeat steps 1 and 2",
         "Import it",
+        "Uncomment `prefix`",
         "`tfenv use latest`",
         f"Next:\n{fenced('vim main.tf', 'sh')}",
         f"Next:\n{fenced('if true; then terraform destroy; fi', 'sh')}",
@@ -345,3 +347,8 @@ def test_a_report_that_needs_no_configuration_gets_no_other_step(sections):
 
 def test_an_empty_folder_is_not_assumed():
     assert read(report(config="N/A", actual=ERROR, steps="terraform output a")).missing
+
+
+def test_an_unknown_program_in_a_script_is_not_taken_for_output():
+    script = fenced("terraform apply\nmake clean\nterraform plan", "sh")
+    assert doubts(read(report(actual=ERROR, steps=script))) == {"unread-step"}

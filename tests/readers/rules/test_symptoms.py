@@ -294,3 +294,8 @@ def test_a_value_is_no_symptom_after_a_step_that_was_not_read():
 def test_of_console_results_with_nothing_to_choose_between_none_is_the_symptom():
     session = out("> max(1, 2)\n2\n> min(1, 2)\n2")
     assert read(report(actual=session, steps="terraform console")).symptom.kind == "none"
+
+
+def test_what_terraform_would_not_print_is_no_expected_check():
+    sections = {"expected": out("kind: Secret"), "actual": out("Error: Bad pet")}
+    assert read(report(steps=APPLY, **sections)).expected == ()

@@ -10,7 +10,6 @@ from tfrepro.model.files import is_safe_path
 from tfrepro.readers.rules.files.listings import Listing, listings
 from tfrepro.readers.rules.files.modules import (
     config_folders,
-    missing_caller,
     place_modules,
     root_folder,
 )
@@ -217,9 +216,9 @@ def _with_values(files: dict[str, str], lines: str) -> dict[str, str]:
 
 def _rooted(report: Report, layout: Layout) -> Found[Layout]:
     root = root_folder(layout.stages[0].files)
-    if caller := missing_caller(report, root):
-        return Found(_nested(_mapped(layout, caller.value.__or__)), caller.findings)
-    return Found(_nested(replace(layout, root=root)))
+    called = root != "." and any(f" on {root}/" in p.text for p in report.own if p.kind == "output")
+    text = f"{root} is run as the root module, though the output shows it as a child"
+    return Found(_nested(replace(layout, root=root)), (guess("no-caller", text),) if called else ())
 
 
 def read_files(report: Report) -> Found[Layout]:

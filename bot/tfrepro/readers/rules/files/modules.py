@@ -6,11 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from tfrepro.hcl.outline import top_level_texts
-from tfrepro.hcl.syntax import quoted
 from tfrepro.model.files import folder_of
 from tfrepro.readers.rules.files.listings import Listing
 from tfrepro.readers.rules.findings import Found, guess
-from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.text.prose import words
 
 _SOURCE = re.compile(r'\bsource\s*=\s*["“](\.{1,2}(?:[/\\][^"”\n]{0,200})?)["”]')
@@ -117,17 +115,6 @@ def place_modules(listings: list[Listing]) -> Found[list[Listing]]:
             text = f"taken as the module at {call.folder}"
             notes.append(guess("module-by-source", text, placed[index].passage.where, doubt=False))
     return Found(placed, tuple(notes))
-
-
-def missing_caller(report: Report, root: str) -> Found[dict[str, str]] | None:
-    """A root module for files that the pasted output shows to be a child's."""
-    printed = "\n".join(p.text for p in report.own if p.kind in ("output", "shell"))
-    named = re.search(r"(?<![\w.])module\.([\w-]+)", printed)
-    if root == "." or not named or f" on {root}/" not in printed:
-        return None
-    note = guess("made-up-caller", f"a root module is made up to call {root}")
-    caller = f'module "{named[1]}" {{\n  source = {quoted(f"./{root}")}\n}}\n'
-    return Found({"main.tf": caller}, (note,))
 
 
 def root_folder(files: Mapping[str, str]) -> str:

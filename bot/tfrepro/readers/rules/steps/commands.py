@@ -115,6 +115,8 @@ def _piped_input(tokens: list[str], heredoc: str | None) -> tuple[str | None, li
     if "<<<" in tokens[:-1]:
         at = tokens.index("<<<")
         return f"{word(tokens[at + 1])}\n", tokens[:at]
+    if heredoc is not None and tokens[0] == "cat" and "|" in tokens:
+        return heredoc, tokens[tokens.index("|") + 1 :]
     if heredoc is not None and "|" not in tokens:
         return heredoc, tokens[: next((i for i, t in enumerate(tokens) if t[:2] == "<<"), None)]
     if "|" in tokens and (text := shell.echoed(tokens[: tokens.index("|")])) is not None:
@@ -158,10 +160,8 @@ def plain_tool(script: Script, statement: Statement, where: Span) -> Script | No
     # The first line of a longer construct is no command.
     if not _TOOLS.match(statement.text) or statement.text.endswith(("{", "(", "||", "|")):
         return None
-    shows = (
-        statement.tokens[0] in ("cat", "grep", "stat", "test", "jq", "ls")
-        and ">" not in statement.tokens
-    )
+    reads = statement.tokens[0] in ("cat", "grep", "stat", "test", "jq", "ls")
+    shows = reads and {">", ">>", "terraform", "tofu"}.isdisjoint(statement.tokens)
     # The `sed` of macOS takes the suffix of its backup as a word of its own.
     line = re.sub(r"^sed -i (?:''|\"\"|\.\w+) ", "sed -i ", statement.script)
     step = Shell(script=line, env=script.env, directory=script.directory, may_fail=shows)

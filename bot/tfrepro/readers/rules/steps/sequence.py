@@ -21,6 +21,8 @@ from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.passage import Passage
 
 _RUNS = re.compile(r"(?i)\b(?:init|plan|apply|destroy|import)\b")
+# What follows a command is taken as its output, and may be another program's name.
+_CALL = re.compile(r"(?!true|false|null|goroutine)[a-z][\w./-]*(?: [^= ]|\n|$)")
 _USUAL_ORDER = ("init", "fmt", "validate", "import", "plan", "apply")
 _ONLY_NOUNS = re.compile("state|providers|output|show|workspace|get|modules|test|graph|import")
 
@@ -38,7 +40,7 @@ def _follow(script: Script, passage: Passage) -> Script:
         return type_in_console(script, passage.text, passage.where)
     if script.started and (edited := fragments.take_pasted(script, passage)):
         return edited
-    if passage.kind == "output":
+    if passage.kind == "output" and not (passage.section == "steps" and _CALL.match(passage.text)):
         return script.failing() if errors(passage.text) or crash_in(passage.text) else script
     if passage.section != "steps" or any(passage in stage.passages for stage in stages):
         return script

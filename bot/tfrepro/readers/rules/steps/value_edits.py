@@ -115,7 +115,7 @@ def new_value(told: Told) -> Change | None:
     if new:
         fits = target.value[:1] not in "[{" or as_value(new, "")[0] not in '"0123456789'
         return _assigned(told, target, None, new) if fits else None
-    if ADDS.search(told.text) or REMOVES.search(told.text):
+    if ADDS.search(told.text) or REMOVES.search(told.text) or "comment" in told.text.lower():
         return None
     value = another_value(target.value)
     return (

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable
 
 from tfrepro.model.symptoms import Check, NoCheck, OutputSymptom
+from tfrepro.output.diagnostics import errors
 from tfrepro.readers.rules.findings import Found, read
 from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.steps.script import Move, Script
 from tfrepro.readers.rules.symptoms import diffs, printed, values
-from tfrepro.readers.rules.symptoms.failures import Failure, expected_error
+from tfrepro.readers.rules.symptoms.failures import Failure
 from tfrepro.readers.rules.symptoms.messages import error_check
-from tfrepro.readers.rules.symptoms.pastes import Seen, only_wanted
+from tfrepro.readers.rules.symptoms.pastes import Seen, only_wanted, telling_lines, wanted_output
 from tfrepro.readers.rules.text.prose import NOT, excerpt, words
 
 _COMES_AND_GOES = words(
@@ -67,10 +68,17 @@ def _failing_step(script: Script) -> Move | None:
     return next((move for move in reversed(script.after(script.last_turn)) if move.name), None)
 
 
-def _instead_of_failing(report: Report) -> tuple[Check, ...]:
-    if error := expected_error(report):
+def _instead_of_failing(script: Script) -> tuple[Check, ...]:
+    """Only what Terraform itself would print. Expected may as well hold a file or a wish."""
+    wanted = wanted_output(script.report)
+    if error := next((error for passage in wanted for error in errors(passage.text)), None):
         return (error_check(error, error.text),)
-    lines = tuple(only_wanted(report)[:5])
+    shown = telling_lines(*(passage for passage in wanted if passage.kind == "output"))
+    lines = tuple(
+        line
+        for line in only_wanted(script.report)
+        if line in shown or f'output "{line.partition(" = ")[0]}"' in script.layout.text
+    )[:5]
     return (OutputSymptom(present=lines, exit_status=0, quote="\n".join(lines)),) if lines else ()
 
 
@@ -82,7 +90,7 @@ def _unchecked(report: Report) -> NoCheck:
 
 def read_symptom(script: Script, failure: Failure | None) -> Seen:
     if failure:
-        expected = _instead_of_failing(script.report)
+        expected = _instead_of_failing(script)
         # The same error under both headings is a slip of the reporter's.
         same = any(check.quote == failure.quote for check in expected)
         return Seen(failure, script, _failing_step(script), expected=() if same else expected)

@@ -160,7 +160,7 @@ def is_of_a_good_run(passage: Passage) -> bool:
     )
 
 
-def expected_error(report: Report) -> Diagnostic | None:
+def _expected_error(report: Report) -> Diagnostic | None:
     good = filter(is_of_a_good_run, report.passages(("output", "text"), *ACCOUNT))
     wanted = (*report.passages(("output", "text"), "expected"), *good)
     return next((error for passage in wanted for error in errors(passage.text)), None)
@@ -175,7 +175,7 @@ def _is_an_aside(report: Report, passage: Passage) -> bool:
 
 
 def pasted_error(report: Report) -> Found[Failure] | None:
-    expected = wanted.message[:2000] if (wanted := expected_error(report)) else ""
+    expected = wanted.message[:2000] if (wanted := _expected_error(report)) else ""
     found = [(error, p) for p in _pasted(report) for error in errors(p.text)[:50] if error.message]
     found = [pair for pair in found if pair[0].message != expected] or found
     if not found or _is_an_aside(report, found[0][1]):
