@@ -116,7 +116,7 @@ def with_no_room(statement, variables):
     """
     variables = os.environ | variables | {"PYTHONDONTWRITEBYTECODE": "1"}
     command = [sys.executable, "-c", script]
-    return subprocess.run(command, env=variables, capture_output=True, text=True).stdout
+    return subprocess.run(command, env=variables, stdout=subprocess.PIPE, text=True).stdout
 
 
 def test_doctor_names_damage_and_a_full_disk(world, get, cache_dir, tmp_path):

@@ -28,7 +28,10 @@ def doctor(
         cache.check_room()
     except CacheUnusable as error:
         no_room = str(error)
-    sandboxes = {name: sandbox_problem(settings, name) for name in SANDBOXES}
+    sandboxes = {
+        name: "it needs room in the cache" if no_room else sandbox_problem(settings, name)
+        for name in SANDBOXES
+    }
     sources = Toolchain(settings, "amd64").check_sources()
     report = render(
         "terminal/doctor.txt.j2",
