@@ -71,13 +71,12 @@ def _disclosures(draft: Repro, held: Repro, told: Testimony) -> Iterator[Note]:
         yield Note(kind="guess", rule="draft-versions", text=text)
     origins = Origins(held, told, told_values=False)
     own = [d.statement.address for d in origins.departures() if d.kind != "elided"]
-    if own := list(dict.fromkeys(own + origins.own_files())):
-        named = ", ".join(own[:_NAMED_DEPARTURES])
-        more = ", and more" if len(own) > _NAMED_DEPARTURES else ""
-        text = f"The draft departs from the report's code in {named}{more}"
-        last = len(held.steps)
-        diff = diff_of(read.files, held.files)
-        diff += diff_of(held.files, held.files_at(last))
+    own = list(dict.fromkeys(own + origins.own_files()))
+    diff = diff_of(read.files, held.files)
+    if own or diff:
+        named = ", ".join(own[:_NAMED_DEPARTURES]) + ", and more" * (len(own) > _NAMED_DEPARTURES)
+        text = "The draft departs from the report's code" + (f" in {named}" if own else "")
+        diff += diff_of(held.files, held.files_at(len(held.steps)))
         yield Note(kind="repair", rule="draft-files", text=text, diff=diff, doubt=True)
     if held.steps != read.steps or held.files != read.files:
         text = (

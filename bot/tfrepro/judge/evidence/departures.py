@@ -109,8 +109,10 @@ class Origins:
             return True
         if statement.trail in self._by_trail:
             return False
-        if statement.top.name == "output" and _A_REFERENCE.fullmatch(value):
-            return bool(statement.references)
+        if statement.top.name in ("output", "locals") and _A_REFERENCE.fullmatch(value):
+            # It only shows a value. A local could stand for any other, so it has to be a result.
+            shows_input = statement.top.name == "locals" and value.startswith(("var.", "local."))
+            return bool(statement.references) and not shows_input
         in_their_block = statement.top.trail in self._by_trail and statement.name != "default"
         return (not in_their_block and assignment in self._code) or self._is_told(statement)
 
