@@ -105,6 +105,19 @@ def test_a_report_with_nothing_to_run_is_answered_when_asked_and_not_when_opened
     assert issue.labels == ["repro:needs-info"]
 
 
+def test_a_hit_that_only_the_sandbox_makes_is_not_labelled_reproduced(bot, github):
+    issue = github.open(
+        "### Terraform Version\n\nTerraform v1.9.8\n\n### Terraform Configuration Files\n\n"
+        '```hcl\noutput "there" { value = fileexists("/etc/os-release") }\n```\n\n'
+        "### Actual Behavior\n\n```\nOutputs:\n\nthere = false\n```\n\n"
+        "### Steps to Reproduce\n\n1. `terraform init`\n2. `terraform apply`\n"
+    )
+    bot.comment(issue, "/repro runs=1")
+    bot.handle()
+    assert any(note.causes_symptom for note in stored(issue).result.repro.notes)
+    assert issue.labels in (["repro:inconclusive"], ["repro:needs-info"])
+
+
 def test_a_broken_cache_is_our_failure_and_sets_no_label(bot, github):
     bot.setenv("TFREPRO_CACHE_DIR", str(bot.folder / "event.json" / "cache"))
     issue = github.open(SAVED_PLAN_REPORT)

@@ -103,6 +103,7 @@ def test_each_password_has_one_stand_in_wherever_it_occurs():
         repro_of('password = "password"'),
         repro_of('secret_key = "test"\nresource "aws_vpc" "test" {}'),
         repro_of('token = "1"\ncount = 1'),
+        repro_of("", binaries={"a.zip": "AIza" + "b" * 36}),
         repro_of("", providers={"1password/onepassword": "2.1.2"}),
     ],
 )

@@ -25,6 +25,8 @@ _STAND_IN = "tfreproStandIn{:02}"
 _STAND_INS = re.compile(r"tfreproStandIn\d\d")
 # As in `password = "password"` or `secret_key = "test"`: attributes, blocks and their labels.
 _NAMES = re.compile(r'^[ \t]*+([a-z][\w-]*+)[ \t]++[={]|"([a-z][\w-]*+)"[ \t]*+\{', re.MULTILINE)
+# Their base64 has the shape of some key by chance.
+_BINARIES = "binaries"
 
 
 class Irreplaceable(Exception):
@@ -37,7 +39,8 @@ def _texts(document: object, keys: tuple[str, ...] = ("", "")) -> Iterator[tuple
         yield keys[-1] if keys[-2] in ("env", "files") else "", document
     elif isinstance(document, dict):
         for key, part in document.items():
-            yield from _texts(part, (*keys, key))
+            if key != _BINARIES:
+                yield from _texts(part, (*keys, key))
     elif isinstance(document, list):
         for part in document:
             yield from _texts(part)
@@ -45,7 +48,7 @@ def _texts(document: object, keys: tuple[str, ...] = ("", "")) -> Iterator[tuple
 
 def _rewritten(document: Any, change: Callable[[str], str]) -> Any:
     if isinstance(document, dict):
-        return {key: _rewritten(part, change) for key, part in document.items()}
+        return {k: v if k == _BINARIES else _rewritten(v, change) for k, v in document.items()}
     if isinstance(document, list):
         return [_rewritten(part, change) for part in document]
     return change(document) if isinstance(document, str) else document

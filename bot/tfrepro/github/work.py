@@ -27,6 +27,7 @@ from tfrepro.model.result import Result
 from tfrepro.model.versions import Pins
 from tfrepro.readers.rules.pipeline import corrected
 from tfrepro.reproduce.lab import Lab
+from tfrepro.reproduce.testimony import testimony_of
 from tfrepro.reproduce.threads import with_attachments
 from tfrepro.searches.bisect import bisect
 from tfrepro.searches.matrix import matrix
@@ -44,6 +45,11 @@ _STOOD_IN = Note(
 )
 
 
+def _going_on_from(repro: Repro, request: Request) -> Request:
+    """The report and the text to expect speak of the real passwords, and have done their work."""
+    return request.replace(expect=None, testimony=None) if _STOOD_IN in repro.notes else request
+
+
 def _run_to_keep(lab: Lab, repro: Repro, request: Request) -> Result:
     """Run it as reported, and then with stand-ins for its passwords, if those serve as well.
 
@@ -53,7 +59,7 @@ def _run_to_keep(lab: Lab, repro: Repro, request: Request) -> Result:
     if result.hits and (passwords := passwords_in(result.repro)):
         with suppress(Irreplaceable, TfreproError):
             twin = with_stand_ins(result.repro, passwords).noted(_STOOD_IN)
-            again = lab.run(twin, request.replace(expect=None))
+            again = lab.run(twin, _going_on_from(twin, request))
             if again.hits and again.verdict == result.verdict and not passwords_in(again.repro):
                 return again
     return result
@@ -64,18 +70,16 @@ def _measured(lab: Lab, repro: Repro, request: Request) -> Answer:
     asked = None
     if departs(request, repro.versions):
         baseline = _run_to_keep(lab, repro, request.replace(pins=Pins()))
-        elsewhere = request.replace(expect=None, explore=not baseline.runs)
+        elsewhere = _going_on_from(baseline.repro, request).replace(explore=not baseline.runs)
         asked = _run_to_keep(lab, baseline.repro, elsewhere)
     else:
         baseline = _run_to_keep(lab, repro, request)
-    # The repro has the text to expect by now, with any stand-in in it.
-    request = request.replace(expect=None)
     answer = Answer(baseline=baseline, asked=asked)
     shown = asked or baseline
     if not can_run(shown):
         return answer
     try:
-        history = with_baseline(History(), baseline)
+        history, request = with_baseline(History(), baseline), _going_on_from(shown.repro, request)
         return answer.replace(newest=on_newest(lab, shown.repro, history, request))
     except TfreproError as error:
         return answer.replace(newest_problem=str(error))
@@ -96,12 +100,15 @@ def _takes_correction(stored: Repro, correction: str) -> bool:
 
 def _answered(lab: Lab, question: Question, logs: Logs) -> Answer:
     thread, command, earlier = question.thread, question.command, question.earlier
-    if earlier and _takes_correction(earlier.result.repro, question.correction):
-        read = earlier.result.repro
-    else:
+    request = command.request
+    if earlier and not _takes_correction(earlier.result.repro, question.correction):
         earlier = None
-        read = question.saved or lab.reader.draft(with_attachments(thread, lab.settings))
-    repro, request = corrected(read, question.correction), command.request
+    if not (read := earlier.result.repro if earlier else question.saved):
+        thread = with_attachments(thread, lab.settings)
+        read, request = lab.reader.draft(thread), request.replace(testimony=testimony_of(thread))
+    if (repro := corrected(read, question.correction)) != read:
+        # A maintainer answers for the configuration that they give.
+        request = request.replace(testimony=None)
     logs.hide_passwords_of(repro)
     if earlier and repro == read:
         request = request.replace(pins=earlier.request.pins)
@@ -111,7 +118,7 @@ def _answered(lab: Lab, question: Question, logs: Logs) -> Answer:
     # A strategy's own baseline may stop at its first hits, which is too early for a verdict.
     answer = _measured(lab, repro, request.replace(budget=None)).replace(corrected=repro != read)
     if answer.shown and can_run(answer.shown):
-        request = request.replace(expect=None)
+        request = _going_on_from(answer.shown.repro, request)
         return answer.replace(finding=_found(lab, answer.shown.repro, command, request))
     return answer
 
