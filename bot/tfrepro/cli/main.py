@@ -20,6 +20,7 @@ from tfrepro.cli import (
     matrix,
     run,
     schema,
+    shell,
     shrink,
     sweep,
     verify,
@@ -36,6 +37,7 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(extract.extract)
+app.command()(shell.shell)
 app.command()(bisect.bisect)
 app.command()(matrix.matrix)
 app.command()(verify.verify)

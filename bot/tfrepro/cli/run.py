@@ -1,6 +1,7 @@
 """`tfrepro run`: give the verdict."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -36,6 +37,34 @@ def _show(result: "Result", output_format: Format, source: str, expect: str | No
         show_result(result)
 
 
+def _check_folders(output: Path | None, logs: Path | None) -> None:
+    from tfrepro.model.folder import check_vacant
+    from tfrepro.report.logs import check_replaceable
+
+    if output:
+        check_vacant(output)
+    if logs:
+        check_replaceable(logs)
+    if output and logs and _are_nested(output.resolve(), logs.resolve()):
+        raise BadInput("-o and --logs need two folders, with neither inside the other")
+
+
+def _are_nested(one: Path, other: Path) -> bool:
+    return one.is_relative_to(other) or other.is_relative_to(one)
+
+
+def _save(result: "Result", output: Path | None, logs: Path | None) -> None:
+    from tfrepro.model.folder import write_folder
+    from tfrepro.report.logs import write_logs
+
+    if output:
+        write_folder(result.repro, output)
+        typer.echo(f"wrote {output}", err=True)
+    if logs:
+        write_logs(result, logs)
+        typer.echo(f"wrote {logs}", err=True)
+
+
 def run(
     source: options.Source,
     json: options.Json = False,
@@ -52,6 +81,14 @@ def run(
     report: options.Report = None,
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
+    logs: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Keep a run of each outcome: output, state and plan."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="DIR", help="Write the repro as it was run."),
+    ] = None,
     post: Annotated[bool, typer.Option("--post", help="Post the result on the issue.")] = False,
     exit_code: Annotated[
         bool,
@@ -69,11 +106,13 @@ def run(
     reference = parse_reference(report or source)
     if post and reference is None:
         raise BadInput("--post needs an issue as SOURCE: its URL, or owner/repo#123")
+    _check_folders(output, logs)
     repro, testimony = load_with_report(source, settings, report)
-    request = request.replace(testimony=testimony)
+    request = request.replace(testimony=testimony, keep_runs=logs is not None)
     with options.watched_lab(settings) as lab:
         result = lab.run(repro, request)
     _show(result, Format.json if json else output_format, source, expect)
+    _save(result, output, logs)
     if post and reference:
         from tfrepro.github.posting import post_result
 

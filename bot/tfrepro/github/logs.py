@@ -9,6 +9,7 @@ from tfrepro.github.passwords import Irreplaceable, passwords_in, pattern_of, wi
 from tfrepro.model.folder import write_folder
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Note, Repro
+from tfrepro.report.logs import run_as_text
 from tfrepro.report.secrets import MASK, masked
 from tfrepro.runner.watcher import Watcher
 
@@ -56,12 +57,8 @@ class Logs(Watcher):
         self._write(f"# {text}\n")
 
     def ran(self, observation: Observation, hit: bool) -> None:
-        steps = "".join(
-            f"--- step {step.number}: exit status {step.exit_status}, {step.seconds:.2f} s\n"
-            f"{step.output}\n"
-            for step in observation.steps
-        )
-        self._write(f"=== a run {'with' if hit else 'without'} the symptom\n{steps}")
+        heading = f"=== a run {'with' if hit else 'without'} the symptom"
+        self._write(f"{heading}\n{run_as_text(observation)}")
 
     def save(self, repro: Repro) -> None:
         if passwords := passwords_in(repro):

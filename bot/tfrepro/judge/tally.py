@@ -21,11 +21,12 @@ class _Alike:
     counts: Counter[str] = field(default_factory=Counter)
     first: dict[str, Sighting] = field(default_factory=dict)
 
-    def add(self, sighting: Sighting) -> None:
+    def add(self, sighting: Sighting) -> bool:
         room = sighting.details in self.first or len(self.first) < _MAX_GROUPS
         details = sighting.details if room else next(iter(self.first))
         self.first.setdefault(details, sighting)
         self.counts[details] += 1
+        return self.counts[details] == 1
 
     def groups(self) -> list[Group]:
         # Details that hardly ever come twice hold a random value, and are no real difference.
@@ -43,12 +44,13 @@ class Tally:
     def runs(self) -> int:
         return self.kinds.total()
 
-    def add(self, sighting: Sighting) -> None:
+    def add(self, sighting: Sighting) -> bool:
+        """Whether it is the first of its sort, and so may come to stand for a group."""
         self.kinds[sighting.kind] += 1
         key = (sighting.kind, sighting.reached, sighting.outline)
         if key not in self._alike and len(self._alike) >= _MAX_GROUPS:
             key = (sighting.kind, sighting.reached, "")
-        self._alike.setdefault(key, _Alike()).add(sighting)
+        return self._alike.setdefault(key, _Alike()).add(sighting)
 
     def groups(self) -> list[Group]:
         """The commonest first. Of two as common, a clean one comes first."""

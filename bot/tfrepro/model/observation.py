@@ -19,6 +19,8 @@ class Answer(Value):
 
 class StepRecord(Value):
     number: int
+    # The step as the repro has it.
+    command: str = ""
     # None when the step was stopped at a limit.
     exit_status: int | None
     # Standard output and standard error together, as printed. This is untrusted text.
@@ -41,3 +43,21 @@ class Observation(Value):
 
     def step(self, number: int) -> StepRecord | None:
         return next((record for record in self.steps if record.number == number), None)
+
+
+class KeptDocument(Value):
+    """What `terraform show -json` printed. Untrusted text."""
+
+    of: Document
+    # The step that made the plan, or after which the state was read.
+    step: int | None = None
+    text: str = ""
+    # Why there is no text.
+    lack: str = ""
+
+
+class KeptRun(Value):
+    """A whole run, with the last state and plan that it made."""
+
+    observation: Observation
+    documents: tuple[KeptDocument, ...]

@@ -20,6 +20,10 @@ class Request(Value):
     # Exactly this many runs, whatever the budget. Both default to the settings.
     runs: PositiveInt | None = None
     budget: PositiveFloat | None = None
+    # Or at most this many, within the budget.
+    max_runs: Annotated[PositiveInt | None, Field(exclude=True)] = None
+    # Keep a run of each outcome, with its state and plan.
+    keep_runs: Annotated[bool, Field(exclude=True)] = False
     # The hit rate that clean runs are to rule out, where one has been measured.
     rate: Annotated[float, Field(gt=0, le=1)] | None = None
     # Stop early once this many runs have hit.

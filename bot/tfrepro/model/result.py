@@ -1,10 +1,11 @@
 """What the runs came to."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import NonNegativeInt
+from pydantic import Field, NonNegativeInt
 
+from tfrepro.model.observation import KeptRun
 from tfrepro.model.repro import Repro
 from tfrepro.model.value import Value
 from tfrepro.model.versions import Tool, Versions
@@ -89,6 +90,8 @@ class Outcome(Value):
     signature: str = ""
     # For a miss, what was looked for and not found. The sample then has the lines that decided it.
     failed_check: str = ""
+    # The run that the sample is from, if the request was to keep runs.
+    kept: Annotated[KeptRun | None, Field(exclude=True, repr=False)] = None
 
 
 class Comparison(Value):

@@ -60,6 +60,7 @@ class Auditor:
         request = self._request.replace(
             runs=runs,
             enough_hits=1,
+            keep_runs=False,
             pins=pins.replace(providers={n: v for n, v in pins.providers.items() if n in used}),
             provider_binaries={
                 n: p for n, p in self._request.provider_binaries.items() if n in used

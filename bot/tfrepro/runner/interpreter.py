@@ -15,7 +15,7 @@ from tfrepro.model.symptoms import Document, QuerySymptom
 
 Running = Command | Shell | Outside
 
-_UNATTENDED = {
+UNATTENDED = {
     "TF_INPUT": "0",
     "TF_CLI_ARGS_apply": "-auto-approve",
     "TF_CLI_ARGS_destroy": "-auto-approve",
@@ -73,7 +73,7 @@ def queries_at(repro: Repro, number: int) -> list[QuerySymptom]:
 
 def environment_of(step: Running) -> dict[str, str]:
     is_answered = isinstance(step, Command) and step.stdin is not None
-    return ({} if is_answered else _UNATTENDED) | step.env
+    return ({} if is_answered else UNATTENDED) | step.env
 
 
 class Interpreter:
@@ -97,8 +97,12 @@ class Interpreter:
         as_run: Callable[[dict[str, str]], dict[str, str]],
         environment: Mapping[str, str],
         wrapper: str = "",
+        keeping: bool = False,
     ) -> Script:
-        """A change of `versions` since the last step takes a new `init`."""
+        """A change of `versions` since the last step takes a new `init`.
+
+        With `keeping`, the step's state and plan can be printed although no check asks for them.
+        """
         is_outside = isinstance(step, Outside)
         is_init = isinstance(step, Command) and step.name == "init"
         switched = self._initialised not in (None, versions)
@@ -113,6 +117,8 @@ class Interpreter:
         if is_outside or (switched and not is_init):
             lines.append("init_again")
         queried = {query.of for query in queries_at(self._repro, number)}
+        if keeping and not is_outside:
+            queried |= {"state", "plan"}
         lines.append(f"{wrapper} {self._launch(number, step, queried)}".lstrip())
         if not is_outside:
             self._initialised = versions

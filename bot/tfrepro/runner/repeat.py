@@ -25,6 +25,8 @@ _RUNS_FOR_A_RATE = 100
 
 T = TypeVar("T")
 Run = tuple[Observation, Sighting]
+# Is given the first run of each sort, while the worker's sandbox still holds what that left.
+Keep = Callable[[Run, int], None]
 
 
 def persistently(action: Callable[[], T]) -> T:
@@ -71,11 +73,13 @@ class Series:
         self._stopped = False
         watcher.started(quota.runs)
 
-    def count(self, observation: Observation, sighting: Sighting) -> None:
+    def count(self, observation: Observation, sighting: Sighting) -> bool:
+        """Whether the run is the first of its sort."""
         with self._lock:
-            self.tally.add(sighting)
+            is_first = self.tally.add(sighting)
             self._pace = sum(record.seconds for record in observation.steps)
             self._watcher.ran(observation, sighting.hit)
+        return is_first
 
     def _wants_more(self) -> bool:
         quota, tally = self._quota, self.tally
@@ -104,10 +108,12 @@ class Series:
         groups = with_hits_marked(self._repro, self.tally.groups())
         return len({g.sighting.hit for g in groups if g.sighting.kind not in VOID}) > 1
 
-    def _work(self, run: Callable[[int], Run], worker: int) -> None:
+    def _work(self, run: Callable[[int], Run], keep: Keep, worker: int) -> None:
         try:
             while self._begin():
-                self.count(*run(worker))
+                made = run(worker)
+                if self.count(*made):
+                    keep(made, worker)
                 with self._lock:
                     self._under_way -= 1
         except BaseException:
@@ -120,10 +126,10 @@ class Series:
             self._under_way += wanted
             return wanted
 
-    def complete(self, run: Callable[[int], Run], workers: int) -> None:
+    def complete(self, run: Callable[[int], Run], keep: Keep, workers: int) -> None:
         pool = ThreadPoolExecutor(workers)
         try:
-            for work in [pool.submit(self._work, run, n) for n in range(workers)]:
+            for work in [pool.submit(self._work, run, keep, n) for n in range(workers)]:
                 work.result()
         finally:
             self._stopped = True

@@ -1,10 +1,11 @@
 """What the trials of one tfrepro share: the sandboxes, the programs and their folder."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache, cached_property
 from pathlib import Path
 
 from tfrepro.emulators.choice import emulators_for, replayed_providers, shared_servers
+from tfrepro.emulators.server import Server
 from tfrepro.hcl.requirements import CLI
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
@@ -22,6 +23,8 @@ from tfrepro.toolchain.toolchain import Installed, Toolchain
 
 _CLI_MEMORY_MB = 300
 _MEMORY_SHARE = 0.75
+
+Fetch = Callable[[Toolchain], Server]
 
 
 class RunnerResources:
@@ -48,17 +51,17 @@ class RunnerResources:
     def mirror(self) -> Mirror:
         return Mirror(self.mount, self.backend.arch)
 
-    def pool_for(self, repro: Repro, providers: Collection[str]) -> SandboxPool:
-        """The sandboxes of the last trial, unless this one needs other emulators."""
+    def pool_for(self, repro: Repro, providers: Collection[str], *more: Fetch) -> SandboxPool:
+        """The sandboxes of the last trial, unless this one needs other emulators, or `more`."""
         toolchain = self._toolchain_for(self.backend.arch)
         emulators = emulators_for(repro, providers, toolchain)
-        if self._pool and list(self._pool.emulators) != emulators:
+        if self._pool and (more or list(self._pool.emulators) != emulators):
             self._pool.close()
             self._pool = None
         if not self._pool:
             replayed = replayed_providers(repro, providers) if self.settings.tuning else ()
             replay = ReplayServer.fetch(replayed, toolchain) if replayed else None
-            shared = shared_servers(emulators, toolchain)
+            shared = [*shared_servers(emulators, toolchain), *(fetch(toolchain) for fetch in more)]
             self._pool = SandboxPool(self.backend, self.mount, emulators, shared, replay)
         return self._pool
 

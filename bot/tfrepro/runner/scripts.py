@@ -55,10 +55,12 @@ class ScriptWriter:
         stage_environment: Callable[[Stage], dict[str, str]],
         overrides: Overrides,
         tuning: bool,
+        keeping: bool = False,
     ) -> None:
         self._repro = repro
         self._stage_environment = stage_environment
         self._overrides = overrides
+        self._keeping = keeping
         self._tuning = tuning and "lock-file" not in repro.involves
         self._keep_constraints = "version-constraints" in repro.involves
         self._interpreter = Interpreter(repro)
@@ -80,6 +82,7 @@ class ScriptWriter:
             as_run=lambda files: self._as_run(files, stage),
             environment=self._environment(step, stage),
             wrapper="unhashing" if is_init and self._tuning else "",
+            keeping=self._keeping,
         )
         return replace(script, text=with_functions(script.text))
 

@@ -155,6 +155,7 @@ class StepRunner:
     def _record(self, sandbox: Sandbox, number: int, done: Completed) -> StepRecord:
         record = StepRecord(
             number=number,
+            command=str(self._repro.steps[number - 1]),
             exit_status=done.exit_status,
             output=done.output,
             seconds=done.seconds,

@@ -12,6 +12,8 @@ from tfrepro.judge.verdict import Conditions, conclude
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Reason, Result
+from tfrepro.runner.keeper import Keeper
+from tfrepro.runner.pool import SandboxPool
 from tfrepro.runner.repeat import Quota, Run, Series, one_run, persistently
 from tfrepro.runner.replay.scope import suits_replay, with_replay
 from tfrepro.runner.replay.shortcut import Shortcut
@@ -28,6 +30,30 @@ from tfrepro.runner.step_runner import StepRunner
 _RUNS_FOR_A_SHORTCUT = 6
 
 
+def script_writer(
+    resources: RunnerResources,
+    pool: SandboxPool,
+    repro: Repro,
+    replayed: tuple[str, ...] = (),
+    keeping: bool = False,
+) -> ScriptWriter:
+    """For scripts that find their programs, and the pool's emulators."""
+    hosts = private_hosts(repro).values()
+
+    def environment(stage: Stage) -> dict[str, str]:
+        folder = resources.mirror.folder(stage, hosts, replayed)
+        return with_servers(stage_environment(folder), pool.servers)
+
+    def overrides(files: Mapping[str, str], stage: Stage) -> dict[str, str]:
+        return {
+            path: text
+            for emulator in pool.emulators
+            for path, text in emulator.overrides(files, stage.cli.program).items()
+        }
+
+    return ScriptWriter(repro, environment, overrides, resources.settings.tuning, keeping)
+
+
 class Trial:
     def __init__(
         self, resources: RunnerResources, repro: Repro, staging: Staging, request: Request
@@ -35,13 +61,13 @@ class Trial:
         self._resources = resources
         self._staging = staging
         self._request = request
-        self._hosts = private_hosts(repro).values()
         providers = [program.name for program in staging.at_symptom.programs[1:]]
         self._pool = resources.pool_for(repro, providers)
         self._unserved = is_unserved(repro, providers)
         self._runs = request.runs or resources.settings.runs
         self._workers = min(
-            resources.workers(staging.at_symptom, self._pool), self._runs or 1 << 30
+            resources.workers(staging.at_symptom, self._pool),
+            self._runs or request.max_runs or 1 << 30,
         )
         self._pool.start(self._workers)
         replay = self._pool.replay
@@ -49,7 +75,7 @@ class Trial:
             replay.providers if replay and suits_replay(repro, replay.providers) else ()
         )
 
-        writer = ScriptWriter(repro, self._environment, self._overrides, resources.settings.tuning)
+        writer = script_writer(resources, self._pool, repro, self._replayed, request.keep_runs)
         scripts = [writer.script(n, stage) for n, stage in enumerate(staging.stages, 1)]
         if is_remote(providers) and not calls_an_api(repro):
             # No emulator was started, so later steps could only fail for lack of a server.
@@ -66,17 +92,8 @@ class Trial:
         )
         persistently(self._step_runner.prepare)
         self.first = one_run(self._step_runner, self._judge, 0)
-
-    def _environment(self, stage: Stage) -> dict[str, str]:
-        folder = self._resources.mirror.folder(stage, self._hosts, self._replayed)
-        return with_servers(stage_environment(folder), self._pool.servers)
-
-    def _overrides(self, files: Mapping[str, str], stage: Stage) -> dict[str, str]:
-        return {
-            path: text
-            for emulator in self._pool.emulators
-            for path, text in emulator.overrides(files, stage.cli.program).items()
-        }
+        self._keeper = Keeper(self._pool, scripts, resources.settings, wanted=request.keep_runs)
+        self._keeper.keep(self.first, 0)
 
     def _runner(self, quota: Quota) -> Callable[[int], Run]:
         observation, sighting = self.first
@@ -97,15 +114,16 @@ class Trial:
             request.rate or (INTERMITTENT_RATE if repro.intermittent else STEADY_RATE)
         )
         thorough = aim if request.rate else runs_to_rule_out(INTERMITTENT_RATE)
+        most = max(thorough, MIN_RUNS)
         quota = Quota(
-            runs=self._runs or max(thorough, MIN_RUNS),
+            runs=self._runs or min(most, request.max_runs or most),
             usual=max(aim, MIN_RUNS),
             deadline=None if self._runs else deadline,
             enough_hits=request.enough_hits,
         )
         series = Series(repro, quota, self._resources.watcher)
         series.count(*self.first)
-        series.complete(self._runner(quota), self._workers)
+        series.complete(self._runner(quota), self._keeper.keep, self._workers)
 
         emulators = self._pool.emulators
         imitations = [emulator.program for emulator in emulators if not emulator.is_real]
@@ -127,7 +145,10 @@ class Trial:
             runs_to_deny=thorough if request.testimony and not request.testimony.vouched else 0,
         )
         cli, *providers = self._staging.at_symptom.programs
-        return conclude(repro, series.tally.groups(), conditions).replace(
+        groups = series.tally.groups()
+        result = conclude(repro, groups, conditions)
+        return result.replace(
+            outcomes=self._keeper.with_runs(result.outcomes, groups),
             tool=cli.name,
             version=cli.version,
             providers={provider.name: provider.version for provider in providers},

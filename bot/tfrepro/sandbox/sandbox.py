@@ -61,6 +61,17 @@ class Sandbox:
         """Start one process that outlives every `sweep`. The script has to `exec` it."""
         self._ask("serve", script, _CHORE_SECONDS, _CHORE_BYTES)
 
+    def begin(self, script: str) -> bytes:
+        """Start a script and return at once. When it ends, a line starts with what is returned.
+
+        From then on, all output has to be taken with `receive`.
+        """
+        return self._send("run", script)
+
+    def receive(self, seconds: float) -> bytes:
+        """What scripts have printed within `seconds`. Raises EOFError once the sandbox is gone."""
+        return self._channel.receive(seconds)
+
     def sweep(self) -> None:
         """End every process but the served ones, and fail if any ran into the sandbox's limits."""
         done = self._ask("sweep", ":", _CHORE_SECONDS, 4 * _CHORE_BYTES)
@@ -73,17 +84,21 @@ class Sandbox:
     def close(self) -> None:
         self._channel.close()
 
-    def _ask(self, action: str, script: str, seconds: float, max_bytes: int) -> Completed:
+    def _send(self, action: str, script: str) -> bytes:
         # The report shares the pipe, so the end of the output is marked with what it cannot guess.
         token = secrets.token_hex(_TOKEN_BYTES).encode()
         body = script.encode(errors="replace")
+        # A sandbox that has ended may still have left its reason to be read.
+        with suppress(BrokenPipeError):
+            self._channel.send(b"%s %s %d\n%s" % (action.encode(), token, len(body), body))
+        return token
+
+    def _ask(self, action: str, script: str, seconds: float, max_bytes: int) -> Completed:
         received = bytearray()
         searched = 0
         started = time.monotonic()
         try:
-            # A sandbox that has ended may still have left its reason to be read.
-            with suppress(BrokenPipeError):
-                self._channel.send(b"%s %s %d\n%s" % (action.encode(), token, len(body), body))
+            token = self._send(action, script)
             while True:
                 elapsed = time.monotonic() - started
                 end = received.find(b"\n" + token, searched)

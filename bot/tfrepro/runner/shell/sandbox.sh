@@ -47,6 +47,15 @@ keep_document() {
   ((PIPESTATUS[0] == 0)) && [[ -s /scratch/$1 ]]
 }
 
+# print_kept DOCUMENT SCRIPT: of a run that is over. Prints the document, or else why there is none.
+print_kept() {
+  # Old releases will not show a plan that a later state has made stale.
+  if [[ $1 == plan ]]; then (shopt -s globstar && rm -f /scratch/work/**/terraform.tfstate); fi
+  tfrepro_why=$(keep_document kept.json "$2") && exec cat /scratch/kept.json
+  printf %s "$tfrepro_why"
+  return 1
+}
+
 # query DOCUMENT QUERY CPU_SECONDS MEMORY_KB OUTPUT_KB: prints the start of the value, or the error.
 query() {
   ulimit -t "$3" -v "$4" -f "$5" || exit

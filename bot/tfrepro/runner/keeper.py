@@ -1,0 +1,88 @@
+"""Keeps a whole run of each outcome. Only those runs are asked for their state and plan."""
+
+from collections.abc import Sequence
+
+from tfrepro.errors import Failure
+from tfrepro.judge.tally import Group
+from tfrepro.model.observation import KeptDocument, KeptRun, Observation
+from tfrepro.model.result import Outcome
+from tfrepro.model.symptoms import Document
+from tfrepro.output.diagnostics import errors
+from tfrepro.output.text import one_line, plain
+from tfrepro.runner.interpreter import Script, call
+from tfrepro.runner.pool import SandboxPool
+from tfrepro.runner.repeat import Run
+from tfrepro.runner.shared_mount import with_functions
+from tfrepro.settings import Settings
+
+# Runs whose errors hold a random value are all the first of their sort.
+_MAX_RUNS_OF_A_KIND = 20
+_MAX_DOCUMENT_MB = 16
+# In this order, since showing the plan removes the state.
+_DOCUMENTS: tuple[Document, ...] = ("state", "plan")
+
+
+class Keeper:
+    def __init__(
+        self, pool: SandboxPool, scripts: Sequence[Script], settings: Settings, *, wanted: bool
+    ) -> None:
+        self._pool = pool
+        self._scripts = scripts
+        self._seconds = settings.step_seconds
+        self._wanted = wanted
+        self._kept: list[tuple[Run, KeptRun]] = []
+
+    def keep(self, run: Run, worker: int) -> None:
+        """To be called before the worker's next run."""
+        observation, sighting = run
+        alike = sum(other.kind == sighting.kind for (_, other), _ in self._kept)
+        if self._wanted and alike < _MAX_RUNS_OF_A_KIND:
+            documents = [self._last(of, observation, worker) for of in _DOCUMENTS]
+            self._kept.append((run, KeptRun(observation=observation, documents=documents)))
+
+    def with_runs(self, outcomes: Sequence[Outcome], groups: Sequence[Group]) -> list[Outcome]:
+        """Each outcome with the run that its sample is from."""
+        kept = {id(sighting): whole for (_, sighting), whole in self._kept}
+        left = list(groups)
+
+        def with_run(outcome: Outcome) -> Outcome:
+            group = next(group for group in left if _stands_for(outcome, group))
+            left.remove(group)
+            return outcome.replace(kept=kept.get(id(group.sighting)))
+
+        return list(map(with_run, outcomes) if kept else outcomes)
+
+    def _last(self, of: Document, observation: Observation, worker: int) -> KeptDocument:
+        numbers = [
+            record.number
+            for record in observation.steps
+            # After a failure, a plan file could be an earlier step's.
+            if of in self._scripts[record.number - 1].documents
+            and (of == "state" or not record.failed)
+        ]
+        if not numbers:
+            return KeptDocument(of=of, lack=f"no step made a {of} that could be saved")
+        document = KeptDocument(of=of, step=numbers[-1])
+        printer = self._scripts[numbers[-1] - 1].documents[of]
+        script = with_functions(call("print_kept", of, printer))
+        try:
+            with self._pool.sandbox(worker) as sandbox:
+                done = sandbox.execute(script, self._seconds, _MAX_DOCUMENT_MB << 20)
+                sandbox.sweep()
+        except Failure as error:
+            # The run itself is over, and counts.
+            return document.replace(lack=str(error))
+        if done.limit:
+            return document.replace(
+                lack=f"it went past {self._seconds:g} s or {_MAX_DOCUMENT_MB} MB"
+            )
+        if done.exit_status:
+            why = next((error.message for error in errors(done.output)), plain(done.output))
+            return document.replace(lack=f"`show -json` failed: {one_line(why)[:300]}")
+        return document.replace(text=done.output)
+
+
+def _stands_for(outcome: Outcome, group: Group) -> bool:
+    seen = group.sighting
+    shown = (outcome.count, outcome.label, outcome.step, outcome.sample)
+    return shown == (group.count, seen.label, seen.step, seen.sample)
