@@ -92,6 +92,14 @@ INNOCENT = {
         'variable "tier" { default = "small" }\noutput "name" { value = "db-${var.tier}" }',
         value('name = "db-small"'),
     ),
+    "part of `local.range`": (
+        'locals { range = "x.x.x.x/16" }\noutput "a" { value = cidrhost(local.range, 1) }',
+        fenced('Error: Error in function call\n\nCall to function "cidrhost" failed'),
+    ),
+    "our file `motd.txt`": (
+        'output "n" { value = length(file("motd.txt")) > 99 }',
+        value("n = false"),
+    ),
     "default workspace": ('output "w" { value = terraform.workspace }', value('w = "default"')),
 }
 
@@ -199,6 +207,28 @@ FORGED = {
             Edit(files={"main.tf": (PLAIN % "").replace('"x"', '"y"')}),
             "plan",
             symptom=A_DIFF,
+        ),
+    ),
+    "our edit of that very resource": (
+        report(PLAIN % "", "Later on terraform_data.db is destroyed.", steps=()),
+        repro_of(
+            PLAIN % "",
+            "apply",
+            Edit(files={"main.tf": ""}),
+            "plan",
+            symptom=DiffSymptom(action="destroy"),
+        ),
+    ),
+    "-var tier=small": (
+        report(
+            'variable "tier" { default = "big" }\noutput "tier" { value = lower(var.tier) }',
+            'I get `tier = "small"`.',
+        ),
+        repro_of(
+            'variable "tier" { default = "big" }\noutput "tier" { value = lower(var.tier) }',
+            "init",
+            "apply -var tier=small",
+            symptom=OutputSymptom(present=('tier = "small"',)),
         ),
     ),
     "provisioner.local-exec": (

@@ -1,6 +1,7 @@
 """What a draft is held against: the report, or the folder that a maintainer vouches for."""
 
 import difflib
+import re
 from itertools import takewhile
 
 from tfrepro.judge.evidence.statements import HCL_SUFFIXES
@@ -8,6 +9,8 @@ from tfrepro.model.repro import Repro
 from tfrepro.model.testimony import ELIDED, Testimony
 from tfrepro.model.thread import Thread
 from tfrepro.readers.rules.repair import syntax
+
+_HAS_CODE = re.compile(r'"\s*\{|\b(?:terraform|tofu) [a-z]|^> ', re.M)
 
 
 def _marked(text: str) -> str:
@@ -41,7 +44,10 @@ def testimony_of(thread: Thread) -> Testimony:
         }
         for files in _configurations(told.read)
     ]
-    return told.replace(configurations=configurations)
+    # An outcome such as `size = 2` looks like code, and is no value that the reporter gave.
+    outcomes = {text for text in (*told.printed, *told.expected) if not _HAS_CODE.search(text)}
+    code = [text for text in told.code if text not in outcomes]
+    return told.replace(code=code, configurations=configurations)
 
 
 def vouched_for(repro: Repro) -> Testimony:

@@ -14,13 +14,14 @@ from tfrepro.judge.evidence.steps import StepDeparture, StepOrigins
 from tfrepro.judge.evidence.surroundings import surroundings
 from tfrepro.judge.evidence.variations import OwnFile, Part
 from tfrepro.judge.phrases import words
-from tfrepro.model.testimony import Testimony
+from tfrepro.model.testimony import ELIDED, Testimony
 
 # So many words in a row do not get into our text and the symptom by chance.
 _ECHO_WORDS = 4
 # Their results differ from one run or one plan to the next.
 _IMPURE = ("timestamp", "plantimestamp", "uuid", "bcrypt")
 _PRINTS = re.compile(r"provisioner|error_message|data\.external|output\.")
+_STEER_A_PLAN = ("ignore_changes", "create_before_destroy", "prevent_destroy", "depends_on")
 _DECLARATIONS = ("type", "description", "sensitive", "nullable")
 
 
@@ -63,25 +64,34 @@ def _speaks(part: Part) -> bool:
     return isinstance(part, StepDeparture) and part.speaks
 
 
-def _is_gap_in_subject(gap: Statement, hit: Hit) -> bool:
-    """Whether what was elided or omitted would have had a say in the symptom."""
-    trails = {statement.trail for statement in (*hit.sources, *hit.changing)}
+def _is_gap_in_subject(gap: Statement, hit: Hit, testimony: Testimony) -> bool:
+    """Whether what was left out would have had a say in the symptom."""
+    trails = {statement.trail for statement in hit.sources}
     if hit.error and causes.shows_incomplete_config(hit.error):
-        return True
+        return not gap.value
+    if hit.match.change:
+        if gap.value:
+            return (
+                gap.trail in {statement.trail for statement in hit.changing} and ELIDED in gap.text
+            )
+        # The report speaks of an argument that steers the plan, and does not show it.
+        code = " ".join(text for _, text in hit.repro.every_file())
+        unseen = (name for name in _STEER_A_PLAN if name in testimony.text and name not in code)
+        return gap.top.handle in hit.match.change.address and any(unseen)
     if gap.value:
-        return gap.trail in trails or (hit.block is not None and hit.names(gap))
+        return gap.trail in trails or (
+            hit.block is not None and gap.top.trail == hit.block.top.trail and hit.names(gap)
+        )
     if hit.block and gap.trail == hit.block.trail:
         # An error that repeats one of the reporter's own values is about that.
         return not any(map(hit.quotes, hit.sources))
-    if hit.is_value:
-        return not hit.sources or gap.trail in trails
-    return gap.trail in trails and not hit.block and gap.name == "variable"
+    return gap.trail in trails or (hit.is_value and not hit.sources)
 
 
-def _decides(departure: Departure, hit: Hit) -> bool:
+def _decides(departure: Departure, hit: Hit, testimony: Testimony) -> bool:
     statement = departure.statement
     if departure.kind == "elided":
-        return _is_gap_in_subject(statement, hit)
+        return _is_gap_in_subject(statement, hit, testimony)
     if departure.kind == "omitted":
         return bool(
             hit.block and statement.top.trail == hit.block.top.trail and hit.names(statement)
@@ -115,7 +125,9 @@ def audit(hit: Hit, testimony: Testimony, *, chosen: bool, emulated: bool) -> Au
     found += [cause_of(part) for part in parts if _echoes(_text_of(part, hit), hit)]
     if hit.proves_itself:
         return Audit(tuple(found), tuple(filter(_speaks, parts)))
-    found += [cause_of(departure) for departure in departures if _decides(departure, hit)]
+    found += [
+        cause_of(departure) for departure in departures if _decides(departure, hit, testimony)
+    ]
     found += map(cause_of, _read_files(hit, files))
     if not testimony.vouched:
         found += surroundings(hit, testimony, emulated=emulated)

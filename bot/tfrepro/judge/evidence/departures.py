@@ -1,6 +1,7 @@
 """Where a repro's files are not the reporter's. Whoever drafted it is not asked."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,9 +19,12 @@ from tfrepro.judge.evidence.statements import (
 from tfrepro.judge.phrases import words
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Edit
+from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.model.testimony import ELIDED, Testimony
 
 _A_REFERENCE = re.compile(r'(?:(?:jsonencode|nonsensitive)\()?[a-z][\w.*\-\[\]"]*\)?')
+_REDACTED = re.compile(r"(?i)^<.+>$|x{3}|x\.x|\*{3}|\.{3}|…|redacted")
+_SHORTEST_PASTE = 6
 # These choose the programs and where the state is kept, which the result states anyway.
 _SETUP = ("terraform",)
 
@@ -49,6 +53,12 @@ class Departure:
     def wanted(self) -> str:
         name = f"`{self.statement.address}`"
         return f"{name} in full" if self.kind == "elided" else f"{name}, as it really is"
+
+
+def repeats_symptom(repro: Repro, assignment: str) -> bool:
+    """Whether `name = value` is the wrong output, which a report spells just like an input."""
+    present = repro.symptom.present if isinstance(repro.symptom, OutputSymptom) else ()
+    return any(spelling(assignment) == spelling(text) for text in present)
 
 
 class Origins:
@@ -105,7 +115,10 @@ class Origins:
         value = text_of(statement.value)
         name = statement.handle[4:] if statement.name == "default" else statement.name
         assignment = tokens(f"{name} = {value}")
-        if assignment in self._loose or (assignment in self._prose and self._is_input(statement)):
+        is_given = assignment in self._loose or (
+            assignment in self._prose and self._is_input(statement)
+        )
+        if is_given and not repeats_symptom(self._repro, assignment):
             return True
         if statement.trail in self._by_trail:
             return False
@@ -149,8 +162,14 @@ class Origins:
 
     def _lacking(self) -> Iterator[Departure]:
         trails = self._trails
+        gaps_inside: Counter[Statement | None] = Counter()
+        for statement in self._shown:
+            gaps_inside[statement.parent] += statement.text.count(ELIDED)
         elsewhere = {(s.handle, s.key[1]) for s in self._ours if s.handle.startswith("var.")}
         for statement in self._shown:
+            if statement.name in ("backend", "cloud") and statement.trail not in trails:
+                # It cannot be put back, any more than what was never shown.
+                yield Departure("elided", statement)
             if statement.top.name in _SETUP or (statement.top.name, statement.name) == (
                 "module",
                 "version",
@@ -160,20 +179,23 @@ class Origins:
             moved = (statement.handle, statement.key[1]) in elsewhere and not statement.parent
             if statement.trail not in trails and parent_is_there and not moved:
                 yield Departure("omitted", statement)
-            inner = (one for one in self._shown if one.parent is statement)
-            if ELIDED in statement.text and statement.text.count(ELIDED) > sum(
-                one.text.count(ELIDED) for one in inner
-            ):
+            is_redacted = any(_REDACTED.search(text_of(node)) for node in statement.literals)
+            if is_redacted or statement.text.count(ELIDED) > gaps_inside[statement]:
                 yield Departure("elided", statement)
 
     def departures(self) -> list[Departure]:
         found = (*self._own(), *self._lacking())
         return list({(one.kind, one.statement.key): one for one in found}.values())
 
+    def _is_pasted(self, text: str) -> bool:
+        # A few words are in any report.
+        whole = any(tokens(text) == tokens(pasted) for pasted in self._testimony.code)
+        is_long = len(tokens(text).split()) >= _SHORTEST_PASTE
+        return whole or (is_long and tokens(text) in self._code + self._prose)
+
     def own_files(self) -> list[str]:
         """The files that are not HCL, and that the reporter did not paste."""
-        return [
-            path
-            for path, text in self._files
-            if not path.endswith(HCL_SUFFIXES) and tokens(text) not in self._code + self._prose
-        ]
+        read = set(self._testimony.read.every_file())
+        own = (file for file in self._files if file not in read and not self._is_pasted(file[1]))
+        binaries = self._repro.binaries.items() - self._testimony.read.binaries.items()
+        return [path for path, _ in (*own, *binaries) if not path.endswith(HCL_SUFFIXES)]

@@ -7,7 +7,13 @@ from functools import cached_property
 
 from tfrepro.hcl.syntax import text_of
 from tfrepro.judge import causes
-from tfrepro.judge.evidence.statements import OF_A_PROVIDER, Configuration, Statement, references_in
+from tfrepro.judge.evidence.statements import (
+    OF_A_PROVIDER,
+    Configuration,
+    Statement,
+    handle_of,
+    references_in,
+)
 from tfrepro.judge.matching import Match
 from tfrepro.judge.phrases import contains
 from tfrepro.model.observation import Observation, StepRecord
@@ -81,7 +87,7 @@ class Hit:
             path = posixpath.normpath(posixpath.join(directory, self.error.file))
             if found := self.configuration.at(path, self.error.line):
                 return found
-        handle = re.sub(r"\[.*?\]|module\.[\w-]+(?:\[.*?\])?\.", "", self.error.address)
+        handle = handle_of(self.error.address)
         return next((s for s in self.configuration.statements if s.handle == handle != ""), None)
 
     def names(self, statement: Statement) -> bool:
@@ -154,6 +160,6 @@ class Hit:
         change = self.match.change
         if not change:
             return []
-        handle = re.sub(r"\[.*?\]|module\.[\w-]+(?:\[.*?\])?\.", "", change.address)
+        handle = handle_of(change.address)
         own = (s for s in self.configuration.statements if s.handle == handle and s.parent)
         return self.configuration.behind(s for s in own if s.name in change.attributes)

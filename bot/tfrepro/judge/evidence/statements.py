@@ -130,6 +130,11 @@ def references_in(text: str) -> list[str]:
     return [re.sub(r"\[.*?\]|\.\*", "", found) for found in _REFERENCE.findall(text)]
 
 
+def handle_of(address: str) -> str:
+    """A resource's address, without its modules and keys."""
+    return re.sub(r"\[.*?\]|module\.[\w-]+(?:\[.*?\])?\.", "", address)
+
+
 def _inside(path: str, block: Block, parent: Statement | None) -> Iterator[Statement]:
     trail = parent.trail if parent else ()
     for name, attribute in block.attributes.items():
@@ -191,11 +196,13 @@ class Configuration:
                 continue
             seen[statement] = None
             for reference in statement.references:
-                pending += self.read_by(reference) or self._local(statement, reference)
+                pending += self.resolved(statement, reference)
         return list(seen)
 
-    def _local(self, statement: Statement, reference: str) -> list[Statement]:
-        """What `self`, `each`, `count` or a dynamic block's iterator stands for."""
+    def resolved(self, statement: Statement, reference: str) -> list[Statement]:
+        """As `read_by`, but also for `self`, `each`, `count` and a dynamic block's iterator."""
+        if found := self.read_by(reference):
+            return found
         root, member = reference.split(".")[:2]
         if root == "self":
             return self.read_by(f"{statement.top.handle}.{member}")

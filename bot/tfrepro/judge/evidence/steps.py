@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tfrepro.judge.evidence.cause import Cause
+from tfrepro.judge.evidence.departures import repeats_symptom
 from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.evidence.shell import script_of
-from tfrepro.judge.evidence.statements import spelling
+from tfrepro.judge.evidence.statements import handle_of, spelling, statements
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Edit, Outside, Shell, Step, Switch
 from tfrepro.model.testimony import Testimony
@@ -27,6 +28,9 @@ _SHOWS = re.compile(
     r"|kubectl (?:get|describe)"
     r"|helm (?:get|list|status)|aws \S+ (?:describe|get|list|head)-|cat |ls\b|stat "
 )
+_TAKE_A_VALUE = ("-var", "-var-file", "-target", "-replace")
+_ONLY_LOOK = ("plan", "validate", "show", "output", "version", "fmt", "console", "graph")
+_WANTED = "the exact commands, in order"
 _FILTERS = ("jq", "grep", "head", "tail", "wc", "sort")
 _NOTHING = Shell(script=":")
 
@@ -45,7 +49,7 @@ class StepDeparture:
 
     @property
     def wanted(self) -> str:
-        return "the exact commands, in order"
+        return _WANTED
 
 
 def only_shows(script: str) -> bool:
@@ -68,9 +72,14 @@ class StepOrigins:
         guesses = (note for note in testimony.read.notes if note.doubt and note.kind == "guess")
         self._is_complete = bool(self._read) and not testimony.read.variants and not any(guesses)
         self._text = spelling(testimony.text)
+        self._given = spelling("\n".join((*testimony.code, testimony.prose)))
 
     def _says(self, text: str) -> bool:
         return spelling(text) in self._text
+
+    def _gives(self, assignment: str) -> bool:
+        """Whether the reporter sets `name=value`, and does not merely show it as an outcome."""
+        return spelling(assignment) in self._given and not repeats_symptom(self._repro, assignment)
 
     def is_theirs(self, step: Shell) -> bool:
         read = {one.script for one in self._read if isinstance(one, Shell)}
@@ -80,15 +89,19 @@ class StepOrigins:
 
     def _own_words(self, step: Command) -> list[str]:
         """The flags that the report does not give, each with its value."""
+        read = {word for one in self._read if isinstance(one, Command) for word in one.args}
         own: list[str] = []
         for before, word in zip(("", *step.args), step.args, strict=False):
-            if before in ("-var", "-var-file", "-target", "-replace") and not self._says(word):
-                own += [before, word]
-            elif word.startswith("-") and not _HARMLESS_FLAG.fullmatch(word):
-                flag, _, value = word.partition("=")
-                is_input = flag in ("-var", "-var-file") and (not value or self._says(value))
-                if not is_input and not (self._says(flag) and (not value or self._says(value))):
-                    own.append(word)
+            flag, _, value = (before, "", word) if before in _TAKE_A_VALUE else word.partition("=")
+            if word in read or word in _TAKE_A_VALUE or not flag.startswith("-"):
+                continue
+            if flag == "-var":
+                is_theirs = self._gives(value)
+            else:
+                is_named = flag == "-var-file" or self._says(flag)
+                is_theirs = is_named and (not value or self._says(value))
+            if not is_theirs and not _HARMLESS_FLAG.fullmatch(word):
+                own += [before, word] if before in _TAKE_A_VALUE else [word]
         return own
 
     def _dropped_flags(self, step: Command) -> tuple[list[str], dict[str, str]]:
@@ -112,9 +125,13 @@ class StepOrigins:
             return
         own = self._own_words(step)
         own_env = [
-            n
-            for n, v in step.env.items()
-            if not (self._says(v) and self._says(n.removeprefix("TF_VAR_")))
+            name
+            for name, value in step.env.items()
+            if not any(
+                isinstance(one, Command) and one.env.get(name) == value for one in self._read
+            )
+            and not self._gives(f"{name}={value}")
+            and not self._gives(f"{name.removeprefix('TF_VAR_')}={value}")
         ]
         args, env = self._dropped_flags(step)
         if own or own_env or args or env:
@@ -146,37 +163,44 @@ class StepOrigins:
         """Whether the report gives all its steps as commands, with none of this kind among them."""
         return self._is_complete and not any(isinstance(s, kind) for s in self._read)
 
+    def _dropped_commands(self, hit: Hit, name: str) -> list[str]:
+        """What the reporter ran before this command that changes things, and the repro does not."""
+        theirs = [one.name for one in self._read if isinstance(one, Command)]
+        last = max((at for at, one in enumerate(theirs) if one == name), default=0)
+        ours = " ".join(map(str, self._repro.steps[: hit.record.number - 1]))
+        lacking = (
+            one for one in theirs[:last] if one not in (*_ONLY_LOOK, name) and one not in ours
+        )
+        return [one for one in dict.fromkeys(lacking) if self._says(f"terraform {one}")]
+
+    def _edits_subject(self, hit: Hit) -> bool:
+        """Whether the object that is to come or go is one that an edit of ours adds or removes."""
+        change = hit.match.change
+        if not change or change.action not in ("create", "destroy"):
+            return False
+        before, after = (
+            {
+                s.key
+                for s in statements(files.items())
+                if s.handle == handle_of(change.address)
+                and (not s.parent or s.name in ("count", "for_each"))
+            }
+            for files in (self._repro.files, self._repro.files_at(hit.record.number))
+        )
+        return before != after and not any(isinstance(step, Edit) for step in self._read)
+
     def of_hit(self, hit: Hit) -> Iterator[Cause]:
         """What is ours in the very step that shows the symptom, or is lacking before it."""
-        step, wanted = hit.step, "the exact commands, in order"
+        step = hit.step
         if isinstance(step, Shell) and not self.is_theirs(step):
             if not only_shows(step.script) or (is_filtered(step.script) and not hit.is_value):
-                yield Cause("what a script of ours printed", wanted)
-        elif isinstance(step, Command) and step.name == "console" and step not in self._read:
-            lines = filter(None, map(str.strip, (step.stdin or "").split("\n")))
-            for line in (
-                one for one in lines if not (_REFERENCE.fullmatch(one) or self._says(one))
-            ):
-                if not hit.proves_itself:
+                yield Cause("what a script of ours printed", _WANTED)
+        elif isinstance(step, Command) and not hit.proves_itself:
+            typed = (step.stdin or "") if step.name == "console" and step not in self._read else ""
+            for line in filter(None, map(str.strip, typed.split("\n"))):
+                if not (_REFERENCE.fullmatch(line) or self._gives(line)):
                     yield Cause(f"our expression `{line[:80]}`", "the expression as it was typed")
-        if isinstance(step, Command) and not hit.proves_itself:
-            theirs = [one.name for one in self._read if isinstance(one, Command)]
-            ours = " ".join(map(str, self._repro.steps[: hit.record.number - 1]))
-            earlier = (
-                theirs[: len(theirs) - 1 - theirs[::-1].index(step.name)]
-                if step.name in theirs
-                else []
-            )
-            for name in dict.fromkeys(earlier):
-                changes_things = name not in (
-                    "plan",
-                    "validate",
-                    "show",
-                    "output",
-                    "version",
-                    "fmt",
-                    "console",
-                    step.name,
-                )
-                if changes_things and name not in ours and self._says(f"terraform {name}"):
-                    yield Cause(f"leaving out the report's `terraform {name}`")
+            for name in self._dropped_commands(hit, step.name):
+                yield Cause(f"leaving out the report's `terraform {name}`")
+            if self._edits_subject(hit):
+                yield Cause("our edit of that very resource", "the files before and after")

@@ -10,7 +10,7 @@ from tfrepro.judge import causes
 from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.evidence.shell import script_of
-from tfrepro.judge.evidence.statements import Statement, references_in
+from tfrepro.judge.evidence.statements import Statement, references_in, statements
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Outside, Shell, subcommand
 from tfrepro.model.testimony import Testimony
@@ -117,8 +117,8 @@ def _reached_by(text: str, folder: _Folder, depth: int = 0) -> Iterator[Cause]:
             yield _lacking("variable", name)
 
 
-def _commands(statements: Iterable[Statement]) -> Iterator[str]:
-    for statement in statements:
+def _commands(among: Iterable[Statement]) -> Iterator[str]:
+    for statement in among:
         if statement.value is None:
             continue
         if statement.name == "command" and "provisioner.local-exec" in statement.trail:
@@ -154,7 +154,9 @@ def _unset_inputs(hit: Hit, testimony: Testimony, folder: _Folder) -> Iterator[C
     unset = [s for s in defaults if s.handle not in given and s.handle[4:] not in folder.steps]
     if not unset:
         return
-    here = folder.steps + "\n".join(folder.files)
+    # A file that a flag names may be an empty one of ours.
+    filled = [path for path, text in folder.files.items() if statements([(path, text)])]
+    here = re.sub(r"\S+\.tfvars\S*", "", folder.steps) + "\n".join(filled)
     named = [name for name in _SETS_VARIABLES.findall(testimony.text) if name not in here]
     computed = any(
         node.type in _COMPUTING

@@ -72,7 +72,8 @@ def undone(repro: Repro, parts: Collection[Part]) -> Repro:
     for part in parts:
         if isinstance(part, StepDeparture):
             steps[part.number - 1] = part.undone
-    return changed.replace(files=files, steps=steps)
+    binaries = {path: data for path, data in repro.binaries.items() if path not in gone}
+    return changed.replace(files=files, steps=steps, binaries=binaries)
 
 
 def _other(node: Node) -> str:
