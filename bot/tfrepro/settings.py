@@ -74,7 +74,14 @@ class Settings(BaseSettings):
     jobs: Annotated[int, Field(ge=1, le=256)] | None = None
     tuning: bool = True
 
-    # The bot. docs/github.md explains each.
+    # docs/model.md explains each.
+    model: str | None = None
+    model_rounds: PositiveInt = 5
+    model_tokens: PositiveInt = 500_000
+    model_seconds: PositiveFloat = 1200
+    model_reply_seconds: PositiveFloat = 300
+
+    # The bot. docs/github-reference.md explains each.
     role: Role = "triage"
     on_open: bool = False
     max_runs: Annotated[int, Field(ge=1, le=MAX_RUNS)] = 1000

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from tfrepro.report.secrets import masked
+from tfrepro.output.secrets import masked
 
 # Put together here, so that no scanner takes this file for a leak.
 AWS_KEY = "AKIA" + "Q7" * 8

@@ -27,6 +27,7 @@ def bisect(
     provider: options.Provider = None,
     expect: options.Expect = None,
     report: options.Report = None,
+    model: options.Model = None,
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
 ) -> None:
@@ -35,7 +36,9 @@ def bisect(
     from tfrepro.searches.bisect import bisect as search
     from tfrepro.settings import load_settings
 
-    settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning)
+    settings = load_settings(
+        runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning, model=model
+    )
     request = options.request_from(terraform, tofu, provider, expect=expect)
     repro, testimony = load_with_report(source, settings, report)
     request = request.replace(testimony=testimony)

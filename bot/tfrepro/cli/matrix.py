@@ -36,6 +36,7 @@ def matrix(
     jobs: options.Jobs = None,
     expect: options.Expect = None,
     report: options.Report = None,
+    model: options.Model = None,
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
 ) -> None:
@@ -44,7 +45,9 @@ def matrix(
     from tfrepro.searches.matrix import matrix as compare
     from tfrepro.settings import load_settings
 
-    settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning)
+    settings = load_settings(
+        runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning, model=model
+    )
     clis = [options.request_from(terraform=v).pins for v in _split("--terraform", terraform)]
     clis += [options.request_from(tofu=v).pins for v in _split("--tofu", tofu)]
     providers = [

@@ -50,6 +50,10 @@ Report = Annotated[
     str | None,
     Option(metavar="SOURCE", help="Trust nothing in the folder: judge it against this report."),
 ]
+Model = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Let this language model draft where the rules reach no verdict."),
+]
 Sandbox = Annotated[SandboxChoice | None, Option(help="Use this sandbox and no other.")]
 Tuning = Annotated[
     bool | None, Option("--tuning/--no-tuning", help="Use the settings that make runs faster.")

@@ -79,6 +79,7 @@ def run(
     provider_binary: options.ProviderBinary = None,
     expect: options.Expect = None,
     report: options.Report = None,
+    model: options.Model = None,
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
     logs: Annotated[
@@ -101,7 +102,9 @@ def run(
     from tfrepro.judge.verdict import is_clear_of_symptom
     from tfrepro.settings import load_settings
 
-    settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning)
+    settings = load_settings(
+        runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning, model=model
+    )
     request = options.request_from(terraform, tofu, provider, binary, provider_binary, expect)
     reference = parse_reference(report or source)
     if post and reference is None:

@@ -26,6 +26,7 @@ def shrink(
     provider_binary: options.ProviderBinary = None,
     expect: options.Expect = None,
     report: options.Report = None,
+    model: options.Model = None,
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
 ) -> None:
@@ -35,7 +36,9 @@ def shrink(
     from tfrepro.searches.shrinking.shrink import shrink as search
     from tfrepro.settings import load_settings
 
-    settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning)
+    settings = load_settings(
+        runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning, model=model
+    )
     request = options.request_from(terraform, tofu, provider, binary, provider_binary, expect)
     check_vacant(output)
     repro, testimony = load_with_report(source, settings, report)

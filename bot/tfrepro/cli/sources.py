@@ -80,4 +80,7 @@ def load_with_report(
 
     thread = load_thread(source if report is None else report, settings)
     testimony = testimony_of(thread)
-    return held_to(read_folder(folder), testimony) if folder else Rules().draft(thread), testimony
+    if folder:
+        return held_to(read_folder(folder), testimony), testimony
+    saved_in = None if source == "-" or parse_reference(source) else Path(source).parent
+    return Rules().draft(thread), testimony.replace(thread=thread, folder=saved_in)

@@ -22,6 +22,7 @@ def verify(
     provider: options.Provider = None,
     expect: options.Expect = None,
     report: options.Report = None,
+    model: options.Model = None,
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
 ) -> None:
@@ -30,7 +31,9 @@ def verify(
     from tfrepro.searches.verify import verify as check
     from tfrepro.settings import load_settings
 
-    settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning)
+    settings = load_settings(
+        runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning, model=model
+    )
     # Version flags are for the side that has to fail, so they may come with a build.
     failing = options.request_from(terraform, tofu, provider)
     request = options.request_from(binary=binary, provider_binary=provider_binary, expect=expect)

@@ -9,8 +9,8 @@ from tfrepro.github.passwords import Irreplaceable, passwords_in, pattern_of, wi
 from tfrepro.model.folder import write_folder
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Note, Repro
+from tfrepro.output.secrets import MASK, masked
 from tfrepro.report.logs import run_as_text
-from tfrepro.report.secrets import MASK, masked
 from tfrepro.runner.watcher import Watcher
 
 MAX_CHARACTERS = 50_000_000

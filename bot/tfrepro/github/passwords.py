@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from tfrepro.model.value import Value
-from tfrepro.report.secrets import names_secret, secrets_in
+from tfrepro.output.secrets import names_secret, secrets_in
 
 V = TypeVar("V", bound=Value)
 

@@ -12,8 +12,8 @@ from contextlib import suppress
 
 from tfrepro.errors import BadInput
 from tfrepro.github.passwords import Irreplaceable, passwords_in, with_stand_ins
+from tfrepro.output.secrets import holds_credential
 from tfrepro.report.record import Record
-from tfrepro.report.secrets import holds_credential
 
 FORMAT = 1
 MAX_STORED = 36_000

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt
 
+from tfrepro.model.drafting import Drafting
 from tfrepro.model.observation import KeptRun
 from tfrepro.model.repro import Repro
 from tfrepro.model.value import Value
@@ -133,6 +134,8 @@ class Result(Value):
     outcomes: tuple[Outcome, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
     seconds: float = 0
+    # None unless a language model was asked.
+    model: Drafting | None = None
     # With every repair that was made to run it.
     repro: Repro
 

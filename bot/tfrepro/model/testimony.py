@@ -1,6 +1,9 @@
 """What the reporter really said, which every draft is held against."""
 
+from pathlib import Path
+
 from tfrepro.model.repro import Repro
+from tfrepro.model.thread import Thread
 from tfrepro.model.value import Value
 
 ELIDED = "/*elided*/"
@@ -25,6 +28,10 @@ class Testimony(Value):
     configurations: tuple[dict[str, str], ...] = ()
     # It is no report, but a folder that a maintainer answers for.
     vouched: bool = False
+    # Where the draft is the rules' own: the thread, for a model to draft from should they fail,
+    # and the folder that it is saved in.
+    thread: Thread | None = None
+    folder: Path | None = None
 
     @property
     def text(self) -> str:

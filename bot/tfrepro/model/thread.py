@@ -19,6 +19,11 @@ class Attachment(Value):
     problem: str = ""
 
 
+class Picture(Value):
+    media_type: str
+    data: bytes
+
+
 class Thread(Value):
     title: str
     opening: Post

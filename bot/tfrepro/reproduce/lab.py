@@ -14,7 +14,8 @@ from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Reason, Result, Verdict
 from tfrepro.model.symptoms import NoCheck, OutputSymptom
-from tfrepro.readers.protocol import Reader, Transcript
+from tfrepro.model.thread import Thread
+from tfrepro.readers.protocol import Judgement, Reader, Transcript
 from tfrepro.readers.rules.reader import Rules
 from tfrepro.readers.rules.topics import with_topics
 from tfrepro.runner.runner import Runner
@@ -43,12 +44,16 @@ class Lab:
     """Keeps sandboxes from one run to the next. Close it, or use it in a `with`."""
 
     def __init__(
-        self, settings: Settings, watcher: Watcher | None = None, reader: Reader | None = None
+        self,
+        settings: Settings,
+        watcher: Watcher | None = None,
+        reader: Reader[Transcript] | None = None,
     ) -> None:
         self.settings = settings
         self.watcher = Relay(watcher or Watcher())
-        self.reader = reader or Rules()
+        self.reader: Reader[Transcript] = reader or Rules()
         self.runner = Runner(settings, self.watcher)
+        self._redrafted: Thread | None = None
 
     @property
     def toolchain(self) -> Toolchain:
@@ -57,37 +62,60 @@ class Lab:
     def run(self, repro: Repro, request: Request | None = None) -> Result:
         started = time.monotonic()
         request = request or Request()
-        if request.expect is not None:
-            repro = expecting(repro, request.expect)
         try:
-            result = self._explore(repro, request) if request.explore else self._try(repro, request)
+            result = self._best(repro, request)
         except OSError as error:
             raise Failure(f"cannot use the cache at {self.settings.cache_dir}: {error}") from error
         return result.replace(seconds=round(time.monotonic() - started, 2))
 
-    def _explore(self, repro: Repro, request: Request) -> Result:
-        result = self._audited(repro, request)
+    def _best(self, repro: Repro, request: Request) -> Result:
+        """The draft's result, unless there is a model and it does better."""
+        told = request.testimony
+        thread = told.thread if told and request.explore else None
+        # A search runs many times from one reading of a report, and pays for a model once.
+        if not (self.settings.model and told and thread) or thread is self._redrafted:
+            return self._judged(repro, request).result
+        from tfrepro.readers.llm.endpoint import Endpoint
+        from tfrepro.reproduce.redraft import Redraft, could_be_bettered
+
+        endpoint = Endpoint.named(self.settings.model)
+        first = self._judged(repro, request)
+        if not could_be_bettered(first.result):
+            return first.result
+        self._redrafted = thread
+        redraft = Redraft(self._judged, self.settings, self.watcher, request, told)
+        return redraft.result(endpoint, thread, repro, first)
+
+    def _judged(self, repro: Repro, request: Request) -> Judgement:
+        if request.expect is not None:
+            repro = expecting(repro, request.expect)
+        if request.explore:
+            return self._explore(repro, request)
+        return Judgement(*self._observed(repro, request))
+
+    def _explore(self, repro: Repro, request: Request) -> Judgement:
+        result, seen = self._audited(repro, request)
         for number, variant in enumerate(repro.variants[:MAX_VARIANTS], 2):
             if result.hits:
                 break
             text = f"Ran configuration {number} of the report, as the first showed no hit"
             rival = repro.replace(files=repro.files | variant, variants=())
-            other = self._audited(
+            other, other_seen = self._audited(
                 rival.noted(Note(kind="guess", rule="variant", text=text)), request
             )
             if other.hits or result.verdict == Verdict.NOT_REPRODUCED != other.verdict:
-                result = other
+                result, seen = other, other_seen
         if request.is_as_reported and result.hits:
-            return self._with_control(result, request)
-        return result
+            result = self._with_control(result, request)
+        return Judgement(result, seen)
 
-    def _audited(self, repro: Repro, request: Request) -> Result:
+    def _audited(self, repro: Repro, request: Request) -> tuple[Result, Observation | None]:
         """Run it, and keep only the hits that are not our own doing."""
         draft = repro if repro.missing else vendor_modules(repro, self.settings)
         result, seen = self._observed(draft, request)
         is_repaired = (result.repro.files, result.repro.steps) != (draft.files, draft.steps)
         if not seen or not (request.testimony or is_repaired):
-            return result
+            return result, seen
         from tfrepro.reproduce.auditor import Auditor
         from tfrepro.reproduce.testimony import vouched_for
 
@@ -96,7 +124,7 @@ class Lab:
         own = dict(repro.every_file())
         fetched = [text for path, text in draft.every_file() if path not in own]
         testimony = testimony.replace(code=(*testimony.code, *fetched))
-        return Auditor(self._observed, testimony, request).checked(result, seen)
+        return Auditor(self._observed, testimony, request).checked(result, seen), seen
 
     def _observed(self, repro: Repro, request: Request) -> tuple[Result, Observation | None]:
         """With the first run that hit, or else the first of all."""

@@ -1,0 +1,1 @@
+"""A language model as a reader. Only `chat` needs the extra `model`."""

@@ -1,0 +1,72 @@
+"""What a model can ask for. It reads these docstrings and descriptions."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from tfrepro.model.value import about
+
+Kind = Literal["crash", "error", "warning", "hang", "result"]
+
+
+class StateSymptom(BaseModel):
+    """Fix what the reporter saw and expected. Call it once, before the first draft."""
+
+    kind: Annotated[
+        Kind, about("`result` is a wrong plan, value, state, object, text or exit status.")
+    ]
+    seen: Annotated[str, about("One short passage of the reporter's, verbatim: what went wrong.")]
+    expected: Annotated[
+        str, about("One short passage of theirs, verbatim: what should happen. Empty if none.")
+    ] = ""
+    keywords: Annotated[
+        list[str],
+        about(
+            "For an error or a warning: one to three single words that its message is sure to "
+            "hold, going by the report or its screenshots."
+        ),
+    ] = []
+
+
+class File(BaseModel):
+    path: str
+    content: str
+
+
+class RunDraft(BaseModel):
+    """Run a repro folder in the sandbox, and have it judged. Each call is a whole folder."""
+
+    repro_toml: Annotated[str, about("The text of repro.toml.")]
+    files: Annotated[list[File], about("The files beside it.")] = []
+    keep: Annotated[
+        list[str], about("Paths to take over unchanged from the draft before, or the rules'.")
+    ] = []
+
+
+class ProviderSchema(BaseModel):
+    """Look up the real arguments of one resource or data source, at the reported version."""
+
+    provider: Annotated[str, about("Such as hashicorp/aws.")]
+    type: Annotated[str, about("Such as aws_s3_bucket, or `provider` for the provider's block.")]
+
+
+class GiveUp(BaseModel):
+    """Stop, since no faithful draft shows the symptom."""
+
+    reason: Annotated[str, about("One sentence for the maintainer.")]
+    question: Annotated[
+        str,
+        Field(max_length=400),
+        about(
+            "Only if the report lacks something that it takes: the thing to ask the reporter "
+            "for, as a noun phrase, such as `the value of var.zones`."
+        ),
+    ] = ""
+
+
+TOOLS: dict[str, type[BaseModel]] = {
+    "state_symptom": StateSymptom,
+    "run_draft": RunDraft,
+    "provider_schema": ProviderSchema,
+    "give_up": GiveUp,
+}

@@ -1,0 +1,53 @@
+"""Asks a provider in the sandbox for the schema of one type."""
+
+import json
+import re
+from collections.abc import Callable
+from importlib.resources import files
+
+from tfrepro.errors import BadInput, TfreproError
+from tfrepro.model.repro import Repro
+from tfrepro.model.request import Request
+from tfrepro.model.result import Result
+from tfrepro.model.steps import Command, Shell
+from tfrepro.model.versions import Versions
+from tfrepro.output.text import plain
+from tfrepro.readers.protocol import Judgement
+
+_PROVIDER = re.compile(r"(?:([a-z0-9][a-z0-9-]{0,60})/)?([a-z0-9][a-z0-9-]{0,60})")
+_TYPE = re.compile(r"[a-z0-9_]{1,120}")
+_SCRIPT = 'terraform providers schema -json | jq -r --arg type "$TYPE" -f schema.jq'
+
+
+def schema_of(
+    run: Callable[[Repro, Request], Judgement], like: Result, provider: str, kind: str
+) -> str:
+    """On the versions that `like` ran on, or else reports."""
+    named = _PROVIDER.fullmatch(provider.lower())
+    if not named or not _TYPE.fullmatch(kind):
+        raise BadInput("name a provider such as hashicorp/aws, and a type such as aws_s3_bucket")
+    source = f"{named[1] or 'hashicorp'}/{named[2]}"
+    version = (like.reported.providers | like.providers).get(source)
+    requirement = f"{named[2]} = {{ source = {json.dumps(source)} }}"
+    repro = Repro(
+        date=like.repro.date,
+        involves=("plugins",),
+        versions=Versions(
+            tool=like.tool,
+            version=like.version or like.reported.version,
+            providers={source: version} if version else {},
+        ),
+        files={
+            "main.tf": f"terraform {{\n  required_providers {{\n    {requirement}\n  }}\n}}\n",
+            "schema.jq": files(__package__).joinpath("schema.jq").read_text(),
+        },
+        steps=(Command(args=("init",)), Shell(script=_SCRIPT, env={"TYPE": kind})),
+    )
+    try:
+        judgement = run(repro, Request(runs=1, explore=False))
+    except TfreproError as error:
+        raise BadInput(str(error)) from error
+    if not judgement.observation:
+        raise BadInput("; ".join(reason.subject for reason in judgement.result.reasons))
+    ran = judgement.result.providers.get(source, "")
+    return f"{source} {ran}\n{plain(judgement.observation.steps[-1].output)}"
