@@ -30,6 +30,7 @@ def test_bisect_with_nothing_to_run_still_answers():
 def test_matrix_prints_one_table():
     flags = ("--terraform", "1.9.8,1.10.0", "--terraform", "1.10.1", "--tofu", "1.9.1")
     lines = tfrepro("matrix", SAVED_PLAN, *flags, "--runs", 1).stdout.splitlines()
+    lines = lines[: lines.index("How sure this is")]
     assert [line.strip() for line in lines if line.startswith("  ") and "│" not in line] == [
         "CLI                Hits",
         "Terraform 1.9.8    0 of 1",

@@ -106,3 +106,29 @@ def test_another_error_on_a_version_that_nobody_named_is_inconclusive():
 def test_with_no_hit_what_a_stub_stood_for_is_asked_for():
     result = judged([CLEAN] * 3, REPRO.noted(ELIDED.replace(asks="the module")))
     assert (result.verdict, result.reasons[0].subject) == ("needs-info", "the module")
+
+
+BLAME = 'toy_box.a["{}"]: attribute "{}": the given value has the wrong type for this place. {}'
+
+
+@pytest.mark.parametrize(
+    ("other", "verdict"),
+    [
+        (BLAME.format("x", "engine", "Bool required"), "flaky"),
+        (BLAME.format("y", "cluster", "Bool needed"), "reproduced"),
+    ],
+)
+def test_a_similar_error_is_the_same_failure_only_about_the_same_names(other, verdict):
+    detail = BLAME.format("x", "cluster", "Bool required")
+    symptom = ErrorSymptom(summary="Invalid value for input variable", detail=detail)
+    repro = repro_of("cluster = 1\nengine = 2", "plan", symptom=symptom)
+    printed = [f"Error: {symptom.summary}\n\n{text}" for text in (detail, other, detail)]
+    assert judged(printed[1:2], repro).reasons[0].code == "similar-error"
+    assert judged(printed, repro).verdict == verdict
+
+
+def test_a_long_snippet_is_cut_and_the_detail_is_not():
+    source = "".join(f"  {number}:   a = 1\n" for number in range(1, 40))
+    result = judged([f"{BOOM}\n\n  on main.tf line 1:\n{source}\nThe lid is stuck."])
+    *_, cut, last, _, detail = result.outcomes[0].sample.splitlines()
+    assert (cut.strip(), last, detail) == ("…", "  39:   a = 1", "The lid is stuck.")

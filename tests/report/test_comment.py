@@ -14,7 +14,7 @@ from tests.support.made_results import REPRO, made_result, made_verdict
 from tfrepro.model.history import History
 from tfrepro.model.repro import Note
 from tfrepro.model.result import Reason, Verdict
-from tfrepro.model.steps import Shell
+from tfrepro.model.steps import Moment, Shell
 from tfrepro.report.comment import as_markdown, comment
 from tfrepro.report.record import Record
 from tfrepro.report.summary import sweep_summary
@@ -135,3 +135,11 @@ def test_it_always_fits(limit):
     markdown = comment(record.replace(result=result), limit)
     assert len(markdown.encode()) <= limit
     assert markdown.count("<details>") == markdown.count("</details>")
+
+
+def test_steps_say_how_they_are_taken_and_binary_files_are_named():
+    steps = [*REPRO.steps, Shell(script="false", must_fail=True, during=Moment(after_seconds=1))]
+    repro = REPRO.replace(steps=steps, binaries={"a.zip": "AAEC"})
+    markdown = as_markdown(made_result(3, 3, repro=repro))
+    assert re.search(r"3\. false  \(during step 2 .*; must fail\)", markdown)
+    assert "`a.zip`\n\n```text\n(a binary file of 3 bytes)" in markdown

@@ -29,19 +29,34 @@ FOUND = Bisection(
 
 def test_a_partial_bisection_says_what_is_known_and_what_is_not():
     assert findings.headline(FOUND) == "It first shows in acme/widget 2.0.0."
-    assert findings.explanation(FOUND)[1:] == [
-        "Before that, 1.0.0 reaches the same step and ends in another error (30 runs with no hit)."
-        " That error may hide the bug, or only mean that the release is too old for this"
-        " configuration.",
-        "Between 1.0.0 and 2.0.0, these could not be had: 1.2.x.",
-        "Between 1.0.0 and 2.0.0, these could not be tested, and were stepped round: 1.1.0.",
-        "The change may have come with any release that was left out there.",
-        "The search for the newer end is unfinished. So far 2.4.0 reaches the same step and does"
-        " not show it (3 runs with no hit), which is a lead and no answer.",
-        "Between 2.0.0 and 2.4.0, these were not tried: 2.3.0.",
-        "The confidence that chance has not misled the search is 98.0%.",
+    assert findings.main_points(FOUND) == [
+        "It may be older than 2.0.0: 1.0.0 ends in another error, which may hide it, or only mean"
+        " that the release is too old for this configuration.",
+        "It may have come in a release between 1.0.0 and 2.0.0 that was not tested.",
         "The time budget ran out. A larger `budget` gets further.",
     ]
+    assert findings.fine_print(FOUND)[1:] == [
+        "Before that, 1.0.0 reaches the same step and ends in another way (30 runs).",
+        "Between 1.0.0 and 2.0.0, these could not be had: 1.2.x.",
+        "Between 1.0.0 and 2.0.0, these could not be tested, and were stepped round: 1.1.0.",
+        "The search for the newer end is unfinished. So far 2.4.0 reaches the same step and does"
+        " not show it (3 runs), which is a lead and no answer.",
+        "Between 2.0.0 and 2.4.0, these were not tried: 2.3.0.",
+        "The chance that a lucky streak of runs has misled the search is at most 2.0%.",
+    ]
+
+
+def test_the_error_that_takes_the_place_of_a_crash_is_quoted_first():
+    fixed = probe("other-error", misses=9, quote="Error: No lid\n\nAdd one.")
+    found = FOUND.replace(
+        first_fixed="2.4.0",
+        newer=FOUND.newer.replace(settled=True),
+        probes=FOUND.probes | {"2.4.0": fixed.replace(crash_gone=True)},
+    )
+    assert findings.main_points(found)[0] == (
+        "In 2.4.0, an ordinary error takes the place of the crash: “No lid: Add one.” "
+        "Whether that is intended is for a maintainer to say."
+    )
 
 
 def test_only_a_settled_end_is_linked():

@@ -4,10 +4,11 @@ from tests.support.building import repro_of
 from tfrepro.model.findings import Bisection
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Shell
-from tfrepro.model.symptoms import OutputSymptom
+from tfrepro.model.symptoms import CrashSymptom, OutputSymptom
 from tfrepro.model.versions import Pins
 from tfrepro.report import findings
 from tfrepro.searches.bisect import bisect
+from tfrepro.searches.matrix import matrix
 
 NULL = 'resource "null_resource" "a" {}'
 
@@ -55,3 +56,19 @@ def test_a_spent_budget_claims_nothing(lab):
     assert found.out_of_time
     assert (found.first_bad, found.first_fixed, found.confidence) == (None, None, None)
     assert "The search for the newer end is unfinished." in findings.explanation(found)
+
+
+def test_a_crash_that_becomes_an_error_at_an_earlier_command_has_gone(lab):
+    config = 'resource "random_password" "pin" {\n  length = 4\n'
+    config += "".join(f"  {kind} = false\n" for kind in ("special", "upper", "lower", "numeric"))
+    repro = repro_of(
+        config + "}\n",
+        "init",
+        "validate",
+        "apply",
+        providers={"hashicorp/random": "3.6.0"},
+        symptom=CrashSymptom(step=3),
+    )
+    pins = [Pins(providers={"hashicorp/random": "3.6.1"})]
+    [[cell]] = matrix(lab, repro, Request(runs=1), [], pins).cells
+    assert (cell.state, cell.misses, cell.crash_gone) == ("other-error", 1, True)

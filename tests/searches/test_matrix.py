@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.building import repro_of
+from tfrepro.cli.sources import load_with_report
 from tfrepro.errors import BadInput
 from tfrepro.model.request import Request
 from tfrepro.model.symptoms import OutputSymptom
@@ -49,3 +50,15 @@ def test_cells_past_the_budget_are_not_run(lab):
     repro = repro_of("", "version", symptom=CREATES)
     [[cell]] = matrix(lab, repro, Request(budget=0.01), [Pins(version="1.10.0")], []).cells
     assert (cell.state, cell.version) == ("not-run", "1.10.0")
+
+
+def test_a_hit_with_no_baseline_is_checked_for_being_our_doing(lab, tmp_path):
+    report = (
+        "# Wrong count\n\n### Terraform Version\n\nTerraform v1.9.8\n\n### Configuration\n\n"
+        '```hcl\noutput "n" { value = length(var.names) }\n```\n\n'
+        "### Actual Behavior\n\n```\nn = 1\n```\n\n### Steps to Reproduce\n\nterraform apply\n"
+    )
+    (path := tmp_path / "issue.md").write_text(report)
+    repro, testimony = load_with_report(str(path), lab.settings, None)
+    found = matrix(lab, repro, Request(runs=1, testimony=testimony), [Pins(version="1.10.0")], [])
+    assert (found.baseline.hits, found.cells[0][0].state) == (0, "untestable")

@@ -1,9 +1,11 @@
 import pytest
 
 from tests.support.made_results import REPRO, made_result
+from tfrepro.model.history import History
 from tfrepro.model.result import Outcome, Program, Reason
 from tfrepro.model.symptoms import NoCheck
 from tfrepro.model.versions import Pins
+from tfrepro.searches.news import with_newest
 from tfrepro.searches.probing import probe_of
 
 
@@ -37,3 +39,16 @@ def test_the_hits_of_a_stand_in_are_not_those_of_the_release():
 def test_one_run_cannot_disagree_with_itself():
     result = made_result(0, 1, repro=REPRO.replace(symptom=NoCheck()))
     assert probe_of(result, Pins()).misses == 0
+
+
+@pytest.mark.parametrize("code", ["our-doing", "weak-check", "partly-seen", "control-hit"])
+def test_clean_runs_beside_a_near_hit_speak_for_no_fix(code):
+    result = failing(code, "x", misses=2)
+    assert probe_of(result, Pins()).state == "untestable"
+    assert with_newest(History(), result).newest.misses == 0
+
+
+def test_an_outcome_that_is_not_the_expected_one_is_not_clean():
+    result = failing("neither-outcome", "n = 5")
+    assert probe_of(result, Pins()).state == "other-error"
+    assert with_newest(History(), result).newest.obstacle == "other-error"

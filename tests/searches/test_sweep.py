@@ -1,12 +1,17 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 from typer.testing import CliRunner
 
-from tests.support.made_results import REPRO
+from tests.support.made_results import REPRO, made_result
 from tfrepro.cli.main import app
+from tfrepro.judge.statistics import runs_to_rule_out
 from tfrepro.model.folder import write_folder
-from tfrepro.searches.sweep import read_history
+from tfrepro.model.history import History
+from tfrepro.model.request import Request
+from tfrepro.searches.news import with_baseline
+from tfrepro.searches.sweep import on_newest, read_history
 
 
 @pytest.fixture
@@ -54,3 +59,17 @@ def test_nothing_is_started_after_the_time_is_up(repros, monkeypatch):
     write_folder(REPRO, repros / "late")
     assert "| `repros/late` | left for next time |" in sweep()
     assert not (repros / "late/history.json").exists()
+
+
+@pytest.mark.parametrize(("hits", "runs"), [(0, 29), (29, 29), (7, 29), (3, 480)])
+def test_a_rerun_makes_the_runs_that_the_measured_rate_asks_for(hits, runs):
+    asked = []
+
+    def run(repro, request):
+        asked.append(runs_to_rule_out(request.rate))
+        return made_result(0, 3)
+
+    lab = SimpleNamespace(run=run, settings=SimpleNamespace(runs=None))
+    history = with_baseline(History(), made_result(hits, 100 if hits == 3 else 29))
+    on_newest(lab, REPRO, history, Request())
+    assert asked == [runs]

@@ -13,10 +13,10 @@ OLD = "terraform version | grep -q v1.9.8"
 @pytest.mark.parametrize(
     ("script", "runs", "outcome", "words"),
     [
-        (f"{OLD} && echo bug; true", None, "fixed", "Fixed, at 99."),
-        (f"{OLD} && echo bug; true", 2, "unsure", "Cannot tell: the build shows it in 0 of 2"),
+        (f"{OLD} && echo bug; true", None, "fixed", "Fixed: the build did not show it"),
+        (f"{OLD} && echo bug; true", 2, "unsure", "Cannot tell: the build did not show it in 2"),
         ("echo bug", 2, "not-fixed", "Not fixed: the build shows it in 2 of 2 runs."),
-        (f"{OLD} && echo bug", None, "other-error", "The symptom is gone, at 99."),
+        (f"{OLD} && echo bug", None, "other-error", "The symptom is gone in"),
         ("echo fine", 2, "no-baseline", "The build was not run"),
     ],
 )

@@ -22,7 +22,9 @@ class Format(StrEnum):
     json = "json"
 
 
-def _show(result: "Result", output_format: Format, source: str, expect: str | None) -> None:
+def _show(
+    result: "Result", output_format: Format, source: str, expect: str | None, report: str | None
+) -> None:
     if output_format == Format.json:
         from tfrepro.report.json import as_json
 
@@ -30,7 +32,7 @@ def _show(result: "Result", output_format: Format, source: str, expect: str | No
     elif output_format == Format.markdown:
         from tfrepro.report.comment import as_markdown
 
-        typer.echo(as_markdown(result, source, expect))
+        typer.echo(as_markdown(result, source, expect, report))
     else:
         from tfrepro.report.terminal import show_result
 
@@ -99,7 +101,7 @@ def run(
     """Run a report many times in a sandbox, and give the verdict."""
     from tfrepro.cli.sources import load_with_report
     from tfrepro.github.reference import parse_reference
-    from tfrepro.judge.verdict import is_clear_of_symptom
+    from tfrepro.judge.absence import is_clear_of_symptom
     from tfrepro.settings import load_settings
 
     settings = load_settings(
@@ -114,7 +116,7 @@ def run(
     request = request.replace(testimony=testimony, keep_runs=logs is not None)
     with options.watched_lab(settings) as lab:
         result = lab.run(repro, request)
-    _show(result, Format.json if json else output_format, source, expect)
+    _show(result, Format.json if json else output_format, source, expect, report)
     _save(result, output, logs)
     if post and reference:
         from tfrepro.github.posting import post_result

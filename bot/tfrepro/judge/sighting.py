@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Literal
 
 from tfrepro.judge import causes
 from tfrepro.judge.checks import Checks, deciding_lines, described, step_of, window_of
 from tfrepro.judge.matching import Match, crash_match, error_match, find, tail
 from tfrepro.judge.phrases import contains
+from tfrepro.judge.rejection import replaces_crash
 from tfrepro.judge.taint import derived_from
 from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.model.repro import Repro
@@ -24,9 +26,10 @@ from tfrepro.model.symptoms import (
 from tfrepro.output.crashes import crash_in
 from tfrepro.output.diagnostics import Diagnostic, diagnostics, errors
 from tfrepro.output.plans import changes
-from tfrepro.output.text import plain
+from tfrepro.output.text import SOURCE_LINE, plain
 
 _SAMPLE_LINES = 30
+_SOURCE_LINES = 6
 _SAMPLE_CHARACTERS = 3000
 _LABEL_CHARACTERS = 200
 _TOTALS = re.compile(r"(?m)^(?:Plan: \d|No changes\.|Apply complete!|Destroy complete!|Success!).*")
@@ -66,6 +69,8 @@ class Sighting:
     sample: str
     signature: str = ""
     failed_check: str = ""
+    # An ordinary error stands where the reported crash would be.
+    replaces_crash: bool = False
     # What the sample was cut from.
     match: Match | None = None
     # Empty for a step that succeeded. For a crash, equal whatever errors come with it.
@@ -168,7 +173,7 @@ class Judge:
                 seen = self._seen(record, reached, "neither-outcome")
             else:
                 seen = self._seen(record, reached, None)
-        return self._explained(seen, self._repro.symptom, observation) if reached else seen
+        return self._explained(seen, self._repro.symptom, observation) if seen.reached else seen
 
     def _is_unplanned_failure(self, record: StepRecord) -> bool:
         step = self._repro.steps[record.number - 1]
@@ -190,10 +195,13 @@ class Judge:
         if ours := next(filter(self._is_ours, found), None):
             return self._seen(record, reached, "repair-error", match=error_match(ours))
         if lacking := next(filter(causes.shows_incomplete_config, found), None):
-            return self._seen(record, reached, "missing", lacking.message, error_match(lacking))
+            wanted = f"the part that this error is about: {lacking.message}"
+            return self._seen(record, reached, "missing", wanted, error_match(lacking))
         if not reached and (broken := next(filter(causes.is_syntax_error, found), None)):
             wanted = f"a configuration that parses ({broken.file}: {broken.summary})"
             return self._seen(record, reached, "missing", wanted, error_match(broken))
+        if replaces_crash(self._repro, record, self._invented):
+            return replace(self._seen(record, True, "other-error"), replaces_crash=True)
         return self._seen(record, reached, "other-error" if reached else "setup-failed")
 
     def _explained(self, seen: Sighting, check: Symptom, observation: Observation) -> Sighting:
@@ -270,7 +278,13 @@ class Judge:
 
 
 def _clipped(sample: str) -> str:
-    return "\n".join(sample.splitlines()[:_SAMPLE_LINES])[:_SAMPLE_CHARACTERS]
+    """Long source is cut first, since the detail beneath it is what tells errors apart."""
+    lines: list[str] = []
+    for is_source, run in groupby(sample.splitlines(), lambda line: bool(SOURCE_LINE.match(line))):
+        part = list(run)
+        is_long = is_source and len(part) > _SOURCE_LINES
+        lines += [*part[: _SOURCE_LINES - 2], "      …", part[-1]] if is_long else part
+    return "\n".join(lines[:_SAMPLE_LINES])[:_SAMPLE_CHARACTERS]
 
 
 def _failure_of(record: StepRecord) -> str:

@@ -11,6 +11,7 @@ from tfrepro.judge.tally import Group
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.result import Outcome, Reason, ReasonCode, Result, Verdict
 from tfrepro.model.symptoms import NoCheck
+from tfrepro.output.text import one_line
 
 _MAX_OUTCOMES = 8
 _FAILED: frozenset[ReasonCode] = frozenset({"other-error", "setup-failed"})
@@ -48,11 +49,20 @@ def counts_disagreement(repro: Repro) -> bool:
     return isinstance(repro.symptom, NoCheck) and (repro.intermittent or not repro.symptom.quote)
 
 
+def _quoted_names(sighting: Sighting) -> set[str]:
+    """What an error blames, whichever instance it struck."""
+    error = sighting.match.error if sighting.match else None
+    message = re.sub(r'\["[^"]*"\]', "", error.message) if error else ""
+    return set(re.findall(r'"([^"]*)"', message))
+
+
 def _is_reworded(other: Sighting, hit: Sighting) -> bool:
     """Whether a run failed as a hit did, only in other words."""
     if not other.failure or (other.step, other.failure) != (hit.step, hit.failure):
         return False
-    return other.failure != "error" or other.kind == "similar-error"
+    if other.failure != "error":
+        return True
+    return other.kind == "similar-error" and _quoted_names(other) == _quoted_names(hit)
 
 
 def with_hits_marked(repro: Repro, groups: Sequence[Group]) -> list[Group]:
@@ -96,6 +106,27 @@ def _lacked_server(sighting: Sighting, conditions: Conditions) -> bool:
     return lacks_server(error) or not re.match(r"\s*[\w-]+\s*=", error.snippet)
 
 
+def _may_be_the_servers(sighting: Sighting, conditions: Conditions) -> bool:
+    emulated = any(caveat.code == "emulated" for caveat in conditions.caveats)
+    return _lacked_server(sighting, conditions) or (emulated and is_api_reply(sighting.sample))
+
+
+def _crash_became_error(groups: Sequence[Group], conditions: Conditions) -> list[Reason]:
+    """Said only if it accounts for every run that tells something and was not clean."""
+    failed = [g for g in groups if g.sighting.kind != "clean" and g.sighting.kind not in VOID]
+    if not failed or not all(
+        g.sighting.replaces_crash and not _may_be_the_servers(g.sighting, conditions)
+        for g in failed
+    ):
+        return []
+    match = failed[0].sighting.match
+    said = f"{match.error.summary}: {match.error.detail}" if match and match.error else ""
+    reasons = [Reason(code="crash-became-error", subject=one_line(said).strip(": ")[:500])]
+    if sum(g.count for g in groups if g.sighting.kind in _TELLING) < conditions.enough_runs:
+        reasons.append(Reason(code="too-few-runs", subject=str(conditions.enough_runs)))
+    return reasons
+
+
 def _without_hits(
     repro: Repro, groups: Sequence[Group], conditions: Conditions
 ) -> tuple[Verdict, list[Reason]]:
@@ -124,8 +155,7 @@ def _without_hits(
             isinstance(repro.symptom, NoCheck)
             or any(note.kind != "read" for note in notes)
             or not caveats.isdisjoint({"stand-in", "unstated-version"})
-            or any(_lacked_server(group.sighting, conditions) for group in groups)
-            or ("emulated" in caveats and any(is_api_reply(g.sighting.sample) for g in groups))
+            or any(_may_be_the_servers(group.sighting, conditions) for group in groups)
         )
         differs = codes <= _FAILED and not maybe_ours
         return Verdict.DIFFERENT_FAILURE if differs else Verdict.INCONCLUSIVE, said
@@ -165,6 +195,7 @@ def conclude(repro: Repro, groups: Sequence[Group], conditions: Conditions) -> R
         reasons += [caveat for caveat in conditions.caveats if caveat.code == "stand-in"]
     else:
         verdict, reasons = _without_hits(repro, groups, conditions)
+        reasons += _crash_became_error(groups, conditions)
     runs = sum(group.count for group in groups)
     reached = [group for group in groups if group.sighting.reached]
     checked = counts_disagreement(repro) or not isinstance(repro.symptom, NoCheck)
@@ -183,13 +214,3 @@ def conclude(repro: Repro, groups: Sequence[Group], conditions: Conditions) -> R
         outcomes=tuple(map(_outcome, ranked[:_MAX_OUTCOMES])),
         repro=repro,
     )
-
-
-def is_clear_of_symptom(result: Result) -> bool:
-    """Whether enough runs got to the symptom's step and all passed, for comparing builds.
-
-    Guesses and stand-ins do not matter here, since they are the same for every build.
-    """
-    unsure = {"too-few-runs", "other-error", "neither-outcome"}
-    clean = result.runs > 0 and result.misses == result.runs and not result.hits
-    return clean and not any(reason.code in unsure for reason in result.reasons)

@@ -35,6 +35,8 @@ class Probe(Value):
     misses: NonNegativeInt = 0
     # The other error, or why the runs tell nothing. This is untrusted text.
     quote: str = ""
+    # The other error is an ordinary one in place of the reported crash, which has thus gone.
+    crash_gone: bool = False
 
 
 class Edge(Value):

@@ -39,6 +39,8 @@ class Check(Value):
     # Of the crash or error that the hits showed.
     signature: Line = ""
     label: Line = ""
+    # The ordinary error that stood in place of the reported crash. This is untrusted text.
+    new_error: Annotated[str, Field(max_length=500)] = ""
 
     @model_validator(mode="after")
     def _counts_add_up(self) -> Self:

@@ -52,6 +52,7 @@ ReasonCode = Literal[
     "unanswered",
     "step-unmet",
     "may-be-rare",
+    "crash-became-error",
 ]
 
 

@@ -1,5 +1,6 @@
 """The verdict as a GitHub comment."""
 
+import base64
 import shlex
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -36,13 +37,22 @@ _ROOMS = (
 )
 
 
+def _named(binaries: dict[str, str]) -> dict[str, str]:
+    return {
+        path: f"(a binary file of {len(base64.b64decode(content)):,} bytes)"
+        for path, content in binaries.items()
+    }
+
+
 def _files(repro: Repro) -> list[tuple[str, int, str, str]]:
     """Each file's path, the step that writes it (0 for none), its text and its language."""
-    written = [(0, repro.files)]
-    written += [(n, s.files) for n, s in enumerate(repro.steps, 1) if isinstance(s, Edit | Outside)]
+    written = [(0, repro.files | _named(repro.binaries))]
+    for number, step in enumerate(repro.steps, 1):
+        if isinstance(step, Edit | Outside):
+            written.append((number, step.files | _named(getattr(step, "binaries", {}))))
     return [
-        (path, step, text, _LANGUAGES.get(PurePosixPath(path).suffix, "text"))
-        for step, files in written
+        (path, number, text, _LANGUAGES.get(PurePosixPath(path).suffix, "text"))
+        for number, files in written
         for path, text in files.items()
     ]
 
@@ -53,7 +63,8 @@ def _steps(repro: Repro) -> str:
         variables = [f"{k}={shlex.quote(v)}" for k, v in getattr(step, "env", {}).items()]
         folder = getattr(step, "directory", ".")
         line = " ".join([f"{number}.", *variables, str(step)])
-        lines.append(line if folder == "." else f"{line}  (in {folder})")
+        ways = "; ".join(filter(None, [f"in {folder}" * (folder != "."), repro.manner(number)]))
+        lines.append(f"{line}  ({ways})" if ways else line)
         if stdin := getattr(step, "stdin", None):
             lines += [f"   < {typed}" for typed in stdin.splitlines()]
     return "\n".join(lines)
@@ -61,7 +72,12 @@ def _steps(repro: Repro) -> str:
 
 def _rerun_command(record: Record) -> str:
     result = record.result
-    words = ["tfrepro", "run", record.source or result.repro.source or "."]
+    source = record.source or result.repro.source or "."
+    words = ["tfrepro", "run", source]
+    if record.report:
+        words += ["--report", record.report]
+    elif wording.draft_notes(result):
+        words = ["tfrepro", "run", "DRAFT", "--report", source]
     if result.version:
         words += ["--tofu" if result.tool == "opentofu" else "--terraform", result.version]
     for name, version in result.providers.items():
@@ -79,7 +95,12 @@ def comment(record: Record, limit: int = MAX_BYTES, not_stored: str = "") -> str
         "record": record,
         "result": result,
         "headline": wording.headline(result),
-        "explanation": wording.explanation(result),
+        "main_points": wording.main_points(result),
+        "next_steps": wording.next_steps(result),
+        "fine_print": wording.fine_print(result),
+        "draft_notes": wording.draft_notes(result),
+        "notes": wording.own_notes(result),
+        "uncounted": wording.is_uncounted(result),
         "files_of": _files,
         "steps_of": _steps,
         "command": _rerun_command(record),
@@ -94,5 +115,8 @@ def comment(record: Record, limit: int = MAX_BYTES, not_stored: str = "") -> str
     return text
 
 
-def as_markdown(result: Result, source: str = "", expect: str | None = None) -> str:
-    return comment(Record(result=result, source=source, request=Request(expect=expect)))
+def as_markdown(
+    result: Result, source: str = "", expect: str | None = None, report: str | None = None
+) -> str:
+    request = Request(expect=expect)
+    return comment(Record(result=result, source=source, report=report or "", request=request))

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from tfrepro.judge.statistics import ruled_out
 from tfrepro.model.findings import Bisection, Finding, Matrix, Probe, Shrinkage, Verification
 from tfrepro.model.versions import Pins, order
+from tfrepro.output.diagnostics import errors
 from tfrepro.output.text import one_line, printable, safe_json
 from tfrepro.report import wording
 from tfrepro.templating import render
@@ -17,6 +18,7 @@ _PROGRAMS = {
     "opentofu": ("OpenTofu", "opentofu/opentofu"),
 }
 _MAX_LISTED = 12
+_FOLD = "\n-- fine print --\n"
 
 
 def _name(axis: str | None) -> str:
@@ -33,27 +35,50 @@ def _versions(probe: Probe) -> str:
     return wording.versions_text(probe.tool, probe.version, probe.providers)
 
 
-def _sentences(finding: Finding) -> list[str]:
-    """The template's paragraphs. Values hold no blank line, so a report cannot add one."""
+def _gist(quote: str) -> str:
+    """An error without its place and source, short enough for a sentence."""
+    found = errors(quote)
+    return one_line(f"{found[0].summary}: {found[0].detail}" if found else quote).strip(": ")[:300]
+
+
+def _sentences(finding: Finding) -> tuple[list[str], list[str]]:
+    """The template's paragraphs, above and below its fold.
+
+    Values hold no line break, so a report can add neither a paragraph nor a fold.
+    """
     rendered = render(
         f"findings/{finding.kind}.j2",
         found=finding,
         baseline=wording.headline(finding.baseline),
-        why=wording.explanation(finding.baseline),
+        why=wording.main_points(finding.baseline) + wording.next_steps(finding.baseline),
         name=_name,
         listed=_listed,
+        gist=_gist,
         versions=_versions,
         ruled_out=ruled_out,
     )
-    return [one_line(paragraph) for paragraph in rendered.split("\n\n") if paragraph.strip()]
+    above, _, below = rendered.partition(_FOLD)
+    return _paragraphs(above), _paragraphs(below)
+
+
+def _paragraphs(text: str) -> list[str]:
+    return [one_line(paragraph) for paragraph in text.split("\n\n") if paragraph.strip()]
 
 
 def headline(finding: Finding) -> str:
-    return _sentences(finding)[0]
+    return _sentences(finding)[0][0]
+
+
+def main_points(finding: Finding) -> list[str]:
+    return _sentences(finding)[0][1:]
+
+
+def fine_print(finding: Finding) -> list[str]:
+    return _sentences(finding)[1]
 
 
 def explanation(finding: Finding) -> list[str]:
-    return _sentences(finding)[1:]
+    return main_points(finding) + fine_print(finding)
 
 
 def _cell(probe: Probe) -> str:
@@ -144,7 +169,8 @@ def as_text(finding: Finding) -> str:
     lines = ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     rendered = render(
         "findings/terminal.txt.j2",
-        sentences=_sentences(finding),
+        sentences=_sentences(finding)[0],
+        fine_print=fine_print(finding),
         table=lines,
         quotes=quotes(finding),
         links=links(finding),

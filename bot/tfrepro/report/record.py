@@ -36,6 +36,7 @@ class Section(Value):
     action: Literal["bisect", "shrink", "matrix"]
     headline: str
     explanation: tuple[str, ...] = ()
+    fine_print: tuple[str, ...] = ()
     table: tuple[tuple[str, ...], ...] = ()
     quotes: tuple[tuple[str, str], ...] = ()
     links: tuple[tuple[str, str], ...] = ()
@@ -54,6 +55,8 @@ class Record(Value):
     # The SOURCE to run it again with, and a command that fetches it first.
     source: str = ""
     fetch: tuple[str, ...] = ()
+    # The report that SOURCE, a draft, was held to.
+    report: str = ""
     origin: Literal["thread", "corrected", "saved"] = "thread"
     logs: str | None = None
     sections: tuple[Section, ...] = ()
@@ -80,7 +83,8 @@ def section_of(action: str, finding: Finding) -> Section:
         {
             "action": action,
             "headline": findings.headline(finding),
-            "explanation": findings.explanation(finding),
+            "explanation": findings.main_points(finding),
+            "fine_print": findings.fine_print(finding),
             "table": findings.table(finding),
             "quotes": quotes,
             "links": findings.links(finding),

@@ -9,7 +9,8 @@ from rich.text import Text
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result, Verdict
 from tfrepro.output.text import printable
-from tfrepro.report.wording import explanation, headline, versions_text
+from tfrepro.report import wording
+from tfrepro.report.wording import versions_text
 from tfrepro.templating import render
 
 _COLOURS = {Verdict.REPRODUCED: "red", Verdict.FLAKY: "yellow", Verdict.NOT_REPRODUCED: "green"}
@@ -25,8 +26,13 @@ def show_result(result: Result, file: TextIO | None = None) -> None:
     rendered = render(
         "terminal/result.txt.j2",
         result=result,
-        headline=headline(result),
-        explanation=explanation(result),
+        headline=wording.headline(result),
+        main_points=wording.main_points(result),
+        next_steps=wording.next_steps(result),
+        fine_print=wording.fine_print(result),
+        draft_notes=wording.draft_notes(result),
+        notes=wording.own_notes(result),
+        uncounted=wording.is_uncounted(result),
         versions_text=versions_text,
     )
     text = Text(printable(rendered))

@@ -1,13 +1,17 @@
 """A result in plain sentences. They may hold a reporter's text, so each target escapes them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
+from tfrepro.judge.absence import is_elsewhere
 from tfrepro.judge.statistics import ruled_out
-from tfrepro.model.result import Result
+from tfrepro.model.repro import Note
+from tfrepro.model.result import Reason, ReasonCode, Result
 from tfrepro.output.text import one_line
 from tfrepro.templating import render
 
 _TOOL_NAMES = {"terraform": "Terraform", "opentofu": "OpenTofu"}
+_CAVEATS: tuple[ReasonCode, ...] = ("emulated", "unstated-version", "doubt")
+_SHORTFALLS: tuple[ReasonCode, ...] = ("void-runs", "too-few-runs", "may-be-rare")
 
 
 def versions_text(tool: str, version: str | None, providers: Mapping[str, str]) -> str:
@@ -15,18 +19,86 @@ def versions_text(tool: str, version: str | None, providers: Mapping[str, str]) 
     return ", ".join([cli, *(f"{name} {number}" for name, number in providers.items())])
 
 
+def is_uncounted(result: Result) -> bool:
+    """Whether the reported output appeared, and was no hit all the same."""
+    codes = {reason.code for reason in result.reasons}
+    return not result.hits and bool(codes & {"our-doing", "weak-check", "control-hit"})
+
+
 def headline(result: Result) -> str:
     versions = versions_text(result.tool, result.version, result.providers)
     if result.emulators:
         versions += ", with " + " and ".join(f"{e.name} {e.version}" for e in result.emulators)
-    sentence = one_line(render("headline.j2", result=result, versions=versions))
-    return f"{sentence[0].upper()}{sentence[1:]}."
+    rendered = render(
+        "headline.j2",
+        result=result,
+        versions=versions,
+        codes={reason.code for reason in result.reasons},
+        uncounted=is_uncounted(result),
+        elsewhere=is_elsewhere(result),
+    )
+    return one_line(rendered)
+
+
+def _sentences(rendered: Iterable[str]) -> list[str]:
+    return [one_line(sentence) for sentence in rendered if sentence.strip()]
+
+
+def _is_fine_print(reason: Reason, result: Result) -> bool:
+    # What qualifies a hit or a failure is, where the runs were clean, the reason for the doubt.
+    codes = {other.code for other in result.reasons}
+    is_the_point = not result.hits and codes <= {*_CAVEATS, *_SHORTFALLS}
+    return reason.code in _SHORTFALLS or (reason.code in _CAVEATS and not is_the_point)
+
+
+def _reasons(result: Result, *, fine: bool) -> list[str]:
+    said = {"missing"}
+    if any(reason.code == "crash-became-error" for reason in result.reasons):
+        said.add("other-error")
+    return _sentences(
+        render("reasons.j2", code=r.code, subject=r.subject, elsewhere=is_elsewhere(result))
+        for r in result.reasons
+        if r.code not in said and _is_fine_print(r, result) == fine
+    )
+
+
+def main_points(result: Result) -> list[str]:
+    """Why the verdict is what it is, and what nobody should miss about the programs."""
+    weak = (render("weak_signature.j2", program=p) for p in result.programs if p.weak_signature)
+    return _reasons(result, fine=False) + _sentences(weak)
+
+
+def next_steps(result: Result) -> list[str]:
+    """What is asked of the reporter, and what a maintainer can do."""
+    missing = (reason for reason in result.reasons if reason.code == "missing")
+    asked = [render("reasons.j2", code=r.code, subject=r.subject) for r in missing]
+    advice = render(
+        "next.j2",
+        result=result,
+        codes={reason.code for reason in result.reasons},
+        elsewhere=is_elsewhere(result),
+        draft_at_fault=is_uncounted(result) and bool(draft_notes(result)),
+    )
+    return _sentences([*asked, advice])
+
+
+def fine_print(result: Result) -> list[str]:
+    statistics = render("statistics.j2", result=result, ruled_out=ruled_out)
+    return _sentences([statistics]) + _reasons(result, fine=True)
 
 
 def explanation(result: Result) -> list[str]:
-    sentences = [render("reasons.j2", code=r.code, subject=r.subject) for r in result.reasons]
-    sentences.append(render("statistics.j2", result=result, ruled_out=ruled_out))
-    sentences += [
-        render("weak_signature.j2", program=p) for p in result.programs if p.weak_signature
-    ]
-    return [one_line(sentence) for sentence in sentences if sentence.strip()]
+    """All that follows the headline."""
+    return [*main_points(result), *next_steps(result), *fine_print(result)]
+
+
+def draft_notes(result: Result) -> list[Note]:
+    """How a draft departs from the report that it was held to."""
+    return [note for note in result.repro.notes if note.rule.startswith("draft-")]
+
+
+def own_notes(result: Result) -> list[Note]:
+    """Guesses and repairs. What a hit rested on is among the reasons."""
+    drafted = draft_notes(result)
+    notes = (note for note in result.repro.notes if note not in drafted)
+    return [note for note in notes if note.kind != "read" and not note.causes_symptom]

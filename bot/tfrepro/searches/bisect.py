@@ -10,7 +10,7 @@ from tfrepro.model.versions import TOOLS, Pins, order
 from tfrepro.reproduce.lab import Lab
 from tfrepro.searches import axes
 from tfrepro.searches.confidence import clean_runs_needed
-from tfrepro.searches.probing import Prober, probe_of, sample_of
+from tfrepro.searches.probing import Prober, as_a_fix, probe_of, sample_of
 from tfrepro.searches.search import END_DOUBT, End, Order, Search
 
 
@@ -76,6 +76,8 @@ class _Walk:
         pins = axes.pins_for(self._axis, self._releases[wanted.position])
         request = Request(pins=pins, enough_hits=wanted.hits)
         probe = self._prober.more(request, self._probes.get(wanted.position), wanted.runs)
+        if any(seen.hits for at, seen in self._probes.items() if at < wanted.position):
+            probe = as_a_fix(probe, self._prober.baseline.repro)
         self._probes[wanted.position] = probe
         return probe
 

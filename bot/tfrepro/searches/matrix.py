@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from itertools import product
 
 from tfrepro.errors import BadInput
+from tfrepro.judge.statistics import INTERMITTENT_RATE, STEADY_RATE
 from tfrepro.model.findings import MAX_CELLS, Matrix, Probe
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
+from tfrepro.model.result import Result
 from tfrepro.model.versions import Pins
 from tfrepro.reproduce.lab import Lab
 from tfrepro.searches.probing import Prober, probe_of
@@ -26,6 +28,13 @@ def sides(clis: Sequence[Pins], providers: Sequence[Pins]) -> tuple[list[Pins], 
         raise BadInput(f"that is a matrix of {cells} cells, and the limit is {MAX_CELLS}")
     mixes = product(*versions.values())
     return rows, [Pins(providers=dict(zip(versions, mix, strict=True))) for mix in mixes]
+
+
+def _rate(baseline: Result) -> float | None:
+    """What a cell's clean runs are to rule out, where the baseline has measured a rate."""
+    if not baseline.hits or not baseline.interval:
+        return None
+    return min(max(baseline.interval[0], INTERMITTENT_RATE), STEADY_RATE)
 
 
 def matrix(
@@ -49,7 +58,8 @@ def matrix(
         share = min(prober.seconds_left / cells_left, lab.settings.budget)
         if share <= 0:
             return prober.not_run(pins)
-        return probe_of(prober.run(Request(pins=pins, runs=request.runs, budget=share)), pins)
+        asked = Request(pins=pins, runs=request.runs, budget=share, rate=_rate(baseline))
+        return probe_of(prober.run(asked), pins)
 
     left = iter(range(len(rows) * len(columns), 0, -1))
     cells = [

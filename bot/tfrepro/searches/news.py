@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Literal
 
+from tfrepro.judge.absence import absence
 from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE, interval, runs_to_rule_out
 from tfrepro.model.history import MAX_CHECKS, MAX_COUNT, Check, History, Obstacle
 from tfrepro.model.repro import Repro
@@ -62,14 +63,17 @@ def _check(result: Result) -> Check:
     hit = next((outcome for outcome in result.outcomes if outcome.hit), None)
     signature = hit.signature if hit else ""
     shown = result.hits and result.verdict in (Verdict.REPRODUCED, Verdict.FLAKY)
+    errors = (reason.subject for reason in result.reasons if reason.code == "crash-became-error")
     return Check(
         time=datetime.now(UTC).replace(microsecond=0),
         presence="present" if shown else "unclear",
         digest=digest(result.repro),
         signature=signature and hashlib.sha256(signature.encode()).hexdigest()[:16],
         label=hit.label[:200] if hit else "",
+        new_error=next(errors, "")[:500],
+        misses=result.misses if result.hits or absence(result) else 0,
         **result.model_dump(
-            include={"verdict", "runs", "reached", "hits", "misses", "tool", "version", "providers"}
+            include={"verdict", "runs", "reached", "hits", "tool", "version", "providers"}
         ),
     )
 
@@ -82,10 +86,10 @@ def _obstacle(check: Check, result: Result, history: History) -> Obstacle | None
         return None
     if any(earlier.hits for earlier in _by_setup(history).get(check.setup, ())):
         return "same-release"
-    # A release that rejects the configuration never gets as far as the bug.
-    if any(reason.code == "other-error" for reason in result.reasons):
-        return "other-error"
-    return None
+    # A release that rejects the configuration may never get as far as the bug.
+    found = absence(result)
+    is_free = found == "clean" or (found == "crash-gone" and history.sighting)
+    return None if is_free else "other-error"
 
 
 def with_baseline(history: History, result: Result) -> History:

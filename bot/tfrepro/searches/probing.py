@@ -3,12 +3,14 @@
 import re
 import time
 
+from tfrepro.judge.absence import absence, failure_quote
 from tfrepro.judge.statistics import MIN_RUNS
 from tfrepro.judge.verdict import counts_disagreement
 from tfrepro.model.findings import Probe, State
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
+from tfrepro.model.symptoms import CrashSymptom
 from tfrepro.model.versions import Pins, is_exact
 from tfrepro.reproduce.lab import Lab
 from tfrepro.searches.confidence import HITS_FOR_A_RATE, Sample
@@ -16,8 +18,6 @@ from tfrepro.searches.confidence import HITS_FOR_A_RATE, Sample
 # With no budget named, a whole strategy may take as long as this many single runs may.
 BUDGETS = 10
 _BASELINE_SHARE = 0.25
-# These may be the symptom in other words or at another step, so the other runs prove nothing.
-_NEAR_MISSES = ("similar-error", "early-symptom")
 _MISMATCH = re.compile(r"Incompatible\s+API\s+version")
 
 
@@ -44,13 +44,11 @@ def _judged(result: Result, pins: Pins) -> tuple[State, str]:
         return "unavailable", lacking
     if result.hits:
         return "shows", ""
-    failures = [outcome for outcome in result.outcomes if not outcome.label.endswith("succeeded")]
-    codes = {reason.code for reason in result.reasons}
-    if not result.misses or _cannot_talk(result) or not codes.isdisjoint(_NEAR_MISSES):
-        return "untestable", failures[0].label if failures else result.reasons[0].subject
-    if "other-error" in codes and failures:
-        return "other-error", failures[0].sample
-    return "clean", ""
+    found = absence(result)
+    if found is None or _cannot_talk(result):
+        why = [outcome.label for outcome in result.outcomes if outcome.exit_status]
+        return "untestable", [*why, *(reason.subject for reason in result.reasons), ""][0]
+    return ("clean", "") if found == "clean" else ("other-error", failure_quote(result))
 
 
 def probe_of(result: Result, pins: Pins) -> Probe:
@@ -69,7 +67,23 @@ def probe_of(result: Result, pins: Pins) -> Probe:
         hits=result.hits,
         misses=0 if state == "untestable" else misses,
         quote=quote,
+        crash_gone=state == "other-error" and absence(result) == "crash-gone",
     )
+
+
+def as_a_fix(probe: Probe, repro: Repro) -> Probe:
+    """A later release or a build has not fixed a crash by failing before it gets that far."""
+    is_crash = isinstance(repro.symptom, CrashSymptom)
+    if is_crash and probe.state == "other-error" and not probe.crash_gone:
+        return probe.replace(state="untestable", misses=0)
+    return probe
+
+
+def audited(lab: Lab, result: Result, request: Request) -> Result:
+    """Hits with no counted hit before them may be our doing, which only exploring checks."""
+    if not result.hits or not request.testimony:
+        return result
+    return lab.run(result.repro, request.replace(explore=True, expect=None))
 
 
 def _unrun(like: Result, pins: Pins, state: State) -> Probe:
@@ -86,7 +100,9 @@ def _together(earlier: Probe, later: Probe) -> Probe:
         return later.replace(runs=earlier.runs + later.runs)
     leading = earlier if earlier.hits or later.state == "clean" else later
     counts = {n: getattr(earlier, n) + getattr(later, n) for n in ("runs", "hits", "misses")}
-    return leading.replace(**counts)
+    others = [probe for probe in (earlier, later) if probe.state == "other-error"]
+    gone = leading.crash_gone and all(probe.crash_gone for probe in others)
+    return leading.replace(crash_gone=gone, **counts)
 
 
 def sample_of(probe: Probe) -> Sample:
@@ -102,6 +118,7 @@ class Prober:
         self._began = time.monotonic()
         self._budget = request.budget or lab.settings.budget * BUDGETS
         self._asked = request.pins
+        self._testimony = request.testimony
         self._pace = 0.0
         first = request.replace(
             budget=min(lab.settings.budget, self._budget * _BASELINE_SHARE),
@@ -125,7 +142,9 @@ class Prober:
         baseline = self.baseline
         if not baseline.runs:
             # The reported versions cannot be had, so nothing has been repaired yet.
-            return self._lab.run(baseline.repro, request.replace(pins=self._over({}, request.pins)))
+            pins = self._over({}, request.pins)
+            anew = request.replace(pins=pins, testimony=self._testimony)
+            return self._lab.run(baseline.repro, anew)
         request = request.replace(explore=False)
         self._lab.release()
         held = self._over(baseline.providers, request.pins)
@@ -134,8 +153,11 @@ class Prober:
         freed = self._over(stated, request.pins)
         if _cannot_talk(result) and freed != held:
             # A provider whose version nobody named is chosen afresh, to suit this CLI.
-            return self._lab.run(self._repro(freed), request.replace(pins=freed))
-        return result
+            held = freed
+            result = self._lab.run(self._repro(held), request.replace(pins=held))
+        if baseline.hits:
+            return result
+        return audited(self._lab, result, request.replace(pins=held, testimony=self._testimony))
 
     def more(self, request: Request, earlier: Probe | None, runs: int) -> Probe:
         """Add up to `runs` runs to a probe, or as many as there is time for."""

@@ -71,10 +71,16 @@ def on_newest(lab: "Lab", repro: Repro, history: History, request: Request) -> R
     providers = dict.fromkeys(needed_providers(repro), LATEST)
     pins = Pins(tool=request.pins.tool, version=LATEST, providers=providers)
     rate = news.measured_rate(history) if history.sighting else None
-    if rate and not (request.runs or lab.settings.runs):
+    if not (request.runs or lab.settings.runs) and (rate or not repro.intermittent):
         # A bug that was seen every time still gets the usual runs: a release may make it rarer.
-        rate = min(rate, STEADY_RATE)
-    return lab.run(repro, request.replace(pins=pins, rate=rate, explore=False))
+        rate = min(rate or STEADY_RATE, STEADY_RATE)
+    request = request.replace(pins=pins, rate=rate, explore=False)
+    result = lab.run(repro, request)
+    if history.sighting:
+        return result
+    from tfrepro.searches.probing import audited
+
+    return audited(lab, result, request)
 
 
 def rerun(lab: "Lab", repro: Repro, history: History) -> Rerun:

@@ -16,7 +16,7 @@ from tfrepro.searches.confidence import (
     clean_runs_needed,
     slip_chance,
 )
-from tfrepro.searches.probing import Prober, probe_of, sample_of
+from tfrepro.searches.probing import Prober, as_a_fix, probe_of, sample_of
 
 # The runs aim this low, and `fixed` takes no less than the usual confidence.
 _DOUBT = 0.01
@@ -60,13 +60,14 @@ def verify(lab: Lab, repro: Repro, request: Request) -> Verification:
         measured = _measure(prober)
         needed = clean_runs_needed(measured, _DOUBT)
         probe = _try_build(prober, build.replace(enough_hits=HITS_FOR_A_RATE), needed)
+    probe = as_a_fix(probe, baseline.repro)
     found = Verification(outcome="unsure", build=probe, seconds=prober.seconds, baseline=baseline)
     if probe.hits:
         return found.replace(outcome="not-fixed")
     if not probe.misses:
         return found
     confidence = math.floor(1000 * (1 - slip_chance(measured, probe.misses))) / 1000
-    gone = "fixed" if probe.state == "clean" else "other-error"
+    gone = "fixed" if probe.state == "clean" or probe.crash_gone else "other-error"
     return found.replace(
         outcome=gone if confidence >= CONFIDENCE else "unsure", confidence=confidence
     )

@@ -1,6 +1,8 @@
+import pytest
+
 from tests.support.building import repro_of
-from tfrepro.model.steps import Edit
-from tfrepro.model.symptoms import DiffSymptom, ErrorSymptom, OutputSymptom
+from tfrepro.model.steps import Command, Edit, Moment, Signal
+from tfrepro.model.symptoms import DiffSymptom, ErrorSymptom, OutputSymptom, QuerySymptom
 from tfrepro.searches.shrinking.cut_policy import CutPolicy
 from tfrepro.searches.shrinking.cuts import without_pieces, without_steps
 from tfrepro.searches.shrinking.fingerprint import FailureFingerprint, Fault
@@ -87,3 +89,35 @@ def test_an_error_keeps_what_it_names_and_what_should_have_prevented_it():
     assert piece("toy_box.a", "size") in offered
     assert {"width", "ignore_changes", "lifecycle"}.isdisjoint(p.name for p in offered)
     assert careful.files(repro) == []
+
+
+def test_further_checks_keep_their_steps_and_are_renumbered():
+    repro = REPRO.replace(
+        symptom=DiffSymptom(step=3), also=[OutputSymptom(step=5)], expected=[DiffSymptom()]
+    )
+    left = without_steps(repro, [2, 4, 5, 6])
+    assert [step.name for step in left.steps] == ["init", "plan", "plan", "destroy"]
+    assert [check.step for check in left.checks] == [2, 3, None]
+
+
+def test_no_cut_changes_what_a_step_runs_beside():
+    beside = Command(args=["plan"], during=Moment(after_seconds=1))
+    for before in ("validate", Edit(files={"b.tf": ""})):
+        repro = repro_of(FILES, "apply", before, beside, "show")
+        assert without_steps(repro, [2, 3]).steps == repro.steps
+
+
+def test_a_step_that_must_fail_or_is_interrupted_does_more_than_read():
+    odd = [{"must_fail": True}, {"signal": Signal(after_seconds=1)}, {}]
+    repro = repro_of(FILES, *(Command(args=["plan"], **fields) for fields in odd), "apply")
+    assert policy("error").steps(repro) == [3]
+
+
+@pytest.mark.parametrize("guard", ["evident", "subject"])
+@pytest.mark.parametrize(
+    "check", [OutputSymptom(present=['id = "x"']), QuerySymptom(of="outputs", jq=".id != null")]
+)
+def test_what_the_expected_outcome_is_about_stays(guard, check):
+    repro = REPRO.replace(symptom=DiffSymptom(step=5), expected=[check])
+    offered = policy(guard, "# toy_box.a will be updated in-place").pieces(repro, 1)
+    assert {p.name for p in offered if p.scope == "."} == {"module.net"}

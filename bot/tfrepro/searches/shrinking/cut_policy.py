@@ -14,7 +14,7 @@ from tfrepro.judge.sighting import symptom_step
 from tfrepro.model.findings import Guard
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Edit, Step
-from tfrepro.model.symptoms import OutputSymptom
+from tfrepro.model.symptoms import OutputSymptom, QuerySymptom
 from tfrepro.searches.shrinking.fingerprint import FailureFingerprint
 from tfrepro.searches.shrinking.inventory import Inventory, Piece, is_hcl
 
@@ -27,7 +27,10 @@ _SETTINGS = {"terraform", "provider", "moved", "removed", "import", "run", "vari
 
 def _only_reads(step: Step) -> bool:
     writes = re.search(r" --?(?:out|generate-config-out)\b| providers (?:lock|mirror)", str(step))
-    return isinstance(step, Command) and step.name in _ONLY_READS and not writes
+    if not isinstance(step, Command) or step.must_fail or step.signal:
+        # That it fails, or what it leaves behind when stopped, is part of the story.
+        return False
+    return step.name in _ONLY_READS and not writes
 
 
 def _is_named(piece: Piece, text: str) -> bool:
@@ -38,6 +41,28 @@ def _is_named(piece: Piece, text: str) -> bool:
         or f'"{kind}" "{name}"' in text
         or (kind == "output" and re.search(as_output, text, re.M) is not None)
     )
+
+
+def _checked(repro: Repro, inventory: Inventory) -> set[Piece]:
+    """The blocks that the further checks rest on. For a check that names none, all of them.
+
+    No run would tell that a cut has made `expected` impossible, or an absence a matter of course.
+    """
+    found: set[Piece] = set()
+    for check in (*repro.also, *repro.expected):
+        lines = [*getattr(check, "present", ()), *getattr(check, "absent", ())]
+        lines += [f"{name} =" for name in getattr(check, "identical", ())]
+        lines += filter(None, (getattr(check, "address", ""), getattr(check, "jq", "")))
+        if isinstance(check, QuerySymptom) and check.of == "outputs":
+            lines += [f"{name} =" for name in re.findall(r"\.([\w-]+)", check.jq)]
+        named = {
+            piece
+            for piece, text in inventory.texts.items()
+            if any(contains(text, line) or _is_named(piece, line) for line in lines)
+        }
+        is_success = isinstance(check, OutputSymptom) and not lines
+        found |= named if named or is_success else inventory.texts.keys()
+    return inventory.with_needs(found)
 
 
 @dataclass(frozen=True)
@@ -67,10 +92,12 @@ class CutPolicy:
         if self.guard == "subject":
             return self.bystanders(repro) if depth == 1 else []
         inventory = Inventory(repro)
+        checked = _checked(repro, inventory)
         return [
             piece
             for piece in inventory.at_depth(depth)
             if not (self.whole_lines and piece in inventory.inline) and not self._is_held(piece)
+            if Piece(piece.scope, piece.trail[:1]) not in checked
         ]
 
     def bystanders(self, repro: Repro) -> list[Piece]:
@@ -78,7 +105,7 @@ class CutPolicy:
         inventory = Inventory(repro)
         subject = self._subject(repro, inventory)
         settings = {p for p in inventory.texts if p.name.partition(".")[0] in _SETTINGS}
-        kept = inventory.with_needs(subject | settings)
+        kept = inventory.with_needs(subject | settings) | _checked(repro, inventory)
         return [p for p in inventory.texts if subject and p not in kept and not self._is_held(p)]
 
     def _subject(self, repro: Repro, inventory: Inventory) -> set[Piece]:

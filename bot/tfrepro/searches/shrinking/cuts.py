@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from tfrepro.hcl.parts import compact, without
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES
+from tfrepro.judge.checks import step_of
 from tfrepro.judge.sighting import symptom_step
 from tfrepro.model.files import folder_of
 from tfrepro.model.repro import Repro
@@ -35,8 +36,11 @@ def rewritten(repro: Repro, rewrite: Callable[[str, str], str | None]) -> Repro:
 
 def without_steps(repro: Repro, numbers: Collection[int]) -> Repro:
     """Steps that a further check looks at stay, and so do those that run at once."""
-    checked = {check.step for check in (*repro.also, *repro.expected)}
-    gone = {n for n in numbers if not (n in checked or repro.overlaps(n) or repro.overlaps(n + 1))}
+    held = {step_of(repro, check) for check in (*repro.also, *repro.expected)}
+    for number, step in enumerate(repro.steps, 1):
+        # Without the step before it, it would start during another.
+        held |= {number - 1, number} if getattr(step, "during", None) else set()
+    gone = set(numbers) - held
 
     def moved(step: int | None) -> int | None:
         return step and step - sum(number < step for number in gone)

@@ -1,0 +1,59 @@
+"""What a result with no hit says for a fix. Every comparison of versions or builds asks here.
+
+Guesses and stand-ins do not matter for that, since they are the same on both sides.
+"""
+
+from typing import Literal
+
+from tfrepro.model.result import ReasonCode, Result
+from tfrepro.model.versions import is_exact
+
+# `crash-gone`: an ordinary error stands where the crash was. `other-end`: the runs got to the
+# step, and ended neither as reported nor well.
+Absence = Literal["clean", "crash-gone", "other-end"]
+
+# Some run showed the symptom or something like it, so the runs that did not prove nothing.
+_NEAR_HITS: frozenset[ReasonCode] = frozenset(
+    {"similar-error", "early-symptom", "partly-seen", "weak-check", "our-doing", "control-hit"}
+)
+
+
+def absence(result: Result) -> Absence | None:
+    """None if the runs say nothing against the symptom."""
+    codes = {reason.code for reason in result.reasons}
+    if result.hits or not result.misses or codes & _NEAR_HITS:
+        return None
+    if "crash-became-error" in codes:
+        return "crash-gone"
+    return "other-end" if codes & {"other-error", "neither-outcome"} else "clean"
+
+
+def failure_quote(result: Result) -> str:
+    """The lines of the commonest way in which the runs did not end well."""
+    failed = (outcome for outcome in result.outcomes if outcome.exit_status)
+    return next((outcome.sample for outcome in (*failed, *result.outcomes)), "")
+
+
+def is_elsewhere(result: Result) -> bool:
+    """Whether it ran on a build or a release that was chosen in place of the reported one."""
+    stated = {result.reported.tool: result.reported.version, **result.reported.providers}
+    ran = {result.tool: result.version, **result.providers}
+    stand_ins = {program.name for program in result.programs if program.stands_in_for}
+    return (
+        result.tool != result.reported.tool
+        or any(program.origin == "local build" for program in result.programs)
+        or any(
+            version and is_exact(version) and ran.get(name, version) != version
+            for name, version in stated.items()
+            if name not in stand_ins
+        )
+    )
+
+
+def is_clear_of_symptom(result: Result) -> bool:
+    """Whether enough runs were made, and every one of them speaks for a fix."""
+    if result.misses < result.runs or any(r.code == "too-few-runs" for r in result.reasons):
+        return False
+    found = absence(result)
+    # On the reported versions, an error in place of the crash is only another failure.
+    return found == "clean" or (found == "crash-gone" and is_elsewhere(result))
