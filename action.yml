@@ -17,6 +17,12 @@ inputs:
   shard:
     description: For run, one element of the output `shards` of the collect stage.
     default: 1/1
+  model:
+    description: For run, the output `model` of the collect stage. Unless it is empty, the extra `model` is installed.
+  model-key:
+    description: For run, the key of the language model that the setting `model` names. It is used only with the input `model`.
+  model-url:
+    description: For run, the address of an OpenAI-compatible server that has that model.
   cache:
     description: Whether the run stage restores programs from the Actions cache, and the cache stage saves them.
     default: "true"
@@ -28,6 +34,9 @@ outputs:
   shards:
     description: A JSON list, with one element for each job that the run stage needs.
     value: ${{ steps.tfrepro.outputs.shards }}
+  model:
+    description: Empty unless the run stage may ask a language model.
+    value: ${{ steps.tfrepro.outputs.model }}
 
 runs:
   using: composite
@@ -46,6 +55,7 @@ runs:
       shell: bash
       env:
         SHARD: ${{ inputs.shard }}
+        WITH_MODEL: ${{ inputs.model }}
       run: |
         echo "share=${SHARD%/*}" >>"$GITHUB_OUTPUT"
         bash "$GITHUB_ACTION_PATH/.github/install.sh"
@@ -93,6 +103,8 @@ runs:
         SHARD: ${{ inputs.shard }}
         GITHUB_TOKEN: ${{ (inputs.stage == 'collect' || inputs.stage == 'post') && inputs.token || '' }}
         TFREPRO_APP_KEY: ${{ (inputs.stage == 'collect' || inputs.stage == 'post') && inputs.app-key || '' }}
+        TFREPRO_MODEL_KEY: ${{ inputs.stage == 'run' && inputs.model && inputs.model-key || '' }}
+        TFREPRO_MODEL_URL: ${{ inputs.model-url }}
       run: |
         export TFREPRO_CACHE_DIR="${TFREPRO_CACHE_DIR:-$RUNNER_TEMP/tfrepro-cache}"
         export TFREPRO_CACHE_LIMIT_GB="${TFREPRO_CACHE_LIMIT_GB:-6}"

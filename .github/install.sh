@@ -4,6 +4,7 @@ set -euo pipefail
 
 source=$(cd "$(dirname "$0")/.." && pwd)
 venv=$RUNNER_TEMP/tfrepro-venv
+package=$source${WITH_MODEL:+[model]}
 pinned=(--quiet --constraint "$source/constraints.txt")
 export PIP_DISABLE_PIP_VERSION_CHECK=1
 
@@ -14,11 +15,11 @@ with_uv() {
   local uv=("$home/bin/uv" --no-config --no-python-downloads --system-certs --cache-dir "$home/cache")
   python3 -I -m pip install "${pinned[@]}" --no-compile --target "$home" uv &&
     python3 -I -m venv --without-pip "$venv" &&
-    "${uv[@]}" pip install "${pinned[@]}" --python "$venv" "$source"
+    "${uv[@]}" pip install "${pinned[@]}" --python "$venv" "$package"
 }
 
 # A runner of one's own may have no pip outside a venv, or a mirror that only pip is told of.
 if ! with_uv; then
   python3 -I -m venv --clear "$venv"
-  "$venv/bin/pip" install "${pinned[@]}" "$source"
+  "$venv/bin/pip" install "${pinned[@]}" "$package"
 fi

@@ -33,6 +33,7 @@ jobs:
     outputs:
       orders: ${{ steps.tfrepro.outputs.orders }}
       shards: ${{ steps.tfrepro.outputs.shards }}
+      model: ${{ steps.tfrepro.outputs.model }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -65,6 +66,10 @@ jobs:
           stage: run
           orders: ${{ needs.collect.outputs.orders }}
           shard: ${{ matrix.shard }}
+          # These do nothing unless `model` is set in .github/tfrepro.toml.
+          model: ${{ needs.collect.outputs.model }}
+          model-key: ${{ secrets.TFREPRO_MODEL_KEY }}
+          model-url: ${{ vars.TFREPRO_MODEL_URL }}
 
   cache:
     name: Keep the programs for later runs

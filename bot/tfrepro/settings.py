@@ -84,6 +84,7 @@ class Settings(BaseSettings):
     # The bot. docs/github-reference.md explains each.
     role: Role = "triage"
     on_open: bool = False
+    model_on_open: bool = False
     max_runs: Annotated[int, Field(ge=1, le=MAX_RUNS)] = 1000
     repros_dir: Path = Path("repros")
     commit_history: bool = False

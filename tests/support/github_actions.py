@@ -83,6 +83,7 @@ class Actions:
         self.root = Path(tempfile.mkdtemp(dir=bot.folder))
         self.origin = self.root / "origin"
         self.artifacts, self.log = {}, ""
+        self.secrets, self.variables = {}, {}
         # For each job: whether its token may write to the cache, and what it saved there.
         self.may_save, self.saved = {}, {}
         git(self.root, "init", "--bare", "--initial-branch=main", "origin")
@@ -125,6 +126,8 @@ class Actions:
             wanted = job.get("needs", [])
             needs = {n: done[n] for n in ([wanted] if isinstance(wanted, str) else wanted)}
             context = {"github": github, "needs": needs, "inputs": github["event"].get("inputs")}
+            # A workflow that is called has only the secrets that it is handed.
+            context |= {"secrets": self.secrets if granted is None else {}, "vars": self.variables}
             done[name] = {"result": "skipped"}
             if _is_due(job, context, all(n["result"] == "success" for n in needs.values())):
                 matrix = _at(job, ("strategy", "matrix", "shard"))

@@ -1,4 +1,4 @@
-"""A scripted model on loopback, which speaks OpenAI's chat API and Anthropic's."""
+"""A scripted model on loopback, which speaks OpenAI's two APIs and Anthropic's."""
 
 import json
 import threading
@@ -46,6 +46,25 @@ def _messages(calls, text):
     }
 
 
+def _responses(calls, text):
+    output = [
+        {"type": "function_call", "call_id": name, "name": tool, "arguments": json.dumps(given)}
+        for name, tool, given in calls
+    ]
+    return {
+        "id": "1",
+        "object": "response",
+        "created_at": 1,
+        "model": "scripted",
+        "status": "completed",
+        "output": output,
+        "usage": {"input_tokens": 1000, "output_tokens": 100, "total_tokens": 1100},
+    }
+
+
+_SHAPES = {"completions": _chat, "messages": _messages, "responses": _responses}
+
+
 class ModelServer:
     """A reply is a list of calls, a text, a status, raw bytes or `SILENCE`. The last repeats."""
 
@@ -80,7 +99,7 @@ class _Handler(BaseHTTPRequestHandler):
         model.headers.append(self.headers)
         number = len(model.requests)
         reply = model.replies[min(number, len(model.replies)) - 1]
-        shaped = _messages if "/messages" in self.path else _chat
+        shaped = _SHAPES[self.path.partition("?")[0].rpartition("/")[2]]
         if reply is SILENCE:
             model.closing.wait()
         elif isinstance(reply, int):

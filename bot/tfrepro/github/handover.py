@@ -21,6 +21,7 @@ from tfrepro.model.thread import Thread
 from tfrepro.model.value import Value
 from tfrepro.report.record import PossibleResult, Record
 from tfrepro.searches.sweep import Rerun, Row
+from tfrepro.settings import Settings
 
 V = TypeVar("V", bound=Value)
 
@@ -56,6 +57,10 @@ class Question(_OnIssue):
     # An answer that `bisect`, `shrink` or `matrix` starts from and adds to.
     earlier: Record | None = None
     unasked: bool = False
+
+    def may_ask_model(self, settings: Settings) -> bool:
+        """Anybody can open an issue, and a model is paid for."""
+        return bool(settings.model) and (settings.model_on_open or not self.unasked)
 
 
 class IssueRerun(_OnIssue):

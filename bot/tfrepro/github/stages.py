@@ -9,7 +9,7 @@ from tfrepro.errors import BadInput
 from tfrepro.github import runner
 from tfrepro.github.client import Client
 from tfrepro.github.collect import collect
-from tfrepro.github.handover import Handover, Orders
+from tfrepro.github.handover import Handover, Orders, Question
 from tfrepro.github.post import post
 from tfrepro.github.trouble import failure_told
 from tfrepro.searches.shards import Shard
@@ -37,13 +37,15 @@ def _run(orders: Orders, handover: Handover, shard: Shard) -> None:
         work(orders, handover, load_settings(**orders.settings), shard)
 
 
-def _announce(orders: Orders) -> None:
+def _announce(orders: Orders, settings: Settings) -> None:
     """Tell the workflow which jobs to start."""
     count = min(math.ceil(len(orders.tasks) / TASKS_PER_SHARD), MAX_JOBS)
     shards = [Shard(index, count) for index in range(1, count + 1)]
     busy = [str(s) for s in shards if any(s.holds(task.shard_key) for task in orders.tasks)]
     runner.set_output("shards", json.dumps(busy))
     runner.set_output("post", json.dumps(bool(orders.tasks or orders.reply or orders.left_out)))
+    if any(isinstance(task, Question) and task.may_ask_model(settings) for task in orders.tasks):
+        runner.set_output("model", "true")
 
 
 def _with_token(stage: Stage | None, handover: Handover, shard: Shard, settings: Settings) -> None:
@@ -54,7 +56,7 @@ def _with_token(stage: Stage | None, handover: Handover, shard: Shard, settings:
     orders = collect(client, settings, shard)
     handover.write_orders(orders)
     if stage == "collect":
-        _announce(orders)
+        _announce(orders, settings)
         return
     # The orders hold this shard's tasks alone already.
     _run(orders, handover, Shard())

@@ -61,7 +61,7 @@ def _run_to_keep(lab: Lab, repro: Repro, request: Request) -> Result:
             twin = with_stand_ins(result.repro, passwords).noted(_STOOD_IN)
             again = lab.run(twin, _going_on_from(twin, request))
             if again.hits and again.verdict == result.verdict and not passwords_in(again.repro):
-                return again
+                return again.replace(model=result.model)
     return result
 
 
@@ -72,6 +72,7 @@ def _measured(lab: Lab, repro: Repro, request: Request) -> Answer:
         baseline = _run_to_keep(lab, repro, request.replace(pins=Pins()))
         elsewhere = _going_on_from(baseline.repro, request).replace(explore=not baseline.runs)
         asked = _run_to_keep(lab, baseline.repro, elsewhere)
+        asked = asked.replace(model=asked.model or baseline.model)
     else:
         baseline = _run_to_keep(lab, repro, request)
     answer = Answer(baseline=baseline, asked=asked)
@@ -105,7 +106,9 @@ def _answered(lab: Lab, question: Question, logs: Logs) -> Answer:
         earlier = None
     if not (read := earlier.result.repro if earlier else question.saved):
         thread = with_attachments(thread, lab.settings)
-        read, request = lab.reader.draft(thread), request.replace(testimony=testimony_of(thread))
+        told = testimony_of(thread)
+        told = told.replace(thread=thread) if question.may_ask_model(lab.settings) else told
+        read, request = lab.reader.draft(thread), request.replace(testimony=told)
     if (repro := corrected(read, question.correction)) != read:
         # A maintainer answers for the configuration that they give.
         request = request.replace(testimony=None)

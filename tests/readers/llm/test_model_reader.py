@@ -272,14 +272,22 @@ def test_the_schema_is_the_providers_own(ask, server):
     assert malformed.startswith("Refused")
 
 
-def test_anthropic_is_asked_in_its_own_protocol(ask, server, monkeypatch):
+@pytest.mark.parametrize(
+    ("model", "variable", "answered"),
+    [
+        ("anthropic:claude-sonnet-5-5", "ANTHROPIC_BASE_URL", "tool_result"),
+        ("openai:gpt-5", "OPENAI_BASE_URL", "function_call_output"),
+    ],
+)
+def test_a_vendor_is_asked_in_its_own_protocol(ask, server, monkeypatch, model, variable, answered):
     monkeypatch.delenv("TFREPRO_MODEL_URL")
-    monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
-    looked_up = [call("provider_schema", provider="!", type="!")]
-    result = ask(UNRUNNABLE, looked_up, GIVE_UP, model="anthropic:claude-sonnet-5-5")
+    monkeypatch.setenv(variable, server.url)
+    result = ask(
+        UNRUNNABLE, [call("provider_schema", provider="!", type="!")], GIVE_UP, model=model
+    )
     assert (result.model.stopped, result.model.detail) == ("gave-up", "It behaves well.")
     assert KEY in str(server.headers[0])
-    assert server.requests[1]["messages"][-1]["content"][0]["type"] == "tool_result"
+    assert answered in json.dumps(server.requests[1])
 
 
 def test_a_name_with_no_vendor_and_no_server_is_refused(monkeypatch, tmp_path):

@@ -128,11 +128,10 @@ class Chat:
         return [Call(c.tool_call_id, c.tool_name, c.args_as_json_str()) for c in reply.tool_calls]
 
     async def _request(self, messages: list[ModelMessage], seconds: float) -> ModelResponse:
-        limits = ModelSettings(
-            max_tokens=_REPLY_TOKENS, timeout=seconds, request_timeout=seconds, max_retries=2
-        )
+        limits = ModelSettings(timeout=seconds, request_timeout=seconds, max_retries=2)
         if self._endpoint.vendor == "anthropic":
-            limits["cache"] = True
+            # Only Anthropic needs a length. A small server may refuse one past its context.
+            limits |= ModelSettings(max_tokens=_REPLY_TOKENS, cache=True)
         async with _model(self._endpoint) as model:
             return await model_request(
                 model,
