@@ -124,6 +124,7 @@ def test_a_similar_error_is_the_same_failure_only_about_the_same_names(other, ve
     repro = repro_of("cluster = 1\nengine = 2", "plan", symptom=symptom)
     printed = [f"Error: {symptom.summary}\n\n{text}" for text in (detail, other, detail)]
     assert judged(printed[1:2], repro).reasons[0].code == "similar-error"
+    assert detail in judged(printed[1:2], repro).outcomes[0].failed_check
     assert judged(printed, repro).verdict == verdict
 
 

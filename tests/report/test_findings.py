@@ -54,7 +54,7 @@ def test_the_error_that_takes_the_place_of_a_crash_is_quoted_first():
         probes=FOUND.probes | {"2.4.0": fixed.replace(crash_gone=True)},
     )
     assert findings.main_points(found)[0] == (
-        "In 2.4.0, an ordinary error takes the place of the crash: “No lid: Add one.” "
+        "In 2.4.0, an ordinary error takes the place of the crash: “No lid: Add one”. "
         "Whether that is intended is for a maintainer to say."
     )
 

@@ -47,7 +47,8 @@ def described(check: Symptom) -> str:
     """What a check looks for, in one line."""
     match check:
         case ErrorSymptom() | WarningSymptom():
-            text = f"the {check.kind} “{check.summary or check.detail}”"
+            # Many errors share a summary, so the detail is often what was not found.
+            text = f"the {check.kind} “{': '.join(filter(None, (check.summary, check.detail)))}”"
         case CrashSymptom():
             text = f"the panic “{check.message}”" if check.message else "a panic"
         case DiffSymptom():

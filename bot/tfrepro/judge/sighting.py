@@ -145,7 +145,9 @@ class Judge:
         for record, match in found:
             if match.exact or not self._checks.as_expected(observation):
                 code: ReasonCode = "repair-error" if match.exact else "similar-error"
-                return self._seen(record, reached, code, match=match)
+                seen = self._seen(record, reached, code, match=match)
+                failed = "" if match.exact else described(self._repro.symptom)
+                return replace(seen, failed_check=failed)
         return self._without_symptom(observation, reached)
 
     def _with_symptom(self, observation: Observation, record: StepRecord, match: Match) -> Sighting:
