@@ -16,7 +16,7 @@ from tfrepro.github.passwords import passwords_in, with_stand_ins
 from tfrepro.github.posting import comment_body
 from tfrepro.github.state import read_state, state_marker
 from tfrepro.model.folder import read_folder
-from tfrepro.model.steps import Command
+from tfrepro.model.steps import Command, Edit
 from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.report.record import Record
 
@@ -130,3 +130,16 @@ def test_a_name_that_artifacts_refuse_is_kept_in_an_archive(tmp_path, name):
     assert refused_by_artifacts(tmp_path) == []
     with tarfile.open(tmp_path / "repro.tar.gz") as archive:
         assert archive.extractfile(f"repro/{name}").read() == b"# text"
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        {"steps": (*REPRO.steps, Edit(files={"what?.tf": "# text"}))},
+        {"variants": ({"what?.tf": "# text"},)},
+        {"binaries": {"what?.zip": "AAAA"}},
+    ],
+)
+def test_such_a_name_counts_in_any_part_of_the_folder(tmp_path, part):
+    Logs(tmp_path).save(REPRO.replace(**part))
+    assert refused_by_artifacts(tmp_path) == []

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tfrepro.github.passwords import Irreplaceable, passwords_in, pattern_of, with_stand_ins
 from tfrepro.model.folder import write_folder
+from tfrepro.model.manifest.writing import write_repro
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Note, Repro
 from tfrepro.output.secrets import MASK, masked
@@ -26,7 +27,7 @@ _UNTRIED = Note(
 
 
 def uploads_as_folder(repro: Repro) -> bool:
-    return _REFUSED_IN_NAMES.isdisjoint("".join(repro.files))
+    return _REFUSED_IN_NAMES.isdisjoint("".join(write_repro(repro)[1]))
 
 
 class Logs(Watcher):
