@@ -30,6 +30,7 @@ def test_a_command_spends_it_and_the_schedule_does_not(bot, github, server):
     assert actions.run(WORKFLOW_FILE.name)["post"] == "success", actions.log
 
     assert issue.labels == ["repro:reproduced"]
+    assert "The model scripted drafted this repro" in issue.by()[0].body
     assert [headers["Authorization"] for headers in server.headers] == [f"Bearer {KEY}"]
     kept = [path for folder in actions.artifacts.values() for path in folder.rglob("*")]
     texts = [path.read_text() for path in kept if path.is_file()]

@@ -13,7 +13,7 @@ from jinja2 import Environment
 from tfrepro import templating
 from tfrepro.model.history import Check
 from tfrepro.model.result import Comparison
-from tfrepro.report.secrets import masked
+from tfrepro.output.secrets import masked
 from tfrepro.report.wording import versions_text
 from tfrepro.searches.news import clean_runs_made, clean_runs_needed, standing
 

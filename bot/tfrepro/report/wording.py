@@ -63,9 +63,10 @@ def _reasons(result: Result, *, fine: bool) -> list[str]:
 
 
 def main_points(result: Result) -> list[str]:
-    """Why the verdict is what it is, and what nobody should miss about the programs."""
+    """Why the verdict is what it is, and what nobody should miss about the programs or a model."""
     weak = (render("weak_signature.j2", program=p) for p in result.programs if p.weak_signature)
-    return _reasons(result, fine=False) + _sentences(weak)
+    account = render("llm/account.j2", model=result.model) if result.model else ""
+    return _reasons(result, fine=False) + _sentences([*weak, account])
 
 
 def next_steps(result: Result) -> list[str]:

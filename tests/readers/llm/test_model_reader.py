@@ -4,16 +4,18 @@ import base64
 import json
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 
-from tests.support.building import result_of
+from tests.support.building import result_of, tfrepro
+from tests.support.made_results import made_result
 from tests.support.model_server import SILENCE, ModelServer, call, draft
 from tfrepro.cli.sources import load_with_report
 from tfrepro.errors import BadInput
-from tfrepro.model.folder import write_folder
+from tfrepro.model.drafting import Drafting, Stop
 from tfrepro.model.request import Request
-from tfrepro.model.result import Result
+from tfrepro.report.comment import as_markdown
 from tfrepro.reproduce.lab import Lab
 from tfrepro.settings import Settings
 
@@ -82,7 +84,9 @@ def test_a_revised_draft_gives_the_verdict_and_a_folder_that_needs_no_model(serv
         [draft(manifest(), keep=["main.tf"])],
     ]
     (tmp_path / "report.md").write_text(report())
-    found = result_of(tmp_path / "report.md", "--model", "scripted", "--runs", "3")
+    found = result_of(
+        tmp_path / "report.md", "--model", "scripted", "--runs", "3", "-o", tmp_path / "kept"
+    )
     assert (found["verdict"], found["runs"], found["hits"]) == ("reproduced", 3, 3)
     assert found["model"] == {
         "name": "scripted",
@@ -97,13 +101,12 @@ def test_a_revised_draft_gives_the_verdict_and_a_folder_that_needs_no_model(serv
         "images_left_out": 0,
     }
     assert found["repro"]["symptom"]["quote"] == f"{SEEN}."
+    assert "It took 2 rounds and 2,200 tokens." in " ".join(found["explanation"])
     assert "Plan: 1 to add" in server.told()[1]
     assert server.headers[0]["Authorization"] == f"Bearer {KEY}"
     assert not any(request.get("stream") for request in server.requests)
     assert KEY not in json.dumps([found, server.requests])
 
-    fields = {name: found[name] for name in Result.model_fields if name in found}
-    write_folder(Result.model_validate(fields).repro, tmp_path / "kept")
     again = result_of(tmp_path / "kept", "--runs", "1", env={"TFREPRO_MODEL": "scripted"})
     assert (again["verdict"], again["model"], len(server.requests)) == ("reproduced", None, 2)
 
@@ -276,7 +279,7 @@ def test_the_schema_is_the_providers_own(ask, server):
     ("model", "variable", "answered"),
     [
         ("anthropic:claude-sonnet-5-5", "ANTHROPIC_BASE_URL", "tool_result"),
-        ("openai:gpt-5", "OPENAI_BASE_URL", "function_call_output"),
+        ("openai:scripted", "OPENAI_BASE_URL", "function_call_output"),
     ],
 )
 def test_a_vendor_is_asked_in_its_own_protocol(ask, server, monkeypatch, model, variable, answered):
@@ -307,3 +310,19 @@ def test_without_the_extra_only_a_model_is_refused(server, tmp_path):
     done = subprocess.run([*command, "--model", "scripted"], capture_output=True, text=True)
     assert done.returncode == 2
     assert "pip install 'tfrepro[model]'" in done.stderr
+
+
+def test_the_terminal_says_why_the_model_was_of_no_use(server, tmp_path):
+    server.replies = [401]
+    (tmp_path / "report.md").write_text(UNRUNNABLE)
+    done = tfrepro("run", tmp_path / "report.md", "--model", "scripted")
+    assert "The model scripted has no key that works (HTTP 401)." in " ".join(done.stdout.split())
+
+
+@pytest.mark.parametrize("stopped", [stop for stop in get_args(Stop) if stop != "hit"])
+def test_a_comment_shows_the_models_words_as_text(stopped):
+    model = Drafting(name="scripted", used=False, stopped=stopped, detail="<img src=x> ask @you")
+    comment = as_markdown(made_result(0, 3).replace(model=model))
+    assert "The model scripted" in comment
+    assert "<img" not in comment.replace("\\<", "")
+    assert " @you" not in comment

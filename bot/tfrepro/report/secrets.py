@@ -1,3 +1,0 @@
-"""Masking, for comments."""
-
-from tfrepro.output.secrets import masked as masked
