@@ -59,6 +59,8 @@ class Settings(BaseSettings):
     sources: Annotated[tuple[SourceName, ...], NoDecode] = ("official", "conda-forge")
     # False leaves links and remote modules where they are.
     fetch: bool = True
+    # `ADDRESS=PATH[@REF]` of the repository's own module, or `none` not to look for one.
+    module: str | None = None
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("tfrepro"))
     cache_limit_gb: PositiveFloat = 20
 

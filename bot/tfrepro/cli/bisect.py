@@ -28,6 +28,7 @@ def bisect(
     expect: options.Expect = None,
     report: options.Report = None,
     model: options.Model = None,
+    module: options.Module = None,
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
 ) -> None:
@@ -37,7 +38,13 @@ def bisect(
     from tfrepro.settings import load_settings
 
     settings = load_settings(
-        runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning, model=model
+        runs=runs,
+        budget=budget,
+        jobs=jobs,
+        sandbox=sandbox,
+        tuning=tuning,
+        model=model,
+        module=module,
     )
     request = options.request_from(terraform, tofu, provider, expect=expect)
     repro, testimony = load_with_report(source, settings, report)

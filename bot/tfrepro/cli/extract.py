@@ -14,6 +14,7 @@ def extract(
         Path | None, typer.Option("--output", "-o", metavar="DIR", help="Write a repro folder.")
     ] = None,
     json: options.Json = False,
+    module: options.Module = None,
 ) -> None:
     """Read a report and show what was understood. Nothing is run."""
     from tfrepro.cli.sources import load
@@ -23,7 +24,7 @@ def extract(
     from tfrepro.report.terminal import show_repro
     from tfrepro.settings import load_settings
 
-    settings = load_settings()
+    settings = load_settings(module=module)
     repro = load(source, settings)
     if output:
         repro = vendor_if_possible(repro, settings)

@@ -37,6 +37,7 @@ def matrix(
     expect: options.Expect = None,
     report: options.Report = None,
     model: options.Model = None,
+    module: options.Module = None,
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
 ) -> None:
@@ -46,7 +47,13 @@ def matrix(
     from tfrepro.settings import load_settings
 
     settings = load_settings(
-        runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning, model=model
+        runs=runs,
+        budget=budget,
+        jobs=jobs,
+        sandbox=sandbox,
+        tuning=tuning,
+        model=model,
+        module=module,
     )
     clis = [options.request_from(terraform=v).pins for v in _split("--terraform", terraform)]
     clis += [options.request_from(tofu=v).pins for v in _split("--tofu", tofu)]

@@ -54,6 +54,10 @@ Model = Annotated[
     str | None,
     Option(metavar="NAME", help="Let this language model draft where the rules reach no verdict."),
 ]
+Module = Annotated[
+    str | None,
+    Option(metavar="ADDRESS=PATH[@REF]", help="Serve this module from a git checkout."),
+]
 Sandbox = Annotated[SandboxChoice | None, Option(help="Use this sandbox and no other.")]
 Tuning = Annotated[
     bool | None, Option("--tuning/--no-tuning", help="Use the settings that make runs faster.")

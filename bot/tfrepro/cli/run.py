@@ -82,6 +82,7 @@ def run(
     expect: options.Expect = None,
     report: options.Report = None,
     model: options.Model = None,
+    module: options.Module = None,
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
     logs: Annotated[
@@ -105,7 +106,13 @@ def run(
     from tfrepro.settings import load_settings
 
     settings = load_settings(
-        runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, tuning=tuning, model=model
+        runs=runs,
+        budget=budget,
+        jobs=jobs,
+        sandbox=sandbox,
+        tuning=tuning,
+        model=model,
+        module=module,
     )
     request = options.request_from(terraform, tofu, provider, binary, provider_binary, expect)
     reference = parse_reference(report or source)

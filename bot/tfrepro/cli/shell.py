@@ -52,6 +52,7 @@ def shell(
     provider: options.Provider = None,
     binary: options.Binary = None,
     provider_binary: options.ProviderBinary = None,
+    module: options.Module = None,
     sandbox: options.Sandbox = None,
     tuning: options.Tuning = None,
 ) -> None:
@@ -61,14 +62,16 @@ def shell(
     from tfrepro.fetch.modules import vendor_if_possible
     from tfrepro.report.live import watching
     from tfrepro.reproduce.lab import Lab
+    from tfrepro.reproduce.module.serving import ModuleServer
     from tfrepro.runner.terminal.opening import opened_shell
     from tfrepro.settings import load_settings
 
     if source == "-":
         raise BadInput("standard input is for the shell: give the report as a file")
-    settings = load_settings(sandbox=sandbox, tuning=tuning)
+    settings = load_settings(sandbox=sandbox, tuning=tuning, module=module)
     request = options.request_from(terraform, tofu, provider, binary, provider_binary)
-    repro = vendor_if_possible(load(source, settings), settings)
+    served = ModuleServer(settings).served(load(source, settings))
+    repro = vendor_if_possible(served.repro, settings)
     on_terminal = os.isatty(0)
     with ExitStack() as stack:
         with watching() as watcher:

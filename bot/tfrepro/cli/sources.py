@@ -61,7 +61,10 @@ def load_thread(source: str, settings: Settings) -> Thread:
 
 
 def load(source: str, settings: Settings) -> Repro:
-    return load_with_report(source, settings)[0]
+    """For a command that runs no series. It is pointed at the repository's module, if at all."""
+    from tfrepro.reproduce.module.serving import ModuleServer
+
+    return ModuleServer(settings).adopted(*load_with_report(source, settings))
 
 
 def load_with_report(

@@ -21,6 +21,7 @@ def sweep(
     runs: options.Runs = None,
     budget: options.Budget = None,
     jobs: options.Jobs = None,
+    module: options.Module = None,
     sandbox: options.Sandbox = None,
     shard: ShardOption = None,
 ) -> None:
@@ -31,7 +32,7 @@ def sweep(
     from tfrepro.searches.shards import Shard
     from tfrepro.settings import load_settings
 
-    settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox)
+    settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, module=module)
     share, root = Shard.parse(shard), folder or settings.repros_dir
     folders = sweeps.saved_folders(root)
     if not folders:

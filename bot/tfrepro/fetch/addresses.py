@@ -6,11 +6,12 @@ from urllib.parse import parse_qs
 
 from tfrepro.fetch.folders import resolved
 from tfrepro.fetch.hosts import NotFetched
+from tfrepro.model.versions import allows, is_exact, is_prerelease, order
 
-_PUBLIC_REGISTRIES = ("", "registry.terraform.io", "registry.opentofu.org")
+PUBLIC_REGISTRIES = ("", "registry.terraform.io", "registry.opentofu.org")
 
 _NAME = r"[a-z0-9][\w-]{0,63}"
-_REGISTRY = re.compile(
+REGISTRY = re.compile(
     rf"(?:([\w-]+(?:\.[\w-]+)+(?::\d+)?)/)?({_NAME}/{_NAME}/[a-z0-9]+)(?://(.*))?", re.A | re.I
 )
 _REMOTE = re.compile(r"\w+::|\w+://|[\w.-]+@[\w.-]+:|[\w-]+(?:\.[\w-]+)+/")
@@ -23,6 +24,8 @@ _GITHUB = (
     r"(?://[^/]+/?(?P<folder>.*))?",
     rf"https://api\.github\.com/repos/{_REPOSITORY}/tarball/(?P<ref>.+?)//\*/?(?P<folder>.*)",
 )
+# For a module, Terraform's `~> 5` has no upper bound. For a provider it means `~> 5.0`.
+_MAJOR_ONLY = re.compile(r"~>(?=\s*v?\d+\s*(?:,|$))")
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class OnGitHub:
 
 def is_remote(source: str) -> bool:
     """False for a local path, and for a source that Terraform itself would refuse."""
-    return bool(_REMOTE.match(source) or _REGISTRY.fullmatch(source))
+    return bool(_REMOTE.match(source) or REGISTRY.fullmatch(source))
 
 
 def without_password(source: str) -> str:
@@ -55,11 +58,23 @@ def address_of(source: str) -> InRegistry | OnGitHub:
             parts = found.groupdict("")
             ref = parts.get("ref") or parse_qs(query).get("ref", [""])[0]
             return OnGitHub(parts["repository"], ref, _folder(parts["folder"]))
-    if found := _REGISTRY.fullmatch(source):
+    if found := REGISTRY.fullmatch(source):
         host, module, folder = found.groups("")
-        if host.lower() in _PUBLIC_REGISTRIES:
+        if host.lower() in PUBLIC_REGISTRIES:
             return InRegistry(module, _folder(folder))
     raise NotFetched("modules are fetched only from the public registry and from GitHub")
+
+
+def allowed_versions(versions: list[str], constraint: str) -> list[str]:
+    """Oldest first. Like Terraform, take a prerelease only by its name."""
+    allowed = (
+        version
+        for version in versions
+        if is_exact(version)
+        and allows(_MAJOR_ONLY.sub(">=", constraint), version)
+        and (not is_prerelease(version) or version in constraint)
+    )
+    return sorted(allowed, key=order)
 
 
 def _folder(path: str) -> str:

@@ -1,6 +1,7 @@
 """The module calls in a configuration file, and how to point them elsewhere."""
 
 import json
+import posixpath
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -39,7 +40,24 @@ def calls_in(path: str, text: str) -> list[Call]:
     return [call for call, _ in _hcl_calls(path, text)]
 
 
-def redirected(path: str, text: str, targets: Mapping[Call, Target]) -> str:
+def source_base(path: str) -> str:
+    """The folder that a file's sources start from. A test's is the configuration that it tests."""
+    folder = posixpath.dirname(path)
+    is_apart = is_test(path) and posixpath.basename(folder) == "tests"
+    return posixpath.dirname(folder) if is_apart else folder
+
+
+def pointed_at(path: str, text: str, folders: Mapping[Call, Target]) -> str:
+    """Each target's source is a folder, given from the same root as `path`."""
+    targets = {}
+    for call in filter(folders.__contains__, calls_in(path, text)):
+        source = posixpath.relpath(f"/{folders[call].source}", f"/{source_base(path)}")
+        source = source if source.startswith("../") else f"./{source}"
+        targets[call] = folders[call]._replace(source=source)
+    return _redirected(path, text, targets) if targets else text
+
+
+def _redirected(path: str, text: str, targets: Mapping[Call, Target]) -> str:
     if path.endswith(_JSON_SUFFIXES):
         document = _document(text)
         for call, body in _json_calls(document):

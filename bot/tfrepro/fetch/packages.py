@@ -7,21 +7,19 @@ from urllib.parse import urljoin
 
 from pydantic import AliasPath, BaseModel, Field
 
-from tfrepro.fetch.addresses import InRegistry, OnGitHub, address_of
+from tfrepro.fetch.addresses import InRegistry, OnGitHub, address_of, allowed_versions
 from tfrepro.fetch.archives import MAX_TEXT_BYTES
 from tfrepro.fetch.calls import Call, is_config
 from tfrepro.fetch.folders import module_files, resolved, with_references
 from tfrepro.fetch.github import repository_files
 from tfrepro.fetch.hosts import NotFetched
 from tfrepro.fetch.web import Web
-from tfrepro.model.versions import allows, is_exact, is_prerelease, order
+from tfrepro.model.versions import is_exact
 
 MAX_PACKAGES = 20
 VENDOR = "vendor"
 
 _FIXED_REF = re.compile(r"[0-9a-f]{7,40}|.*\d+\.\d+\.\d+.*")
-# For a module, Terraform's `~> 5` has no upper bound. For a provider it means `~> 5.0`.
-_MAJOR_ONLY = re.compile(r"~>(?=\s*v?\d+\s*(?:,|$))")
 
 
 class _Services(BaseModel):
@@ -108,18 +106,11 @@ class Packages:
         return urljoin(reply.url, reply.parsed(_Services).modules).removesuffix("/")
 
     def _version(self, module: str, constraint: str) -> str:
-        """The newest that is allowed. Like Terraform, take a prerelease only by its name."""
         listed = self._web.get(f"{self._modules}/{module}/versions").parsed(_Versions).versions
-        allowed = [
-            entry.version
-            for entry in listed
-            if is_exact(entry.version)
-            and allows(_MAJOR_ONLY.sub(">=", constraint), entry.version)
-            and (not is_prerelease(entry.version) or entry.version in constraint)
-        ]
+        allowed = allowed_versions([entry.version for entry in listed], constraint)
         if not allowed:
             raise NotFetched(f"the registry has no version {constraint}".strip())
-        return max(allowed, key=order)
+        return allowed[-1]
 
     def _location(self, address: InRegistry, version: str) -> OnGitHub:
         reply = self._web.get(f"{self._modules}/{address.module}/{version}/download")

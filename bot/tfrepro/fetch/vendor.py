@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tfrepro.fetch.addresses import is_remote, without_password
-from tfrepro.fetch.calls import Call, Target, calls_in, is_test, redirected
+from tfrepro.fetch.calls import Call, Target, calls_in, pointed_at
 from tfrepro.fetch.folders import resolved, within_limits
 from tfrepro.fetch.hosts import TURNED_OFF, Hosts, NotFetched, NotFetchedNow
 from tfrepro.model.repro import Note, Repro, diff_of
@@ -103,15 +103,8 @@ class Vendor:
         )
 
     def _rewritten(self, path: str, text: str, found: "Mapping[Call, Module]") -> str:
-        folder = posixpath.dirname(path)
-        # A test file's sources start from the configuration that it tests.
-        if is_test(path) and posixpath.basename(folder) == "tests":
-            folder = posixpath.dirname(folder)
-        targets = {
-            call: Target(_relative(module.folder, folder), module.from_registry)
-            for call, module in found.items()
-        }
-        rewritten = redirected(path, text, targets)
+        targets = {call: Target(one.folder, one.from_registry) for call, one in found.items()}
+        rewritten = pointed_at(path, text, targets)
         labels = ", ".join(dict.fromkeys(module.label for module in found.values()))
         summary = f"Fetched {labels}, and pointed {path} at the copy."
         loose = not all(module.pinned for module in found.values())
@@ -128,8 +121,3 @@ class Vendor:
         number = self._repro.symptom.step
         step = self._repro.steps[number - 1] if number else None
         return isinstance(step, Command) and step.name in ("init", "get")
-
-
-def _relative(target: str, start: str) -> str:
-    path = posixpath.relpath(f"/{target}", f"/{start}")
-    return path if path.startswith("../") else f"./{path}"

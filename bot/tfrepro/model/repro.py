@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from tfrepro.model.diffs import diff_of as diff_of
 from tfrepro.model.files import Binaries, Files, check_layout
 from tfrepro.model.format1 import topics_of_format_1
+from tfrepro.model.modules import OwnModule
 from tfrepro.model.steps import MAX_STEPS, Command, Edit, Outside, Shell, Step, Switch
 from tfrepro.model.symptoms import MAX_CHECKS, Check, NoCheck, Symptom
 from tfrepro.model.value import Value, about
@@ -90,6 +91,9 @@ class Repro(Value):
     good: Annotated[
         Pins | None,
         about("Versions that the report says are free of the symptom. They are run as a control."),
+    ] = None
+    module: Annotated[
+        OwnModule | None, about("The repository's own module, if that is what the files call.")
     ] = None
     symptom: Annotated[
         Symptom, about("The main check of what was seen. A run has to get to its step.")

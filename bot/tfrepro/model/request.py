@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
+from tfrepro.model.modules import AS_REPORTED
 from tfrepro.model.testimony import Testimony
 from tfrepro.model.value import Value
 from tfrepro.model.versions import Pins, ProviderName
@@ -15,6 +16,8 @@ class Request(Value):
     pins: Pins = Pins()
     binary: Path | None = None
     provider_binaries: dict[ProviderName, Path] = {}
+    # The state of the repository's own module: any git revision, `NEWEST` or `AS_REPORTED`.
+    module_ref: Annotated[str | None, Field(exclude=True)] = None
     # Text to look for, in place of the extracted symptom.
     expect: str | None = None
     # Exactly this many runs, whatever the budget. Both default to the settings.
@@ -36,4 +39,5 @@ class Request(Value):
 
     @property
     def is_as_reported(self) -> bool:
-        return not (self.pins or self.binary or self.provider_binaries)
+        other_module = self.module_ref not in (None, AS_REPORTED)
+        return not (self.pins or self.binary or self.provider_binaries or other_module)

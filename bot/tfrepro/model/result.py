@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, NonNegativeInt
 
 from tfrepro.model.drafting import Drafting
+from tfrepro.model.modules import Revision
 from tfrepro.model.observation import KeptRun
 from tfrepro.model.repro import Repro
 from tfrepro.model.value import Value
@@ -107,6 +108,7 @@ class Comparison(Value):
     tool: Tool
     version: str | None
     providers: dict[str, str]
+    module: Revision | None = None
 
 
 class Result(Value):
@@ -125,6 +127,8 @@ class Result(Value):
     tool: Tool
     version: str | None = None
     providers: dict[str, str] = {}
+    # Of the repository's own module, if the repro uses it.
+    module: Revision | None = None
     reported: Versions
     programs: tuple[Program, ...] = ()
     emulators: tuple[Program, ...] = ()

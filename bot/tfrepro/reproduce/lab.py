@@ -18,6 +18,7 @@ from tfrepro.model.thread import Thread
 from tfrepro.readers.protocol import Judgement, Reader, Transcript
 from tfrepro.readers.rules.reader import Rules
 from tfrepro.readers.rules.topics import with_topics
+from tfrepro.reproduce.module.serving import ModuleServer, sparing_module
 from tfrepro.runner.runner import Runner
 from tfrepro.runner.watcher import Relay, Watcher
 from tfrepro.settings import Settings
@@ -53,6 +54,7 @@ class Lab:
         self.watcher = Relay(watcher or Watcher())
         self.reader: Reader[Transcript] = reader or Rules()
         self.runner = Runner(settings, self.watcher)
+        self.modules = ModuleServer(settings)
         self._redrafted: Thread | None = None
 
     @property
@@ -87,6 +89,9 @@ class Lab:
         return redraft.result(endpoint, thread, repro, first)
 
     def _judged(self, repro: Repro, request: Request) -> Judgement:
+        return self.modules.run(repro, request, self._judged_whole)
+
+    def _judged_whole(self, repro: Repro, request: Request) -> Judgement:
         if request.expect is not None:
             repro = expecting(repro, request.expect)
         if request.explore:
@@ -152,7 +157,7 @@ class Lab:
                 deadline = deadline or time.monotonic() + (request.budget or self.settings.budget)
                 with self.runner.trial(repro, staging, request) as trial:
                     mended = self.reader.revise(repro, Transcript(*trial.first)) if rounds else None
-                    if mended is None:
+                    if (mended := sparing_module(repro, mended)) is None:
                         return trial.complete(deadline)
                 repro, rounds = mended, rounds - 1
             except Unavailable as error:

@@ -131,6 +131,8 @@ def write_repro(repro: Repro) -> tuple[str, dict[str, str | bytes]]:
     parts.append(_table("[versions]\n", {"tool": repro.versions.tool, **_given(repro.versions)}))
     if repro.good is not None:
         parts.append(_table("[good]\n", _given(repro.good)))
+    if repro.module is not None:
+        parts.append(_table("[module]\n", _given(repro.module)))
     if not is_brief:
         parts += _tables("steps", steps)
     if repro.symptom != NoCheck():

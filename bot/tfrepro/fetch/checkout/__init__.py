@@ -1,0 +1,1 @@
+"""The repository's own module, read from the objects of a git checkout."""
