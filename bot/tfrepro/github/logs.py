@@ -10,6 +10,7 @@ from tfrepro.model.folder import write_folder
 from tfrepro.model.manifest.writing import write_repro
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Note, Repro
+from tfrepro.model.value import Value
 from tfrepro.output.secrets import MASK, masked
 from tfrepro.report.logs import run_as_text
 from tfrepro.runner.watcher import Watcher
@@ -39,10 +40,10 @@ class Logs(Watcher):
         self._room = MAX_CHARACTERS
         self._passwords = pattern_of(set())
 
-    def hide_passwords_of(self, repro: Repro) -> None:
+    def hide_passwords_of(self, *values: Value) -> None:
         """Terraform may print one with nothing around it that gives it away."""
         with suppress(Irreplaceable):
-            self._passwords = pattern_of(passwords_in(repro))
+            self._passwords = pattern_of(set().union(*map(passwords_in, values)))
 
     def _write(self, text: str) -> None:
         with self._lock:

@@ -112,7 +112,9 @@ def _answered(lab: Lab, question: Question, logs: Logs) -> Answer:
     if (repro := corrected(read, question.correction)) != read:
         # A maintainer answers for the configuration that they give.
         request = request.replace(testimony=None)
-    logs.hide_passwords_of(repro)
+    # A model may use a password that the rules have left in the thread.
+    is_redrafted = request.testimony and request.testimony.thread
+    logs.hide_passwords_of(repro, *([thread] if is_redrafted else []))
     if earlier and repro == read:
         request = request.replace(pins=earlier.request.pins)
         return Answer(finding=_found(lab, repro, command, request))

@@ -5,14 +5,15 @@ import re
 from tfrepro.errors import BadInput
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result
-from tfrepro.model.symptoms import ErrorSymptom, Symptom, WarningSymptom
+from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom, Symptom, WarningSymptom
 from tfrepro.model.testimony import Testimony
 from tfrepro.readers.llm.tools import Kind, StateSymptom
 
 _CHECKS: dict[Kind, tuple[str, ...]] = {
     "crash": ("crash",),
-    "error": ("error",),
-    "warning": ("warning",),
+    # Not all that fails or warns is printed as a diagnostic.
+    "error": ("error", "output"),
+    "warning": ("warning", "output"),
     "hang": ("hang",),
     "result": ("diff", "query", "output"),
 }
@@ -23,6 +24,12 @@ _NOT_AS_EXPECTED = {"neither-outcome", "other-error", "partly-seen", "unanswered
 
 def _bare(check: Symptom) -> Symptom:
     return check.replace(step=None, quote="")
+
+
+def _wording(check: Symptom) -> str:
+    if isinstance(check, ErrorSymptom | WarningSymptom):
+        return f"{check.summary} {check.detail}"
+    return " ".join(check.present) if isinstance(check, OutputSymptom) else ""
 
 
 def _passage(name: str, quote: str, testimony: Testimony) -> str:
@@ -55,10 +62,9 @@ class Statement:
         if symptom.kind not in _CHECKS[kind]:
             kinds = " or ".join(_CHECKS[kind])
             raise BadInput(f"you stated the kind `{kind}`, so [symptom] has to be of kind {kinds}")
-        if isinstance(symptom, ErrorSymptom | WarningSymptom):
-            wording = f"{symptom.summary} {symptom.detail}".lower()
-            if lacking := [word for word in self._keywords if word not in wording]:
-                raise BadInput(f"the summary or detail of [symptom] has to hold {lacking}")
+        lacking = [word for word in self._keywords if word not in _wording(symptom).lower()]
+        if lacking and kind in ("error", "warning"):
+            raise BadInput(f"the text that [symptom] looks for has to hold {lacking}")
         if kind == "result" and not draft.expected:
             raise BadInput("the kind `result` needs an [[expected]] check")
         if _bare(symptom) in self._expected:

@@ -22,8 +22,8 @@ class StateSymptom(BaseModel):
     keywords: Annotated[
         list[str],
         about(
-            "For an error or a warning: one to three single words that its message is sure to "
-            "hold, going by the report or its screenshots."
+            "For an error or a warning: one or two single words that its message is sure to hold, "
+            "going by the report or its screenshots. Every draft's check has to hold them."
         ),
     ] = []
 
