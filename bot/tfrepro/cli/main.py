@@ -18,6 +18,7 @@ from tfrepro.cli import (
     github,
     init,
     matrix,
+    mcp,
     run,
     schema,
     shell,
@@ -45,6 +46,7 @@ app.command()(shrink.shrink)
 app.command()(export.export)
 app.command()(sweep.sweep)
 app.command()(github.github)
+app.command()(mcp.mcp)
 app.command()(init.init)
 app.command()(schema.schema)
 app.command()(doctor.doctor)

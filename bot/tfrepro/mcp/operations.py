@@ -1,0 +1,130 @@
+"""Carries out one call, with the operations that the commands use."""
+
+import time
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from tfrepro.errors import BadInput
+from tfrepro.fetch.modules import vendor_if_possible
+from tfrepro.github.reference import parse_reference
+from tfrepro.mcp import replies
+from tfrepro.mcp.folder import located, place_in
+from tfrepro.mcp.messages import Call, Event, Job
+from tfrepro.model.files import MANIFEST
+from tfrepro.model.folder import read_folder, write_folder
+from tfrepro.model.manifest.reading import FORMAT, read_repro
+from tfrepro.model.repro import Repro
+from tfrepro.model.request import Request
+from tfrepro.model.thread import Thread
+from tfrepro.readers.rules.threads import read_thread
+from tfrepro.reproduce.lab import Lab
+from tfrepro.reproduce.sources import Sources, repro_folder, with_testimony
+from tfrepro.reproduce.threads import with_attachments
+from tfrepro.runner.watcher import Watcher
+from tfrepro.searches.bisect import bisect
+from tfrepro.searches.shrinking.shrink import shrink
+from tfrepro.searches.verify import verify
+from tfrepro.settings import Settings, load_settings
+
+# Of the time that is left. The rest is for downloads, checking the evidence and the last runs.
+_BUDGET_SHARE = 0.6
+
+
+def _issue(source: str, settings: Settings) -> Thread | None:
+    if not (reference := parse_reference(source)):
+        return None
+    from tfrepro.github.issues import fetch_thread
+
+    return fetch_thread(reference, settings)
+
+
+def _thread(job: Job, settings: Settings) -> Thread | None:
+    call = job.call
+    if call.report and call.report_text:
+        raise BadInput("give only one of report and report_text")
+    if call.report_text is not None:
+        return with_attachments(read_thread(call.report_text), settings)
+    if call.report is not None:
+        return Sources(settings, _issue).thread(located(job.folder, call.report))[0]
+    return None
+
+
+def _draft(job: Job) -> Repro | None:
+    call = job.call
+    is_inline = call.manifest is not None or call.files is not None
+    if call.repro is not None:
+        if is_inline:
+            raise BadInput("give either repro, or manifest and files")
+        if not (folder := repro_folder(located(job.folder, call.repro))):
+            raise BadInput(f"{call.repro} is no repro folder. A report goes in `report`")
+        return read_folder(folder)
+    if not is_inline:
+        return None
+    files = call.files or {}
+    if call.manifest and MANIFEST in files:
+        raise BadInput(f"give only one of manifest and a file {MANIFEST}")
+    return read_repro(call.manifest or files.get(MANIFEST) or f"format = {FORMAT}", files)
+
+
+def _request(call: Call) -> Request:
+    if call.terraform and call.tofu:
+        raise BadInput("give only one of terraform and tofu")
+    builds = call.provider_binaries or {}
+    for path in filter(None, (call.binary, *builds.values())):
+        if not Path(path).is_file():
+            raise BadInput(f"{path} is not a file")
+    if call.operation == "verify" and not (call.binary or builds):
+        raise BadInput("name the build to check, with binary or provider_binaries")
+    pins = {
+        "tool": "terraform" if call.terraform else "opentofu" if call.tofu else None,
+        "version": call.terraform or call.tofu,
+        "providers": call.providers or {},
+    }
+    fields = {"pins": pins, "binary": call.binary, "provider_binaries": builds}
+    try:
+        return Request.model_validate({**fields, "max_runs": call.max_runs})
+    except ValidationError as error:
+        raise BadInput.invalid("arguments", error) from error
+
+
+def _measured(lab: Lab, repro: Repro, request: Request, call: Call) -> tuple[Event, Repro | None]:
+    """With the repro that there is to save."""
+    if call.operation == "run":
+        result = lab.run(repro, request.replace(keep_runs=True))
+        return replies.of_result(result), result.repro
+    if call.operation == "bisect":
+        return replies.of_finding(bisect(lab, repro, request, call.axis)), None
+    if call.operation == "verify":
+        return replies.of_finding(verify(lab, repro, request)), None
+    found = shrink(lab, repro, request)
+    return replies.of_finding(found), found.result.repro if found.result else None
+
+
+def carry_out(job: Job, watcher: Watcher) -> Event:
+    call, settings = job.call, load_settings()
+    if call.save_to is not None:
+        place_in(job.folder, call.save_to)
+    request, draft, thread = _request(call), _draft(job), _thread(job, settings)
+    repro, testimony = with_testimony(thread, draft) if thread else (draft, None)
+    if repro is None:
+        others = "" if call.operation == "read" else ", or repro, or manifest and files"
+        raise BadInput(f"give report or report_text{others}")
+
+    made: Repro | None
+    if thread and call.operation == "read":
+        made = vendor_if_possible(repro, settings) if call.save_to else repro
+        event = replies.of_reading(thread, made)
+    else:
+        budget = max(job.deadline - time.time(), 1) * _BUDGET_SHARE
+        request = request.replace(testimony=testimony, budget=budget)
+        # A number of runs in the settings would be made whatever the time.
+        with Lab(settings.model_copy(update={"runs": None}), watcher) as lab:
+            event, made = _measured(lab, repro, request, call)
+        event = replies.with_basis(event, is_judged=testimony is not None)
+    if made and call.save_to is not None:
+        # The folder may have changed while the runs were made.
+        place = place_in(job.folder, call.save_to)
+        write_folder(made, place)
+        event = replies.adding(event, {"saved_to": str(place)})
+    return event
