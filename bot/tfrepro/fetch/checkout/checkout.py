@@ -17,7 +17,7 @@ _FORM = "ADDRESS=PATH[@REF], such as acme/network/aws=."
 @dataclass(frozen=True)
 class Checkout:
     repository: Repository
-    # As the setting has them. Both are empty for a checkout that was only found.
+    # As the setting has them. With no address, the remotes say what the module is called.
     address: str = ""
     ref: str = ""
     _trees: dict[str, Tree] = field(default_factory=dict)
@@ -70,8 +70,8 @@ def _place(text: str) -> tuple[Path, str]:
 
 def _named(setting: str) -> Checkout:
     address, _, place = setting.partition("=")
-    if not place or "?" in address or not named(address):
-        raise BadInput(f"--module and the setting `module` take {_FORM} or acme/network/aws=.@main")
+    if not place or "?" in address or (address and not named(address)):
+        raise BadInput(f"--module and the setting `module` take {_FORM}, not {setting[:200]!r}")
     path, ref = _place(place)
     try:
         repository = Repository(path)

@@ -17,7 +17,7 @@ _SECONDS = 60
 _SHORT = 10
 _HASH = re.compile(r"[0-9a-f]{7,64}")
 _USUAL_BRANCHES = ("main", "master")
-_TAGS, _LOCAL, _ORIGIN = "refs/tags/", "refs/heads/", "refs/remotes/origin/"
+_TAGS, _LOCAL, ORIGIN = "refs/tags/", "refs/heads/", "refs/remotes/origin/"
 # A hook or `git bisect run` sets these, and they would lead to another repository.
 _REDIRECTIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _READ_ONLY = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
@@ -33,7 +33,7 @@ class Entry(NamedTuple):
     is_link: bool
 
 
-def _git(folder: Path, *words: str, stdin: bytes = b"") -> bytes:
+def git(folder: Path, *words: str, stdin: bytes = b"") -> bytes:
     environment = {n: v for n, v in os.environ.items() if n not in _REDIRECTIONS} | _READ_ONLY
     try:
         done = subprocess.run(
@@ -56,14 +56,14 @@ class Repository:
 
     def __init__(self, folder: Path) -> None:
         top, prefix = os.fsdecode(
-            _git(folder, "rev-parse", "--show-toplevel", "--show-prefix")
+            git(folder, "rev-parse", "--show-toplevel", "--show-prefix")
         ).split("\n")[:2]
         self.root = Path(top)
         # Of the folder that was named, from the root.
         self.prefix = prefix.rstrip("/")
 
     def _lines(self, *words: str) -> list[str]:
-        return _git(self.root, *words).decode(errors="replace").split("\n")[:-1]
+        return git(self.root, *words).decode(errors="replace").split("\n")[:-1]
 
     def _answer(self, *words: str) -> str:
         """Of a command whose failure means that there is no such thing."""
@@ -79,13 +79,14 @@ class Repository:
         return list(dict.fromkeys(word for line in lines for word in line.split()[1:2]))
 
     @cached_property
-    def _refs(self) -> dict[str, str]:
+    def refs(self) -> dict[str, str]:
+        """The commit of each tag and branch, by its full name."""
         fields = "--format=%(refname) %(objectname) %(objecttype) %(*objectname) %(*objecttype)"
-        rows = map(str.split, self._lines("for-each-ref", fields, _TAGS, _LOCAL, _ORIGIN))
+        rows = map(str.split, self._lines("for-each-ref", fields, _TAGS, _LOCAL, ORIGIN))
         return {row[0]: row[-2] for row in rows if row[-1] == "commit" and len(row[0]) < 200}
 
     def _under(self, prefix: str) -> dict[str, str]:
-        return {n.removeprefix(prefix): c for n, c in self._refs.items() if n.startswith(prefix)}
+        return {n.removeprefix(prefix): c for n, c in self.refs.items() if n.startswith(prefix)}
 
     @cached_property
     def releases(self) -> dict[str, Revision]:
@@ -99,9 +100,9 @@ class Repository:
     @cached_property
     def default(self) -> Revision:
         """The default branch: the local one, unless it is only behind that of `origin`."""
-        local, remote = self._under(_LOCAL), self._under(_ORIGIN)
+        local, remote = self._under(_LOCAL), self._under(ORIGIN)
         names = (
-            self._answer("symbolic-ref", f"{_ORIGIN}HEAD").removeprefix(_ORIGIN),
+            self._answer("symbolic-ref", f"{ORIGIN}HEAD").removeprefix(ORIGIN),
             *(name for name in _USUAL_BRANCHES if name in local),
             self._answer("symbolic-ref", "HEAD").removeprefix(_LOCAL),
             *_USUAL_BRANCHES,
@@ -118,7 +119,7 @@ class Repository:
         return older == newer or self._answer("merge-base", older, newer) == older
 
     def is_tag(self, name: str) -> bool:
-        return _TAGS + name in self._refs
+        return _TAGS + name in self.refs
 
     def at(self, commit: str) -> Revision:
         return Revision(ref=commit[:_SHORT], commit=commit)
@@ -140,10 +141,10 @@ class Repository:
         """What a stranger may name: no stash, and no work that has not been pushed."""
         if name in ("", "HEAD", self.default.ref):
             return self.default
-        places = (_TAGS, _ORIGIN if self._under(_ORIGIN) else _LOCAL)
+        places = (_TAGS, ORIGIN if self._under(ORIGIN) else _LOCAL)
         short = name.removeprefix(_TAGS).removeprefix(_LOCAL)
         for place in places:
-            if commit := self._refs.get(place + short, ""):
+            if commit := self.refs.get(place + short, ""):
                 return Revision(ref=short, commit=commit)
         if release := self.releases.get(name.removeprefix("v")):
             return release
@@ -170,10 +171,10 @@ class Repository:
 
     def commits_between(self, older: str, newer: str) -> list[str]:
         """Oldest first, without either end. A merged branch counts as one commit."""
-        if not self.is_ancestor(older, newer):
-            return []
-        words = ("rev-list", "--first-parent", "--reverse", f"{older}..{newer}", "--")
-        return self._lines(*words)[:-1]
+        span = f"{older}..{newer}"
+        after = set(self._lines("rev-list", "--ancestry-path", span, "--"))
+        line = self._lines("rev-list", "--first-parent", "--reverse", span, "--")
+        return [commit for commit in line[:-1] if commit in after]
 
     def subject(self, commit: str) -> str:
         words = ("rev-list", "-1", "--format=%s", commit, "--")
@@ -194,13 +195,13 @@ class Repository:
         return found
 
     def _listing(self, commit: str) -> list[str]:
-        listed = _git(self.root, "ls-tree", "-r", "-l", "-z", "--full-tree", commit)
+        listed = git(self.root, "ls-tree", "-r", "-l", "-z", "--full-tree", commit)
         return listed.decode(errors="replace").split("\0")[:-1]
 
     def contents(self, entries: Sequence[Entry]) -> list[bytes]:
         """As committed: no filter of the checkout is run."""
         asked = "".join(f"{entry.blob}\n" for entry in entries).encode()
-        data = _git(self.root, "cat-file", "--batch", stdin=asked) if entries else b""
+        data = git(self.root, "cat-file", "--batch", stdin=asked) if entries else b""
         found, at = [], 0
         for entry in entries:
             at = data.index(b"\n", at) + 1
