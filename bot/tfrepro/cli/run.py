@@ -123,6 +123,9 @@ def run(
     request = request.replace(testimony=testimony, keep_runs=logs is not None)
     with options.watched_lab(settings) as lab:
         result = lab.run(repro, request)
+        if result.module and lab.modules.checkout and lab.modules.checkout.ref:
+            # What is posted must not pass for a result on the reported version.
+            request = request.replace(module_ref=lab.modules.checkout.ref)
     _show(result, Format.json if json else output_format, source, expect, report)
     _save(result, output, logs)
     if post and reference:

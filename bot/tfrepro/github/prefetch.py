@@ -12,6 +12,7 @@ from tfrepro.settings import Settings
 
 
 def _fetch_newest(lab: Lab, repro: Repro, tool: Tool | None) -> None:
+    repro = lab.modules.newest(repro)
     providers = dict.fromkeys(needed_providers(repro), LATEST)
     lab.runner.stage(repro, Request(pins=Pins(tool=tool, version=LATEST, providers=providers)))
     lab.runner.resources.pool_for(repro, providers)

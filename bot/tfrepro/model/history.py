@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AwareDatetime, Field, NonNegativeInt, model_validator
 
+from tfrepro.model.modules import Revision
 from tfrepro.model.result import Verdict
 from tfrepro.model.value import Value
 from tfrepro.model.versions import Tool, is_version, order
@@ -34,6 +35,7 @@ class Check(Value):
     tool: Tool
     version: Line | None
     providers: Annotated[dict[Line, Line], Field(max_length=50)] = {}
+    module: Revision | None = None
     # Of the repro as it ran.
     digest: Line = ""
     # Of the crash or error that the hits showed.
@@ -51,7 +53,8 @@ class Check(Value):
     @property
     def setup(self) -> tuple[object, ...]:
         """Equal for checks that ran the same files on the same programs."""
-        return self.digest, self.tool, self.version, *sorted(self.providers.items())
+        commit = self.module and self.module.commit
+        return self.digest, commit, self.tool, self.version, *sorted(self.providers.items())
 
     def is_behind(self, other: Self) -> bool:
         """Whether it ran an older release of any program than the other did."""

@@ -88,7 +88,7 @@ def link(url: str) -> Markdown:
 
 
 def versions(check: Check | Comparison) -> str:
-    return versions_text(check.tool, check.version, check.providers)
+    return versions_text(check.tool, check.version, check.providers, check.module)
 
 
 @cache

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from tfrepro.judge.absence import is_elsewhere
 from tfrepro.judge.statistics import ruled_out
+from tfrepro.model.modules import Revision
 from tfrepro.model.repro import Note
 from tfrepro.model.result import Reason, ReasonCode, Result
 from tfrepro.output.text import one_line
@@ -14,9 +15,12 @@ _CAVEATS: tuple[ReasonCode, ...] = ("emulated", "unstated-version", "doubt")
 _SHORTFALLS: tuple[ReasonCode, ...] = ("void-runs", "too-few-runs", "may-be-rare")
 
 
-def versions_text(tool: str, version: str | None, providers: Mapping[str, str]) -> str:
+def versions_text(
+    tool: str, version: str | None, providers: Mapping[str, str], module: Revision | None = None
+) -> str:
     cli = f"{_TOOL_NAMES[tool]} {version or '(version not stated)'}"
-    return ", ".join([cli, *(f"{name} {number}" for name, number in providers.items())])
+    named = [cli, *(f"{name} {number}" for name, number in providers.items())]
+    return ", ".join([*named, f"the module at {module}"] if module else named)
 
 
 def is_uncounted(result: Result) -> bool:
@@ -26,7 +30,7 @@ def is_uncounted(result: Result) -> bool:
 
 
 def headline(result: Result) -> str:
-    versions = versions_text(result.tool, result.version, result.providers)
+    versions = versions_text(result.tool, result.version, result.providers, result.module)
     if result.emulators:
         versions += ", with " + " and ".join(f"{e.name} {e.version}" for e in result.emulators)
     rendered = render(

@@ -18,7 +18,7 @@ Standing = Literal["gone", "too-few-runs"] | Obstacle
 def digest(repro: Repro) -> str:
     """Equal for repros that run alike, whatever their notes and titles."""
     # Without defaults, so that a field which a later tfrepro adds changes no stored digest.
-    parts = {"files", "binaries", "steps", "symptom", "also", "expected", "versions"}
+    parts = {"files", "binaries", "steps", "symptom", "also", "expected", "versions", "module"}
     kinds = "".join(check.kind for check in repro.checks)
     runnable = kinds + repro.model_dump_json(include=parts, exclude_defaults=True)
     return hashlib.sha256(runnable.encode()).hexdigest()[:16]
@@ -67,6 +67,7 @@ def _check(result: Result) -> Check:
     return Check(
         time=datetime.now(UTC).replace(microsecond=0),
         presence="present" if shown else "unclear",
+        module=result.module,
         digest=digest(result.repro),
         signature=signature and hashlib.sha256(signature.encode()).hexdigest()[:16],
         label=hit.label[:200] if hit else "",

@@ -118,6 +118,7 @@ class Prober:
         self._began = time.monotonic()
         self._budget = request.budget or lab.settings.budget * BUDGETS
         self._asked = request.pins
+        self._module_ref = request.module_ref
         self._testimony = request.testimony
         self._pace = 0.0
         first = request.replace(
@@ -140,6 +141,7 @@ class Prober:
     def run(self, request: Request) -> Result:
         """Run with only what the request names changed."""
         baseline = self.baseline
+        request = request.replace(module_ref=request.module_ref or self._module_ref)
         if not baseline.runs:
             # The reported versions cannot be had, so nothing has been repaired yet.
             pins = self._over({}, request.pins)

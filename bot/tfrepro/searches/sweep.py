@@ -14,6 +14,7 @@ from tfrepro.judge.statistics import STEADY_RATE
 from tfrepro.model.files import HISTORY, MANIFEST
 from tfrepro.model.folder import read_folder
 from tfrepro.model.history import History
+from tfrepro.model.modules import AS_REPORTED, NEWEST
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
@@ -67,14 +68,17 @@ def can_run(result: Result) -> bool:
 
 
 def on_newest(lab: "Lab", repro: Repro, history: History, request: Request) -> Result:
-    """Run the very same files on the newest release of the tool and of each provider."""
-    providers = dict.fromkeys(needed_providers(repro), LATEST)
+    """Run the very same files on the newest release of the tool and of each provider.
+
+    The newest of the repository's own module is its default branch.
+    """
+    providers = dict.fromkeys(needed_providers(lab.modules.newest(repro)), LATEST)
     pins = Pins(tool=request.pins.tool, version=LATEST, providers=providers)
     rate = news.measured_rate(history) if history.sighting else None
     if not (request.runs or lab.settings.runs) and (rate or not repro.intermittent):
         # A bug that was seen every time still gets the usual runs: a release may make it rarer.
         rate = min(rate or STEADY_RATE, STEADY_RATE)
-    request = request.replace(pins=pins, rate=rate, explore=False)
+    request = request.replace(pins=pins, rate=rate, explore=False, module_ref=NEWEST)
     result = lab.run(repro, request)
     if history.sighting:
         return result
@@ -87,7 +91,7 @@ def rerun(lab: "Lab", repro: Repro, history: History) -> Rerun:
     """Check a saved repro, first on its own versions if it is new, edited or needs repairs."""
     if history.baseline and history.baseline.digest == news.digest(repro):
         return Rerun(newest=on_newest(lab, repro, history, Request()))
-    baseline = lab.run(repro, Request())
+    baseline = lab.run(repro, Request(module_ref=AS_REPORTED))
     if not can_run(baseline):
         return Rerun(baseline=baseline)
     history = news.with_baseline(history, baseline)

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from tfrepro.errors import BadInput, Unavailable
 from tfrepro.judge.verdict import unrun
 from tfrepro.model.files import folder_of
-from tfrepro.model.modules import AS_REPORTED, HOME, Revision
+from tfrepro.model.modules import AS_REPORTED, HOME, NEWEST, Revision
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.testimony import Testimony
@@ -99,6 +99,13 @@ class ModuleServer:
                 "checkout, or name that with --module ADDRESS=PATH"
             )
         return laid_out(repro, repro.module, self.checkout, ref, self._settings)
+
+    def newest(self, repro: Repro) -> Repro:
+        """With the files of the module's newest state, if that can be had."""
+        try:
+            return self.served(self.adopted(repro), NEWEST).repro
+        except Unavailable:
+            return repro
 
     def run(self, repro: Repro, request: Request, run: Run) -> Judgement:
         repro, older = self._adopted(repro, request.testimony)
