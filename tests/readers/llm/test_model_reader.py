@@ -103,6 +103,7 @@ def test_a_revised_draft_gives_the_verdict_and_a_folder_that_needs_no_model(serv
     assert found["repro"]["symptom"]["quote"] == f"{SEEN}."
     assert "It took 2 rounds and 2,200 tokens." in " ".join(found["explanation"])
     assert "Plan: 1 to add" in server.told()[1]
+    assert "Initializing" not in server.told()[1]
     assert server.headers[0]["Authorization"] == f"Bearer {KEY}"
     assert not any(request.get("stream") for request in server.requests)
     assert KEY not in json.dumps([found, server.requests])

@@ -1,5 +1,6 @@
 """Keeps secrets from the model, and yet lets it hand the reporter's code back whole."""
 
+import json
 import re
 
 from tfrepro.output.secrets import MASK, masked
@@ -7,6 +8,10 @@ from tfrepro.output.secrets import MASK, masked
 _NUMBERED = re.compile(rf"{re.escape(MASK)}\d+{re.escape(MASK)}")
 # A shorter value, or a plain word, is hidden only where it stands as a secret.
 _UNMISTAKABLE = 8
+
+
+def _escaped(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)[1:-1]
 
 
 class Masks:
@@ -24,8 +29,11 @@ class Masks:
         text = masked(text, self._mask)
         # A run may print one with nothing round it that gives it away.
         for secret in sorted(self._masks, key=len, reverse=True):
+            mask = self._masks[secret]
             if len(secret) >= _UNMISTAKABLE and not secret.isalpha():
-                text = text.replace(secret, self._masks[secret])
+                text = text.replace(secret, mask)
+            # As it stands when its line is inside a string of TOML or JSON.
+            text = text.replace(_escaped(f'"{secret}"'), _escaped(f'"{mask}"'))
         return text
 
     def restore(self, text: str) -> str:

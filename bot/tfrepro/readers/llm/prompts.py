@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from tfrepro.model.manifest.writing import write_repro
 from tfrepro.model.repro import Repro
+from tfrepro.model.steps import Command
 from tfrepro.model.thread import Thread
 from tfrepro.output.text import plain
 from tfrepro.readers.llm.masks import Masks
@@ -48,6 +49,16 @@ class Prompts:
     def judgement(self, judgement: Judgement) -> str:
         result, seen = judgement.result, judgement.observation
         records = seen.steps if seen else ()
+        # An opening `init` that went well prints the same page every time.
+        steps = result.repro.steps
+        is_routine = (
+            len(records) > 1
+            and not records[0].failed
+            and isinstance(steps[0], Command)
+            and steps[0].args == ("init",)
+            and all(check.step != 1 for check in result.repro.checks)
+        )
+        records = records[1:] if is_routine else records
         outputs = self._shared({str(r.number): plain(r.output) for r in records}, _OUTPUT)
         return render(
             "llm/judgement.j2",
