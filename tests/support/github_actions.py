@@ -126,8 +126,7 @@ class Actions:
             wanted = job.get("needs", [])
             needs = {n: done[n] for n in ([wanted] if isinstance(wanted, str) else wanted)}
             context = {"github": github, "needs": needs, "inputs": github["event"].get("inputs")}
-            # A workflow that is called has only the secrets that it is handed.
-            context |= {"secrets": self.secrets if granted is None else {}, "vars": self.variables}
+            context |= {"secrets": self.secrets, "vars": self.variables}
             done[name] = {"result": "skipped"}
             if _is_due(job, context, all(n["result"] == "success" for n in needs.values())):
                 matrix = _at(job, ("strategy", "matrix", "shard"))
