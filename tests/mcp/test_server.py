@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import sys
 import time
 from contextlib import asynccontextmanager, suppress
@@ -176,6 +177,27 @@ async def test_cancelling_and_running_out_of_time_end_the_sandbox():
         assert time.monotonic() - began < 20
         assert not cut["complete"]
         assert "verdict" not in cut["facts"]
+        await until(lambda: not sleepers(seconds))
+
+
+async def test_a_call_does_not_outlive_a_server_that_is_killed():
+    seconds = 200_000 + os.getpid()
+    async with connected(TFREPRO_SANDBOX="bubblewrap", MARK=str(seconds)) as client:
+        (server,) = (
+            int(pid)
+            for path in Path("/proc/self/task").glob("*/children")
+            for pid in path.read_text().split()
+            if b"MARK=%d" % seconds in Path(f"/proc/{pid}/environ").read_bytes()
+        )
+
+        async def unanswered():
+            with pytest.raises(Exception, match="closed"):
+                await call(client, "run_repro", manifest=script(f"sleep {seconds}"))
+
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(unanswered)
+            await until(lambda: sleepers(seconds))
+            os.kill(server, signal.SIGKILL)
         await until(lambda: not sleepers(seconds))
 
 

@@ -19,6 +19,7 @@ from tfrepro.model.request import Request
 from tfrepro.model.thread import Thread
 from tfrepro.readers.rules.threads import read_thread
 from tfrepro.reproduce.lab import Lab
+from tfrepro.reproduce.module.serving import ModuleServer
 from tfrepro.reproduce.sources import Sources, repro_folder, with_testimony
 from tfrepro.reproduce.threads import with_attachments
 from tfrepro.runner.watcher import Watcher
@@ -113,6 +114,7 @@ def carry_out(job: Job, watcher: Watcher) -> Event:
 
     made: Repro | None
     if thread and call.operation == "read":
+        repro = ModuleServer(settings).adopted(repro, testimony)
         made = vendor_if_possible(repro, settings) if call.save_to else repro
         event = replies.of_reading(thread, made)
     else:
