@@ -1,6 +1,7 @@
 """The workflows that `init` writes and has written, on the stand-in for Actions."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -115,7 +116,9 @@ def test_the_jobs_that_handle_reports_get_no_token_and_cannot_write(action, righ
     jobs = parsed(WORKFLOW_FILE, action)["jobs"]
     for job in (jobs["run"], jobs["cache"]):
         assert job["permissions"] == rights
-        assert "token" not in str(job["steps"]) and "secrets" not in str(job)
+        assert "token" not in str(job["steps"])
+        allowed = ["secrets.TFREPRO_MODEL_KEY"] if job["name"].startswith("Run") else []
+        assert re.findall(r"secrets[.\w]*", str(job)) == allowed
     assert jobs["run"]["cache-mode"] == "read"
     assert "write" not in [job["permissions"].get("contents") for job in jobs.values()]
 
