@@ -25,13 +25,17 @@ def resolved(folder: str, relative: str) -> str:
     return "" if path == "." else path
 
 
+def named_paths(path: str, text: str) -> set[str]:
+    return set(_PATH.findall(text)) if is_config(path) else set()
+
+
 def with_references(tree: Mapping[str, str], chosen: Mapping[str, str]) -> dict[str, str]:
     """The chosen files, with the modules and other files of the tree that their paths name."""
     found, pending, seen = dict(chosen), list(chosen), set[tuple[object, str]]()
     while pending:
         path = pending.pop()
         sources = {call.source for call in calls_in(path, found[path])}
-        named = set(_PATH.findall(found[path])) - sources if is_config(path) else ()
+        named = named_paths(path, found[path]) - sources
         for gather, relative in (
             *((module_files, source) for source in sources if source.startswith(("./", "../"))),
             *((_data_files, start) for start in named),

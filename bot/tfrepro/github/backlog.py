@@ -9,7 +9,7 @@ from tfrepro.github.client import Client
 from tfrepro.github.handover import FolderRerun, IssueRerun, Orders
 from tfrepro.github.posting import LABELS, stored_record
 from tfrepro.github.retries import Refused
-from tfrepro.model.folder import read_folder
+from tfrepro.reproduce.folders import open_folder
 from tfrepro.searches.shards import Shard
 from tfrepro.searches.sweep import Row, can_run, read_history, saved_folders
 from tfrepro.settings import Settings
@@ -34,8 +34,9 @@ def _issue_rerun(client: Client, number: int) -> IssueRerun | None:
     return IssueRerun(issue=number, record=record) if record and can_run(record.result) else None
 
 
-def _folder_rerun(folder: Path) -> FolderRerun:
-    return FolderRerun(folder=folder, repro=read_folder(folder), history=read_history(folder))
+def _folder_rerun(folder: Path, settings: Settings) -> FolderRerun:
+    repro = open_folder(folder, settings)
+    return FolderRerun(folder=folder, repro=repro, history=read_history(folder))
 
 
 def backlog(client: Client, settings: Settings, shard: Shard) -> Orders:
@@ -45,7 +46,7 @@ def backlog(client: Client, settings: Settings, shard: Shard) -> Orders:
         readers[f"#{number}"] = partial(_issue_rerun, client, number)
     for folder in saved_folders(settings.repros_dir):
         if shard.holds(folder.name):
-            readers[str(folder)] = partial(_folder_rerun, folder)
+            readers[str(folder)] = partial(_folder_rerun, folder, settings)
     tasks, left_out = [], []
     for name, read in readers.items():
         try:

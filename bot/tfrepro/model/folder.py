@@ -19,6 +19,7 @@ from tfrepro.model.manifest.reading import CONFIG_SUFFIXES, FORMAT, is_leftover,
 from tfrepro.model.manifest.writing import write_repro
 from tfrepro.model.repro import Repro
 
+RUN_SCRIPT = "run.sh"
 # Beside the files that a run starts with are those of its edits and variants, and the notes.
 _MAX_FILES = 2 * MAX_FILES + 1
 _MAX_BYTES = 3 * MAX_TOTAL_CHARACTERS
@@ -68,8 +69,9 @@ def read_folder(folder: Path) -> Repro:
             return read_repro(_read_manifest(path), files, str(path))
     except OSError as error:
         raise BadInput(f"cannot read {error.filename}: {error.strerror}") from error
-    if not any(name.endswith(CONFIG_SUFFIXES) and files[name] is not None for name in files):
-        raise BadInput(f"{folder} holds neither {MANIFEST} nor a .tf file")
+    plain = (name for name, content in files.items() if content is not None)
+    if not any(name.endswith(CONFIG_SUFFIXES) or name == RUN_SCRIPT for name in plain):
+        raise BadInput(f"{folder} holds neither {MANIFEST} nor a .tf file, and no {RUN_SCRIPT}")
     return read_repro(f"format = {FORMAT}", files, str(folder)).replace(title=folder.resolve().name)
 
 

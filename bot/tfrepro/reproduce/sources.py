@@ -8,10 +8,10 @@ from typing import BinaryIO
 from tfrepro.errors import BadInput
 from tfrepro.model.decoding import ENCODINGS, decoded
 from tfrepro.model.files import MANIFEST
-from tfrepro.model.folder import read_folder
 from tfrepro.model.repro import Repro
 from tfrepro.model.testimony import Testimony
 from tfrepro.model.thread import Thread
+from tfrepro.reproduce.folders import open_folder
 from tfrepro.settings import Settings
 
 _MAX_BYTES = 16 << 20
@@ -77,8 +77,8 @@ class Sources:
         """A folder is trusted, unless there is a `report`."""
         folder = repro_folder(source)
         if report is None and folder:
-            return read_folder(folder), None
+            return open_folder(folder, self.settings), None
         if report is not None and not folder:
             raise BadInput(f"--report judges a repro folder, and {source} is none")
         thread, saved_in = self.thread(source if report is None else report)
-        return with_testimony(thread, read_folder(folder) if folder else None, saved_in)
+        return with_testimony(thread, open_folder(folder, None) if folder else None, saved_in)

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from tfrepro.errors import BadInput, Failure, TfreproError
 from tfrepro.judge.statistics import STEADY_RATE
 from tfrepro.model.files import HISTORY, MANIFEST
-from tfrepro.model.folder import read_folder
+from tfrepro.model.folder import RUN_SCRIPT
 from tfrepro.model.history import History
 from tfrepro.model.modules import AS_REPORTED, NEWEST
 from tfrepro.model.repro import Repro
@@ -21,6 +21,7 @@ from tfrepro.model.result import Result, Verdict
 from tfrepro.model.value import Value
 from tfrepro.model.versions import LATEST, Pins
 from tfrepro.output.text import safe_json
+from tfrepro.reproduce.folders import open_folder
 from tfrepro.runner.stages import needed_providers
 from tfrepro.searches import news
 
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from tfrepro.reproduce.lab import Lab
 
 MAX_HISTORY_BYTES = 1_000_000
-_REPRO_FILES = (MANIFEST, "*.tf", "*.tofu", "*.tf.json", "*.tofu.json")
+_REPRO_FILES = (MANIFEST, RUN_SCRIPT, "*.tf", "*.tofu", "*.tf.json", "*.tofu.json")
 
 
 class Row(Value):
@@ -98,8 +99,8 @@ def rerun(lab: "Lab", repro: Repro, history: History) -> Rerun:
     return Rerun(baseline=baseline, newest=on_newest(lab, baseline.repro, history, Request()))
 
 
-def _holds_repro(folder: Path) -> bool:
-    return any(any(folder.glob(pattern)) for pattern in _REPRO_FILES)
+def _holds_repro(folder: Path, below: str = "") -> bool:
+    return any(any(folder.glob(below + pattern)) for pattern in _REPRO_FILES)
 
 
 def saved_folders(root: Path) -> list[Path]:
@@ -109,7 +110,15 @@ def saved_folders(root: Path) -> list[Path]:
     if _holds_repro(root):
         return [root]
     folders = (path for path in sorted(root.iterdir()) if path.is_dir() and not path.is_symlink())
-    return [path for path in folders if not path.name.startswith(".") and _holds_repro(path)]
+    return [
+        path
+        for path in folders
+        if not path.name.startswith(".")
+        # Configuration one level down is one repro. Folders with manifests of their own are not.
+        and (
+            _holds_repro(path) or (_holds_repro(path, "*/") and not any(path.glob(f"*/{MANIFEST}")))
+        )
+    ]
 
 
 def read_history(folder: Path) -> History:
@@ -155,7 +164,9 @@ def sweep(lab: "Lab", folders: Iterable[Path], seconds: float) -> Iterator[Row]:
             yield Row(name=str(folder), postponed=True)
             continue
         try:
-            yield record(folder, rerun(lab, read_folder(folder), read_history(folder)))
+            yield record(
+                folder, rerun(lab, open_folder(folder, lab.settings), read_history(folder))
+            )
         except Exception as error:
             # Not even a bug of ours may let one repro stop the rest.
             yield Row.failed(str(folder), error)

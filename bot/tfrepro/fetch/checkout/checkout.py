@@ -35,7 +35,8 @@ class Checkout:
 
     def tree(self, revision: Revision) -> Tree:
         if revision.commit not in self._trees:
-            self._trees[revision.commit] = Tree(self.repository, revision.commit)
+            entries = self.repository.entries(revision.commit)
+            self._trees[revision.commit] = Tree(entries, self.repository.contents)
         return self._trees[revision.commit]
 
     def reported(self, ref: str) -> Revision:

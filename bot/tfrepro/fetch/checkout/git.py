@@ -1,4 +1,4 @@
-"""A git repository that is only ever read, and whose work tree and index are never looked at."""
+"""A git repository that is only ever read."""
 
 import datetime
 import os
@@ -196,6 +196,10 @@ class Repository:
 
     def _listing(self, commit: str) -> list[str]:
         listed = git(self.root, "ls-tree", "-r", "-l", "-z", "--full-tree", commit)
+        return listed.decode(errors="replace").split("\0")[:-1]
+
+    def tracked(self) -> list[str]:
+        listed = git(self.root, "-c", "core.fsmonitor=false", "ls-files", "-z")
         return listed.decode(errors="replace").split("\0")[:-1]
 
     def contents(self, entries: Sequence[Entry]) -> list[bytes]:

@@ -1,15 +1,15 @@
-"""The files of one commit that a run needs."""
+"""The files of a repository that a run needs."""
 
 import base64
 import posixpath
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from tfrepro.errors import Unavailable
 from tfrepro.fetch.archives import MAX_FILE_BYTES, MAX_TEXT_BYTES
 from tfrepro.fetch.calls import is_config, is_test
-from tfrepro.fetch.checkout.git import Entry, Repository
+from tfrepro.fetch.checkout.git import Entry
 from tfrepro.fetch.folders import is_inside, module_files, resolved, with_references
 from tfrepro.fetch.secrets import has_secret_name, holds_private_key
 from tfrepro.model.decoding import decoded
@@ -28,9 +28,10 @@ class Selection:
 
 
 class Tree:
-    def __init__(self, repository: Repository, commit: str) -> None:
-        self._repository = repository
-        entries = repository.entries(commit)
+    def __init__(
+        self, entries: Mapping[str, Entry], contents: Callable[[Sequence[Entry]], list[bytes]]
+    ) -> None:
+        self._contents = contents
         self._entries = {p: entry for p, entry in entries.items() if is_safe_path(f"{HOME}/{p}")}
 
     @cached_property
@@ -41,11 +42,11 @@ class Tree:
     def _read(self, entries: dict[str, Entry]) -> dict[str, bytes]:
         if sum(entry.size for entry in entries.values()) > MAX_TEXT_BYTES:
             raise Unavailable(f"the module is past the limit of {MAX_TEXT_BYTES >> 20} MB")
-        return dict(zip(entries, self._repository.contents(list(entries.values())), strict=True))
+        return dict(zip(entries, self._contents(list(entries.values())), strict=True))
 
     @cached_property
     def _allowed(self) -> dict[str, Entry]:
-        """A link stands for its target, if that is a file or folder of this commit."""
+        """A link stands for its target, if that is a file or folder of the repository."""
         safe = {path: entry for path, entry in self._entries.items() if not has_secret_name(path)}
         plain = {p: e for p, e in safe.items() if not e.is_link and e.size <= MAX_FILE_BYTES}
         linked = {}
