@@ -11,7 +11,7 @@ from tfrepro.fetch.hosts import NotFetched
 
 _GIT = re.compile(
     r"(?:git::)?(?:(?:https?|ssh|git)://)?(?:[^/@]+@)?(?P<host>[\w-]+(?:\.[\w-]+)+)(?::\d+(?=/))?"
-    r"[/:](?P<path>[\w.~-]+(?:/[\w.~-]+)*?)(?:\.git)?/?(?://(?P<folder>.*))?",
+    r"[/:](?P<path>[\w.~-]+(?:/[\w.~-]+)*)/?(?://(?P<folder>.*))?",
     re.A,
 )
 # The public registries take a module's name from its repository's.
@@ -43,7 +43,8 @@ def named(source: str) -> Named | None:
         return Named("registry", package.lower(), resolved("", folder.strip("/")))
     if found := _GIT.fullmatch(place):
         folder, ref = (found["folder"] or "").strip("/"), parse_qs(query).get("ref", [""])[0]
-        return Named("git", f"{found['host']}/{found['path']}".lower(), resolved("", folder), ref)
+        package = f"{found['host']}/{found['path']}".lower().removesuffix(".git")
+        return Named("git", package, resolved("", folder), ref)
     return None
 
 

@@ -45,5 +45,9 @@ def sorted_by_shape(report: Report, layout: Layout) -> Testimony:
         prose="\n".join(piles["prose"]),
         printed=tuple(piles["printed"]),
         expected=tuple(piles["expected"]),
-        versions="\n".join(passage.text for passage in report.own if passage.section == "versions"),
+        versions="\n".join(
+            f"{passage.caption}\n{passage.text}".lstrip()
+            for passage in report.own
+            if passage.section == "versions"
+        ),
     )
