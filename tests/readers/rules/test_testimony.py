@@ -21,7 +21,10 @@ def test_each_field_goes_to_its_own_pile():
     )
     assert told.code == (PET.strip(), "terraform output")
     assert (told.expected, told.printed) == (("Two.", "sum = 2"), ("sum = 11",))
-    assert (told.prose, told.versions) == ("A bug\nTerraform v1.9.8\nEleven.", "Terraform v1.9.8")
+    assert (told.prose, told.versions) == (
+        "A bug\nTerraform v1.9.8\nEleven.",
+        "Terraform Version\nTerraform v1.9.8",
+    )
 
 
 def test_with_no_headings_a_wish_is_still_kept_apart():
