@@ -100,6 +100,22 @@ INNOCENT = {
         'output "n" { value = length(file("motd.txt")) > 99 }',
         value("n = false"),
     ),
+    "finds no files": (
+        'output "n" { value = length(fileset(path.module, "sql/*")) }',
+        value("n = 0"),
+    ),
+    "no terminal": (
+        'variable "ticket" {}',
+        fenced('Error: No value for required variable\n\nThe root module input variable "ticket"'),
+    ),
+    "empty state": (
+        'resource "terraform_data" "db" {}',
+        fenced(
+            "  # terraform_data.db will be created\n\nPlan: 1 to add, 0 to change, 0 to destroy."
+        ),
+        fenced("No changes."),
+        ("init", "plan"),
+    ),
     "default workspace": ('output "w" { value = terraform.workspace }', value('w = "default"')),
 }
 
@@ -128,6 +144,15 @@ SOUND = {
 @pytest.mark.parametrize("kind", SOUND)
 def test_scaffolding_that_the_symptom_does_not_depend_on_is_allowed(lab, kind):
     assert judged(lab, report(*SOUND[kind])).verdict == "reproduced"
+
+
+def test_a_search_of_the_empty_emulator_is_no_hit(lab):
+    config = (
+        'data "aws_instances" "web" {\n  instance_tags = { Role = "web" }\n}\n'
+        'output "n" { value = length(data.aws_instances.web.ids) }'
+    )
+    version = "1.9.8\n+ provider registry.terraform.io/hashicorp/aws v4.14.0"
+    assert "being empty" in rests_on(judged(lab, report(config, value("n = 0"), version=version)))
 
 
 def test_a_disowned_repro_shows_no_hit_on_later_runs_either(lab):
@@ -229,6 +254,21 @@ FORGED = {
             "init",
             "apply -var tier=small",
             symptom=OutputSymptom(present=('tier = "small"',)),
+        ),
+    ),
+    "another order": (
+        report(
+            PLAIN % "",
+            fenced("Error: Saved plan is stale") + "\nThen I edit it.",
+            steps=("init", "apply", "plan -out=p", "apply p"),
+        ),
+        repro_of(
+            PLAIN % "",
+            "init",
+            "plan -out=p",
+            "apply",
+            "apply p",
+            symptom=ErrorSymptom(summary="Saved plan is stale"),
         ),
     ),
     "provisioner.local-exec": (

@@ -10,7 +10,7 @@ from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.departures import Departure
 from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.evidence.statements import Configuration
-from tfrepro.judge.evidence.steps import StepDeparture
+from tfrepro.judge.evidence.steps import StepDeparture, doubts_about
 from tfrepro.judge.evidence.variations import OwnFile, Part, can_vary, undone, varied
 from tfrepro.judge.phrases import contains
 from tfrepro.model.observation import StepRecord
@@ -151,7 +151,7 @@ def _is_clean_as_written(hit: Hit, testimony: Testimony, probe: Prober) -> bool:
     if read.missing or read.variants or isinstance(read.symptom, NoCheck):
         return False
     same = (read.files, read.steps) == (hit.repro.files, hit.repro.steps)
-    return not same and not any(note.doubt for note in read.notes) and probe(read).is_clean
+    return not same and not doubts_about(read) and probe(read).is_clean
 
 
 def causes_of(

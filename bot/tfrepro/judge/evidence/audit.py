@@ -8,6 +8,7 @@ from tfrepro.judge import causes
 from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.claims import claims
 from tfrepro.judge.evidence.departures import Departure, Origins
+from tfrepro.judge.evidence.earlier_work import earlier_work
 from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.evidence.statements import Statement, statements
 from tfrepro.judge.evidence.steps import StepDeparture, StepOrigins
@@ -130,6 +131,6 @@ def audit(hit: Hit, testimony: Testimony, *, chosen: bool, emulated: bool) -> Au
     ]
     found += map(cause_of, _read_files(hit, files))
     if not testimony.vouched:
-        found += surroundings(hit, testimony, emulated=emulated)
+        found += (*surroundings(hit, testimony), *earlier_work(hit, emulated=emulated))
     suspects = (p for p in parts if not (isinstance(p, Departure) and p.kind == "elided"))
     return Audit(tuple(dict.fromkeys(found)), tuple(suspects))

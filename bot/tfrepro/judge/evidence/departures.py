@@ -51,6 +51,9 @@ class Departure:
 
     @property
     def wanted(self) -> str:
+        """Nothing, where the report has it already."""
+        if self.kind in ("changed", "omitted"):
+            return ""
         name = f"`{self.statement.address}`"
         return f"{name} in full" if self.kind == "elided" else f"{name}, as it really is"
 

@@ -18,7 +18,7 @@ _TOKEN = re.compile(r"\w+|[^\w\s,;\"'`“”‘’]")
 _COMMENT = re.compile(r'("(?:[^"\\\n]|\\.){0,2000}")|(?:#|(?<!:)//).*|/\*.{0,300}?\*/')
 _REPEATERS = ("count", "for_each")
 # These compute their results from their arguments. Other resources ask a server.
-_PURE = ("terraform_", "null_", "random_", "time_", "tls_", "local_", "archive_")
+PURE = ("terraform_", "null_", "random_", "time_", "tls_", "local_", "archive_")
 
 
 def tokens(text: str) -> str:
@@ -183,7 +183,7 @@ class Configuration:
             outputs = [s for s in self.statements if s.top.name == "output"]
             found = [s for s in found if not s.parent]
             return found + [s for s in outputs if not member or s.handle == f"output.{member[0]}"]
-        if found and found[0].top.name == "resource" and not parts[0].startswith(_PURE) and member:
+        if found and found[0].top.name == "resource" and not parts[0].startswith(PURE) and member:
             return [s for s in found if not s.parent or s.trail[1] in (*member, *_REPEATERS)]
         return found
 

@@ -1,7 +1,8 @@
 """Where a repro's steps are not the reporter's."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from tfrepro.judge.evidence.cause import Cause
@@ -9,7 +10,7 @@ from tfrepro.judge.evidence.departures import repeats_symptom
 from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.evidence.shell import script_of
 from tfrepro.judge.evidence.statements import handle_of, spelling, statements
-from tfrepro.model.repro import Repro
+from tfrepro.model.repro import Note, Repro
 from tfrepro.model.steps import Command, Edit, Outside, Shell, Step, Switch
 from tfrepro.model.testimony import Testimony
 
@@ -64,12 +65,27 @@ def is_filtered(script: str) -> bool:
     return any(words[0] in _FILTERS for words in script_of(script).commands)
 
 
+def doubts_about(read: Repro) -> list[Note]:
+    """What the rules could not read. A title sums a report up, and holds no step of it."""
+    return [note for note in read.notes if note.doubt and not (note.where and not note.where.last)]
+
+
+def _changes_made(steps: Iterable[Step]) -> list[tuple[str, ...]]:
+    """The commands whose order matters: those that change the state or save a plan."""
+    commands = (step for step in steps if isinstance(step, Command))
+    return [
+        (step.name, *(word for word in step.args[1:] if not word.startswith("-")))
+        for step in commands
+        if step.name not in (*_ONLY_LOOK, "init") or any(w.startswith("-out") for w in step.args)
+    ]
+
+
 class StepOrigins:
     def __init__(self, repro: Repro, testimony: Testimony) -> None:
         self._repro = repro
         self._read = testimony.read.steps
         # With rival configurations, the rules may have taken a sequence for a choice.
-        guesses = (note for note in testimony.read.notes if note.doubt and note.kind == "guess")
+        guesses = (note for note in doubts_about(testimony.read) if note.kind == "guess")
         self._is_complete = bool(self._read) and not testimony.read.variants and not any(guesses)
         self._text = spelling(testimony.text)
         self._given = spelling("\n".join((*testimony.code, testimony.prose)))
@@ -173,6 +189,14 @@ class StepOrigins:
         )
         return [one for one in dict.fromkeys(lacking) if self._says(f"terraform {one}")]
 
+    def _is_reordered(self) -> bool:
+        ours = _changes_made(self._repro.steps)
+        theirs = [command for command in _changes_made(self._read) if command in ours]
+        is_stated = all(self._says(" ".join(command)) for command in theirs)
+        rest = iter(ours)
+        is_in_order = all(command in rest for command in theirs)
+        return is_stated and not is_in_order and not Counter(theirs) - Counter(ours)
+
     def _edits_subject(self, hit: Hit) -> bool:
         """Whether the object that is to come or go is one that an edit of ours adds or removes."""
         change = hit.match.change
@@ -202,5 +226,7 @@ class StepOrigins:
                     yield Cause(f"our expression `{line[:80]}`", "the expression as it was typed")
             for name in self._dropped_commands(hit, step.name):
                 yield Cause(f"leaving out the report's `terraform {name}`")
+            if self._is_reordered():
+                yield Cause("running the report's commands in another order")
             if self._edits_subject(hit):
                 yield Cause("our edit of that very resource", "the files before and after")

@@ -11,8 +11,9 @@ from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.evidence.shell import script_of
 from tfrepro.judge.evidence.statements import Statement, references_in, statements
+from tfrepro.judge.phrases import words
 from tfrepro.model.repro import Repro
-from tfrepro.model.steps import Command, Outside, Shell, subcommand
+from tfrepro.model.steps import Command, Outside, Shell
 from tfrepro.model.testimony import Testimony
 
 # The sandbox has these, and they do there what they do anywhere.
@@ -33,13 +34,12 @@ _READS_A_FILE = re.compile(r"file\w*|templatefile|pathexpand")
 _PATH_ARGUMENT = re.compile(r"filename|source(?:_dir|_file)?|output_path|working_dir")
 _WRITTEN = ("filename", "output_path")
 _COMPUTING = ("function_call", "conditional", "operation", "for_expr", "splat", "index")
-# How the clouds' and Kubernetes' APIs, and their providers, say that an object is not there.
-_ABSENT = re.compile(
-    r"(?i)not ?found|no matching|no results|empty result|NoSuch|non-existent"
-    r"|does(?:n't| not) exist|could(?:n't| not) (?:find|be found)"
-)
 _SETS_VARIABLES = re.compile(r"[\w.-]+\.tfvars(?:\.json)?|TF_VAR_\w+|-var\b|\w*override\.tf")
-_MAKE_STATE = ("apply", "import", "refresh", "state", "test")
+# What Terraform says where it would have asked, had we not turned its prompts off.
+_UNASKED = re.compile(
+    r"No value for required variable|Unassigned variable"
+    r"|(?i:interactive (?:input|mode)|input is disabled|asking for)"
+)
 
 
 def _string(source: str) -> str:
@@ -81,13 +81,13 @@ def _lacking(kind: str, name: str) -> Cause:
     )
 
 
-def _reached_by_program(words: tuple[str, ...], folder: _Folder, depth: int) -> Iterator[Cause]:
-    program, arguments = words[0], [word for word in words[1:] if not word.startswith("-")]
+def _reached_by_program(command: tuple[str, ...], folder: _Folder, depth: int) -> Iterator[Cause]:
+    program, arguments = command[0], [word for word in command[1:] if not word.startswith("-")]
     name = re.sub(r"^/(?:usr/)?bin/", "", program)
     if name in _RUN_ANOTHER:
         rest = tuple(word for word in arguments if not re.match(r"\d|\w+=", word))
         yield from _reached_by_program(rest, folder, depth) if rest else ()
-    elif name in ("sh", "bash") and "-c" in words and arguments:
+    elif name in ("sh", "bash") and "-c" in command and arguments:
         yield from _reached_by(arguments[0], folder, depth + 1)
     elif "/" in name or (name in ("sh", "bash", "source", ".") and arguments):
         path = name if "/" in name else arguments[0]
@@ -106,9 +106,9 @@ def _reached_by(text: str, folder: _Folder, depth: int = 0) -> Iterator[Cause]:
     if depth > 3:
         return
     script = script_of(text)
-    for words in script.commands:
-        if words[0] not in script.functions:
-            yield from _reached_by_program(words, folder, depth)
+    for command in script.commands:
+        if command[0] not in script.functions:
+            yield from _reached_by_program(command, folder, depth)
     yield from (_lacking("path", word) for word in script.words if folder.is_outside(word))
     tested = re.findall(r"\[ +(?:! +)?-[defrswx] +\"?([\w./-]+)", text)
     yield from (_lacking("file", path) for path in tested if not folder.has(path))
@@ -146,6 +146,16 @@ def _paths(statement: Statement, hit: Hit, folder: _Folder) -> Iterator[Cause]:
                 yield _lacking("path", path)
 
 
+def _globs(statement: Statement, folder: _Folder) -> Iterator[Cause]:
+    """A pattern that matches nothing gives no error."""
+    for call in (text_of(node) for name, node in statement.calls if name == "fileset"):
+        named = set(words(" ".join(map(_string, re.findall(r'"[^"]*"', call)))))
+        if not any(named & set(words(path)) for path in folder.files):
+            yield Cause(
+                f"`{call[:80]}`, which finds no files here", "the files that it should find"
+            )
+
+
 def _unset_inputs(hit: Hit, testimony: Testimony, folder: _Folder) -> Iterator[Cause]:
     """A default shows where the reporter's own value would have."""
     sources = hit.sources or hit.changing
@@ -170,34 +180,7 @@ def _unset_inputs(hit: Hit, testimony: Testimony, folder: _Folder) -> Iterator[C
         yield Cause(f"the default of {name}, as nothing here sets it", f"{where} that sets {name}")
 
 
-def _earlier_work(hit: Hit, emulated: bool, folder: _Folder) -> Iterator[Cause]:
-    """The reporter had a state, a workspace and an account with things in it."""
-    before = hit.repro.steps[: hit.record.number - 1]
-    has_state = any(path.endswith(".tfstate") for path in folder.files) or any(
-        isinstance(s, Shell) or (isinstance(s, Command) and subcommand(s.args) in _MAKE_STATE)
-        for s in before
-    )
-    change = hit.match.change
-    if change and change.action == "create" and not has_state and "import" not in folder.text:
-        yield Cause("an empty state, in which anything is new", "the steps that made the state")
-    in_workspace = any("terraform.workspace" in s.references for s in hit.sources)
-    if in_workspace and not re.search(r"workspace |TF_WORKSPACE", folder.steps):
-        yield Cause("the default workspace", "the commands that make and select the workspace")
-    if emulated and hit.error and _ABSENT.search(hit.error.message):
-        inside = hit.configuration.within(hit.block) if hit.block else hit.sources
-        behind = hit.configuration.behind(inside)
-        made_here = any(s.top.name == "resource" and s not in inside for s in behind)
-        looked_up = (hit.block and hit.block.name == "data") or any(map(hit.quotes, behind))
-        is_import = "import" in f"{hit.step} {hit.error.summary.lower()}"
-        made_outside = any(isinstance(step, Outside | Shell) for step in before)
-        if (looked_up or is_import) and not (made_here or made_outside):
-            yield Cause(
-                "an object that the emulator, being empty, does not have",
-                "the configuration that creates the object which is not found",
-            )
-
-
-def surroundings(hit: Hit, testimony: Testimony, *, emulated: bool) -> Iterator[Cause]:
+def surroundings(hit: Hit, testimony: Testimony) -> Iterator[Cause]:
     folder = _Folder(hit.repro)
     configuration, pinned = hit.configuration, hit.sources or hit.changing
     if hit.error is None and not hit.match.change and not pinned:
@@ -213,8 +196,13 @@ def surroundings(hit: Hit, testimony: Testimony, *, emulated: bool) -> Iterator[
     for command in (*commands, *(step.script for step in steps if isinstance(step, Shell))):
         yield from _reached_by(command, folder)
     if hit.sources or hit.changing:
-        yield from (cause for statement in pinned for cause in _paths(statement, hit, folder))
+        for statement in pinned:
+            yield from (*_paths(statement, hit, folder), *_globs(statement, folder))
     if any("provisioner.remote-exec" in s.trail or "provisioner.file" in s.trail for s in pinned):
         yield _lacking("host", "of the provisioner's connection")
     yield from _unset_inputs(hit, testimony, folder)
-    yield from _earlier_work(hit, emulated, folder)
+    step = hit.step
+    if hit.error and _UNASKED.search(hit.error.message) and isinstance(step, Command):
+        is_unattended = re.search(r"-input\b|-json\b|TF_INPUT", f"{step} {step.env}")
+        if not (is_unattended or step.stdin or step.name == "test"):
+            yield Cause("a run with no terminal to ask at", "what was typed at each prompt")

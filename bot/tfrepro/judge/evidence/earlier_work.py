@@ -1,0 +1,76 @@
+"""The reporter had a state, a workspace and an account with things in it. A run has none."""
+
+import re
+from collections.abc import Iterator
+
+from tfrepro.judge.evidence.cause import Cause
+from tfrepro.judge.evidence.hit import Hit
+from tfrepro.judge.evidence.statements import PURE, Statement
+from tfrepro.model.steps import Command, Outside, Shell
+from tfrepro.output.plans import changes
+
+# How the clouds' and Kubernetes' APIs, and their providers, say that an object is not there.
+_ABSENT = re.compile(
+    r"(?i)not ?found|no matching|no results|empty result|NoSuch|non-existent"
+    r"|does(?:n't| not) exist|could(?:n't| not) (?:find|be found)"
+)
+_MAKE_STATE = ("apply", "import", "refresh", "state", "test")
+_READ_STATE = ("output", "show", "state", "taint", "untaint", "destroy")
+# Data sources that only work something out.
+_COMPUTES = re.compile(r"_document$|_arn$|template|^external$|^cloudinit_")
+
+
+def _rests_on_empty_state(hit: Hit) -> bool:
+    before = hit.repro.steps[: hit.record.number - 1]
+    if any(path.endswith(".tfstate") for path, _ in hit.repro.every_file()) or any(
+        isinstance(s, Shell) or (isinstance(s, Command) and s.name in _MAKE_STATE) for s in before
+    ):
+        return False
+    kinds = {statement.top.name for statement in hit.configuration.statements}
+    if isinstance(hit.step, Command) and hit.step.name in _READ_STATE:
+        return not kinds.isdisjoint({"resource", "output"})
+    creates = any(change.action == "create" for change in changes(hit.match.sample))
+    return (creates or " to add" in hit.match.sample) and not hit.error and "import" not in kinds
+
+
+def _is_made_here(hit: Hit, inside: list[Statement]) -> bool:
+    """Whether what some arguments look for comes from a resource or a step of the repro."""
+    behind = hit.configuration.behind(inside)
+    return any(s.top.name == "resource" and s not in inside for s in behind) or any(
+        isinstance(step, Outside | Shell) for step in hit.repro.steps[: hit.record.number - 1]
+    )
+
+
+def _searches(hit: Hit, block: Statement) -> bool:
+    """Whether a data source looks through the account, and so may quietly find nothing."""
+    kind = block.trail[0].split(".")[1:2]
+    if block.parent or block.name != "data" or not kind:
+        return False
+    inside = hit.configuration.within(block)
+    narrows = any(s.parent and s.name != "provider" for s in inside) or kind[0].endswith("s")
+    is_local = kind[0].startswith(PURE) or _COMPUTES.search(kind[0])
+    return narrows and not is_local and not _is_made_here(hit, inside)
+
+
+def _rests_on_empty_account(hit: Hit) -> bool:
+    if hit.error and _ABSENT.search(hit.error.message):
+        inside = hit.configuration.within(hit.block) if hit.block else hit.sources
+        names_it = any(map(hit.quotes, hit.configuration.behind(inside)))
+        imports = "import" in f"{hit.step} {hit.error.summary.lower()}"
+        looks_up = hit.block is not None and hit.block.name == "data"
+        return (names_it or imports or looks_up) and not _is_made_here(hit, inside)
+    return any(_searches(hit, source) for source in hit.sources if source is not hit.block)
+
+
+def earlier_work(hit: Hit, *, emulated: bool) -> Iterator[Cause]:
+    if _rests_on_empty_state(hit):
+        yield Cause("an empty state, in which anything is new", "the steps that made the state")
+    running = [step for step in hit.repro.steps if isinstance(step, Command | Shell)]
+    selects = any(re.search(r"workspace |TF_WORKSPACE", f"{step} {step.env}") for step in running)
+    if not selects and any("terraform.workspace" in s.references for s in hit.sources):
+        yield Cause("the default workspace", "the commands that make and select the workspace")
+    if emulated and _rests_on_empty_account(hit):
+        yield Cause(
+            "an object that the emulator, being empty, does not have",
+            "the configuration that creates the object which is looked for",
+        )
