@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeInt
 
+from tfrepro.model.modules import Revision
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result
 from tfrepro.model.value import Value
@@ -99,6 +100,8 @@ class Verification(Value):
     confidence: Chance | None = None
     # None if the reported version showed no hit.
     build: Probe | None = None
+    # The state of the module that was checked, if that is what differs.
+    module: Revision | None = None
     seconds: float = 0
     baseline: Result
 

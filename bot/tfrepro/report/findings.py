@@ -35,7 +35,7 @@ def _versions(probe: Probe) -> str:
     return wording.versions_text(probe.tool, probe.version, probe.providers)
 
 
-def _gist(quote: str) -> str:
+def gist(quote: str) -> str:
     """An error without its place and source, short enough for a sentence."""
     found = errors(quote)
     return one_line(f"{found[0].summary}: {found[0].detail}" if found else quote).strip(": ")[:300]
@@ -53,7 +53,7 @@ def _sentences(finding: Finding) -> tuple[list[str], list[str]]:
         why=wording.main_points(finding.baseline) + wording.next_steps(finding.baseline),
         name=_name,
         listed=_listed,
-        gist=_gist,
+        gist=gist,
         versions=_versions,
         ruled_out=ruled_out,
     )
@@ -127,7 +127,9 @@ def quotes(finding: Finding) -> list[tuple[str, str]]:
     elif isinstance(finding, Matrix):
         named = [(_versions(probe), probe) for row in finding.cells for probe in row]
     elif isinstance(finding, Verification) and finding.build:
-        named = [("The build", finding.build)]
+        named = [
+            (f"The module at {finding.module}" if finding.module else "The build", finding.build)
+        ]
     else:
         named = []
     alike: dict[str, list[str]] = {}

@@ -1,10 +1,11 @@
-"""Whether a local build is free of a bug that the reported version has."""
+"""Whether a local build, or a state of the module, is free of a bug that another one has."""
 
 import math
 
 from tfrepro.errors import BadInput
 from tfrepro.judge.statistics import CONFIDENCE
 from tfrepro.model.findings import Probe, Verification
+from tfrepro.model.modules import AS_REPORTED
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.versions import Pins
@@ -22,7 +23,7 @@ from tfrepro.searches.probing import Prober, as_a_fix, probe_of, sample_of
 _DOUBT = 0.01
 
 
-def _measure(prober: Prober) -> Sample:
+def _measure(prober: Prober, base: Request) -> Sample:
     """Go on with the reported version until its rate can be leant on."""
     probe, before = probe_of(prober.baseline, Pins()), 0
     while (
@@ -31,7 +32,7 @@ def _measure(prober: Prober) -> Sample:
         and prober.seconds_left > 0
     ):
         before = sample_of(probe).runs
-        request = Request(enough_hits=HITS_FOR_A_RATE - probe.hits)
+        request = base.replace(enough_hits=HITS_FOR_A_RATE - probe.hits)
         probe = prober.more(request, probe, MAX_RUNS_A_BUILD - before)
     return sample_of(probe)
 
@@ -43,25 +44,44 @@ def _try_build(prober: Prober, build: Request, needed: int) -> Probe:
     return probe
 
 
-def verify(lab: Lab, repro: Repro, request: Request) -> Verification:
-    """The request names the build. Its `runs` is for each side, and its budget for both."""
-    if not request.binary and not request.provider_binaries:
-        raise BadInput("name the build to check, with --binary or --provider-binary")
-    prober = Prober(lab, repro, request.replace(binary=None, provider_binaries={}))
+def build_of(request: Request) -> dict[str, object]:
+    return {name: getattr(request, name) for name in ("binary", "provider_binaries", "module_ref")}
+
+
+def verify(lab: Lab, repro: Repro, request: Request, base: Request | None = None) -> Verification:
+    """The request names the build, and `base` one that has to fail in place of the reported one.
+
+    The request's `runs` is for each side, and its budget for both.
+    """
+    is_local = bool(request.binary or request.provider_binaries)
+    if not (is_local or request.module_ref):
+        raise BadInput("name what to check, with --binary, --provider-binary or --module")
+    if base and base.module_ref and not request.module_ref:
+        # Or the build would be credited with what differs between two states of the module.
+        request = request.replace(module_ref=base.module_ref)
+    base = base or Request(module_ref=AS_REPORTED if request.module_ref else None)
+    prober = Prober(lab, repro, request.replace(**build_of(base)))
     baseline = prober.baseline
     if not baseline.hits:
         return Verification(outcome="no-baseline", seconds=prober.seconds, baseline=baseline)
+    if not (is_local or baseline.module):
+        raise BadInput("the repro does not use the repository's module, so no ref can fix it")
+    if baseline.module:
+        # Further runs are of the state that showed it, which may not be the first that was tried.
+        base = base.replace(module_ref=baseline.module.commit)
 
-    build = Request(binary=request.binary, provider_binaries=request.provider_binaries)
+    build = Request(**build_of(request))
     if request.runs:
         measured = sample_of(probe_of(baseline, Pins()))
         probe = probe_of(prober.run(build.replace(runs=request.runs)), Pins())
     else:
-        measured = _measure(prober)
+        measured = _measure(prober, base)
         needed = clean_runs_needed(measured, _DOUBT)
         probe = _try_build(prober, build.replace(enough_hits=HITS_FOR_A_RATE), needed)
     probe = as_a_fix(probe, baseline.repro)
     found = Verification(outcome="unsure", build=probe, seconds=prober.seconds, baseline=baseline)
+    if baseline.module and (checkout := lab.modules.checkout) and request.module_ref:
+        found = found.replace(module=checkout.revision(request.module_ref, baseline.module.ref))
     if probe.hits:
         return found.replace(outcome="not-fixed")
     if not probe.misses:
