@@ -6,14 +6,14 @@ branding:
 
 inputs:
   stage:
-    description: collect, run, post, cache or failed. Each belongs in a job of its own, as `tfrepro init` writes them.
+    description: collect, run, verify, post, cache or failed. Each belongs in a job of its own, as `tfrepro init` writes them.
     required: true
   token:
     description: For collect, post and failed. The other stages are never given it.
   app-key:
     description: For collect and post, the private key of the GitHub App that the setting `app_id` names.
   orders:
-    description: For run, post and cache, the output `orders` of the collect stage.
+    description: For run, verify, post and cache, the output `orders` of the collect stage.
   shard:
     description: For run, one element of the output `shards` of the collect stage.
     default: 1/1
@@ -24,7 +24,7 @@ inputs:
   model-url:
     description: For run, the address of an OpenAI-compatible server that has that model.
   cache:
-    description: Whether the run stage restores programs from the Actions cache, and the cache stage saves them.
+    description: Whether the run and verify stages restore programs from the Actions cache, and the cache stage saves them.
     default: "true"
 
 outputs:
@@ -34,6 +34,9 @@ outputs:
   shards:
     description: A JSON list, with one element for each job that the run stage needs.
     value: ${{ steps.tfrepro.outputs.shards }}
+  verify:
+    description: Empty unless there is a pull request for the verify stage to check.
+    value: ${{ steps.tfrepro.outputs.verify }}
   model:
     description: Empty unless the run stage may ask a language model.
     value: ${{ steps.tfrepro.outputs.model }}
@@ -87,7 +90,7 @@ runs:
         merge-multiple: true
 
     # The programs alone. `workshops/` beside them holds reports' files, and links to every program.
-    - if: (inputs.stage == 'run' || inputs.stage == 'cache') && inputs.cache == 'true'
+    - if: (inputs.stage == 'run' || inputs.stage == 'verify' || inputs.stage == 'cache') && inputs.cache == 'true'
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/tfrepro-cache/toolchain-*
@@ -120,7 +123,7 @@ runs:
         retention-days: 1
         overwrite: true
 
-    - if: always() && inputs.stage == 'run'
+    - if: always() && (inputs.stage == 'run' || inputs.stage == 'verify')
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
         name: tfrepro-answers-${{ steps.install.outputs.share }}
@@ -128,7 +131,7 @@ runs:
         retention-days: 1
         overwrite: true
 
-    - if: always() && inputs.stage == 'run'
+    - if: always() && (inputs.stage == 'run' || inputs.stage == 'verify')
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
         name: tfrepro-logs-${{ steps.install.outputs.share }}

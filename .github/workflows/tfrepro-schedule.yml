@@ -19,3 +19,4 @@ jobs:
     permissions:
       contents: write # to commit the history of the saved repros
       issues: write # for the comments
+      pull-requests: write # unused here, but its jobs ask for it

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 
 from platformdirs import user_cache_path
 from pydantic import (
+    AfterValidator,
     Field,
     NonNegativeFloat,
     PositiveFloat,
@@ -49,6 +50,14 @@ SourceName = Literal["official", "conda-forge"]
 SandboxName = Literal["docker", "bubblewrap"]
 # GitHub's roles that may be given the right to command the bot, weakest first.
 Role = Literal["triage", "write", "maintain", "admin"]
+
+
+def _program(name: str) -> str:
+    if not re.fullmatch(
+        r"terraform|opentofu|[a-z0-9][a-z0-9_-]*/[a-z0-9][a-z0-9_-]*", name.lower()
+    ):
+        raise ValueError("this is terraform, opentofu or a provider such as hashicorp/aws")
+    return name.lower()
 
 
 class Settings(BaseSettings):
@@ -92,6 +101,8 @@ class Settings(BaseSettings):
     commit_history: bool = False
     max_reruns: PositiveInt = 200
     rerun_minutes: PositiveFloat = 300
+    build_command: str | None = None
+    build_program: Annotated[str, AfterValidator(_program)] | None = None
     login: str | None = None
     app_id: str | int | None = None
     github_timeout: PositiveInt = 15

@@ -33,7 +33,6 @@ def test_rights_come_from_the_api(bot, github, least, role, allowed):
         ({}, {"body": "/repro", "author": "helper[bot]"}),
         ({}, {"body": "> /repro"}),
         ({}, {"body": "/repro", "action": "edited"}),
-        ({"is_pull_request": True}, {"body": "/repro"}),
         ({"locked": True}, {"body": "/repro"}),
         ({"deleted": True}, {"body": "/repro"}),
     ],

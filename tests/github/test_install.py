@@ -15,7 +15,7 @@ ACTION = f"acme/tfrepro@{'a' * 40}"
 
 def test_init_writes_settings_that_load_and_show_the_true_defaults(bot):
     bot.cli("init", "--action", ACTION)
-    assert WORKFLOW_FILE.read_text().count(f"uses: {ACTION}\n") == 5
+    assert WORKFLOW_FILE.read_text().count(f"uses: {ACTION}\n") == 6
     defaults = load_settings().model_dump()
     SETTINGS_FILE.write_text(re.sub(r"(?m)^# (?=\w+ = )", "", SETTINGS_FILE.read_text()))
     assert "on_open" in load_settings().model_fields_set

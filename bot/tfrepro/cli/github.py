@@ -13,8 +13,8 @@ from tfrepro.errors import Failure, TfreproError
 
 def github(
     stage: Annotated[
-        Literal["collect", "run", "post", "cache"] | None,
-        typer.Option(help="Do this stage alone. By default the first three are done in turn."),
+        Literal["collect", "run", "verify", "post", "cache"] | None,
+        typer.Option(help="Do this stage alone. By default all but cache are done in turn."),
     ] = None,
     folder: Annotated[
         Path | None,

@@ -14,7 +14,16 @@ from jwt import PyJWTError
 from pydantic import ValidationError
 
 from tfrepro.errors import BadInput, Failure
-from tfrepro.github.payloads import Comment, Issue, Payload, Permission, User
+from tfrepro.github.payloads import (
+    Comment,
+    Comparison,
+    Issue,
+    Payload,
+    Permission,
+    Pull,
+    Push,
+    User,
+)
 from tfrepro.github.retries import Refused, RetryPolicy, is_doubtful
 from tfrepro.settings import Settings
 from tfrepro.toolchain.trust import trust_the_system_store
@@ -68,6 +77,7 @@ class Client:
             "user_agent": "tfrepro",
         }
         auth = self._log_in(connection) if trusted else None
+        self._auth = auth
         self.is_logged_in = auth is not None
         self._github = Github(auth=auth, lazy=True, **connection)
         self._issue = self._github.get_repo(repository).get_issue
@@ -127,13 +137,37 @@ class Client:
                 return None
             raise
 
-    def issue_to_answer(self, number: int) -> Issue | None:
+    def holds(self, issue: Issue, number: int) -> bool:
+        """Whether the issue that a number led to has not been transferred."""
+        here = (issue.repository or self.repository).casefold() == self.repository.casefold()
+        return here and issue.number == number
+
+    def issue_to_answer(self, number: int, *, or_pull: bool = False) -> Issue | None:
         """The issue, if it is still here and can take a comment."""
         issue = self.issue(number)
-        if not issue or not issue.is_open_to_us or issue.number != number:
+        if not issue or issue.locked or (issue.pull_request is not None and not or_pull):
             return None
-        here = (issue.repository or self.repository).casefold() == self.repository.casefold()
-        return issue if here else None
+        return issue if self.holds(issue, number) else None
+
+    def pull(self, number: int) -> Pull:
+        return _parsed(Pull, self._get(f"{self._path}/pulls/{number}")[1])
+
+    def merge_base(self, branch: str, commit: str) -> str:
+        compared = self._get(f"{self._path}/compare/{quote(branch)}...{commit}", per_page=1)[1]
+        return _parsed(Comparison, compared).merge_base_commit.sha
+
+    def last_push(self, repository: str, branch: str) -> Push | None:
+        """None if there is none on record, or the repository is a private fork."""
+        query = {"ref": f"refs/heads/{branch}", "direction": "desc", "per_page": 1}
+        with suppress(Refused):
+            for entry in self._get(f"/repos/{repository}/activity", **query)[1]:
+                return _parsed(Push, entry)
+        return None
+
+    @property
+    def token(self) -> str:
+        auth = self._auth
+        return self._patiently(lambda: auth.token) if auth else ""
 
     def open_issues(self, label: str) -> list[Issue]:
         return list(self._pages(Issue, f"{self._path}/issues", state="open", labels=label))

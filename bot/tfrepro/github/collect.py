@@ -12,6 +12,7 @@ from tfrepro.github.handover import Orders, Question, Reply
 from tfrepro.github.issues import thread_of
 from tfrepro.github.payloads import Comment, Event, Issue
 from tfrepro.github.posting import stored_record
+from tfrepro.github.pulls.asking import pull_check, workflow_is_outdated
 from tfrepro.github.reference import IssueReference, parse_reference
 from tfrepro.github.state import has_marker
 from tfrepro.model.folder import read_folder
@@ -77,6 +78,28 @@ def _question(
     )
 
 
+def _help(settings: Settings) -> str:
+    return markdown.render("help", role=settings.role, outdated=workflow_is_outdated())
+
+
+def _commanded(
+    client: Client, settings: Settings, issue: Issue, command: Command, by: Comment
+) -> Orders:
+    def question_on(fixed: Issue) -> Question:
+        # HCL in a comment on a pull request corrects no issue.
+        return _question(client, settings, fixed, command, by).replace(correction="")
+
+    if issue.pull_request is not None:
+        if command.action != "verify":
+            raise Mistake("a pull request takes only `verify`", "/repro verify")
+        return Orders(pull=pull_check(client, settings, issue, command, by, question_on))
+    if command.action == "verify":
+        anew = ", once `tfrepro init --force` has written this workflow anew"
+        where = "`verify` is for a pull request that fixes this issue"
+        raise Mistake(where + anew * workflow_is_outdated(), "/repro")
+    return Orders(tasks=(_question(client, settings, issue, command, by),))
+
+
 def gives_command(event: Event) -> bool:
     comment = event.comment
     if not comment or event.action not in (None, "created"):
@@ -90,11 +113,11 @@ def _commented(client: Client, settings: Settings, event: Event) -> Orders:
     seen, comment = event.issue, event.comment
     if not seen or not comment or not gives_command(event):
         return _nothing("no person gave a command in a new comment")
-    if not seen.is_open_to_us:
-        return _nothing("this is a pull request, or a locked issue")
+    if seen.locked:
+        return _nothing("the issue is locked")
     if not comment.user.login or not may_command(client, comment.user.login, settings.role):
         return _nothing(f"{comment.user.login} lacks the role {settings.role}")
-    issue = client.issue_to_answer(seen.number)
+    issue = client.issue_to_answer(seen.number, or_pull=True)
     if issue is None:
         return _nothing("the issue has been deleted, transferred or locked")
     client.react(issue.number, comment.id, "eyes")
@@ -103,8 +126,8 @@ def _commented(client: Client, settings: Settings, event: Event) -> Orders:
     try:
         command = parse_command(find_command(comment.body) or "", settings.max_runs)
         if command.action != "help":
-            return Orders(tasks=(_question(client, settings, issue, command, comment),))
-        body = markdown.render("help", role=settings.role)
+            return _commanded(client, settings, issue, command, comment)
+        body = _help(settings)
     except Mistake as mistake:
         body = markdown.render("mistake", problem=str(mistake), nearest=mistake.nearest)
     except BadInput as error:
@@ -138,8 +161,10 @@ def _dispatched(client: Client, settings: Settings, inputs: dict[str, str]) -> O
     except Mistake as mistake:
         raise BadInput(f"{mistake}. The nearest valid form is `{mistake.nearest}`") from mistake
     if command.action == "help":
-        runner.add_summary(markdown.render("help", role=settings.role))
+        runner.add_summary(_help(settings))
         return _nothing("the help is in the job's summary")
+    if command.action == "verify":
+        raise BadInput("`verify` is given as a comment on a pull request")
     issue = client.issue_to_answer(number)
     if issue is None:
         raise BadInput(f"#{number} is no issue here, or is locked or a pull request")

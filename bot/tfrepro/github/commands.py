@@ -17,7 +17,7 @@ from tfrepro.model.value import Value
 from tfrepro.model.versions import LATEST, TOOLS, Pins, Tool
 
 T = TypeVar("T")
-Action = Literal["run", "help", "bisect", "shrink", "matrix"]
+Action = Literal["run", "help", "bisect", "shrink", "matrix", "verify"]
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
 MAX_LINE = 1000
@@ -31,6 +31,7 @@ OPTIONS = {
     "provider": "hashicorp/aws=5.86.0",
     "expect": "some text",
     "axis": "terraform",
+    "commit": "0123456789abcdef0123456789abcdef01234567",
 }
 
 _COMMAND = re.compile(r" {0,3}/repro(?:\s+(.*))?", re.IGNORECASE)
@@ -43,6 +44,8 @@ class Command(Value):
     action: Action = "run"
     request: Request = Request()
     axis: str | None = None
+    # The head of a pull request that the maintainer has read.
+    commit: str | None = None
     # The two sides of a matrix.
     clis: tuple[Pins, ...] = ()
     providers: tuple[Pins, ...] = ()
@@ -160,7 +163,8 @@ class _Reader:
             self.problems.append(f"`{option}` is written `{_written(option, OPTIONS[option])}`")
             rest[:1] = [word.lstrip("=") for word in rest[:1] if word != "="]
             value = rest.pop(0) if rest else OPTIONS[option]
-        example = [] if option == "provider" and self.providers else [OPTIONS[option]]
+        is_spent = option == "commit" or (option == "provider" and self.providers)
+        example = [] if is_spent else [OPTIONS[option]]
         for candidate in dict.fromkeys([value, *self._likely(option, value), *example]):
             try:
                 self._take(option, candidate)
@@ -198,6 +202,13 @@ class _Reader:
                 self.values[option] = _axis(value)
             except ValueError:
                 raise ValueError("takes terraform, opentofu or NAMESPACE/NAME") from None
+        elif option == "commit":
+            if self.action != "verify":
+                raise ValueError("belongs to `/repro verify`")
+            # Another commit can be made to share the start of a hash.
+            if not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", value.lower()):
+                raise ValueError("takes a commit's full hash")
+            self.values[option] = value.lower()
         else:
             self._take_versions(option, value)
 
@@ -218,7 +229,7 @@ class _Reader:
         self.clis, self.providers = clis, providers
 
     def command(self) -> Command:
-        axis = self.values.pop("axis", None)
+        own = {name: self.values.pop(name, None) for name in ("axis", "commit")}
         if self.action == "matrix":
             request = Request.model_validate(self.values)
             sides = {"clis": tuple(self.clis), "providers": tuple(self.providers)}
@@ -226,7 +237,7 @@ class _Reader:
         providers = {name: v for pins in self.providers for name, v in pins.providers.items()}
         pins = (self.clis[0] if self.clis else Pins()).replace(providers=providers)
         request = Request.model_validate({**self.values, "pins": pins})
-        return Command.model_validate({"action": self.action, "request": request, "axis": axis})
+        return Command.model_validate({"action": self.action, "request": request, **own})
 
 
 def parse_command(options: str, max_runs: int) -> Command:

@@ -1,19 +1,21 @@
 """What the three stages hand to each other, as files.
 
 orders/orders.json     collect -> run and post: what to run, and where the answers go
+orders/commits/        collect -> verify: the base and the head of a pull request, as git objects
 answers/KEY.json       run -> post: results alone, and untrusted
 logs/KEY/              run -> people: the repro folder and the output of the runs
 """
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 from urllib.parse import quote
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 
 from tfrepro.errors import BadInput, Failure
 from tfrepro.github.commands import Command
-from tfrepro.model.findings import Finding
+from tfrepro.github.payloads import Hash
+from tfrepro.model.findings import Finding, Verification
 from tfrepro.model.history import History
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result
@@ -95,6 +97,25 @@ class FolderRerun(Value):
 Task = Annotated[Question | IssueRerun | FolderRerun, Field(discriminator="kind")]
 
 
+class PullCheck(Value):
+    """`/repro verify`. It has a job of its own, since it may build a stranger's code."""
+
+    number: int
+    comment: int
+    # The repository's.
+    address: str
+    base: Hash
+    head: Hash
+    is_built: bool
+    questions: tuple[Question, ...]
+    # What the pull request says it fixes, and is no issue here.
+    no_issues: tuple[int, ...] = ()
+
+    @property
+    def key(self) -> str:
+        return f"pull-{self.number}"
+
+
 class Reply(Value):
     """An answer to a comment that needs no run."""
 
@@ -106,6 +127,7 @@ class Reply(Value):
 class Orders(Value):
     format: Literal[1] = 1
     tasks: tuple[Task, ...] = ()
+    pull: PullCheck | None = None
     reply: Reply | None = None
     # What a scheduled run could not even start on.
     left_out: tuple[Row, ...] = ()
@@ -135,18 +157,43 @@ class Answer(Rerun):
         return self.asked or self.baseline
 
 
+class IssueCheck(Value):
+    found: Verification | None = None
+    problem: str = ""
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        if found := self.found:
+            head = found.build if found.baseline.hits else None
+            is_clean = bool(head and head.misses and not head.hits)
+            follows = {"fixed": is_clean, "not-fixed": bool(head and head.hits)}
+            if not follows.get(found.outcome, True):
+                raise ValueError("the outcome does not follow from the runs")
+        return self
+
+
+class PullAnswer(Value):
+    """One for each of the orders' questions, or else a problem."""
+
+    format: Literal[1] = 1
+    issues: tuple[IssueCheck, ...] = ()
+    problem: str = ""
+    is_ours: bool = False
+
+
 class Handover:
     def __init__(self, folder: Path) -> None:
         self._orders = folder / "orders" / "orders.json"
+        self.commits = folder / "orders" / "commits"
         self._answers = folder / "answers"
         self.logs = folder / "logs"
 
-    def _answer(self, task: Task) -> Path:
+    def _answer(self, task: Task | PullCheck) -> Path:
         return self._answers / f"{task.key}.json"
 
     def write_orders(self, orders: Orders) -> None:
         _write(self._orders, orders)
-        for task in orders.tasks:
+        for task in filter(None, (*orders.tasks, orders.pull)):
             self._answer(task).unlink(missing_ok=True)
 
     def read_orders(self) -> Orders:
@@ -154,16 +201,22 @@ class Handover:
             raise BadInput(f"{self._orders} is missing: `--stage collect` writes it")
         return _read(self._orders, Orders)
 
-    def write_answer(self, task: Task, answer: Answer) -> None:
+    def write_answer(self, task: Task | PullCheck, answer: Answer | PullAnswer) -> None:
         _write(self._answer(task), answer)
 
     def read_answer(self, task: Task) -> Answer:
+        return _read(self._given(task), Answer)
+
+    def read_pull_answer(self, check: PullCheck) -> PullAnswer:
+        return _read(self._given(check), PullAnswer)
+
+    def _given(self, task: Task | PullCheck) -> Path:
         path = self._answer(task)
         if path.is_symlink() or not path.is_file():
             raise Failure("the run ended without a result")
         if path.stat().st_size > MAX_ANSWER_BYTES:
             raise Failure(f"the run's result is larger than {MAX_ANSWER_BYTES:,} bytes")
-        return _read(path, Answer)
+        return path
 
 
 def _write(path: Path, value: Value) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field
 
 Body = Annotated[str, BeforeValidator(lambda body: body or "")]
+Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 
 
 class Payload(BaseModel):
@@ -64,6 +65,38 @@ class Issue(Payload):
     @property
     def is_open_to_us(self) -> bool:
         return not self.locked and self.pull_request is None
+
+
+class Repository(Payload):
+    full_name: Annotated[str, Field(pattern=r"^[\w.-]+/[\w.-]+$")]
+
+
+class Commit(Payload):
+    sha: Hash
+
+
+class Branch(Commit):
+    ref: str
+    # None for a fork that has been deleted.
+    repo: Repository | None = None
+
+
+class Pull(Payload):
+    state: str = "open"
+    base: Branch
+    head: Branch
+
+
+class Comparison(Payload):
+    merge_base_commit: Commit
+
+
+class Push(Payload):
+    """An entry in a repository's activity, timed by GitHub's own clock."""
+
+    after: str
+    timestamp: AwareDatetime
+    actor: Author = User()
 
 
 class Permission(Payload):

@@ -26,6 +26,7 @@ from tfrepro.github.posting import (
     stored_record,
     verdict_comment,
 )
+from tfrepro.github.pulls.answering import answer_pull
 from tfrepro.github.retries import Refused
 from tfrepro.model.history import History
 from tfrepro.model.result import Verdict
@@ -174,6 +175,8 @@ def _rerun(client: Client, task: IssueRerun | FolderRerun, handover: Handover) -
 def post(client: Client, orders: Orders, handover: Handover, settings: Settings) -> None:
     if orders.reply:
         post_reply(client, orders.reply)
+    if orders.pull:
+        answer_pull(client, orders.pull, handover)
     rows = list(orders.left_out)
     for task in orders.tasks:
         if isinstance(task, Question):

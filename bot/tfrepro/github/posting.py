@@ -96,7 +96,7 @@ def post_note(client: Client, number: int, comments: list[Comment], key: str, te
 
 
 def post_reply(client: Client, reply: Reply) -> None:
-    if client.issue_to_answer(reply.issue):
+    if client.issue_to_answer(reply.issue, or_pull=True):
         comments = client.comments(reply.issue)
         post_note(client, reply.issue, comments, f"reply-{reply.comment}", reply.body)
 

@@ -41,6 +41,10 @@ def run_id() -> str | None:
     return os.environ.get("GITHUB_RUN_ID")
 
 
+def repository_url() -> str:
+    return f"{os.environ.get('GITHUB_SERVER_URL') or 'https://github.com'}/{repository()}"
+
+
 def run_url() -> str | None:
     server = os.environ.get("GITHUB_SERVER_URL")
     return f"{server}/{repository()}/actions/runs/{run_id()}" if server and run_id() else None

@@ -11,11 +11,12 @@ from tfrepro.github.client import Client
 from tfrepro.github.collect import collect
 from tfrepro.github.handover import Handover, Orders, Question
 from tfrepro.github.post import post
+from tfrepro.github.pulls.commits import pack
 from tfrepro.github.trouble import failure_told
 from tfrepro.searches.shards import Shard
 from tfrepro.settings import Settings, load_settings
 
-Stage = Literal["collect", "run", "post", "cache"]
+Stage = Literal["collect", "run", "verify", "post", "cache"]
 
 TASKS_PER_SHARD = 20
 # As many jobs as GitHub's free plan runs at once.
@@ -37,13 +38,23 @@ def _run(orders: Orders, handover: Handover, shard: Shard) -> None:
         work(orders, handover, load_settings(**orders.settings), shard)
 
 
+def _verify(orders: Orders, handover: Handover) -> None:
+    if orders.pull:
+        from tfrepro.github.pulls.checking import check_pull
+
+        check_pull(orders.pull, handover, load_settings(**orders.settings))
+
+
 def _announce(orders: Orders, settings: Settings) -> None:
     """Tell the workflow which jobs to start."""
     count = min(math.ceil(len(orders.tasks) / TASKS_PER_SHARD), MAX_JOBS)
     shards = [Shard(index, count) for index in range(1, count + 1)]
     busy = [str(s) for s in shards if any(s.holds(task.shard_key) for task in orders.tasks)]
     runner.set_output("shards", json.dumps(busy))
-    runner.set_output("post", json.dumps(bool(orders.tasks or orders.reply or orders.left_out)))
+    is_news = any((orders.tasks, orders.pull, orders.reply, orders.left_out))
+    runner.set_output("post", json.dumps(is_news))
+    if orders.pull:
+        runner.set_output("verify", "true")
     if any(isinstance(task, Question) and task.may_ask_model(settings) for task in orders.tasks):
         runner.set_output("model", "true")
 
@@ -55,11 +66,14 @@ def _with_token(stage: Stage | None, handover: Handover, shard: Shard, settings:
         return
     orders = collect(client, settings, shard)
     handover.write_orders(orders)
+    if orders.pull:
+        pack(orders.pull, handover.commits, client.token)
     if stage == "collect":
         _announce(orders, settings)
         return
     # The orders hold this shard's tasks alone already.
     _run(orders, handover, Shard())
+    _verify(orders, handover)
     post(client, orders, handover, settings)
 
 
@@ -67,6 +81,8 @@ def handle(stage: Stage | None, folder: Path, shard: Shard) -> None:
     handover = Handover(folder)
     if stage == "run":
         _run(handover.read_orders(), handover, shard)
+    elif stage == "verify":
+        _verify(handover.read_orders(), handover)
     elif stage == "cache":
         from tfrepro.github.prefetch import prefetch
 
