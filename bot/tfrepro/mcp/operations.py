@@ -12,12 +12,13 @@ from tfrepro.mcp import replies
 from tfrepro.mcp.folder import located, place_in
 from tfrepro.mcp.messages import Call, Event, Job
 from tfrepro.model.files import MANIFEST
-from tfrepro.model.folder import read_folder, write_folder
+from tfrepro.model.folder import write_folder
 from tfrepro.model.manifest.reading import FORMAT, read_repro
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.thread import Thread
 from tfrepro.readers.rules.threads import read_thread
+from tfrepro.reproduce.folders import open_folder
 from tfrepro.reproduce.lab import Lab
 from tfrepro.reproduce.module.serving import ModuleServer
 from tfrepro.reproduce.sources import Sources, repro_folder, with_testimony
@@ -59,7 +60,7 @@ def _draft(job: Job) -> Repro | None:
             raise BadInput("give either repro, or manifest and files")
         if not (folder := repro_folder(located(job.folder, call.repro))):
             raise BadInput(f"{call.repro} is no repro folder. A report goes in `report`")
-        return read_folder(folder)
+        return open_folder(folder, None)
     if not is_inline:
         return None
     files = call.files or {}

@@ -82,6 +82,8 @@ def _rerun_command(record: Record) -> str:
         words += ["--tofu" if result.tool == "opentofu" else "--terraform", result.version]
     for name, version in result.providers.items():
         words += ["--provider", f"{name}={version}"]
+    if result.module and result.repro.module:
+        words += ["--module", f"{result.repro.module.address}=.@{result.module.commit[:12]}"]
     if record.request.expect:
         words += ["--expect", record.request.expect]
     return " && ".join(shlex.join(command) for command in (record.fetch, words) if command)

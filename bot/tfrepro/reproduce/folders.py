@@ -13,7 +13,7 @@ from tfrepro.fetch.calls import calls_in, is_config, is_test
 from tfrepro.fetch.checkout.checkout import open_checkout
 from tfrepro.fetch.folders import is_inside, resolved
 from tfrepro.judge.evidence.shell import script_of
-from tfrepro.judge.evidence.surroundings import _PORTABLE
+from tfrepro.judge.evidence.surroundings import PORTABLE
 from tfrepro.model.files import MANIFEST, folder_of
 from tfrepro.model.folder import RUN_SCRIPT, read_folder
 from tfrepro.model.repro import Note, Repro
@@ -85,7 +85,7 @@ def _with_script(repro: Repro, path: str, roots: list[str]) -> Repro:
     )
     read = script_of(text)
     programs = {words[0] for words in read.commands if re.fullmatch(r"[\w-]+", words[0])}
-    if lacking := sorted(programs - _PORTABLE - read.functions):
+    if lacking := sorted(programs - PORTABLE - read.functions):
         said = f"{path} runs {_named(lacking)}, which the sandbox may lack"
         notes.append(_said("programs", said, doubt=True))
     unnamed = [p for p in _values(repro.files, roots) if posixpath.basename(p) not in text]

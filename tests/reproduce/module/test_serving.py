@@ -243,3 +243,16 @@ def test_a_shallow_checkout_says_what_it_lacks_and_leaves_downloads_be(
         assert adopted(modules, REPORTS["registry"]).module is None
         with pytest.raises(Unavailable, match="fetch-depth: 0"):
             modules.served(adopted(modules, REPORTS["relative"]))
+
+
+def test_a_repaired_example_does_not_hide_a_fix_to_it(tmp_path):
+    made, path = module_repository(tmp_path), "examples/minimal/main.tf"
+    modules = server(made.flag())
+    repro = adopted(modules, report("`examples/minimal`")).replace(
+        files={f"{HOME}/{path}": "# ours"}
+    )
+    assert modules.served(repro, NEWEST).repro.files[f"{HOME}/{path}"] == "# ours"
+    made.commit("Mend the example", {path: f"{EXAMPLE}# mended"})
+    assert (
+        server(made.flag()).served(repro, NEWEST).repro.files[f"{HOME}/{path}"].endswith("mended")
+    )

@@ -17,7 +17,7 @@ from tfrepro.model.steps import Command, Outside, Shell
 from tfrepro.model.testimony import Testimony
 
 # The sandbox has these, and they do there what they do anywhere.
-_PORTABLE = frozenset(
+PORTABLE = frozenset(
     """
     : . [ base64 basename bash break cat cd chmod continue cp cut date dirname echo env eval
     exec exit export expr false grep head jq kill ln ls md5sum mkdir mktemp mv nohup printf pwd
@@ -95,7 +95,7 @@ def _reached_by_program(command: tuple[str, ...], folder: _Folder, depth: int) -
             yield from _reached_by(content, folder, depth + 1)
         elif not folder.has(path):
             yield _lacking("script", path)
-    elif name not in _PORTABLE and _OF_EMULATORS.get(name, "\0") not in folder.text:
+    elif name not in PORTABLE and _OF_EMULATORS.get(name, "\0") not in folder.text:
         yield _lacking("program", name)
     elif name in ("cat", "ls", "cd", "test", "cp", "mv", "head", "tail"):
         absent = (word for word in arguments[:1] if "$" not in word and not folder.has(word))

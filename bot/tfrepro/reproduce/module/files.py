@@ -83,6 +83,18 @@ def _check_address(module: OwnModule, checkout: Checkout) -> None:
         )
 
 
+def _without_outdated(
+    repro: Repro, module: OwnModule, checkout: Checkout, revision: Revision
+) -> Repro:
+    """A repaired file of an example would hide a change that this state makes to it."""
+    reported = checkout.repository.published(module.ref)
+    if not (module.example and reported) or reported.commit == revision.commit:
+        return repro
+    then, now = (checkout.tree(state).configuration for state in (reported, revision))
+    changed = {f"{HOME}/{path}" for path in then if then[path] != now.get(path)}
+    return repro.replace(files={p: text for p, text in repro.files.items() if p not in changed})
+
+
 def laid_out(
     repro: Repro, module: OwnModule, checkout: Checkout, asked: str | None, settings: Settings
 ) -> Served:
@@ -95,6 +107,7 @@ def laid_out(
         return Served(repro)
     _check_address(module, checkout)
     revision = checkout.revision(asked, module.ref)
+    repro = _without_outdated(repro, module, checkout, revision)
     own, added = vendor_modules(repro, settings), Selection()
     for home, ref in module.homes.items():
         folders = {rest for target, (_, rest) in called.items() if is_inside(f"{target}/", home)}
