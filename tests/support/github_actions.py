@@ -200,7 +200,8 @@ class Actions:
     def _checkout(self, given, outputs):
         if self.private and "contents" not in self._permissions:
             raise StepFailed("Repository not found")
-        git(self._workspace, "clone", "--depth=1", self.origin.as_uri(), ".")
+        depth = [] if str(given.get("fetch-depth")) == "0" else ["--depth=1"]
+        git(self._workspace, "clone", *depth, self.origin.as_uri(), ".")
 
     def _upload_artifact(self, given, outputs):
         if refused_by_artifacts(Path(given["path"])):

@@ -12,7 +12,7 @@ def bisect(
     axis: Annotated[
         str | None,
         typer.Option(
-            metavar="terraform|opentofu|NS/NAME",
+            metavar="terraform|opentofu|module|NS/NAME",
             help="What to vary. By default, whichever turns out to decide.",
         ),
     ] = None,

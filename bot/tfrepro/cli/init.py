@@ -19,10 +19,11 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace existing workflows.")] = False,
 ) -> None:
     """Write the bot's workflows and settings into a repository."""
-    from tfrepro.github.install import default_action, install, is_pinned
+    from tfrepro.github.install import default_action, install, is_pinned, module_at
     from tfrepro.templating import render
 
     action = action or default_action()
     written = install(root, action, commit_history, force)
     values = {"action": action, "pinned": is_pinned(action), "commit_history": commit_history}
-    typer.echo(render("github/installed.txt.j2", written=written, **values), nl=False)
+    said = render("github/installed.txt.j2", written=written, module=module_at(root), **values)
+    typer.echo(said, nl=False)

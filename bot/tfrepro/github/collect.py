@@ -15,9 +15,9 @@ from tfrepro.github.posting import stored_record
 from tfrepro.github.pulls.asking import pull_check, workflow_is_outdated
 from tfrepro.github.reference import IssueReference, parse_reference
 from tfrepro.github.state import has_marker
-from tfrepro.model.folder import read_folder
 from tfrepro.report import markdown
 from tfrepro.report.record import Record
+from tfrepro.reproduce.folders import open_folder
 from tfrepro.searches.shards import Shard
 from tfrepro.settings import Role, Settings
 
@@ -66,7 +66,7 @@ def _question(
     comments = client.comments(issue.number)
     read = _as_they_stood(comments, by) if by else comments
     folder = settings.repros_dir / str(issue.number)
-    saved = read_folder(folder) if folder.is_dir() and not folder.is_symlink() else None
+    saved = open_folder(folder, settings) if folder.is_dir() and not folder.is_symlink() else None
     return Question(
         issue=issue.number,
         command=command,

@@ -113,7 +113,7 @@ def _pins(make: Callable[[str], Pins], versions: str, form: str) -> list[Pins]:
 
 def _axis(text: str) -> str:
     name = {"tofu": "opentofu"}.get(text.lower(), text.lower())
-    if name not in TOOLS:
+    if name not in (*TOOLS, "module"):
         _pins(lambda v: Pins(providers={name: v}), LATEST, "")
     return name
 

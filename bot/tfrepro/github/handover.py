@@ -185,6 +185,7 @@ class Handover:
     def __init__(self, folder: Path) -> None:
         self._orders = folder / "orders" / "orders.json"
         self.commits = folder / "orders" / "commits"
+        self.module = folder / "orders" / "module"
         self._answers = folder / "answers"
         self.logs = folder / "logs"
 

@@ -7,6 +7,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from tfrepro.errors import BadInput
+from tfrepro.fetch.checkout.naming import named, with_twins
 from tfrepro.github.reference import REPOSITORY
 from tfrepro.settings import SETTINGS_FILE, Settings
 from tfrepro.templating import render
@@ -55,13 +56,26 @@ def is_pinned(action: str) -> bool:
     return action == OWN_ACTION or re.search(r"@[0-9a-f]{40}$", action) is not None
 
 
-def files(action: str, commit_history: bool) -> dict[Path, str]:
+def module_at(root: Path) -> str | None:
+    """The registry's address of the module there. Empty if that is unknown, and None with none."""
+    patterns = ("*.tf", "*.tofu", "*.tf.json", "modules/**/*.tf")
+    settings = root / SETTINGS_FILE
+    is_set = settings.is_file() and re.search(rb"(?m)^module *= *.(?!none)", settings.read_bytes())
+    if not (is_set or any(any(root.glob(pattern)) for pattern in patterns)):
+        return None
+    origin = named(_git(root, "remote", "get-url", "origin"))
+    names = with_twins([origin.package]) if origin else []
+    return names[0] if len(names) > 1 else ""
+
+
+def files(action: str, commit_history: bool, module: str | None = None) -> dict[Path, str]:
     if action != OWN_ACTION and not re.fullmatch(rf"{REPOSITORY}@\w[\w./-]*", action, re.ASCII):
         raise BadInput("--action takes OWNER/REPO@REF, where REF is best a commit's full hash")
     values = {
         "action": action,
         "own": action == OWN_ACTION,
         "commit_history": commit_history,
+        "module": module,
         "default": {name: field.default for name, field in Settings.model_fields.items()},
     }
     return {
@@ -73,10 +87,10 @@ def files(action: str, commit_history: bool) -> dict[Path, str]:
 
 def install(root: Path, action: str, commit_history: bool, force: bool) -> dict[Path, bool]:
     """Each file, and whether it was written. Settings that exist are always kept."""
-    wanted = files(action, commit_history)
     if not root.is_dir():
         raise BadInput(f"{root} is not a folder")
     try:
+        wanted = files(action, commit_history, module_at(root))
         written = {root / name: not (root / name).exists() for name in wanted}
         for name in (WORKFLOW_FILE, SCHEDULE_FILE):
             if not written[root / name] and (root / name).read_bytes() != wanted[name].encode():

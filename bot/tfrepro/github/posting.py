@@ -10,6 +10,7 @@ from tfrepro.github.issues import locate
 from tfrepro.github.payloads import Comment, Issue
 from tfrepro.github.reference import IssueReference
 from tfrepro.github.retries import Refused
+from tfrepro.model.modules import AS_REPORTED
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
 from tfrepro.model.versions import Versions
@@ -25,6 +26,8 @@ def departs(request: Request, reported: Versions) -> bool:
     """Whether a request overrules the reported versions. Filling in an unstated one does not."""
     pins = request.pins
     if request.binary or request.provider_binaries or pins.tool not in (None, reported.tool):
+        return True
+    if request.module_ref not in (None, AS_REPORTED):
         return True
     pairs = [(pins.version, reported.version)]
     pairs += [(version, reported.providers.get(name)) for name, version in pins.providers.items()]

@@ -2,10 +2,13 @@
 
 import json
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
 from tfrepro.errors import BadInput
+from tfrepro.fetch.checkout import parcel
 from tfrepro.github import runner
 from tfrepro.github.client import Client
 from tfrepro.github.collect import collect
@@ -30,12 +33,20 @@ def _client(settings: Settings) -> Client:
     return client
 
 
+@contextmanager
+def _handed_settings(orders: Orders, handover: Handover) -> Iterator[Settings]:
+    """With the module that `collect` packed, for a job that has no checkout."""
+    with parcel.unpacked(handover.module, orders.settings.get("module")) as module:
+        yield load_settings(**orders.settings | {"module": module})
+
+
 def _run(orders: Orders, handover: Handover, shard: Shard) -> None:
     if orders.tasks:
         # Only this stage loads what reads and runs a stranger's code.
         from tfrepro.github.work import work
 
-        work(orders, handover, load_settings(**orders.settings), shard)
+        with _handed_settings(orders, handover) as settings:
+            work(orders, handover, settings, shard)
 
 
 def _verify(orders: Orders, handover: Handover) -> None:
@@ -68,6 +79,8 @@ def _with_token(stage: Stage | None, handover: Handover, shard: Shard, settings:
     handover.write_orders(orders)
     if orders.pull:
         pack(orders.pull, handover.commits, client.token)
+    if orders.tasks:
+        parcel.pack(settings.module, handover.module)
     if stage == "collect":
         _announce(orders, settings)
         return
@@ -87,7 +100,8 @@ def handle(stage: Stage | None, folder: Path, shard: Shard) -> None:
         from tfrepro.github.prefetch import prefetch
 
         orders = handover.read_orders()
-        prefetch(orders, load_settings(**orders.settings))
+        with _handed_settings(orders, handover) as settings:
+            prefetch(orders, settings)
     else:
         # Settings that cannot be read are told under the token's login, with no others.
         with failure_told(lambda: _client(Settings.model_construct())):

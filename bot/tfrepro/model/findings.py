@@ -1,19 +1,22 @@
 """What a bisection, a matrix, the check of a fix and shrinking come to."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Final, Literal, Self
 
-from pydantic import Field, NonNegativeInt
+from pydantic import Field, NonNegativeInt, model_validator
 
-from tfrepro.model.modules import Revision
+from tfrepro.model.modules import Hash, Revision
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result
 from tfrepro.model.value import Value
-from tfrepro.model.versions import Pins, ProviderName, Tool, WantedVersion
+from tfrepro.model.versions import Pins, ProviderName, Tool, is_version
 
 MAX_CELLS = 24
 
 # What a bisection varies.
-Axis = Tool | ProviderName
+Axis = Tool | Literal["module"] | ProviderName
+MODULE: Final = "module"
+# A program's version, or a module's tag, branch or short hash.
+Release = Annotated[str, Field(min_length=1, max_length=200)]
 Chance = Annotated[float, Field(ge=0, le=1)]
 # `other-error` got to the symptom's step and failed there in another way. `untestable` did not
 # get there, or told nothing. `unavailable` could not be had, and `not-run` came after the budget.
@@ -30,6 +33,7 @@ class Probe(Value):
     tool: Tool
     version: str | None
     providers: dict[str, str] = {}
+    module: Revision | None = None
     state: State
     runs: NonNegativeInt = 0
     hits: NonNegativeInt = 0
@@ -44,9 +48,9 @@ class Edge(Value):
     """One end of the unbroken run of releases that show the symptom."""
 
     # The farthest release that was seen to show it.
-    bad: WantedVersion
+    bad: Release
     # The nearest beyond that to reach the symptom's step and not show it.
-    good: WantedVersion | None = None
+    good: Release | None = None
     # False if the search stopped before it had found the end and made enough runs there.
     settled: bool
     # Releases beyond `bad`, as far as `good`: those that told nothing, those that could not be
@@ -56,20 +60,32 @@ class Edge(Value):
     untried: tuple[str, ...] = ()
 
 
+class Change(Value):
+    """The commit of a module at which the symptom comes or goes."""
+
+    commit: Hash
+    subject: str
+    # Commits just before it that told nothing, and may be the cause instead.
+    untested: tuple[Release, ...] = ()
+
+
 class Bisection(Value):
     format: Literal[1] = 1
     kind: Literal["bisection"] = "bisection"
     # None if there was no hit to start from, and no axis was named.
     axis: Axis | None = None
-    first_bad: WantedVersion | None = None
-    first_fixed: WantedVersion | None = None
+    first_bad: Release | None = None
+    first_fixed: Release | None = None
+    # Along a module's tags, the commits between them that did it.
+    first_bad_commit: Change | None = None
+    first_fixed_commit: Change | None = None
     # That chance has misplaced neither of the two. None if there is neither.
     confidence: Chance | None = None
     # Both are None if no release on the axis was seen to show the symptom.
     older: Edge | None = None
     newer: Edge | None = None
     # By release, oldest first.
-    probes: dict[WantedVersion, Probe] = {}
+    probes: dict[Release, Probe] = {}
     # Releases inside the run that were not tried, and are taken to show it too.
     assumed: NonNegativeInt = 0
     # With no axis named: the others that were searched, and those that were not.
@@ -78,6 +94,14 @@ class Bisection(Value):
     out_of_time: bool = False
     seconds: float = 0
     baseline: Result
+
+    @model_validator(mode="after")
+    def _programs_have_versions(self) -> Self:
+        ends = (end for edge in (self.older, self.newer) if edge for end in (edge.bad, edge.good))
+        named = filter(None, (*self.probes, *ends, self.first_bad, self.first_fixed))
+        if self.axis != MODULE and not all(map(is_version, named)):
+            raise ValueError("a release is not a version")
+        return self
 
 
 class Matrix(Value):

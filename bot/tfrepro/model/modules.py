@@ -14,6 +14,7 @@ MAX_EARLIER_REFS = 8
 AS_REPORTED = ":reported"
 NEWEST = ":newest"
 
+Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 Ref = Annotated[str, Field(max_length=200)]
 
 
@@ -45,7 +46,7 @@ class Revision(Value):
 
     # The tag or branch, or else the start of the commit's hash.
     ref: Ref
-    commit: Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
+    commit: Hash
 
     def __str__(self) -> str:
         return self.ref if self.commit.startswith(self.ref) else f"{self.ref} ({self.commit[:7]})"

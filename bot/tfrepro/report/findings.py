@@ -6,7 +6,15 @@ They may hold a reporter's text, so each target escapes them.
 from collections.abc import Sequence
 
 from tfrepro.judge.statistics import ruled_out
-from tfrepro.model.findings import Bisection, Finding, Matrix, Probe, Shrinkage, Verification
+from tfrepro.model.findings import (
+    MODULE,
+    Bisection,
+    Finding,
+    Matrix,
+    Probe,
+    Shrinkage,
+    Verification,
+)
 from tfrepro.model.versions import Pins, order
 from tfrepro.output.diagnostics import errors
 from tfrepro.output.text import one_line, printable, safe_json
@@ -22,6 +30,8 @@ _FOLD = "\n-- fine print --\n"
 
 
 def _name(axis: str | None) -> str:
+    if axis == MODULE:
+        return "the module"
     return _PROGRAMS[axis][0] if axis in _PROGRAMS else axis or ""
 
 
@@ -103,7 +113,7 @@ def table(finding: Finding) -> list[list[str]]:
     """The heading and then the rows, or nothing."""
     if isinstance(finding, Bisection) and finding.probes:
         rows = [[release, _cell(probe)] for release, probe in finding.probes.items()]
-        return [[_name(finding.axis), "Hits"], *rows]
+        return [["Module" if finding.axis == MODULE else _name(finding.axis), "Hits"], *rows]
     if isinstance(finding, Matrix) and finding.cells:
         columns = zip(finding.providers, zip(*finding.cells, strict=False), strict=False)
         return [
@@ -141,7 +151,7 @@ def quotes(finding: Finding) -> list[tuple[str, str]]:
 
 def links(finding: Finding) -> list[tuple[str, str]]:
     """A title and an address on GitHub, for the changes at each end of a bisection."""
-    if not isinstance(finding, Bisection) or not finding.axis:
+    if not isinstance(finding, Bisection) or not finding.axis or finding.axis == MODULE:
         return []
     # The registries take a provider only from a repository that is named so.
     repository = finding.axis.replace("/", "/terraform-provider-")

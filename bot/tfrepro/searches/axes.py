@@ -3,6 +3,7 @@
 import datetime
 
 from tfrepro.errors import BadInput
+from tfrepro.model.findings import MODULE
 from tfrepro.model.result import Result
 from tfrepro.model.symptoms import CrashSymptom
 from tfrepro.model.versions import TOOLS, Pins, Tool, order
@@ -14,18 +15,25 @@ _ALIASES = {"tofu": "opentofu"}
 def named_axis(text: str, baseline: Result) -> str:
     """The axis that a user's word means. A provider may go by its short name."""
     word = text.strip().lower()
-    used = list(baseline.providers)
+    if word == MODULE and baseline.runs and not baseline.module:
+        raise BadInput(
+            "the report does not use the repository's own module: "
+            "name that with --module ADDRESS=PATH"
+        )
+    used = [MODULE] * (word == MODULE or bool(baseline.module)) + list(baseline.providers)
     for axis in (*TOOLS, *used):
         if _ALIASES.get(word, word) in (axis, axis.partition("/")[2] or axis):
             return axis
     raise BadInput(
         f"the axis {text[:80]!r} is none of {', '.join((*TOOLS, *used))}: "
-        "it has to be a CLI, or a provider that the configuration uses"
+        "it has to be a CLI, or a provider or module that the configuration uses"
     )
 
 
 def is_suspect(axis: str, baseline: Result) -> bool:
     """Whether the report itself points at this program."""
+    if axis == MODULE:
+        return True
     repro = baseline.repro
     good = repro.good or Pins()
     origin = repro.symptom.origin if isinstance(repro.symptom, CrashSymptom) else None
@@ -39,7 +47,8 @@ def is_suspect(axis: str, baseline: Result) -> bool:
 
 def axes_in_turn(baseline: Result) -> list[str]:
     """Suspects first. Then the CLI, whose releases are the smaller downloads."""
-    return sorted((baseline.tool, *baseline.providers), key=lambda a: not is_suspect(a, baseline))
+    every = [MODULE] * bool(baseline.module) + [baseline.tool, *baseline.providers]
+    return sorted(every, key=lambda axis: not is_suspect(axis, baseline))
 
 
 def pins_for(axis: str, version: str) -> Pins:

@@ -1,15 +1,18 @@
 """Which release brought a bug in, and which took it out."""
 
 import math
+from collections.abc import Mapping
 from itertools import pairwise
 
-from tfrepro.model.findings import Bisection, Edge, Probe
+from tfrepro.fetch.checkout.git import Repository
+from tfrepro.model.findings import MODULE, Bisection, Change, Edge, Probe
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.versions import TOOLS, Pins, order
 from tfrepro.reproduce.lab import Lab
 from tfrepro.searches import axes
 from tfrepro.searches.confidence import clean_runs_needed
+from tfrepro.searches.lines import Line, ModuleLine, ProgramLine
 from tfrepro.searches.probing import Prober, as_a_fix, probe_of, sample_of
 from tfrepro.searches.search import END_DOUBT, End, Order, Search
 
@@ -17,15 +20,16 @@ from tfrepro.searches.search import END_DOUBT, End, Order, Search
 class _Walk:
     """The search along one axis."""
 
-    def __init__(self, lab: Lab, prober: Prober, axis: str) -> None:
+    def __init__(self, prober: Prober, axis: str, line: Line, known: Mapping[str, Probe]) -> None:
+        """`known` has a release that shows the symptom, unless one is yet to be looked for."""
         self._prober = prober
         self._axis = axis
+        self._line = line
         self._out_of_time = False
-        baseline = prober.baseline
-        self._own = {baseline.tool: baseline.version, **baseline.providers}.get(axis)
-        listed = lab.toolchain.releases(axis, baseline.tool)
-        self._releases = sorted({*listed, *filter(None, [self._own])}, key=order)
-        self._probes: dict[int, Probe] = {}
+        self._releases = list(line.releases)
+        self._probes = {self._releases.index(release): probe for release, probe in known.items()}
+        # Between a bad release and a clean one, another error is neither of the two.
+        self._needs_clean = any(probe.state == "clean" for probe in known.values())
 
     def bisection(self) -> Bisection:
         start = self._start()
@@ -52,12 +56,10 @@ class _Walk:
 
     def _start(self) -> int | None:
         """A release that shows the symptom. On the other tool, one has to be looked for."""
+        if self._probes:
+            return next(position for position, probe in self._probes.items() if probe.hits)
         baseline = self._prober.baseline
-        seen = probe_of(baseline, Pins())
-        if self._own:
-            self._probes[start := self._releases.index(self._own)] = seen
-            return start
-        needed = clean_runs_needed(sample_of(seen), END_DOUBT)
+        needed = clean_runs_needed(sample_of(probe_of(baseline, Pins())), END_DOUBT)
         reported = baseline.tool, baseline.version or ""
         for position in map(
             self._releases.index, axes.footholds(self._releases, self._axis, *reported)
@@ -73,11 +75,13 @@ class _Walk:
         if self._prober.seconds_left <= 0:
             self._out_of_time = True
             return None
-        pins = axes.pins_for(self._axis, self._releases[wanted.position])
-        request = Request(pins=pins, enough_hits=wanted.hits)
+        request = self._line.request(self._releases[wanted.position])
+        request = request.replace(enough_hits=wanted.hits)
         probe = self._prober.more(request, self._probes.get(wanted.position), wanted.runs)
         if any(seen.hits for at, seen in self._probes.items() if at < wanted.position):
             probe = as_a_fix(probe, self._prober.baseline.repro)
+        if self._needs_clean and probe.state == "other-error":
+            probe = probe.replace(state="untestable", misses=0)
         self._probes[wanted.position] = probe
         return probe
 
@@ -96,16 +100,58 @@ class _Walk:
 
         stretch = [] if end.good is None else sorted((end.bad, *end.between, end.good))
         neighbours = pairwise(self._releases[position] for position in stretch)
-        unlisted = [release for pair in neighbours for release in axes.unlisted_between(*pair)]
+        unlisted = [one for pair in neighbours for one in self._line.unlisted_between(*pair)]
         lacking = between("unavailable") + unlisted
+        if unlisted:
+            lacking.sort(key=lambda release: order(release.removesuffix(".x")))
         return Edge(
             bad=self._releases[end.bad],
             good=None if end.good is None else self._releases[end.good],
             settled=end.settled,
             untestable=between("untestable"),
-            unavailable=sorted(lacking, key=lambda release: order(release.removesuffix(".x"))),
+            unavailable=lacking,
             untried=between(None),
         )
+
+
+def _with_commits(
+    prober: Prober, found: Bisection, repository: Repository, tags: ModuleLine
+) -> Bisection:
+    """Go on between the two tags at each end."""
+    for key, edge in (("first_bad_commit", found.older), ("first_fixed_commit", found.newer)):
+        if not (edge and edge.good and edge.settled):
+            continue
+        is_fix = edge is found.newer
+        ends = (edge.bad, edge.good) if is_fix else (edge.good, edge.bad)
+        older, newer = (tags.revisions[end] for end in ends)
+        if not (line := ModuleLine.of_commits(repository, older, newer)):
+            continue
+        inner = _Walk(prober, MODULE, line, {end: found.probes[end] for end in ends}).bisection()
+        end = inner.newer if is_fix else inner.older
+        found = found.replace(out_of_time=found.out_of_time or inner.out_of_time)
+        if end and end.good and end.settled:
+            commit = line.revisions[end.good if is_fix else end.bad].commit
+            change = Change(
+                commit=commit,
+                subject=repository.subject(commit),
+                untested=(*end.untestable, *end.unavailable, *end.untried),
+            )
+            sure = max((found.confidence or 0) + (inner.confidence or 0) - 1, 0)
+            found = found.replace(**{key: change}, confidence=round(sure, 3))
+    return found
+
+
+def _along(lab: Lab, prober: Prober, axis: str) -> Bisection:
+    baseline, checkout = prober.baseline, lab.modules.checkout if axis == MODULE else None
+    seen = probe_of(baseline, Pins())
+    if checkout and baseline.module:
+        tags = ModuleLine.of_tags(checkout.repository, baseline.module)
+        found = _Walk(prober, axis, tags, {baseline.module.ref: seen}).bisection()
+        return _with_commits(prober, found, checkout.repository, tags)
+    own = {baseline.tool: baseline.version, **baseline.providers}.get(axis)
+    known = {own: seen} if own else {}
+    releases = sorted({*lab.toolchain.releases(axis, baseline.tool), *known}, key=order)
+    return _Walk(prober, axis, ProgramLine(axis, releases), known).bisection()
 
 
 def _weight(found: Bisection) -> int:
@@ -126,7 +172,7 @@ def _deciding_axis(lab: Lab, prober: Prober) -> Bisection:
     candidates = axes.axes_in_turn(prober.baseline)
     searches: list[Bisection] = []
     for axis in candidates:
-        searches.append(found := _Walk(lab, prober, axis).bisection())
+        searches.append(found := _along(lab, prober, axis))
         if _weight(found) == 2 or found.out_of_time:
             break
     best = max(searches, key=_weight)
@@ -142,12 +188,12 @@ def bisect(lab: Lab, repro: Repro, request: Request, axis: str | None) -> Bisect
     """`request` is for the baseline, but its budget is for the whole bisection."""
     prober = Prober(lab, repro, request)
     baseline = prober.baseline
-    if axis is not None and (baseline.runs or axis in TOOLS):
+    if axis is not None and (baseline.runs or axis in TOOLS or axis == MODULE):
         axis = axes.named_axis(axis, baseline)
     else:
         axis = None
     if not baseline.hits:
         found = Bisection(axis=axis, baseline=baseline)
     else:
-        found = _Walk(lab, prober, axis).bisection() if axis else _deciding_axis(lab, prober)
+        found = _along(lab, prober, axis) if axis else _deciding_axis(lab, prober)
     return found.replace(seconds=prober.seconds)

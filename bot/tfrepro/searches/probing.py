@@ -62,6 +62,7 @@ def probe_of(result: Result, pins: Pins) -> Probe:
         tool=result.tool,
         version=result.version,
         providers=result.providers,
+        module=result.module,
         state=state,
         runs=result.runs,
         hits=result.hits,

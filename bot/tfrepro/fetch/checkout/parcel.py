@@ -1,7 +1,7 @@
 """A checkout as two plain files, for a job that has no token to check it out with."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,8 +27,8 @@ class _Label(Value):
     shallow: str
 
 
-def pack(setting: str | None, folder: Path, also: Sequence[str] = ()) -> None:
-    """The tags, the branches and the commits in `also`. Nothing, where there is no module."""
+def pack(setting: str | None, folder: Path) -> None:
+    """The tags and the branches. Nothing, where there is no module."""
     try:
         (folder / _LABEL).unlink(missing_ok=True)
         if not (checkout := open_checkout(setting)):
@@ -46,8 +46,7 @@ def pack(setting: str | None, folder: Path, also: Sequence[str] = ()) -> None:
             head=repository.default.commit,
             shallow=(repository.root / shallow).read_text() if repository.is_shallow else "",
         )
-        others = [repository.chosen(name).commit for name in also]
-        tips = "".join(f"{c}\n" for c in (*label.refs.values(), label.head, ref, *others) if c)
+        tips = "".join(f"{c}\n" for c in (*label.refs.values(), label.head, ref) if c)
         objects = git(repository.root, "pack-objects", "--revs", "--stdout", stdin=tips.encode())
         folder.mkdir(parents=True, exist_ok=True)
         (folder / _PACK).write_bytes(objects)
