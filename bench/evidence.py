@@ -9,10 +9,10 @@ import time
 from pathlib import Path
 from unittest.mock import patch
 
+from tfrepro.cli.sources import load_with_report
 from tfrepro.model.request import Request
 from tfrepro.reproduce.auditor import Auditor
 from tfrepro.reproduce.lab import Lab
-from tfrepro.reproduce.sources import load_with_report
 from tfrepro.settings import Settings
 
 
