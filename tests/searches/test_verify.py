@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from tests.support.building import repro_of
@@ -40,3 +42,16 @@ def test_a_provider_build_replaces_the_release(lab):
     build = lab.toolchain.provider("hashicorp/null", "3.2.4", cli=cli).path
     found = verify(lab, repro, Request(provider_binaries={"hashicorp/null": build}))
     assert (found.outcome, found.build.version) == ("fixed", "1.9.8")
+
+
+def test_two_builds_of_a_provider_are_told_apart(lab, tmp_path):
+    cli = lab.toolchain.cli("terraform", "1.9.8").program
+    sides = []
+    for version in ("3.2.3", "3.2.4"):
+        release = lab.toolchain.provider("hashicorp/null", version, cli=cli).path
+        sides.append(shutil.copy(release, tmp_path / version))
+    size = "stat -Lc 'size %s' $(find -L .terraform -type f -name 'terraform-provider-*')"
+    symptom = OutputSymptom(present=(f"size {sides[0].stat().st_size}",))
+    repro = repro_of('resource "null_resource" "a" {}', "init", Shell(script=size), symptom=symptom)
+    base, head = (Request(provider_binaries={"hashicorp/null": side}) for side in sides)
+    assert verify(lab, repro, head, base).outcome == "fixed"

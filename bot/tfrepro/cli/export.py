@@ -59,6 +59,7 @@ def _test(
     from tfrepro.cli.sources import load_with_report
     from tfrepro.emulators.choice import is_remote
     from tfrepro.model.request import Request
+    from tfrepro.output.secrets import masked
     from tfrepro.output.text import printable
     from tfrepro.searches.regression.examining import ran_on, regression
     from tfrepro.templating import render
@@ -79,6 +80,7 @@ def _test(
         cli="tofu" if found.bad.tool == "opentofu" else "terraform",
         expects=bool(repro.expected),
         remote=is_remote(found.bad.providers),
+        has_secret=any(masked(text) != text for text in found.test.files.values()),
         ran_on=ran_on,
     )
     typer.echo(printable(checked), nl=False)

@@ -13,6 +13,7 @@ from tfrepro.model.versions import Pins
 from tfrepro.searches.regression import NoTest
 from tfrepro.searches.regression.examining import regression
 
+CALL = 'module "net" {\n  source = "../.."\n\n  name    = "demo"\n'
 ONCE = Request(runs=1)
 
 
@@ -49,6 +50,8 @@ def test_a_modules_test_fails_on_the_broken_tag_and_passes_on_the_fixed(
     name = "tests/invalid_index_when_subnets_is_empty"
     added = repository.git("ls-files", "--others").splitlines()
     assert added == [f"{name}.tftest.hcl", *(f"{name}/{path}" for path in fixtures)]
+    for path in fixtures:
+        assert (repository.path / name / path).read_text().startswith(CALL)
     repository.git("checkout", "v2.1.0")
     assert outcome_of(lab, work_tree(repository)).label == "test: Error: Invalid index"
     repository.git("checkout", "v2.3.0")

@@ -4,19 +4,21 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tfrepro.fetch.calls import calls_in
 from tfrepro.fetch.checkout.checkout import Checkout
 from tfrepro.fetch.checkout.naming import named
+from tfrepro.hcl.parts import compact
 from tfrepro.hcl.syntax import quoted
 from tfrepro.judge.statistics import MIN_RUNS
 from tfrepro.model.files import folder_of
 from tfrepro.model.modules import AS_REPORTED, HOME, Revision
+from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
-from tfrepro.model.steps import Command
+from tfrepro.model.steps import MAX_STEPS, Command
 from tfrepro.model.symptoms import CrashSymptom, ErrorSymptom, OutputSymptom, Symptom
 from tfrepro.model.versions import LATEST, Pins, Versions, order
 from tfrepro.reproduce.lab import Lab
@@ -129,6 +131,19 @@ class _Examiner:
             raise NoTest(f"it cannot be run: {'; '.join(r.subject for r in result.reasons)}")
         return result.replace(module=like.module)
 
+    def _formatted(self, test: Tftest) -> Tftest:
+        """As `fmt -check` wants it, since a module's repository is likely to run that."""
+        texts = {p: compact(t) for p, t in test.files.items() if p.endswith((".tf", ".tftest.hcl"))}
+        paths, seen = list(texts)[:MAX_STEPS], list[Observation]()
+        repro = Repro(
+            versions=Versions(tool=self.baseline.tool, version=self.baseline.version),
+            steps=[Command(args=("fmt", "-"), stdin=texts[p], may_fail=True) for p in paths],
+        )
+        with self.lab.watcher.overheard(lambda observation, _: seen.append(observation)):
+            self.lab.run(repro, Request(runs=1, explore=False))
+        done = (step for run in seen[:1] for step in run.steps if not step.failed)
+        return replace(test, files={**test.files, **{paths[s.number - 1]: s.output for s in done}})
+
     def control(self, good: Pins, ref: str | None) -> Result | None:
         """The repro itself on other versions, if those are seen to be free of the bug."""
         bad = self.baseline
@@ -144,6 +159,7 @@ class _Examiner:
 
     def examined(self, test: Tftest, control: Result | None) -> Regression:
         symptom = self.baseline.repro.symptom
+        test = self._formatted(test) if self.baseline.module else test
         if isinstance(symptom, ErrorSymptom | CrashSymptom):
             bad = self._run(test, self.baseline, symptom.replace(step=2))
             is_right = bad.verdict == Verdict.REPRODUCED
