@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint format bench
+.PHONY: install demo test test-slow lint format bench
 
 install: .venv/installed
 
@@ -21,6 +21,9 @@ demo: install
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(PYTEST_FLAGS)
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m slow $(PYTEST_FLAGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
