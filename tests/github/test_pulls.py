@@ -106,6 +106,7 @@ def test_a_fix_from_a_fork_goes_through_the_workflow(project, bot):
     [
         (REPOSITORY, {"main.tf": FIXED}, "| 0 of 9 runs | fixed |"),
         (REPOSITORY, {"README.md": "Fixed!"}, "| 9 of 9 runs | not fixed |"),
+        (FORK, {"README.md": "Fixed!"}, "| 9 of 9 runs | not fixed |"),
         (FORK, {"main.tf": BROKEN.replace("var.subnets[0]", "var.typo")}, "| cannot tell |"),
     ],
 )
