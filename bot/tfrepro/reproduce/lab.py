@@ -82,11 +82,22 @@ class Lab:
 
         endpoint = Endpoint.named(self.settings.model)
         first = self._judged(repro, request)
-        if not could_be_bettered(first.result):
+        if not could_be_bettered(first.result) or self._lacks_cli(first.result, request):
             return first.result
         self._redrafted = thread
         redraft = Redraft(self._judged, self.settings, self.watcher, request, told)
         return redraft.result(endpoint, thread, repro, first)
+
+    def _lacks_cli(self, result: Result, request: Request) -> bool:
+        """A draft may do without a provider or a module that cannot be had, but not this."""
+        if result.runs or request.binary:
+            return False
+        versions = result.reported.pinned(request.pins)
+        try:
+            self.toolchain.cli(versions.tool, versions.version, any_minor=bool(versions.providers))
+        except Unavailable:
+            return True
+        return False
 
     def _judged(self, repro: Repro, request: Request) -> Judgement:
         return self.modules.run(repro, request, self._judged_whole)

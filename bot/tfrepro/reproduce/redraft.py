@@ -34,8 +34,7 @@ Judged = Callable[[Repro, Request], Judgement]
 def could_be_bettered(result: Result) -> bool:
     if result.hits or result.verdict == Verdict.NOT_REPRODUCED:
         return False
-    codes = {reason.code for reason in result.reasons}
-    return "unavailable" not in codes and not codes <= _BEYOND_A_DRAFT
+    return not {reason.code for reason in result.reasons} <= _BEYOND_A_DRAFT
 
 
 def _asking(result: Result, question: str, model: str) -> Result:

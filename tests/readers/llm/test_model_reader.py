@@ -124,6 +124,13 @@ def test_the_model_is_not_asked_when_the_version_cannot_be_had(ask, server):
     assert (result.verdict, result.model, server.requests) == ("unsupported", None, [])
 
 
+def test_a_draft_may_do_without_a_provider_that_cannot_be_had(ask):
+    private = 'dns = { source = "a.example/b/dns" }'
+    text = report(f"terraform {{\n  required_providers {{\n    {private}\n  }}\n}}\n{CONFIG}")
+    assert ask(text, model=None).verdict == "unsupported"
+    assert ask(text, [STATED, GOOD], runs=1).verdict == "reproduced"
+
+
 PRINTED = """\
 format = 2
 steps = ["terraform init", { script = "echo the pool gets the larger size" }]
