@@ -57,6 +57,13 @@ def unset(block: Block, names: Iterable[str], cli: Program) -> dict[str, str]:
     }
 
 
+def comes_from(block: Block, name: str, prefix: str) -> bool:
+    """Whether an argument refers to a resource whose type starts so, which the repro makes."""
+    attribute = block.attributes.get(name)
+    source = text_of(attribute.value) if attribute else ""
+    return re.search(rf"(?<![\w.\"-])(?:data\.)?{prefix}\w+\.", source) is not None
+
+
 def override_files(
     stem: str, blocks: Iterable[ProviderBlock], changes: Callable[[ProviderBlock], Body]
 ) -> dict[str, str]:

@@ -52,6 +52,14 @@ def _objects(value: Any, *keys: str) -> Iterator[dict[str, Any]]:
             yield from _objects(item.get(keys[0]), *keys[1:]) if keys else [item]
 
 
+def json_objects(text: str, *keys: str) -> list[dict[str, Any]]:
+    """The same of a file's text. One that does not parse has none."""
+    try:
+        return list(_objects(json.loads(text), *keys))
+    except (ValueError, RecursionError):
+        return []
+
+
 def _as_hcl(path: str, text: str) -> str:
     """The text of an HCL file; of a JSON one, an HCL outline of what bears on providers."""
     if not path.endswith(_JSON_SUFFIXES):

@@ -17,7 +17,15 @@ from tfrepro.model.versions import Pins, Versions
 
 # Parts of a run that tfrepro speeds up or replaces, and has to leave alone or own up to if the
 # bug may lie in them.
-Topic = Literal["lock-file", "version-constraints", "plugins", "cluster-login", "cluster-nodes"]
+Topic = Literal[
+    "lock-file",
+    "version-constraints",
+    "plugins",
+    "cluster-login",
+    "cluster-nodes",
+    "backend",
+    "server-setup",
+]
 
 
 class Span(Value):

@@ -105,7 +105,10 @@ class Versions(Value):
     providers: Annotated[dict[ProviderName, WantedVersion], _PROVIDERS] = {}
     services: Annotated[
         dict[str, WantedVersion],
-        about('Versions of servers that an emulator stands in for: `{ kubernetes = "1.22.4" }`.'),
+        about(
+            "Versions of the servers `kubernetes`, `postgresql`, `vault` and `consul`: "
+            '`{ kubernetes = "1.22.4" }`.'
+        ),
     ] = {}
 
     def pinned(self, pins: Pins) -> "Versions":

@@ -10,7 +10,7 @@ from tfrepro.model.symptoms import CrashSymptom, DiffSymptom, ErrorSymptom, Warn
 # It does nothing, so no bug hides in it.
 NULL_PROVIDER = "hashicorp/null"
 
-_CLI_TOPICS = {"lock-file", "version-constraints", "plugins"}
+_CLI_TOPICS = {"lock-file", "version-constraints", "plugins", "backend"}
 # The start of a resource's type, which is its provider's name.
 _TYPE_PREFIX = re.compile(r"(?:module\.[\w-]+(?:\[.*?\])?\.)*(?:data\.|ephemeral\.)?([a-z0-9-]+)_")
 

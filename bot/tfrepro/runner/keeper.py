@@ -67,6 +67,8 @@ class Keeper:
         script = with_functions(call("print_kept", of, printer))
         try:
             with self._pool.sandbox(worker) as sandbox:
+                for emulator in self._pool.emulators:
+                    emulator.resume(sandbox)
                 done = sandbox.execute(script, self._seconds, _MAX_DOCUMENT_MB << 20)
                 sandbox.sweep()
         except Failure as error:

@@ -12,6 +12,7 @@ from tfrepro.errors import Failure
 from tfrepro.runner.replay.server import ReplayServer
 from tfrepro.runner.shared_mount import INSIDE, SharedMount, reset_script
 from tfrepro.sandbox.backend import Backend, Mounts
+from tfrepro.sandbox.root import hosts_file
 from tfrepro.sandbox.sandbox import Sandbox
 
 _MAX_WORKERS = 256
@@ -25,6 +26,9 @@ def _mounts_of(servers: Sequence[Server], mount: SharedMount) -> Mounts:
         for path, content in server.programs.files():
             mount.add_file(copy / path.relative_to(PROGRAMS), content, 0o755)
         mounts |= {**server.mounts, str(PROGRAMS): mount.path / copy.name}
+    emulators = (server for server in servers if isinstance(server, Emulator))
+    if names := [name for emulator in emulators for name in emulator.host_names]:
+        mounts["/etc/hosts"] = mount.add_file(mount.new_path("hosts"), hosts_file(names).encode())
     return mounts
 
 

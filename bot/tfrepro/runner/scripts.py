@@ -56,7 +56,9 @@ class ScriptWriter:
         overrides: Overrides,
         tuning: bool,
         keeping: bool = False,
+        defaults: Mapping[str, str] | None = None,
     ) -> None:
+        self._defaults = dict(defaults or {})
         self._repro = repro
         self._stage_environment = stage_environment
         self._overrides = overrides
@@ -104,5 +106,5 @@ class ScriptWriter:
         return allowed | self._overrides(allowed, stage)
 
     def _environment(self, step: Running, stage: Stage) -> dict[str, str]:
-        defaults = placeholders(stage.versions) | (_TUNING if self._tuning else {})
+        defaults = placeholders(stage.versions) | self._defaults | (_TUNING if self._tuning else {})
         return defaults | environment_of(step) | self._stage_environment(stage)

@@ -51,7 +51,8 @@ def script_writer(
             for path, text in emulator.overrides(files, stage.cli.program).items()
         }
 
-    return ScriptWriter(repro, environment, overrides, resources.settings.tuning, keeping)
+    defaults = {name: text for one in pool.emulators for name, text in one.defaults.items()}
+    return ScriptWriter(repro, environment, overrides, resources.settings.tuning, keeping, defaults)
 
 
 class Trial:
@@ -88,7 +89,9 @@ class Trial:
             repro, scripts, self._pool, resources.mount, resources.settings
         )
         self._judge = Judge(
-            repro, remote=is_remote(providers), version=staging.at_symptom.cli.program.version
+            repro,
+            remote=is_remote(providers) or bool(self._pool.emulators),
+            version=staging.at_symptom.cli.program.version,
         )
         persistently(self._step_runner.prepare)
         self.first = one_run(self._step_runner, self._judge, 0)
@@ -135,7 +138,10 @@ class Trial:
         ]
         caveats += [
             Reason(code="unstated-version", subject=f"{program.name} {program.version}")
-            for program in self._staging.unstated
+            for program in (
+                *self._staging.unstated,
+                *(emulator.program for emulator in emulators if emulator.is_unstated),
+            )
         ]
         enough = aim if request.rate or repro.intermittent else MIN_RUNS
         conditions = Conditions(

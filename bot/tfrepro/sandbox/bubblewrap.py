@@ -151,6 +151,7 @@ class Bubblewrap:
         for target, source in mounts.items():
             command += ["--ro-bind", str(source), target]
         files = {path: (text.encode(), 0o444) for path, text in root.FILES.items()}
+        files = {path: file for path, file in files.items() if path not in mounts}
         files[root.DRIVER] = (self._system.bash.read_bytes(), root.DRIVER_MODE)
         with ExitStack() as stack:
             descriptors = []

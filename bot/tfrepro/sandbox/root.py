@@ -1,5 +1,6 @@
 """The sandbox's file system: a C library and a few tools from conda-forge, and nothing else."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,6 +36,11 @@ class Root:
     mounts: Mounts
     links: dict[str, str]
     bash: Path
+
+
+def hosts_file(names: Iterable[str]) -> str:
+    """/etc/hosts with further names for loopback."""
+    return FILES["/etc/hosts"] + "".join(f"127.0.0.1 {name}\n" for name in names)
 
 
 def build_root(toolchain: Toolchain, arch: str) -> Root:
