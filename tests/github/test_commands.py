@@ -91,6 +91,8 @@ def test_strategies():
         ("provider=acme/toy@4.1.0", "/repro provider=acme/toy=4.1.0"),
         ('expect="no end', '/repro expect="no end"'),
         ("expect=", '/repro expect="some text"'),
+        ("step=2", '/repro step=2 expect="some text"'),
+        ("expect=x step=0", "/repro expect=x step=plan"),
         ("hlep", "/repro help"),
         ("bisetc axis=aws", "/repro bisect axis=hashicorp/aws"),
         ("axis=terraform", "/repro"),
@@ -118,7 +120,7 @@ def test_a_matrix_has_a_limit():
         parse("matrix terraform=1.1,1.2,1.3,1.4,1.5 provider=a/b=1,2,3,4,5")
 
 
-NAMES = "matrix bisect runs terraform tofu provider expect axis a/b 1.9 0"
+NAMES = "matrix bisect runs terraform tofu provider expect step axis a/b 1.9 0"
 WORDS = st.sampled_from([*NAMES.split(), *" =,\"'\\“”"])
 
 

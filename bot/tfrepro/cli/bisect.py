@@ -26,6 +26,7 @@ def bisect(
     tofu: options.Tofu = None,
     provider: options.Provider = None,
     expect: options.Expect = None,
+    step: options.Step = None,
     report: options.Report = None,
     model: options.Model = None,
     module: options.Module = None,
@@ -46,7 +47,7 @@ def bisect(
         model=model,
         module=module,
     )
-    request = options.request_from(terraform, tofu, provider, expect=expect)
+    request = options.request_from(terraform, tofu, provider, expect=expect, step=step)
     repro, testimony = load_with_report(source, settings, report)
     request = request.replace(testimony=testimony)
     with options.watched_lab(settings) as lab:

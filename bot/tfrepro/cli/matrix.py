@@ -35,6 +35,7 @@ def matrix(
     budget: findings.WholeBudget = None,
     jobs: options.Jobs = None,
     expect: options.Expect = None,
+    step: options.Step = None,
     report: options.Report = None,
     model: options.Model = None,
     module: options.Module = None,
@@ -65,7 +66,8 @@ def matrix(
     ]
     if not clis and not providers:
         raise BadInput("name the versions to compare, with --terraform, --tofu or --provider")
-    request = options.request_from(expect=expect).replace(runs=settings.runs, budget=budget)
+    request = options.request_from(expect=expect, step=step)
+    request = request.replace(runs=settings.runs, budget=budget)
     repro, testimony = load_with_report(source, settings, report)
     request = request.replace(testimony=testimony)
     with options.watched_lab(settings) as lab:

@@ -46,6 +46,10 @@ ProviderBinary = Annotated[
 Expect = Annotated[
     str | None, Option(metavar="TEXT", help="Look for this text in place of the reported symptom.")
 ]
+Step = Annotated[
+    str | None,
+    Option(metavar="N|NAME", help="Look for the --expect text at this step alone: 2, or plan."),
+]
 Report = Annotated[
     str | None,
     Option(metavar="SOURCE", help="Trust nothing in the folder: judge it against this report."),
@@ -79,11 +83,14 @@ def request_from(
     binary: Path | None = None,
     provider_binary: Sequence[str] | None = None,
     expect: str | None = None,
+    step: str | None = None,
 ) -> "Request":
     from pydantic import ValidationError
 
-    from tfrepro.model.request import Request
+    from tfrepro.model.request import Request, step_named
 
+    if step is not None and expect is None:
+        raise BadInput("--step says where to look for the text of --expect, which is not given")
     if sum(given is not None for given in (terraform, tofu, binary)) > 1:
         raise BadInput("give only one of --terraform, --tofu and --binary")
     pins = {
@@ -97,9 +104,11 @@ def request_from(
             raise BadInput(f"{path} is not a file")
     fields = {"pins": pins, "binary": binary, "provider_binaries": builds, "expect": expect}
     try:
-        return Request.model_validate(fields)
+        return Request.model_validate(fields).replace(step=step_named(step) if step else None)
     except ValidationError as error:
         raise BadInput.invalid("flags", error) from error
+    except ValueError as error:
+        raise BadInput(f"--step {error}") from error
 
 
 @contextmanager

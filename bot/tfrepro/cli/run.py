@@ -80,6 +80,7 @@ def run(
     binary: options.Binary = None,
     provider_binary: options.ProviderBinary = None,
     expect: options.Expect = None,
+    step: options.Step = None,
     report: options.Report = None,
     model: options.Model = None,
     module: options.Module = None,
@@ -114,7 +115,7 @@ def run(
         model=model,
         module=module,
     )
-    request = options.request_from(terraform, tofu, provider, binary, provider_binary, expect)
+    request = options.request_from(terraform, tofu, provider, binary, provider_binary, expect, step)
     reference = parse_reference(report or source)
     if post and reference is None:
         raise BadInput("--post needs an issue as SOURCE: its URL, or owner/repo#123")

@@ -25,6 +25,7 @@ def shrink(
     binary: options.Binary = None,
     provider_binary: options.ProviderBinary = None,
     expect: options.Expect = None,
+    step: options.Step = None,
     report: options.Report = None,
     model: options.Model = None,
     module: options.Module = None,
@@ -46,7 +47,7 @@ def shrink(
         model=model,
         module=module,
     )
-    request = options.request_from(terraform, tofu, provider, binary, provider_binary, expect)
+    request = options.request_from(terraform, tofu, provider, binary, provider_binary, expect, step)
     check_vacant(output)
     repro, testimony = load_with_report(source, settings, report)
     request = request.replace(testimony=testimony)

@@ -29,6 +29,7 @@ def verify(
     tofu: options.Tofu = None,
     provider: options.Provider = None,
     expect: options.Expect = None,
+    step: options.Step = None,
     report: options.Report = None,
     model: options.Model = None,
     sandbox: options.Sandbox = None,
@@ -54,7 +55,7 @@ def verify(
     )
     # Version flags are for the side that has to fail, so they may come with a build.
     failing = options.request_from(terraform, tofu, provider)
-    request = options.request_from(binary=binary, provider_binary=provider_binary, expect=expect)
+    request = options.request_from(binary=binary, provider_binary=provider_binary, expect=expect, step=step)
     request = request.replace(pins=failing.pins, runs=settings.runs, budget=budget)
     repro, testimony = load_with_report(source, settings, report)
     request = request.replace(testimony=testimony)

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 from tfrepro.errors import BadInput
 from tfrepro.model.findings import MAX_CELLS
-from tfrepro.model.request import Request
+from tfrepro.model.request import Request, step_named
 from tfrepro.model.value import Value
 from tfrepro.model.versions import LATEST, TOOLS, Pins, Tool
 
@@ -30,6 +30,7 @@ OPTIONS = {
     "tofu": "1.9.1",
     "provider": "hashicorp/aws=5.86.0",
     "expect": "some text",
+    "step": "plan",
     "axis": "terraform",
     "commit": "0123456789abcdef0123456789abcdef01234567",
 }
@@ -195,6 +196,8 @@ class _Reader:
             if not value.strip() or not value.isprintable():
                 raise ValueError("takes a line of text to look for")
             self.values[option] = value
+        elif option == "step":
+            self.values[option] = step_named(value)
         elif option == "axis":
             if self.action != "bisect":
                 raise ValueError("belongs to `/repro bisect`")
@@ -260,6 +263,9 @@ def parse_command(options: str, max_runs: int) -> Command:
     if reader.action == "matrix" and not reader.clis and not reader.providers:
         reader.problems.append("`matrix` needs versions to compare")
         reader.mended.append("terraform=1.5.7,1.9.8")
+    if "step" in reader.values and "expect" not in reader.values:
+        reader.problems.append("`step` says where to look for the text of `expect`")
+        reader.mended.append(_written("expect", OPTIONS["expect"]))
     if reader.problems:
         # Quoting a value can take it past the limit.
         mended = reader.mended if len(" ".join(reader.mended)) <= MAX_LINE else []

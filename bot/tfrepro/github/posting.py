@@ -127,7 +127,7 @@ def post_result(
     comments = client.comments(issue.number)
     known = still_true(client, comments, result)
     record = known.replace(
-        request=Request(pins=request.pins, expect=request.expect),
+        request=Request(pins=request.pins, expect=request.expect, step=request.step),
         elsewhere=elsewhere,
         history=known.history if elsewhere else with_baseline(known.history, result),
         source=str(reference),

@@ -18,6 +18,7 @@ from tfrepro.model.symptoms import (
     Symptom,
     WarningSymptom,
 )
+from tfrepro.output import narration
 from tfrepro.output.plans import changes, outputs
 from tfrepro.output.text import one_line, plain
 
@@ -102,8 +103,25 @@ class Checks:
         return [
             (record, match)
             for record in observation.steps
-            if record.number in window and (match := find(check, record, self.vocabulary))
+            if record.number in window
+            and (match := find(check, self._telling(check, record), self.vocabulary))
         ]
+
+    def _telling(self, check: Symptom, record: StepRecord) -> StepRecord:
+        """Less what any healthy run prints, where a check could find that by accident."""
+        if not isinstance(check, OutputSymptom) or not check.present or check.absent:
+            return record
+        step = self._repro.steps[record.number - 1]
+        if not (check.whole_lines or any(map(str.isalnum, "".join(check.present)))):
+            # A mere mark is in most of Terraform's own sentences.
+            is_narrated = isinstance(step, Command) and step.name in narration.NARRATING
+            if is_narrated and not record.failed:
+                return record.replace(output=narration.without_narration(record.output))
+            return record.replace(output=narration.without_banners(record.output))
+        is_in_passing = check.step is None and record.number != step_of(self._repro, check)
+        if is_in_passing and "initialized!" in record.output:
+            return record.replace(output=narration.without_greeting(record.output))
+        return record
 
     def holds(self, check: Symptom, observation: Observation) -> bool:
         return any(match.exact for _, match in self.matches(check, observation))

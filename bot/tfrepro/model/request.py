@@ -1,5 +1,6 @@
 """How a repro is to be run."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,14 @@ from tfrepro.model.value import Value
 from tfrepro.model.versions import Pins, ProviderName
 
 
+def step_named(text: str) -> int | str:
+    if re.fullmatch(r"[1-9][0-9]{0,2}", text):
+        return int(text)
+    if not re.fullmatch(r"[a-z][a-z-]{0,19}", text.lower()):
+        raise ValueError("takes a step's number, or a command's name such as plan")
+    return text.lower()
+
+
 class Request(Value):
     # These replace the versions at the symptom's step.
     pins: Pins = Pins()
@@ -20,6 +29,8 @@ class Request(Value):
     module_ref: Annotated[str | None, Field(exclude=True)] = None
     # Text to look for, in place of the extracted symptom.
     expect: str | None = None
+    # Where to look for it: a step's number, or a command's name.
+    step: PositiveInt | str | None = None
     # Exactly this many runs, whatever the budget. Both default to the settings.
     runs: PositiveInt | None = None
     budget: PositiveFloat | None = None

@@ -86,6 +86,7 @@ def _rerun_command(record: Record) -> str:
         words += ["--module", f"{result.repro.module.address}=.@{result.module.commit[:12]}"]
     if record.request.expect:
         words += ["--expect", record.request.expect]
+        words += ["--step", str(step)] if (step := result.repro.symptom.step) else []
     return " && ".join(shlex.join(command) for command in (record.fetch, words) if command)
 
 
