@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tfrepro.model.correction import Part
 from tfrepro.model.repro import Repro
 from tfrepro.model.thread import Thread
 from tfrepro.model.value import Value
@@ -24,10 +25,14 @@ class Testimony(Value):
     versions: str = ""
     # The rules' reading, before any repair.
     read: Repro = Repro()
+    # For each part of that reading, the texts of the notes and requests that came with it.
+    grounds: dict[Part, tuple[str, ...]] = {}
     # The files of that reading and of each rival, made to parse, with `ELIDED` at each gap.
     configurations: tuple[dict[str, str], ...] = ()
     # It is no report, but a folder that a maintainer answers for.
     vouched: bool = False
+    # A maintainer gave the checks, so they need not be the reporter's words.
+    chosen: bool = False
     # Where the draft is the rules' own: the thread, for a model to draft from should they fail,
     # and the folder that it is saved in.
     thread: Thread | None = None

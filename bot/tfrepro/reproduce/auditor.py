@@ -31,7 +31,7 @@ class Auditor:
     def __init__(self, run: Observed, testimony: Testimony, request: Request) -> None:
         self._run = run
         self._request = request.replace(explore=False, expect=None)
-        self._chosen = request.expect is not None
+        self._chosen = request.expect is not None or testimony.chosen
         self._testimony = testimony
 
     def checked(self, result: Result, seen: Observation) -> Result:

@@ -33,10 +33,7 @@ def _configurations(repro: Repro) -> list[dict[str, str]]:
     return [repro.files | variant for variant in ({}, *repro.variants)]
 
 
-def testimony_of(thread: Thread) -> Testimony:
-    from tfrepro.readers.rules.pipeline import testimony
-
-    told = testimony(thread)
+def with_gaps_marked(told: Testimony) -> Testimony:
     configurations = [
         {
             path: _marked(text) if path.endswith(HCL_SUFFIXES) else text
@@ -44,10 +41,17 @@ def testimony_of(thread: Thread) -> Testimony:
         }
         for files in _configurations(told.read)
     ]
+    return told.replace(configurations=configurations)
+
+
+def testimony_of(thread: Thread) -> Testimony:
+    from tfrepro.readers.rules.pipeline import testimony
+
+    told = testimony(thread)
     # An outcome such as `size = 2` looks like code, and is no value that the reporter gave.
     outcomes = {text for text in (*told.printed, *told.expected) if not _HAS_CODE.search(text)}
     code = [text for text in told.code if text not in outcomes]
-    return told.replace(code=code, configurations=configurations)
+    return with_gaps_marked(told.replace(code=code))
 
 
 def vouched_for(repro: Repro) -> Testimony:

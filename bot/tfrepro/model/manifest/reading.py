@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from tfrepro.errors import BadInput
+from tfrepro.model.correction import Correction
 from tfrepro.model.files import HISTORY, LOCK_FILE, MANIFEST, SCRATCH_PREFIX
 from tfrepro.model.manifest.commands import arguments
 from tfrepro.model.manifest.mistakes import explained, slips
@@ -20,6 +21,7 @@ FORMAT = 2
 CONFIG_SUFFIXES = (".tf", ".tofu", ".tf.json", ".tofu.json")
 # A step with no `kind` has that of the first of these keys that it holds.
 KIND_BY_KEY = {"script": "shell", "args": "terraform", "files": "edit", "remove": "edit"}
+CORRECTABLE = ("steps", "versions", "symptom", "also", "expected")
 
 _LEFT_BY_TERRAFORM = (".terraform.tfstate.lock.info", ".tfstate.backup")
 _LADDER = ("init", "validate", "plan", "apply", "plan")
@@ -177,6 +179,19 @@ def _read(manifest: str, files: Contents) -> Repro:
     if slip := next(slips(repro), None):
         raise ValueError(slip)
     return repro
+
+
+def read_correction(text: str) -> Correction:
+    """Some keys of a manifest, with no files beside it."""
+    try:
+        written = {key: value for key, value in _parsed(text).items() if key != "format"}
+        if stray := written.keys() - CORRECTABLE:
+            raise ValueError(f"{min(stray)[:80]}: it takes only {', '.join(CORRECTABLE)}")
+        fields = _fields({**written, "format": FORMAT}, _Folder({}, has_binaries=False))
+        return Correction.model_validate({key: fields[key] for key in written})
+    except ValueError as error:
+        why = explained(error) if isinstance(error, ValidationError) else error
+        raise BadInput(f"the toml block: {why}") from error
 
 
 def read_repro(manifest: str, files: Contents, name: str = MANIFEST) -> Repro:

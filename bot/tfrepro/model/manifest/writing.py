@@ -95,11 +95,11 @@ class _Folder:
         return name
 
 
-def _step(number: int, step: Step, folder: _Folder) -> dict[str, Any]:
+def _step(number: int, step: Step, folder: _Folder | None) -> dict[str, Any]:
     fields = _given(step)
     if isinstance(step, Command | Outside):
         fields["args"] = shlex.join(step.args)
-    if isinstance(step, Edit | Outside):
+    if folder and isinstance(step, Edit | Outside):
         binaries = step.binaries if isinstance(step, Edit) else {}
         if name := folder.add("steps", number, step.files, binaries):
             fields.pop("binaries", None)
@@ -107,6 +107,27 @@ def _step(number: int, step: Step, folder: _Folder) -> dict[str, Any]:
     if fields.get("during") == {}:
         fields["during"] = True
     return fields if step.kind in ("terraform", "shell") else {"kind": step.kind, **fields}
+
+
+def _steps(repro: Repro, folder: _Folder | None) -> tuple[list[str], list[str]]:
+    """As one list, which has to come before any table, or else as tables."""
+    steps = [_step(number, step, folder) for number, step in enumerate(repro.steps, 1)]
+    if steps and all(len(_inline(s)) < _WIDTH and "\\n" not in _inline(s) for s in steps):
+        lines = [f"terraform {s['args']}".strip() if s.keys() == {"args"} else s for s in steps]
+        return [_pair("steps", lines)], []
+    return [], _tables("steps", steps)
+
+
+def _checks(repro: Repro) -> list[str]:
+    parts = [_table("[symptom]\n", _check(repro.symptom))] * (repro.symptom != NoCheck())
+    parts += _tables("also", map(_check, repro.also))
+    return parts + _tables("expected", map(_check, repro.expected))
+
+
+def write_correction(repro: Repro) -> str:
+    """Its steps and checks, as `read_correction` takes them."""
+    listed, tables = _steps(repro, None)
+    return "\n".join([*listed, *tables, *_checks(repro)])
 
 
 def write_repro(repro: Repro) -> tuple[str, dict[str, str | bytes]]:
@@ -123,20 +144,11 @@ def write_repro(repro: Repro) -> tuple[str, dict[str, str | bytes]]:
         folder.files[name] = "\n".join(_tables("notes", given["notes"]))
     parts = [_table("", top)]
 
-    steps = [_step(number, step, folder) for number, step in enumerate(repro.steps, 1)]
-    is_brief = all(len(_inline(step)) < _WIDTH and "\\n" not in _inline(step) for step in steps)
-    if steps and is_brief:
-        lines = [f"terraform {s['args']}".strip() if s.keys() == {"args"} else s for s in steps]
-        parts.append(_pair("steps", lines))
+    listed, tables = _steps(repro, folder)
+    parts += listed
     parts.append(_table("[versions]\n", {"tool": repro.versions.tool, **_given(repro.versions)}))
     if repro.good is not None:
         parts.append(_table("[good]\n", _given(repro.good)))
     if repro.module is not None:
         parts.append(_table("[module]\n", _given(repro.module)))
-    if not is_brief:
-        parts += _tables("steps", steps)
-    if repro.symptom != NoCheck():
-        parts.append(_table("[symptom]\n", _check(repro.symptom)))
-    parts += _tables("also", map(_check, repro.also))
-    parts += _tables("expected", map(_check, repro.expected))
-    return "\n".join(parts), folder.files
+    return "\n".join([*parts, *tables, *_checks(repro)]), folder.files

@@ -7,10 +7,11 @@ from functools import lru_cache
 from pydantic import ValidationError
 
 from tfrepro.errors import BadInput
-from tfrepro.model.repro import Note, Repro, diff_of
+from tfrepro.model.correction import Part
+from tfrepro.model.repro import Note, Repro
 from tfrepro.model.steps import Command, Shell, Step
 from tfrepro.model.testimony import Testimony
-from tfrepro.model.thread import Post, Thread
+from tfrepro.model.thread import Thread
 from tfrepro.readers.rules.files.layout import (
     Layout,
     needs_no_files,
@@ -81,11 +82,12 @@ def _asking_for_versions(repro: Repro) -> Repro:
     return repro.replace(missing=tuple(dict.fromkeys([*repro.missing, *wanted])))
 
 
-def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> Repro:
+def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> Testimony:
     stated, failure = read_versions(report, files.value.text), failure_in(report)
     perpetual = failure.value is None and is_perpetual(report)
     empty = Script.of(report, files.value, stated.value)
-    seen = read_symptom(read_steps(empty, failure.value, perpetual=perpetual), failure.value)
+    stepped = read_steps(empty, failure.value, perpetual=perpetual)
+    seen = read_symptom(stepped, failure.value)
     script = _completed(seen.script.noting(*filter(None, [seen.note])))
     good, intermittent = good_versions(script.stated), is_intermittent(script)
     findings = dict.fromkeys(
@@ -98,7 +100,7 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> Repro:
         )
     )
     step, created = script.number(seen.move) if seen.move else None, report.thread.opening.created
-    return Repro(
+    read = Repro(
         title=report.title,
         source=report.thread.source,
         date=created.date() if created else None,
@@ -114,6 +116,16 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> Repro:
         variants=tuple(edit_between(script.initial, one).files for one in files.value.variants),
         notes=tuple(one for one in findings if isinstance(one, Note)),
     )
+    added = [one for one in script.findings if one not in stepped.findings]
+    lacking = [one for one in added if isinstance(one, Missing)]
+    grounds: dict[Part, tuple[Finding, ...]] = {
+        "files": (*earlier, *files.findings, *failed_links(report), *lacking),
+        "steps": stepped.findings,
+        "checks": (*failure.findings, *(one for one in added if one not in lacking)),
+        "versions": stated.findings,
+    }
+    texts = {part: tuple(one.text for one in found) for part, found in grounds.items()}
+    return sorted_by_shape(report, files.value).replace(read=read, grounds=texts)
 
 
 # The draft and the testimony of a thread come from one reading.
@@ -122,49 +134,22 @@ def _read(own: Report) -> Testimony:
     report = with_borrowed_config(own)
     files = read_files(report.value)
     try:
-        draft = _draft(report.value, files, *report.findings)
+        return _draft(report.value, files, *report.findings)
     except ValidationError as error:
         raise BadInput.invalid(_PAST_A_LIMIT, error) from error
-    return sorted_by_shape(report.value, files.value).replace(read=draft)
 
 
 def testimony(thread: Thread) -> Testimony:
     return _read(Report(thread))
 
 
-def extract(thread: Thread) -> Repro:
+def finished(read: Repro) -> Repro:
+    """A reading with the repairs that need no run."""
     try:
-        return with_topics(_asking_for_versions(tidy(testimony(thread).read)))
+        return with_topics(_asking_for_versions(tidy(read)))
     except ValidationError as error:
         raise BadInput.invalid(_PAST_A_LIMIT, error) from error
 
 
-def corrected(repro: Repro, markdown: str) -> Repro:
-    """The repro with the configuration of a comment in place of its own, if there is any."""
-    report = Report(Thread(title="", opening=Post(body=markdown)))
-    if not any(passage.kind == "hcl" for passage in report.own):
-        return repro
-    layout = read_files(report)
-    given = layout.value.stages[0].files
-    folders = {path.rpartition("/")[0] for path in given if path.endswith((".tf", ".tofu"))}
-    named = any(
-        isinstance(one, Note) and one.rule == "listing" and not one.text.startswith("unnamed")
-        for one in layout.findings
-    )
-    kept = {
-        path: text
-        for path, text in repro.files.items()
-        if named or not path.endswith((".tf", ".tofu")) or path.rpartition("/")[0] not in folders
-    }
-    files = kept | given
-    about_files = ("listing", "rebuilt-from-plan", "config-from-comment", "failed-link", "variant")
-    notes = [note for note in repro.notes if note.kind != "repair" and note.rule not in about_files]
-    note = Note(
-        kind="read",
-        rule="corrected",
-        text="the configuration is the one given with the command",
-        diff=diff_of(repro.files, files),
-    )
-    missing = tuple(text for text in repro.missing if "upgraded from" in text)
-    mended = repro.replace(files=files, variants=(), missing=missing, notes=(*notes, note))
-    return with_topics(tidy(mended))
+def extract(thread: Thread) -> Repro:
+    return finished(testimony(thread).read)

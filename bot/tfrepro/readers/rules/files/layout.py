@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -22,6 +22,7 @@ from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.text import looks, shell
 from tfrepro.readers.rules.text.prose import excerpt
 
+NEST = "root"
 _MAX_CLIMB = 5
 _CHART = re.compile(r'\bchart\s*=\s*"(?:\$\{path\.\w+\}/|(?=\.)|(?=charts?/))([^"$]{1,200})"')
 _CHART_FILE = re.compile(r"(?:.*/)?((?:templates|crds)/.*|Chart\.yaml|values\.yaml)")
@@ -51,6 +52,8 @@ _VAR_FILE = re.compile(r"-var-file[= ]+[\"']?([\w./<>-]{1,200})")
 class Layout(Arrangement):
     # The folder of the root module.
     root: str = "."
+    # The folder that everything was moved down into.
+    nest: str = "."
     # The files are those that a plan ends up with, and say nothing of how they were.
     rebuilt: bool = False
 
@@ -176,15 +179,19 @@ def _every_file(layout: Layout) -> set[tuple[str, str]]:
     return {pair for files in everything for pair in files.items()}
 
 
-def _nested(layout: Layout) -> Layout:
-    """Moves everything down, so that paths which leave the root module stay in the folder."""
+def nest_for(files: Iterable[tuple[str, str]]) -> str:
+    """A folder deep enough that paths which leave the root module stay in the repro's."""
     climbs = [0]
-    for path, text in _every_file(layout):
+    for path, text in files:
         climbs.append(path.split("/").count(".."))
         if path.endswith((".tf", ".tofu")):
             depth = path.count("/") - 2 * path.count("../")
             climbs += (len(up) // 3 - depth for up in _UPWARD.findall(text))
-    prefix = "/".join(["root"] * min(max(climbs), _MAX_CLIMB))
+    return "/".join([NEST] * min(max(climbs), _MAX_CLIMB)) or "."
+
+
+def _nested(layout: Layout) -> Layout:
+    prefix = nest_for(_every_file(layout))
 
     def moved(path: str) -> str:
         # Files that were given no folder belong with the root module.
@@ -192,7 +199,7 @@ def _nested(layout: Layout) -> Layout:
         return posixpath.normpath(posixpath.join(prefix, folder, path))
 
     nested = _mapped(layout, lambda files: {moved(path): text for path, text in files.items()})
-    return replace(nested, root=moved(layout.root))
+    return replace(nested, root=moved(layout.root), nest=prefix)
 
 
 def _without_unsafe(layout: Layout) -> Found[Layout]:
