@@ -1,13 +1,13 @@
-# Answers /repro on issues, and reruns known bugs when it is asked to. Written by `tfrepro init`.
+# Answers /repro on issues and pull requests, and reruns known bugs. Written by `tfrepro init`.
 name: tfrepro
 
 on:
-  # Anybody can comment. tfrepro checks the commenter's role, checks out no pull request, and runs
-  # a report only in a sandbox, in the job that has no token.
+  # Anybody can comment. tfrepro checks the commenter's role, and runs a report or a pull request
+  # only in a job that has no token.
   issue_comment: # zizmor: ignore[dangerous-triggers]
     types: [created]
   issues:
-    types: [opened] # does nothing unless `on_open = true` in .github/tfrepro.toml
+    types: [opened, edited] # does nothing unless `on_open = true` in .github/tfrepro.toml
   workflow_call: # from tfrepro-schedule.yml
   workflow_dispatch:
     inputs:
@@ -21,18 +21,23 @@ permissions: {}
 jobs:
   collect:
     name: Read the issue
+    # The last part lets a reporter answer a request of ours, which always comes with a label.
     if: >-
-      github.event_name != 'issue_comment' ||
-      (!github.event.issue.pull_request && contains(github.event.comment.body, '/repro'))
+      (github.event_name != 'issue_comment' && github.event.action != 'edited') ||
+      contains(github.event.comment.body, '/repro') ||
+      (!github.event.issue.pull_request && join(github.event.issue.labels.*.name) &&
+      (github.event.comment.user.login || github.event.sender.login) == github.event.issue.user.login)
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     cache-mode: none
     permissions:
       contents: read # for the settings and the saved repros
-      issues: write # only to react to the command at once
+      issues: write # only to say at once that a command or an answer was heard
+      pull-requests: write # to read a pull request, and react there
     outputs:
       orders: ${{ steps.tfrepro.outputs.orders }}
       shards: ${{ steps.tfrepro.outputs.shards }}
+      verify: ${{ steps.tfrepro.outputs.verify }}
       model: ${{ steps.tfrepro.outputs.model }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -71,6 +76,24 @@ jobs:
           model-key: ${{ secrets.TFREPRO_MODEL_KEY }}
           model-url: ${{ vars.TFREPRO_MODEL_URL }}
 
+  verify:
+    name: Check the pull request, with no token
+    needs: collect
+    if: needs.collect.outputs.verify
+    runs-on: ubuntu-24.04
+    timeout-minutes: 350
+    cache-mode: read # This job may build a stranger's code. Never give it a secret.
+    permissions:
+      contents: read # to check out the action, should the repository be private
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: ./ # zizmor: ignore[self-repository]
+        with:
+          stage: verify
+          orders: ${{ needs.collect.outputs.orders }}
+
   cache:
     name: Keep the programs for later runs
     needs: collect
@@ -92,7 +115,7 @@ jobs:
 
   post:
     name: Post the answer
-    needs: [collect, run]
+    needs: [collect, run, verify]
     if: ${{ !cancelled() && needs.collect.result == 'success' && needs.collect.outputs.orders }}
     runs-on: ubuntu-24.04
     timeout-minutes: 60
@@ -103,6 +126,7 @@ jobs:
     permissions:
       contents: write # to commit the history of the saved repros
       issues: write # for the comment and the label
+      pull-requests: write # for the answer on a pull request
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -125,6 +149,7 @@ jobs:
     permissions:
       contents: read # to check out the action, should the repository be private
       issues: write # for the reply
+      pull-requests: write # for the reply on a pull request
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:

@@ -40,6 +40,7 @@ _WANTED = {
     "string": "text in quotes",
     "path": "a path in quotes",
     "tuple": "a list",
+    "dict": "a table",
     "literal": "{expected}",
     "greater_than_equal": "at least {ge:g}",
     "greater_than": "more than {gt:g}",
@@ -50,6 +51,22 @@ SourceName = Literal["official", "conda-forge"]
 SandboxName = Literal["docker", "bubblewrap"]
 # GitHub's roles that may be given the right to command the bot, weakest first.
 Role = Literal["triage", "write", "maintain", "admin"]
+VerdictName = Literal[
+    "reproduced",
+    "flaky",
+    "not-reproduced",
+    "different-failure",
+    "inconclusive",
+    "needs-info",
+    "unsupported",
+]
+
+
+def _label(name: str) -> str:
+    # GitHub's search for a label takes a comma to mean two labels.
+    if not 0 < len(name.strip()) <= 50 or "," in name or not name.isprintable():
+        raise ValueError(f"{name[:60]!r} is no label: it takes 1 to 50 characters, and no comma")
+    return name.strip()
 
 
 def _program(name: str) -> str:
@@ -95,7 +112,10 @@ class Settings(BaseSettings):
     # The bot. docs/github-reference.md explains each.
     role: Role = "triage"
     on_open: bool = False
+    ask_on_open: bool = False
+    max_followups: Annotated[int, Field(ge=0, le=20)] = 3
     model_on_open: bool = False
+    labels: Annotated[dict[VerdictName, Annotated[str, AfterValidator(_label)]], NoDecode] = {}
     max_runs: Annotated[int, Field(ge=1, le=MAX_RUNS)] = 1000
     repros_dir: Path = Path("repros")
     commit_history: bool = False

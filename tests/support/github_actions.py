@@ -42,10 +42,14 @@ def refused_by_artifacts(folder):
     return [p for p in folder.rglob("*") if re.search(r'[":<>|*?\r\n]', str(p.relative_to(folder)))]
 
 
+def _items(value):
+    return value.values() if isinstance(value, dict) else value
+
+
 def _at(value, path):
     for number, key in enumerate(path):
         if key == "*":
-            return [_at(each, path[number + 1 :]) for each in value.values()]
+            return [_at(each, path[number + 1 :]) for each in _items(value)]
         value = value.get(key, "") if isinstance(value, dict) else ""
     return value
 
@@ -58,6 +62,7 @@ def _evaluate(expression, context):
 
     functions = {
         "contains": lambda whole, part: part in whole,
+        "join": ",".join,
         "fromJSON": json.loads,
         "cancelled": lambda: False,
         "always": lambda: True,

@@ -55,7 +55,9 @@ def verify(
     )
     # Version flags are for the side that has to fail, so they may come with a build.
     failing = options.request_from(terraform, tofu, provider)
-    request = options.request_from(binary=binary, provider_binary=provider_binary, expect=expect, step=step)
+    request = options.request_from(
+        binary=binary, provider_binary=provider_binary, expect=expect, step=step
+    )
     request = request.replace(pins=failing.pins, runs=settings.runs, budget=budget)
     repro, testimony = load_with_report(source, settings, report)
     request = request.replace(testimony=testimony)

@@ -7,7 +7,7 @@ from pathlib import Path
 from tfrepro.github import runner
 from tfrepro.github.client import Client
 from tfrepro.github.handover import FolderRerun, IssueRerun, Orders
-from tfrepro.github.posting import LABELS, stored_record
+from tfrepro.github.posting import stored_record
 from tfrepro.github.retries import Refused
 from tfrepro.reproduce.folders import open_folder
 from tfrepro.searches.shards import Shard
@@ -17,7 +17,7 @@ from tfrepro.settings import Settings
 
 def _labelled_issues(client: Client) -> list[int]:
     # A list of labels finds the issues that have them all, so each is asked for alone.
-    issues = [issue for label in LABELS.values() for issue in client.open_issues(label)]
+    issues = [issue for label in client.labels.known() for issue in client.open_issues(label)]
     return sorted({issue.number for issue in issues if issue.is_open_to_us})
 
 

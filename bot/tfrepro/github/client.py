@@ -14,6 +14,7 @@ from jwt import PyJWTError
 from pydantic import ValidationError
 
 from tfrepro.errors import BadInput, Failure
+from tfrepro.github.labels import Labels
 from tfrepro.github.payloads import (
     Comment,
     Comparison,
@@ -64,6 +65,7 @@ class Client:
         trust_the_system_store()
         self.repository = repository
         self._settings = settings
+        self.labels = Labels(settings)
         self._patiently = RetryPolicy(settings)
         self._path = f"/repos/{repository}"
         self._app_login: str | None = None
@@ -196,6 +198,9 @@ class Client:
     def edit_comment(self, number: int, comment: int, body: str) -> None:
         self._patiently(partial(self._issue(number).get_comment(comment).edit, body))
 
+    def delete_comment(self, number: int, comment: int) -> None:
+        self._patiently(self._issue(number).get_comment(comment).delete)
+
     def create_comment(self, number: int, body: str) -> Comment:
         """Post once. A POST that failed on the way is sent again only if it left no comment."""
         path = f"{self._path}/issues/{number}/comments"
@@ -221,7 +226,7 @@ class Client:
         # A request that was given up for lost can still arrive after the one that replaced it.
         first, *late = (copies() if doubted else []) or [posted]
         for copy in late:
-            self._patiently(self._issue(number).get_comment(copy.id).delete)
+            self.delete_comment(number, copy.id)
         return first
 
     def _soon(self, look: Callable[[], list[Comment]]) -> list[Comment]:

@@ -8,16 +8,14 @@ from tfrepro.github import runner
 from tfrepro.github.backlog import backlog
 from tfrepro.github.client import Client
 from tfrepro.github.commands import OPTIONS, Command, Mistake, find_command, parse_command
+from tfrepro.github.conversation import followups
+from tfrepro.github.conversation.questions import question_on
 from tfrepro.github.handover import Orders, Question, Reply
-from tfrepro.github.issues import thread_of
 from tfrepro.github.payloads import Comment, Event, Issue
-from tfrepro.github.posting import stored_record
 from tfrepro.github.pulls.asking import pull_check, workflow_is_outdated
-from tfrepro.github.reference import IssueReference, parse_reference
+from tfrepro.github.reference import parse_reference
 from tfrepro.github.state import has_marker
 from tfrepro.report import markdown
-from tfrepro.report.record import Record
-from tfrepro.reproduce.folders import open_folder
 from tfrepro.searches.shards import Shard
 from tfrepro.settings import Role, Settings
 
@@ -35,49 +33,6 @@ def may_command(client: Client, login: str, least: Role) -> bool:
     return not {rights.permission, rights.role_name}.isdisjoint(_ROLES[_ROLES.index(least) :])
 
 
-def _as_they_stood(comments: list[Comment], command: Comment) -> list[Comment]:
-    """The comments that the maintainer had read. An edit since then hides what that was."""
-    ids = [comment.id for comment in comments]
-    asked = command.created_at
-    if command.id in ids:
-        comments = comments[: ids.index(command.id)]
-    elif asked:
-        comments = [c for c in comments if not c.created_at or c.created_at <= asked]
-    return [
-        c
-        for c in comments
-        if not (asked and c.updated_at and c.updated_at > max(asked, c.created_at or asked))
-    ]
-
-
-def _to_build_on(client: Client, comments: list[Comment], command: Command) -> Record | None:
-    if command.action == "run" or command.request.pins or command.request.expect:
-        return None
-    try:
-        record = stored_record(client, comments)
-    except BadInput:
-        return None
-    return record if record and record.result.hits else None
-
-
-def _question(
-    client: Client, settings: Settings, issue: Issue, command: Command, by: Comment | None = None
-) -> Question:
-    comments = client.comments(issue.number)
-    read = _as_they_stood(comments, by) if by else comments
-    folder = settings.repros_dir / str(issue.number)
-    saved = open_folder(folder, settings) if folder.is_dir() and not folder.is_symlink() else None
-    return Question(
-        issue=issue.number,
-        command=command,
-        thread=thread_of(IssueReference(client.repository, issue.number), issue, read),
-        comment=by.id if by else None,
-        correction=by.body.replace("\r\n", "\n") if by else "",
-        saved=saved,
-        earlier=None if saved else _to_build_on(client, comments, command),
-    )
-
-
 def _help(settings: Settings) -> str:
     return markdown.render("help", role=settings.role, outdated=workflow_is_outdated())
 
@@ -85,19 +40,18 @@ def _help(settings: Settings) -> str:
 def _commanded(
     client: Client, settings: Settings, issue: Issue, command: Command, by: Comment
 ) -> Orders:
-    def question_on(fixed: Issue) -> Question:
-        # HCL in a comment on a pull request corrects no issue.
-        return _question(client, settings, fixed, command, by).replace(correction="")
+    def on_fixed(fixed: Issue) -> Question:
+        return question_on(client, settings, fixed, command, by)
 
     if issue.pull_request is not None:
         if command.action != "verify":
             raise Mistake("a pull request takes only `verify`", "/repro verify")
-        return Orders(pull=pull_check(client, settings, issue, command, by, question_on))
+        return Orders(pull=pull_check(client, settings, issue, command, by, on_fixed))
     if command.action == "verify":
         anew = ", once `tfrepro init --force` has written this workflow anew"
         where = "`verify` is for a pull request that fixes this issue"
         raise Mistake(where + anew * workflow_is_outdated(), "/repro")
-    return Orders(tasks=(_question(client, settings, issue, command, by),))
+    return Orders(tasks=(question_on(client, settings, issue, command, by),))
 
 
 def gives_command(event: Event) -> bool:
@@ -109,14 +63,48 @@ def gives_command(event: Event) -> bool:
     )
 
 
+def _is_reporters_word(event: Event, issue: Issue) -> bool:
+    if comment := event.comment:
+        is_new = event.action in (None, "created") and not has_marker(comment.body)
+        user = comment.user
+    else:
+        # Of others, only bots and maintainers can edit an issue.
+        is_new, user = event.action == "edited", event.sender if event.sender.login else issue.user
+    return is_new and not user.is_bot and user.login == issue.user.login != ""
+
+
+def _answered(client: Client, settings: Settings, event: Event, otherwise: str) -> Orders:
+    """A reporter may have answered a request of ours. Nothing in their text is a command."""
+    seen = event.issue
+    if not (settings.on_open and seen and _is_reporters_word(event, seen)):
+        return _nothing(otherwise)
+    issue = client.issue_to_answer(seen.number)
+    # Other automation may take the label off as soon as the reporter answers.
+    if not issue or not any(followups.has_asking_label(client, one) for one in (seen, issue)):
+        return _nothing(otherwise)
+    comments = client.comments(issue.number)
+    if issue.state != "open" or not followups.is_asking(client, comments):
+        return _nothing("no request of ours waits for an answer")
+    question = question_on(client, settings, issue, Command())
+    if question.saved:
+        return _nothing("the issue is run from its saved folder")
+    note = followups.announced(client, settings, issue.number, comments, question.thread)
+    if note is None:
+        return _nothing("this answer has been run, or `max_followups` others have")
+    memory = question.memory.replace(followup=note.id)
+    return Orders(tasks=(question.replace(unasked=True, followup=note, memory=memory),))
+
+
 def _commented(client: Client, settings: Settings, event: Event) -> Orders:
     seen, comment = event.issue, event.comment
     if not seen or not comment or not gives_command(event):
-        return _nothing("no person gave a command in a new comment")
+        return _answered(client, settings, event, "no person gave a command in a new comment")
     if seen.locked:
         return _nothing("the issue is locked")
     if not comment.user.login or not may_command(client, comment.user.login, settings.role):
-        return _nothing(f"{comment.user.login} lacks the role {settings.role}")
+        return _answered(
+            client, settings, event, f"{comment.user.login} lacks the role {settings.role}"
+        )
     issue = client.issue_to_answer(seen.number, or_pull=True)
     if issue is None:
         return _nothing("the issue has been deleted, transferred or locked")
@@ -137,11 +125,11 @@ def _commented(client: Client, settings: Settings, event: Event) -> Orders:
 
 def _opened(client: Client, settings: Settings, event: Event) -> Orders:
     if not settings.on_open or event.action != "opened" or not event.issue:
-        return _nothing("`on_open` is off, or no issue was opened")
+        return _answered(client, settings, event, "`on_open` is off, or no issue was opened")
     issue = client.issue_to_answer(event.issue.number)
     if issue is None or issue.user.is_bot:
         return _nothing("the issue is a bot's, or has been deleted, transferred or locked")
-    return Orders(tasks=(_question(client, settings, issue, Command()).replace(unasked=True),))
+    return Orders(tasks=(question_on(client, settings, issue, Command()).replace(unasked=True),))
 
 
 def _issue_number(client: Client, text: str) -> int:
@@ -168,7 +156,7 @@ def _dispatched(client: Client, settings: Settings, inputs: dict[str, str]) -> O
     issue = client.issue_to_answer(number)
     if issue is None:
         raise BadInput(f"#{number} is no issue here, or is locked or a pull request")
-    return Orders(tasks=(_question(client, settings, issue, command),))
+    return Orders(tasks=(question_on(client, settings, issue, command),))
 
 
 def collect(client: Client, settings: Settings, shard: Shard) -> Orders:

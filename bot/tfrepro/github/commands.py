@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, TypeVar, get_args
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from tfrepro.errors import BadInput
 from tfrepro.model.findings import MAX_CELLS
@@ -17,7 +18,7 @@ from tfrepro.model.value import Value
 from tfrepro.model.versions import LATEST, TOOLS, Pins, Tool
 
 T = TypeVar("T")
-Action = Literal["run", "help", "bisect", "shrink", "matrix", "verify"]
+Action = Literal["run", "help", "bisect", "shrink", "matrix", "verify", "reset"]
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
 MAX_LINE = 1000
@@ -36,7 +37,8 @@ OPTIONS = {
 }
 
 _COMMAND = re.compile(r" {0,3}/repro(?:\s+(.*))?", re.IGNORECASE)
-_HIDING_HTML = re.compile(r"\s*<(?:!--|pre|code|blockquote)", re.IGNORECASE)
+_QUOTING_HTML = re.compile(r"\s*<(?:!--|blockquote)", re.IGNORECASE)
+_CODE_HTML = re.compile(r"\s*<(?:pre|code)", re.IGNORECASE)
 # Phones and editors curl the quotes round a value. Those inside it are the user's own.
 _CURLED = re.compile(r"=[“„‘]([^\"]*?)[”“’](?=\s|$)")
 
@@ -60,14 +62,20 @@ class Mistake(BadInput):
         self.nearest = nearest
 
 
+def is_quotation(token: Token) -> bool:
+    """Or a hidden comment: neither is its author's own word."""
+    is_html = token.type == "html_block" and _QUOTING_HTML.match(token.content)
+    return token.type == "blockquote_open" or bool(is_html)
+
+
 def _command_lines(body: str) -> Iterator[tuple[int, str]]:
     """The number and the options of each line that is a command and is not merely shown."""
     if "/repro" not in body.lower():
         return
     shown: set[int] = set()
     for token in MarkdownIt().disable("inline").parse(body):
-        hidden = token.type == "html_block" and _HIDING_HTML.match(token.content)
-        if token.map and (hidden or token.type in ("blockquote_open", "fence", "code_block")):
+        is_code = token.type == "html_block" and _CODE_HTML.match(token.content)
+        if token.map and (is_code or is_quotation(token) or token.type in ("fence", "code_block")):
             shown.update(range(*token.map))
     for number, line in enumerate(re.split(r"\r\n?|\n", body)):
         if number not in shown and (match := _COMMAND.fullmatch(line)):

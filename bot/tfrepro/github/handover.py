@@ -14,10 +14,12 @@ from pydantic import Field, ValidationError, model_validator
 
 from tfrepro.errors import BadInput, Failure
 from tfrepro.github.commands import Command
-from tfrepro.github.payloads import Hash
+from tfrepro.github.conversation.memory import Memory
+from tfrepro.github.payloads import Comment, Hash
 from tfrepro.model.findings import Finding, Verification
 from tfrepro.model.history import History
 from tfrepro.model.repro import Repro
+from tfrepro.model.request import Request
 from tfrepro.model.result import Result
 from tfrepro.model.thread import Thread
 from tfrepro.model.value import Value
@@ -47,22 +49,34 @@ class _OnIssue(Value):
 
 
 class Question(_OnIssue):
-    """A command, a manual run, or an issue that was just opened."""
+    """A command, a manual run, an issue that was just opened, or its reporter's answer."""
 
     kind: Literal["question"] = "question"
     command: Command = Command()
     thread: Thread
-    # The command's comment, whose HCL fences correct the files.
+    # The command's comment, or our note of a follow-up.
     comment: int | None = None
-    correction: str = ""
+    followup: Comment | None = None
+    # What our answer remembered, and what it is to remember. No run has a say in either.
+    remembered: Memory = Memory()
+    memory: Memory = Memory()
     saved: Repro | None = None
+    # A model's draft, where that is what a maintainer has corrected.
+    draft: Repro | None = None
     # An answer that `bisect`, `shrink` or `matrix` starts from and adds to.
     earlier: Record | None = None
     unasked: bool = False
 
+    @property
+    def request(self) -> Request:
+        """The command's, with the text to expect that stands."""
+        request, check = self.command.request, self.memory.last_check
+        return request if request.expect else request.replace(expect=check.expect, step=check.step)
+
     def may_ask_model(self, settings: Settings) -> bool:
         """Anybody can open an issue, and a model is paid for."""
-        return bool(settings.model) and (settings.model_on_open or not self.unasked)
+        is_allowed = not self.unasked or (settings.model_on_open and not self.followup)
+        return bool(settings.model) and is_allowed
 
 
 class IssueRerun(_OnIssue):
@@ -143,7 +157,6 @@ class Answer(Rerun):
     newest: PossibleResult | None = None
     # On the versions that the command named, where those are not the reported ones.
     asked: PossibleResult | None = None
-    corrected: bool = False
     # With no baseline beside it, this adds to the question's earlier answer.
     finding: Finding | None = None
     newest_problem: str = ""

@@ -108,6 +108,7 @@ class Event(Payload):
     action: str | None = None
     issue: Issue | None = None
     comment: Comment | None = None
+    sender: Author = User()
     inputs: Annotated[dict[str, object], BeforeValidator(lambda inputs: inputs or {})] = Field(
         default_factory=dict
     )

@@ -1,10 +1,13 @@
 """The third stage: writes to GitHub. Whatever the run stage says is checked and kept as text."""
 
+from contextlib import suppress
+
 from pydantic import ValidationError
 
 from tfrepro.errors import BadInput, Failure, TfreproError
 from tfrepro.github import runner
 from tfrepro.github.client import Client
+from tfrepro.github.conversation import followups
 from tfrepro.github.handover import (
     Answer,
     FolderRerun,
@@ -16,6 +19,7 @@ from tfrepro.github.handover import (
 )
 from tfrepro.github.logs import uploads_as_folder
 from tfrepro.github.passwords import has_stand_ins, wildcarded
+from tfrepro.github.payloads import Comment
 from tfrepro.github.posting import (
     edit_record,
     post_note,
@@ -23,6 +27,7 @@ from tfrepro.github.posting import (
     post_reply,
     set_label,
     still_true,
+    stored_memory,
     stored_record,
     verdict_comment,
 )
@@ -30,7 +35,7 @@ from tfrepro.github.pulls.answering import answer_pull
 from tfrepro.github.retries import Refused
 from tfrepro.model.history import History
 from tfrepro.model.result import Verdict
-from tfrepro.report import markdown
+from tfrepro.report import markdown, wording
 from tfrepro.report.comment import comment
 from tfrepro.report.record import Record, section_of, trimmed
 from tfrepro.report.summary import sweep_summary
@@ -57,6 +62,38 @@ def _reply(client: Client, question: Question, body: str) -> None:
         post_reply(client, Reply(issue=question.issue, comment=question.comment, body=body))
 
 
+def _no_verdict(client: Client, question: Question, problem: str, *, ours: bool) -> None:
+    _reply(
+        client,
+        question,
+        markdown.render("problem", problem=problem, ours=ours, logs=runner.run_url()),
+    )
+    if question.followup:
+        followups.conclude(client, question.issue, question.followup, problem=problem)
+
+
+def _is_worth_saying(question: Question, verdict: Verdict, settings: Settings) -> bool:
+    asks = settings.ask_on_open and verdict == Verdict.NEEDS_INFO
+    return bool(not question.unasked or question.followup or asks or verdict in _WORTH_SAYING)
+
+
+def _overtaken(client: Client, question: Question, comments: list[Comment]) -> str:
+    """Why the result is out of date, if it is."""
+    if question.followup:
+        if not followups.is_current(client, comments, question.followup):
+            return "a later run has answered meanwhile."
+    elif question.unasked and verdict_comment(client, comments):
+        return "a maintainer's command has been answered meanwhile."
+    with suppress(BadInput):
+        now = stored_memory(client, comments)
+        # The second, should this job be run again. With the answer deleted, nothing can be lost.
+        is_known = now.agrees_with(question.remembered) or now.agrees_with(question.memory)
+        if not is_known and verdict_comment(client, comments):
+            again = "" if question.unasked else " Give this command again."
+            return f"another command changed the corrections while this one ran.{again}"
+    return ""
+
+
 def _usable(answer: Answer) -> Answer:
     if answer.exit_status:
         raise (BadInput if answer.exit_status == BadInput.exit_status else Failure)(answer.problem)
@@ -68,7 +105,7 @@ def _record(client: Client, settings: Settings, question: Question, answer: Answ
         if question.earlier and answer.finding:
             return question.earlier
         raise Failure(_NO_RESULT)
-    shown, request = answer.asked or answer.baseline, question.command.request
+    shown, request = answer.asked or answer.baseline, question.request
     if request.expect and has_stand_ins(shown.repro.symptom):
         request = request.replace(expect=wildcarded(shown.repro.symptom.quote))
     record = Record(
@@ -78,9 +115,10 @@ def _record(client: Client, settings: Settings, question: Question, answer: Answ
         history=answer.added_to(History()),
         newest_problem=markdown.one_line(answer.newest_problem),
         source=f"{client.repository}#{question.issue}",
+        corrections=question.memory.parts,
         logs=runner.run_url(),
     )
-    if answer.corrected:
+    if any(correction.parts for correction in question.memory.corrections):
         record = record.replace(origin="corrected")
         if (run := runner.run_id()) and uploads_as_folder(record.result.repro):
             fetch = ("gh", "run", "download", run, "-R", client.repository, "-n", _LOGS_ARTIFACT)
@@ -100,11 +138,10 @@ def _answer(client: Client, settings: Settings, question: Question, handover: Ha
         # Whatever a forged result makes go wrong, the maintainer is told that there is no verdict.
         ours = not isinstance(error, BadInput)
         problem = str(error) if isinstance(error, TfreproError) else _IMPOSSIBLE
-        body = markdown.render("problem", problem=problem, ours=ours, logs=runner.run_url())
-        _reply(client, question, body)
+        _no_verdict(client, question, problem, ours=ours)
         raise (Failure if ours else BadInput)(problem) from error
     reported = record.history.baseline
-    if question.unasked and record.result.verdict not in _WORTH_SAYING:
+    if not _is_worth_saying(question, record.result.verdict, settings):
         runner.log(f"{question.name} is {record.result.verdict}, which is not worth a comment")
         return
     runner.add_summary(summary)
@@ -113,14 +150,20 @@ def _answer(client: Client, settings: Settings, question: Question, handover: Ha
         runner.log(f"{question.name} has been deleted, transferred or locked")
         return
     comments = client.comments(issue.number)
-    if question.unasked and verdict_comment(client, comments):
-        runner.log(f"{question.name} has been answered at a maintainer's command meanwhile")
+    if why := _overtaken(client, question, comments):
+        runner.log(f"{question.name} is left as it is: {why}")
+        _no_verdict(client, question, why, ours=False)
         return
     known = still_true(client, comments, record.result)
     if answer.baseline:
         record = record.replace(history=answer.added_to(known.history))
     record = record.with_sections(*known.sections, *found)
-    address = post_record(client, issue.number, comments, record).html_url
+    follows_up = not question.saved and followups.will_follow_up(client, settings, comments)
+    record = record.replace(follows_up=follows_up)
+    address = post_record(client, issue.number, comments, record, question.memory).html_url
+    if note := question.followup:
+        said = {"result": record.result, "headline": wording.headline(record.result)}
+        followups.conclude(client, issue.number, note, answer=address, **said)
     try:
         if reported:
             set_label(client, issue, reported.verdict)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from tfrepro.errors import BadInput, Failure
 from tfrepro.github import runner, state
 from tfrepro.github.client import Client
+from tfrepro.github.conversation.memory import Memory
 from tfrepro.github.handover import Reply
 from tfrepro.github.issues import locate
 from tfrepro.github.payloads import Comment, Issue
@@ -18,8 +19,6 @@ from tfrepro.report.comment import MAX_BYTES, comment
 from tfrepro.report.record import Record, trimmed
 from tfrepro.searches.news import digest, with_baseline
 from tfrepro.settings import Settings
-
-LABELS = {verdict: f"repro:{verdict}" for verdict in Verdict}
 
 
 def departs(request: Request, reported: Versions) -> bool:
@@ -46,11 +45,17 @@ def stored_record(client: Client, comments: list[Comment]) -> Record | None:
     return state.read_state(ours.body) if ours else None
 
 
-def comment_body(record: Record, kept: Record | None = None) -> str:
+def stored_memory(client: Client, comments: list[Comment]) -> Memory:
+    ours = verdict_comment(client, comments)
+    return state.read_memory(ours.body) if ours else Memory()
+
+
+def comment_body(record: Record, kept: Record | None = None, memory_marker: str = "") -> str:
     try:
         marker, not_stored = state.state_marker(record, kept), ""
     except state.NotStored as why:
         marker, not_stored = state.state_marker(None), str(why)
+    marker = f"{memory_marker}\n{marker}".lstrip()
     return f"{comment(record, MAX_BYTES - len(marker), not_stored)}\n{marker}"
 
 
@@ -65,15 +70,20 @@ def still_true(client: Client, comments: list[Comment], result: Result) -> Recor
 
 
 def edit_record(
-    client: Client, number: int, comments: list[Comment], record: Record
+    client: Client,
+    number: int,
+    comments: list[Comment],
+    record: Record,
+    memory: Memory | None = None,
 ) -> Comment | None:
-    """None if our comment is not there, or no longer."""
+    """None if our comment is not there, or no longer. With no `memory`, it keeps its own."""
     if ours := verdict_comment(client, comments):
         kept = None
         with suppress(BadInput):
             kept = state.read_state(ours.body)
+        marker = state.memory_marker(memory) if memory else state.memory_marker_in(ours.body)
         try:
-            client.edit_comment(number, ours.id, comment_body(record, kept))
+            client.edit_comment(number, ours.id, comment_body(record, kept, marker))
         except Refused as refusal:
             if refusal.is_absent:
                 return None
@@ -81,10 +91,17 @@ def edit_record(
     return ours
 
 
-def post_record(client: Client, number: int, comments: list[Comment], record: Record) -> Comment:
-    if edited := edit_record(client, number, comments, record):
+def post_record(
+    client: Client,
+    number: int,
+    comments: list[Comment],
+    record: Record,
+    memory: Memory | None = None,
+) -> Comment:
+    if edited := edit_record(client, number, comments, record, memory):
         return edited
-    posted = client.create_comment(number, comment_body(record))
+    marker = state.memory_marker(memory or Memory())
+    posted = client.create_comment(number, comment_body(record, None, marker))
     if posted.user.login and not client.wrote(posted):
         runner.log(
             f"to find this comment again, add `login = '{posted.user.login}'` to the settings"
@@ -106,10 +123,11 @@ def post_reply(client: Client, reply: Reply) -> None:
 
 def set_label(client: Client, issue: Issue, verdict: Verdict) -> None:
     present = {name.casefold(): name for name in issue.label_names}
-    if LABELS[verdict] not in present:
-        client.add_label(issue.number, LABELS[verdict])
-    for label in LABELS.values():
-        if label in present and label != LABELS[verdict]:
+    wanted = client.labels[verdict]
+    if wanted.casefold() not in present:
+        client.add_label(issue.number, wanted)
+    for label in map(str.casefold, client.labels.known()):
+        if label in present and label != wanted.casefold():
             client.remove_label(issue.number, present[label])
 
 
@@ -125,6 +143,11 @@ def post_result(
     request = request or Request()
     elsewhere = departs(request, result.reported)
     comments = client.comments(issue.number)
+    if stored_memory(client, comments).given:
+        raise BadInput(
+            f"a maintainer's correction stands on {reference}, and this result is without it. "
+            "Comment `/repro` to run it with the correction, or `/repro reset` to drop that"
+        )
     known = still_true(client, comments, result)
     record = known.replace(
         request=Request(pins=request.pins, expect=request.expect, step=request.step),
@@ -138,5 +161,5 @@ def post_result(
             set_label(client, issue, result.verdict)
         except Failure as error:
             # Anybody may comment, but a label takes the role triage.
-            runner.log(f"the label {LABELS[result.verdict]} was not set. {error}")
+            runner.log(f"the label {client.labels[result.verdict]} was not set. {error}")
     return posted.html_url or str(reference)

@@ -2,24 +2,33 @@
 
 The verdict's comment ends in `<!-- tfrepro:state FORMAT DATA -->`, where DATA is its record as
 compressed JSON in base64. Replies and news end in `<!-- tfrepro:note KEY -->`. Only a comment's
-last line is read, and no reported text can stand there.
+last line is read, and no reported text can stand there. Just above the state, an answer may have
+`<!-- tfrepro:memory FORMAT DATA -->`, which lasts even if the record cannot be stored.
 """
 
 import base64
 import re
 import zlib
 from contextlib import suppress
+from typing import TypeVar
 
 from tfrepro.errors import BadInput
+from tfrepro.github.conversation.memory import Given, Memory
 from tfrepro.github.passwords import Irreplaceable, passwords_in, with_stand_ins
+from tfrepro.model.value import Value
 from tfrepro.output.secrets import holds_credential
 from tfrepro.report.record import Record
 
+V = TypeVar("V", bound=Value)
+
 FORMAT = 1
 MAX_STORED = 36_000
+MAX_REMEMBERED = 12_000
 MAX_INFLATED = 2_000_000
 
 _STATE = re.compile(r"<!-- tfrepro:state ([0-9]{1,3}) (\S*) -->")
+_MEMORY = re.compile(r"<!-- tfrepro:memory ([0-9]{1,3}) (\S*) -->")
+_VERDICT = re.compile(r"\*\*`([a-z-]+)`")
 _NOTE = re.compile(r"<!-- tfrepro:note (\S+) -->")
 
 
@@ -57,6 +66,21 @@ def note_marker(key: str) -> str:
     return f"<!-- tfrepro:note {key} -->"
 
 
+def note_key(body: str) -> str:
+    match = _NOTE.fullmatch(_last_line(body))
+    return match[1] if match else ""
+
+
+def verdict_in(body: str) -> str:
+    """Of an answer, which opens with it whether or not it stores a record."""
+    match = _VERDICT.match(body)
+    return match[1] if match else ""
+
+
+def _packed(document: str) -> str:
+    return base64.b64encode(zlib.compress(document.encode(), 9)).decode()
+
+
 def has_note(body: str, key: str) -> bool:
     return _last_line(body) == note_marker(key)
 
@@ -73,24 +97,52 @@ def state_marker(record: Record | None, kept: Record | None = None) -> str:
         document = _without_passwords(record, kept).model_dump_json()
         if holds_credential(document):
             raise NotStored("credential")
-        data = base64.b64encode(zlib.compress(document.encode(), 9)).decode()
+        data = _packed(document)
         if len(data) > MAX_STORED or len(document.encode()) > MAX_INFLATED:
             raise NotStored("size")
     return f"<!-- tfrepro:state {FORMAT} {data} -->"
 
 
-def read_state(body: str) -> Record | None:
-    """The record that a comment of ours stores, if it stores one."""
-    match = _STATE.fullmatch(_last_line(body))
-    if match is None or not match[2]:
-        return None
+def _unpacked(match: re.Match[str], kind: type[V], name: str, remedy: str) -> V:
     if int(match[1]) != FORMAT:
-        raise BadInput(f"the stored repro has format {match[1]}, and this tfrepro reads {FORMAT}")
+        raise BadInput(f"the stored {name} has format {match[1]}, and this tfrepro reads {FORMAT}")
     inflater = zlib.decompressobj()
     try:
         document = inflater.decompress(base64.b64decode(match[2], validate=True), MAX_INFLATED)
         if inflater.eof:
-            return Record.model_validate_json(document)
+            return kind.model_validate_json(document)
     except (ValueError, zlib.error):
         pass
-    raise BadInput("the repro stored in our comment is damaged or too large: `/repro` renews it")
+    raise BadInput(f"the {name} stored in our comment is damaged or too large: {remedy}")
+
+
+def read_state(body: str) -> Record | None:
+    """The record that a comment of ours stores, if it stores one."""
+    match = _STATE.fullmatch(_last_line(body))
+    return _unpacked(match, Record, "repro", "`/repro` renews it") if match and match[2] else None
+
+
+def memory_marker(memory: Memory) -> str:
+    """Of a correction with a password, or one that is too large, only the comment's id is kept."""
+    room, given = MAX_REMEMBERED, []
+    for one in memory.given:
+        document = one.model_dump_json()
+        size = len(_packed(document))
+        if size <= room and not (passwords_in(one) or holds_credential(document)):
+            given.append(one)
+            room -= size
+        elif one.comment:
+            given.append(Given(comment=one.comment))
+    kept = memory.replace(given=given)
+    marker = f"<!-- tfrepro:memory {FORMAT} {_packed(kept.model_dump_json())} -->"
+    return "" if kept == Memory() else marker
+
+
+def memory_marker_in(body: str) -> str:
+    line = _last_line(body.rstrip().rpartition("\n")[0])
+    return line if has_state(body) and _MEMORY.fullmatch(line) else ""
+
+
+def read_memory(body: str) -> Memory:
+    match = _MEMORY.fullmatch(memory_marker_in(body))
+    return _unpacked(match, Memory, "correction", "`/repro reset` drops it") if match else Memory()

@@ -7,6 +7,7 @@ from pathlib import Path
 from tfrepro.errors import BadInput, TfreproError
 from tfrepro.github import runner
 from tfrepro.github.commands import Command
+from tfrepro.github.conversation.drafting import drafted
 from tfrepro.github.handover import (
     Answer,
     FolderRerun,
@@ -17,7 +18,7 @@ from tfrepro.github.handover import (
     Task,
 )
 from tfrepro.github.logs import Logs
-from tfrepro.github.passwords import Irreplaceable, has_stand_ins, passwords_in, with_stand_ins
+from tfrepro.github.passwords import Irreplaceable, passwords_in, with_stand_ins
 from tfrepro.github.posting import departs
 from tfrepro.model.findings import Finding
 from tfrepro.model.history import History
@@ -25,10 +26,7 @@ from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
 from tfrepro.model.versions import Pins
-from tfrepro.readers.rules.pipeline import corrected
 from tfrepro.reproduce.lab import Lab
-from tfrepro.reproduce.testimony import testimony_of
-from tfrepro.reproduce.threads import with_attachments
 from tfrepro.searches.bisect import bisect
 from tfrepro.searches.matrix import matrix
 from tfrepro.searches.news import with_baseline
@@ -94,34 +92,18 @@ def _found(lab: Lab, repro: Repro, command: Command, request: Request) -> Findin
     return matrix(lab, repro, request, command.clis, command.providers)
 
 
-def _takes_correction(stored: Repro, correction: str) -> bool:
-    """Corrected files would have a real password where the stored symptom has its stand-in."""
-    return not has_stand_ins(stored) or corrected(stored, correction) == stored
-
-
 def _answered(lab: Lab, question: Question, logs: Logs) -> Answer:
-    thread, command, earlier = question.thread, question.command, question.earlier
-    request = command.request
-    if earlier and not _takes_correction(earlier.result.repro, question.correction):
-        earlier = None
-    if not (read := earlier.result.repro if earlier else question.saved):
-        thread = with_attachments(thread, lab.settings)
-        told = testimony_of(thread)
-        told = told.replace(thread=thread) if question.may_ask_model(lab.settings) else told
-        read, request = lab.reader.draft(thread), request.replace(testimony=told)
-    if (repro := corrected(read, question.correction)) != read:
-        # A maintainer answers for the configuration that they give.
-        request = request.replace(testimony=None)
+    command = question.command
+    repro, request = drafted(lab, question)
     # A model may use a password that the rules have left in the thread.
-    is_redrafted = request.testimony and request.testimony.thread
-    logs.hide_passwords_of(repro, *([thread] if is_redrafted else []))
-    if earlier and repro == read:
-        request = request.replace(pins=earlier.request.pins)
+    thread = request.testimony.thread if request.testimony else None
+    logs.hide_passwords_of(repro, *([thread] if thread else []))
+    if question.earlier:
         return Answer(finding=_found(lab, repro, command, request))
     if command.action == "run":
-        return _measured(lab, repro, request).replace(corrected=repro != read)
+        return _measured(lab, repro, request)
     # A strategy's own baseline may stop at its first hits, which is too early for a verdict.
-    answer = _measured(lab, repro, request.replace(budget=None)).replace(corrected=repro != read)
+    answer = _measured(lab, repro, request.replace(budget=None))
     if answer.shown and can_run(answer.shown):
         request = _going_on_from(answer.shown.repro, request)
         return answer.replace(finding=_found(lab, answer.shown.repro, command, request))

@@ -5,12 +5,14 @@ import shlex
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from tfrepro.model.manifest.writing import write_correction
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
 from tfrepro.model.steps import Edit, Outside
 from tfrepro.report import markdown, wording
 from tfrepro.report.record import Record
+from tfrepro.templating import render
 
 # GitHub takes 65,536 characters. Counting bytes is safe however it counts them.
 MAX_BYTES = 65_000
@@ -90,6 +92,22 @@ def _rerun_command(record: Record) -> str:
     return " && ".join(shlex.join(command) for command in (record.fetch, words) if command)
 
 
+def _editable(repro: Repro) -> str:
+    """A command that gives the steps and checks as they are. Empty if a mask would change it."""
+    manifest = write_correction(repro)
+    ticks = markdown.ticks(manifest, 3)
+    text = render("github/editable.j2", manifest=manifest, symptom=repro.symptom, ticks=ticks)
+    return text if manifest and markdown.inert(text, _ROOMS[0].file) == text else ""
+
+
+def _version_command(result: Result) -> str:
+    """What prints the versions that the report does not state."""
+    stated, asked = result.reported, " ".join(result.repro.missing)
+    if stated.version and "the version of the" not in asked:
+        return ""
+    return "tofu version" if stated.tool == "opentofu" else "terraform version"
+
+
 def comment(record: Record, limit: int = MAX_BYTES, not_stored: str = "") -> str:
     """The fullest form that fits in `limit` bytes. `not_stored` is why there will be no reruns."""
     result = record.result
@@ -100,6 +118,9 @@ def comment(record: Record, limit: int = MAX_BYTES, not_stored: str = "") -> str
         "headline": wording.headline(result),
         "main_points": wording.main_points(result),
         "next_steps": wording.next_steps(result),
+        "requests": wording.requests(result),
+        "version_command": _version_command(result),
+        "editable": _editable(result.repro) if record.source else "",
         "fine_print": wording.fine_print(result),
         "draft_notes": wording.draft_notes(result),
         "notes": wording.own_notes(result),

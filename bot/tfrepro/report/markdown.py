@@ -54,7 +54,7 @@ def _escaped(line: str) -> str:
     return _SYNTAX.sub(r"\\\g<0>", line).translate(_ENTITIES)
 
 
-def _ticks(text: str, least: int) -> str:
+def ticks(text: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
@@ -78,13 +78,13 @@ def fence(raw: str, limit: int, language: str = "text") -> Markdown:
     body = inert(raw, limit).strip("\n")
     # cmark-gfm counts a fence's length only up to 255, so no run inside may come near that.
     body = re.sub("`{40}", rf"\g<0>{_BREAK}", body)
-    ticks = _ticks(body, 3)
-    return Markdown(f"{ticks}{language}\n{body}\n{ticks}")
+    edge = ticks(body, 3)
+    return Markdown(f"{edge}{language}\n{body}\n{edge}")
 
 
 def link(url: str) -> Markdown:
     """An address of our own, for an `href`."""
-    return Markdown(quote(url, safe=":/"))
+    return Markdown(quote(url, safe=":/#"))
 
 
 def versions(check: Check | Comparison) -> str:

@@ -58,6 +58,10 @@ class Record(Value):
     # The report that SOURCE, a draft, was held to.
     report: str = ""
     origin: Literal["thread", "corrected", "saved"] = "thread"
+    # The parts that a maintainer has corrected.
+    corrections: tuple[str, ...] = ()
+    # The reporter's answer to a request will be run without a command.
+    follows_up: bool = False
     logs: str | None = None
     sections: tuple[Section, ...] = ()
 

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from tfrepro.errors import BadInput
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES
 from tfrepro.model.correction import Correction
-from tfrepro.model.files import folder_of
+from tfrepro.model.files import MAX_PATH_DEPTH, folder_of
 from tfrepro.model.manifest.mistakes import explained, slips
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.steps import Command, Edit, Outside, Shell, Step
@@ -26,6 +26,12 @@ S = TypeVar("S", bound=Symptom)
 
 def _joined(*parts: str) -> str:
     return posixpath.normpath(posixpath.join(*parts))
+
+
+def _seen_from(folder: str, path: str) -> str:
+    # `relpath` starts from the working directory, which may be too shallow to climb out of.
+    floor = "/x" * MAX_PATH_DEPTH
+    return posixpath.relpath(f"{floor}/{path}", f"{floor}/{folder}")
 
 
 def _moved(step: Step, move: Callable[[str], str]) -> Step:
@@ -99,9 +105,9 @@ class _Parts:
 
     def _placed(self, name: str, given: Correction) -> str:
         """A name as the answer shows it, or as it reads from the root module or its folder."""
-        beside = _joined(self.root, posixpath.relpath(name, given.root if given.is_whole else "."))
         if given.is_whole:
-            return beside
+            return _joined(self.root, _seen_from(given.root, name))
+        beside = _joined(self.root, name)
         places = [name, beside, _joined(self.nest, name)]
         folders = {folder_of(path) for path in self.files}
         known = [place for place in places if place in self.files]
@@ -134,13 +140,13 @@ class _Parts:
             raise ValueError("it changes its files, and no step edits any: add one in a toml block")
         written = [step.files for step in self.steps if isinstance(step, Edit | Outside)]
         new = nest_for(
-            (posixpath.relpath(path, old), text)
+            (_seen_from(old, path), text)
             for files in (self.files, *written, *later)
             for path, text in files.items()
         )
 
         def move(path: str) -> str:
-            return _joined(new, posixpath.relpath(path, old))
+            return _joined(new, _seen_from(old, path))
 
         self.files = {move(path): text for path, text in self.files.items()}
         self.binaries = {move(path): data for path, data in self.binaries.items()}

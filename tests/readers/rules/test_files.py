@@ -3,7 +3,7 @@ import pytest
 from tests.support.extraction import PET, doubts, fenced, read, report, steps_of
 from tfrepro.model.thread import Attachment
 from tfrepro.readers.rules.links import links_in
-from tfrepro.readers.rules.pipeline import corrected, extract
+from tfrepro.readers.rules.pipeline import extract
 from tfrepro.readers.rules.threads import read_thread
 
 CALLER = 'module "kid" {\n  source = "./kid"\n  size   = 1\n}\n'
@@ -198,13 +198,6 @@ def test_a_failed_link_is_named() -> None:
         attachments=(Attachment(url=GIST, problem="404"),)
     )
     assert f"{GIST} could not be fetched: 404" in [note.text for note in extract(thread).notes]
-
-
-def test_a_maintainer_supplies_the_config() -> None:
-    repro = read(report(config="none", steps="terraform plan"))
-    assert corrected(repro, "/repro please") == repro
-    mended = corrected(repro, f"/repro\n{fenced(PET)}")
-    assert (mended.files, mended.missing, mended.steps) == ({"main.tf": PET}, (), repro.steps)
 
 
 def test_a_test_in_the_fence_of_its_configuration_gets_a_file_of_its_own():

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tfrepro.errors import BadInput, TfreproError
 from tfrepro.github import runner
+from tfrepro.github.conversation.drafting import drafted
 from tfrepro.github.handover import Handover, IssueCheck, PullAnswer, PullCheck, Question
 from tfrepro.github.logs import Logs
 from tfrepro.github.pulls.building import built, refuse_secrets
@@ -13,21 +14,12 @@ from tfrepro.github.pulls.commits import check_out
 from tfrepro.model.request import Request
 from tfrepro.reproduce.lab import Lab
 from tfrepro.reproduce.module.serving import ModuleServer
-from tfrepro.reproduce.testimony import testimony_of
-from tfrepro.reproduce.threads import with_attachments
 from tfrepro.searches.verify import build_of, verify
 from tfrepro.settings import Settings
 
 
 def _checked(lab: Lab, question: Question, base: Request, head: Request, logs: Logs) -> IssueCheck:
-    request = question.command.request
-    if earlier := question.earlier:
-        repro, request = earlier.result.repro, request.replace(pins=earlier.request.pins)
-    elif question.saved:
-        repro = question.saved
-    else:
-        thread = with_attachments(question.thread, lab.settings)
-        repro, request = lab.reader.draft(thread), request.replace(testimony=testimony_of(thread))
+    repro, request = drafted(lab, question)
     logs.hide_passwords_of(repro)
     request = request.replace(runs=request.runs or lab.settings.runs)
     found = verify(lab, repro, request.replace(**build_of(head)), base)
