@@ -15,7 +15,7 @@ from tfrepro.model.result import Program
 from tfrepro.model.steps import Outside, Shell
 from tfrepro.model.symptoms import ErrorSymptom
 from tfrepro.model.versions import Versions
-from tfrepro.reproduce.lab import expecting
+from tfrepro.reproduce.expecting import expecting
 
 AWS, KUBERNETES = "zz_tfrepro_aws_override.tf", "zz_tfrepro_kubernetes_override.tf"
 

@@ -46,7 +46,7 @@ def test_a_correction_is_run_stored_and_rerun_whatever_the_thread_says_later(bot
     bot.comment(issue, f'/repro expect="Error: Cycle"\n\n```hcl\n{CYCLE}```')
     bot.handle()
     assert stored(issue).result.repro.files == {"main.tf": CYCLE}
-    assert "as a maintainer corrected them" in issue.by()[0].body
+    assert "correction of the files, checks stands" in issue.by()[0].body
 
     issue.body = "Never mind."
     bot.event("schedule")

@@ -8,8 +8,10 @@ from tfrepro.model.request import Request
 from tfrepro.model.steps import Shell
 from tfrepro.reproduce.expecting import expecting
 
-REPORT = '# Result has an exclamation mark\n\nTerraform 1.9.8\n\n'
+REPORT = (
+    "# Result has an exclamation mark\n\nTerraform 1.9.8\n\n"
     '```hcl\noutput "s" { value = "abc" }\n```'
+)
 HEALTHY = 'output "s" { value = "abc" }\n'
 
 

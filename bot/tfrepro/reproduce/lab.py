@@ -4,7 +4,7 @@ import time
 from types import TracebackType
 from typing import Self
 
-from tfrepro.errors import BadInput, Failure, Unavailable
+from tfrepro.errors import Failure, Unavailable
 from tfrepro.fetch.modules import vendor_modules
 from tfrepro.judge.sighting import symptom_step
 from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE
@@ -13,11 +13,11 @@ from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Reason, Result, Verdict
-from tfrepro.model.symptoms import NoCheck, OutputSymptom
+from tfrepro.model.symptoms import NoCheck
 from tfrepro.model.thread import Thread
 from tfrepro.readers.protocol import Judgement, Reader, Transcript
 from tfrepro.readers.rules.reader import Rules
-from tfrepro.readers.rules.topics import with_topics
+from tfrepro.reproduce.expecting import expecting
 from tfrepro.reproduce.module.serving import ModuleServer, sparing_module
 from tfrepro.runner.runner import Runner
 from tfrepro.runner.watcher import Relay, Watcher
@@ -27,18 +27,6 @@ from tfrepro.toolchain.toolchain import Toolchain
 MAX_REPAIR_ROUNDS = 12
 MAX_VARIANTS = 4
 _CONTROL_BUDGET_SHARE = 0.25
-
-
-def expecting(repro: Repro, text: str) -> Repro:
-    if not text.strip("* \t\n"):
-        raise BadInput("the text to expect is empty")
-    note = Note(kind="read", rule="expect", text=f"Looked for the text that was asked for: {text}")
-    symptom = OutputSymptom(present=(f"*{text}*",), quote=text)
-    notes = [*(earlier for earlier in repro.notes if not earlier.causes_symptom), note]
-    asked = repro.replace(symptom=symptom, also=(), expected=(), notes=tuple(dict.fromkeys(notes)))
-    # No reader has seen this text, and it may be about what we replace.
-    involves = dict.fromkeys((*repro.involves, *with_topics(asked).involves))
-    return asked.replace(involves=tuple(involves))
 
 
 class Lab:
@@ -104,7 +92,7 @@ class Lab:
 
     def _judged_whole(self, repro: Repro, request: Request) -> Judgement:
         if request.expect is not None:
-            repro = expecting(repro, request.expect)
+            repro = expecting(repro, request.expect, request.step)
         if request.explore:
             return self._explore(repro, request)
         return Judgement(*self._observed(repro, request))
