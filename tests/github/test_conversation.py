@@ -67,7 +67,7 @@ def test_the_whole_exchange(bot, github):
     [answer] = issue.by()
     request = answer.body.partition("<details>")[0]
     assert issue.labels == ["Waiting"] and len(request) < 700
-    for part in ("Please give a configuration", "\nterraform version\n", "again by itself"):
+    for part in ("- a configuration", "- the commands", "\nterraform version\n", "by itself"):
         assert part in request
 
     bot.comment(issue, ANSWER, "reporter")

@@ -17,7 +17,7 @@ from tfrepro.model.result import Result, Verdict
 from tfrepro.model.versions import Versions
 from tfrepro.report.comment import MAX_BYTES, comment
 from tfrepro.report.record import Record, trimmed
-from tfrepro.searches.news import digest, with_baseline
+from tfrepro.searches.news import digest, with_baseline, with_newest
 from tfrepro.settings import Settings
 
 
@@ -132,7 +132,11 @@ def set_label(client: Client, issue: Issue, verdict: Verdict) -> None:
 
 
 def post_result(
-    reference: IssueReference, result: Result, settings: Settings, request: Request | None = None
+    reference: IssueReference,
+    result: Result,
+    settings: Settings,
+    request: Request | None = None,
+    newest: Result | None = None,
 ) -> str:
     """Post a result from the command line, and return the comment's address."""
     client, issue = locate(reference, settings)
@@ -149,10 +153,11 @@ def post_result(
             "Comment `/repro` to run it with the correction, or `/repro reset` to drop that"
         )
     known = still_true(client, comments, result)
+    history = known.history if elsewhere else with_baseline(known.history, result)
     record = known.replace(
         request=Request(pins=request.pins, expect=request.expect, step=request.step),
         elsewhere=elsewhere,
-        history=known.history if elsewhere else with_baseline(known.history, result),
+        history=with_newest(history, newest) if newest else history,
         source=str(reference),
     )
     posted = post_record(client, issue.number, comments, record)

@@ -118,7 +118,6 @@ def comment(record: Record, limit: int = MAX_BYTES, not_stored: str = "") -> str
         "headline": wording.headline(result),
         "main_points": wording.main_points(result),
         "next_steps": wording.next_steps(result),
-        "requests": wording.requests(result),
         "version_command": _version_command(result),
         "editable": _editable(result.repro) if record.source else "",
         "fine_print": wording.fine_print(result),

@@ -73,13 +73,10 @@ def main_points(result: Result) -> list[str]:
     return _reasons(result, fine=False) + _sentences([*weak, account])
 
 
-def requests(result: Result) -> list[str]:
-    missing = [reason.subject for reason in result.reasons if reason.code == "missing"]
-    return _sentences(render("reasons.j2", code="missing", subject=text) for text in missing)
-
-
 def next_steps(result: Result) -> list[str]:
     """What is asked of the reporter, and what a maintainer can do."""
+    missing = (reason for reason in result.reasons if reason.code == "missing")
+    asked = [render("reasons.j2", code=r.code, subject=r.subject) for r in missing]
     advice = render(
         "next.j2",
         result=result,
@@ -87,7 +84,7 @@ def next_steps(result: Result) -> list[str]:
         elsewhere=is_elsewhere(result),
         draft_at_fault=is_uncounted(result) and bool(draft_notes(result)),
     )
-    return requests(result) + _sentences([advice])
+    return _sentences([*asked, advice])
 
 
 def fine_print(result: Result) -> list[str]:

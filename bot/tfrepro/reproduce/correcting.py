@@ -218,6 +218,7 @@ def corrected_testimony(told: Testimony, corrections: Sequence[Correction]) -> T
     read = _checked(told.read, corrections, told)
     code = [text for given in corrections for text in given.files.values()]
     code += [text for given in corrections for files in given.later for text in files.values()]
-    code += [str(step) for given in corrections for step in given.steps or ()]
+    steps = [step for given in corrections for step in given.steps or ()]
+    code += [text for step in steps for text in getattr(step, "files", {}).values()]
     chosen = any("checks" in given.parts for given in corrections)
     return with_gaps_marked(told.replace(read=read, code=(*told.code, *code), chosen=chosen))
