@@ -10,7 +10,8 @@ def test_placeholders_are_those_of_the_providers_in_use():
 
 
 @pytest.mark.parametrize(
-    ("provider", "step"), [("hashicorp/google", "plan"), ("hashicorp/aws", "validate")]
+    ("provider", "step"),
+    [("acme/toy", "plan"), ("hashicorp/google", "validate"), ("hashicorp/aws", "validate")],
 )
 def test_nothing_is_fetched_where_nothing_would_be_called(provider, step):
     emulators = emulators_for(repro_of("", step), [provider], toolchain=None)

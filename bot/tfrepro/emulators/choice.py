@@ -10,7 +10,7 @@ from tfrepro.emulators.server import Server
 from tfrepro.model.repro import Repro
 from tfrepro.toolchain.toolchain import Toolchain
 
-_FOLDERS = ("aws", "google", "kubernetes")
+_FOLDERS = ("aws", "azure", "google", "kubernetes")
 
 DECLARATIONS: tuple[Declaration, ...] = tuple(
     import_module(f"{__package__}.{folder}").DECLARATION for folder in _FOLDERS

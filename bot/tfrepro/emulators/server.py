@@ -39,7 +39,7 @@ class Programs:
         """They are copied, since the sandbox's user or engine may not see the installed ones."""
         folder = resources.files(self.package) / "programs"
         for file in folder.iterdir():
-            if file.name.endswith((".py", ".sh", ".jq")):
+            if file.name.endswith((".py", ".sh", ".jq", ".toml")):
                 yield self.inside / file.name, file.read_bytes()
         for file in (folder / "bin").iterdir() if (folder / "bin").is_dir() else ():
             yield self.inside / "bin" / file.name.removesuffix(".sh"), file.read_bytes()
@@ -72,6 +72,10 @@ class Server:
     def gaps(self, sandbox: Sandbox) -> tuple[str, ...]:
         """Called after each run: the calls that it was asked for and does not have."""
         return ()
+
+    def has_improvised(self, sandbox: Sandbox) -> bool:
+        """Called after each run: whether it made an answer up, beyond those to a login."""
+        return False
 
 
 def with_servers(environment: Mapping[str, str], servers: Iterable[Server]) -> dict[str, str]:

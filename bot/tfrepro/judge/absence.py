@@ -14,7 +14,15 @@ Absence = Literal["clean", "crash-gone", "other-end"]
 
 # Some run showed the symptom or something like it, so the runs that did not prove nothing.
 _NEAR_HITS: frozenset[ReasonCode] = frozenset(
-    {"similar-error", "early-symptom", "partly-seen", "weak-check", "our-doing", "control-hit"}
+    {
+        "similar-error",
+        "early-symptom",
+        "partly-seen",
+        "weak-check",
+        "our-doing",
+        "control-hit",
+        "improvised",
+    }
 )
 
 

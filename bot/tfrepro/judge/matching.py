@@ -65,7 +65,7 @@ def _digest(*parts: str) -> str:
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 
 
-def _own_frames(frames: tuple[str, ...]) -> list[str]:
+def own_frames(frames: tuple[str, ...]) -> list[str]:
     """The frames that tell bugs apart: many different ones end in the same library call."""
     names = [re.sub(r"\.func[\d.]+$", "", frame.rpartition("/")[2]) for frame in frames]
     return [name for name in names if not _LIBRARY_FRAME.match(name)] or names
@@ -78,7 +78,7 @@ def _headline(panic: str) -> str:
 
 def crash_match(crash: Crash, exact: bool = True) -> Match:
     signature = _digest(
-        _NOBODYS.fingerprint(_headline(crash.message)), *_own_frames(crash.frames)[:1]
+        _NOBODYS.fingerprint(_headline(crash.message)), *own_frames(crash.frames)[:1]
     )
     return Match(exact, f"panic: {_headline(crash.message)}", crash.text, signature, crash=crash)
 
@@ -180,7 +180,7 @@ def _crash(symptom: CrashSymptom, record: StepRecord, vocabulary: Vocabulary) ->
         and vocabulary.share(_headline(symptom.message), f"panic {crash.message}") < 1
     ):
         return None if crash.message else crash_match(crash, exact=False)
-    theirs, ours = _own_frames(symptom.frames)[:2], _own_frames(crash.frames)
+    theirs, ours = own_frames(symptom.frames)[:2], own_frames(crash.frames)
     elsewhere = bool(theirs and ours) and not set(theirs) & set(ours + list(crash.frames))
     other_program = len({symptom.origin, crash.origin} - {None}) > 1
     return crash_match(crash, exact=not elsewhere and not other_program)

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Literal
 
 from tfrepro.judge import causes
+from tfrepro.judge.anchors import anchors
 from tfrepro.judge.checks import Checks, deciding_lines, described, step_of, window_of
 from tfrepro.judge.matching import Match, crash_match, error_match, find, tail
 from tfrepro.judge.phrases import contains
@@ -45,6 +46,7 @@ VOID: frozenset[ReasonCode] = frozenset(
     {
         "needs-network",
         "emulator-gap",
+        "improvised",
         "time-limit",
         "output-limit",
         "lost-output",
@@ -109,10 +111,22 @@ class Judge:
 
     def sight(self, observation: Observation) -> Sighting:
         sighting = self._sight(observation)
+        if observation.improvised and self._may_be_improvised(sighting):
+            reason = Reason(code="improvised", subject=sighting.label)
+            sighting = replace(sighting, hit=False, reason=reason, replaces_crash=False)
         if sighting.hit or not (sighting.reason or isinstance(self._repro.symptom, NoCheck)):
             return sighting
         outline, details = self.describe(observation)
         return replace(sighting, outline=outline, details=details)
+
+    def _may_be_improvised(self, sighting: Sighting) -> bool:
+        """Whether a store's answers could account for what the run would be counted as."""
+        if sighting.hit and sighting.match:
+            return not anchors(self._repro, sighting.match)
+        if sighting.kind == "clean":
+            # With nothing to check for, any difference between runs would be a hit.
+            return isinstance(self._repro.symptom, NoCheck)
+        return sighting.kind in ("other-error", "setup-failed", "similar-error", "neither-outcome")
 
     def describe(self, observation: Observation) -> tuple[str, str]:
         """A sighting's `outline` and `details`, which are equal for runs that went alike."""

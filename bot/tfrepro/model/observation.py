@@ -40,6 +40,8 @@ class Observation(Value):
     steps: tuple[StepRecord, ...]
     # Calls that an emulator was asked for and does not have.
     gaps: tuple[str, ...] = ()
+    # A store, which only gives back what it was sent, answered in a cloud's place.
+    improvised: bool = False
 
     def step(self, number: int) -> StepRecord | None:
         return next((record for record in self.steps if record.number == number), None)

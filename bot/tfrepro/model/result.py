@@ -30,6 +30,7 @@ ReasonCode = Literal[
     "needs-network",
     "emulator-gap",
     "emulated",
+    "improvised",
     "stand-in",
     "unstated-version",
     "doubt",

@@ -116,8 +116,10 @@ class StepRunner:
                 # The flood would drown whatever the emulators have to say.
                 servers = ()
             gaps = tuple(gap for server in servers for gap in server.gaps(sandbox))
+            improvised = any(server.has_improvised(sandbox) for server in servers)
             sandbox.sweep()
-        return Observation(steps=(*self._shared, *records), gaps=gaps + refused_overrides(records))
+        gaps += refused_overrides(records)
+        return Observation(steps=(*self._shared, *records), gaps=gaps, improvised=improvised)
 
     def _run_steps(self, sandbox: Sandbox, numbers: range) -> list[StepRecord]:
         records: list[StepRecord] = []

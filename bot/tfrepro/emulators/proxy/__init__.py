@@ -13,6 +13,9 @@ from tfrepro.sandbox.backend import SCRATCH, Mounts
 from tfrepro.sandbox.sandbox import Sandbox
 from tfrepro.toolchain.toolchain import Toolchain
 
+# Of the sites that are built on `programs.store`. It goes up when their answers change.
+STORE_VERSION = "1"
+
 _REQUIREMENTS = ("trustme==1.2.1", "werkzeug==3.1.9")
 _PORT = 4577
 _CERTIFICATE = FOLDER / "proxy.pem"
@@ -65,6 +68,9 @@ class Proxy(Server):
 
     def gaps(self, sandbox: Sandbox) -> tuple[str, ...]:
         return tuple(self._ask(sandbox, "GAPS").splitlines()[:_MAX_GAPS])
+
+    def has_improvised(self, sandbox: Sandbox) -> bool:
+        return bool(self._ask(sandbox, "IMPROVISED").strip())
 
     def _ask(self, sandbox: Sandbox, verb: str) -> str:
         return sandbox.chore(self.programs.script("ask.sh", _PORT, verb))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tfrepro.judge import causes
+from tfrepro.judge.anchors import anchors
 from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.claims import claims
 from tfrepro.judge.evidence.departures import Departure, Origins
@@ -14,7 +15,7 @@ from tfrepro.judge.evidence.statements import Statement, statements
 from tfrepro.judge.evidence.steps import StepDeparture, StepOrigins
 from tfrepro.judge.evidence.surroundings import surroundings
 from tfrepro.judge.evidence.variations import OwnFile, Part
-from tfrepro.judge.phrases import words
+from tfrepro.judge.phrases import contains, words
 from tfrepro.model.testimony import ELIDED, Testimony
 
 # So many words in a row do not get into our text and the symptom by chance.
@@ -114,6 +115,17 @@ def _read_files(hit: Hit, files: list[OwnFile]) -> Iterator[OwnFile]:
     return (file for file in files if file.path.rpartition("/")[2] in code)
 
 
+def _unanchored(hit: Hit, testimony: Testimony) -> Iterator[Cause]:
+    """A draft may have taken its frames or attributes from what a store made the run print."""
+    if hit.observation.improvised and not any(
+        contains(testimony.text, name) for name in anchors(hit.repro, hit.match)
+    ):
+        yield Cause(
+            "a store's answers, since the report names neither its frame nor its attribute",
+            "the stack trace, the error or the plan, pasted as text",
+        )
+
+
 def audit(hit: Hit, testimony: Testimony, *, chosen: bool, emulated: bool) -> Audit:
     """A symptom that a maintainer has `chosen` need not be the report's."""
     origins = Origins(hit.repro, testimony, told_values=not hit.is_value)
@@ -121,7 +133,8 @@ def audit(hit: Hit, testimony: Testimony, *, chosen: bool, emulated: bool) -> Au
     departures, files = origins.departures(), list(map(OwnFile, origins.own_files()))
     parts: list[Part] = [*departures, *files, *steps.departures()]
 
-    found = [] if testimony.vouched or chosen else list(claims(hit, testimony))
+    is_trusted = testimony.vouched or chosen
+    found = [] if is_trusted else [*claims(hit, testimony), *_unanchored(hit, testimony)]
     found += steps.of_hit(hit)
     found += [cause_of(part) for part in parts if _echoes(_text_of(part, hit), hit)]
     if hit.proves_itself:

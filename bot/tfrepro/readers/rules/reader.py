@@ -5,7 +5,14 @@ from tfrepro.model.thread import Thread
 from tfrepro.readers.protocol import Transcript
 from tfrepro.readers.rules.repair.mend import mend
 
-_MENDABLE = ("missing", "other-error", "setup-failed", "repair-error", "similar-error")
+_MENDABLE = (
+    "missing",
+    "other-error",
+    "setup-failed",
+    "repair-error",
+    "similar-error",
+    "improvised",
+)
 
 
 class Rules:

@@ -1,4 +1,4 @@
-"""The proxy. Besides CONNECT it answers RESET and GAPS, in lines that end with a dot.
+"""The proxy. It answers CONNECT, and RESET, GAPS and IMPROVISED in lines that end with a dot.
 
 Arguments: the port, where to leave the authority's certificate, and the sites' modules with commas.
 """
@@ -75,6 +75,10 @@ class Handler(WSGIRequestHandler):
     def do_GAPS(self) -> None:
         for line in (*(gap for site in self.server.sites for gap in site.gaps()), "."):
             self.wfile.write(re.sub(r"[^ -~]", "?", line)[:120].encode() + b"\n")
+
+    def do_IMPROVISED(self) -> None:
+        is_so = any(site.has_improvised() for site in self.server.sites)
+        self.wfile.write(b"yes\n.\n" if is_so else b".\n")
 
 
 class Proxy(ThreadedWSGIServer):

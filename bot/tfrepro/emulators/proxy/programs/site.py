@@ -34,3 +34,7 @@ class Site(ABC):
     @abstractmethod
     def gaps(self) -> list[str]:
         """The calls since the reset that it does not have."""
+
+    def has_improvised(self) -> bool:
+        """Whether it has made an answer up since the reset, beyond those to a login."""
+        return False

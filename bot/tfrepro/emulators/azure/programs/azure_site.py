@@ -1,0 +1,151 @@
+"""The conventions of Azure's Resource Manager. A key is the path, in any case."""
+
+import base64
+import json
+import re
+import tomllib
+from pathlib import Path
+
+from werkzeug.wrappers import Request, Response
+
+from tfrepro.emulators.azure.programs import data_planes
+from tfrepro.emulators.proxy.programs.store import (
+    Lacking,
+    Object,
+    Store,
+    body_of,
+    merged,
+    reply,
+    rules_in,
+)
+
+_RULES = Path(__file__).with_name("rules.toml")
+_NAMESPACES = tomllib.loads(_RULES.read_text())["namespaces"].split()
+_CALLER = "00000000-0000-4000-8000-000000000004"
+_OPERATION = "/operations/done"
+_CODES = {400: "BadRequest", 404: "ResourceNotFound"}
+
+
+def token(tenant: str, client: str) -> Object:
+    """Providers read the claims, and check no signature."""
+    claims = {"oid": _CALLER, "tid": tenant, "appid": client, "exp": 2**32}
+    parts = (json.dumps(part).encode() for part in ({"alg": "none"}, claims, {}))
+    text = b".".join(base64.urlsafe_b64encode(part).rstrip(b"=") for part in parts).decode()
+    times = {"expires_in": "86400", "expires_on": str(2**32), "not_before": "0"}
+    return {"access_token": text, "token_type": "Bearer", **times}
+
+
+def type_of(path: str) -> str:
+    """Such as `Microsoft.Network/virtualNetworks/subnets`."""
+    namespace, *rest = re.split("(?i)/providers/", path)[-1].split("/")
+    return "/".join((namespace, *rest[::2]))
+
+
+class AzureSite(Store):
+    hosts = re.compile(
+        r"(?:login|graph|management)\.(?:microsoftonline|microsoft|windows|azure|usgovcloudapi"
+        r"|chinacloudapi)\.(?:com|net|us|cn)"
+        r"|[\w.-]+\.(?:core\.windows\.net|azure\.net|azurewebsites\.net|azconfig\.io)"
+    )
+
+    def login(self, request: Request) -> Response | None:
+        if request.host.startswith("login.") and request.path.endswith("/token"):
+            return reply(token(request.path.split("/")[1], request.form.get("client_id", _CALLER)))
+        if re.fullmatch(r"/subscriptions/[^/]+/providers", request.path):
+            # Releases before 4 fail unless each that they would register is listed.
+            known = [{"namespace": n, "registrationState": "Registered"} for n in _NAMESPACES]
+            return reply({"value": known})
+        if request.path == "/metadata/endpoints":
+            # With no list of regions, a provider takes any.
+            return self.error(404, "no metadata")
+        if request.host.startswith("graph.") and request.path.endswith("/servicePrincipals"):
+            # Older releases look their own id up, and do not read the token's.
+            own = {"id": _CALLER, "objectId": _CALLER, "objectType": "ServicePrincipal"}
+            return reply({"value": [own]})
+        return None
+
+    def error(self, status: int, message: str) -> Response:
+        return reply({"error": {"code": _CODES[status], "message": message}}, status)
+
+    def serve(self, request: Request) -> Response:
+        if ".vault." in request.host:
+            return data_planes.vault(self, request)
+        if ".core." in request.host:
+            return data_planes.storage(self, request)
+        if not request.host.startswith("management."):
+            raise Lacking
+        path = re.sub("/+", "/", request.path).strip("/")
+        if request.method in ("GET", "HEAD"):
+            return self._read(path, request)
+        if request.method == "DELETE":
+            self.remove(path.lower())
+            return self._done({}, request)
+        if request.method in ("PUT", "PATCH"):
+            return self._write(path, request)
+        if (answer := self.canned(request.method, path)) is None:
+            return self._read_back(path)
+        return reply(answer)
+
+    def _held(self, path: str) -> Object | None:
+        if (held := self.objects.get(path.lower())) is None:
+            canned = self.canned("GET", path)
+            return None if canned is None else self._whole(path, canned)
+        return held
+
+    def _absent(self, path: str) -> Response:
+        return self.error(404, f"The Resource '/{path}' was not found.")
+
+    def _read(self, path: str, request: Request) -> Response:
+        if f"/{path}" == _OPERATION:
+            return reply({"status": "Succeeded"}, Retry_After="0")
+        if (held := self._held(path)) is not None:
+            return reply(held)
+        if len(path.split("/")) % 2 == 0:
+            return self._absent(path)
+        return reply({"value": self._listed(path.lower(), request.args.get("$filter", ""))})
+
+    def _listed(self, key: str, condition: str) -> list[Object]:
+        """A list takes in what lies deeper in its scope, as a subscription's does its groups'."""
+        scope = re.sub(r"/(?:providers/[^/]+/[^/]+|resources)$", "", key)
+        if scope == key:
+            return self.children(key)
+        wanted = dict(re.findall(r"(\w+) eq '([^']*)'", condition.lower()))
+        kind = wanted.get("resourcetype") if key.endswith("/resources") else type_of(key)
+        return [
+            held
+            for at, held in sorted(self.objects.items())
+            if at.startswith(f"{scope}/")
+            and (held["type"].lower() == kind if kind else held["type"].count("/") == 1)
+            and wanted.get("name") in (None, held["name"].lower())
+        ]
+
+    def _read_back(self, path: str) -> Response:
+        """What holds secrets is written with PUT, and read with POST to `.../list`."""
+        parent, _, action = path.rpartition("/")
+        if action != "list":
+            raise Lacking
+        return reply(self._held(parent) or self._whole(parent, {}))
+
+    def _write(self, path: str, request: Request) -> Response:
+        sent = body_of(request)
+        if request.method == "PATCH":
+            if (held := self._held(path)) is None:
+                return self._absent(path)
+            # Tags are replaced as a whole.
+            sent = merged(held, sent) | {name: sent[name] for name in sent.keys() & {"tags"}}
+        self.objects[path.lower()] = self._whole(path, sent)
+        status = 201 if "answer 201" in self.does(path) else 200
+        return self._done(self.objects[path.lower()], request, status)
+
+    def _whole(self, path: str, sent: Object) -> Object:
+        path = re.sub("(?i)/resourcegroups/", "/resourceGroups/", path)
+        own = {"id": f"/{path}", "name": path.rpartition("/")[2], "type": type_of(path)}
+        return self.completed(path, sent | own)
+
+    def _done(self, result: Object, request: Request, status: int = 200) -> Response:
+        # Without both headers a provider waits ten seconds before it asks whether the work is done.
+        operation = f"https://{request.host}{_OPERATION}"
+        return reply(result, status, Retry_After="0", Azure_AsyncOperation=operation)
+
+
+SITE = AzureSite(rules_in(_RULES))

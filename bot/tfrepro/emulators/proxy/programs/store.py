@@ -1,0 +1,203 @@
+"""A site that gives back what it was sent, for a cloud that has no emulator.
+
+A subclass knows the conventions of one cloud's APIs. What holds for single resources is data, in
+a list of rules: `at` is a pattern for an object's key, in which `*` is one segment or a part of
+one, and `**` any run of them. A rule has one of these:
+
+- `fills`: fields that the object gets where it was sent none. A list of one table fills each item.
+- `answers`: the reply, while nothing is stored there. With `method`, it answers that and not GET.
+- `does`: the name of something else that the subclass can do there.
+
+In their texts `{3}` is a segment of the key, `{name}` the last, and `{path}` all but the first.
+`{number}` and `{uuid}` are ids that are made from it.
+"""
+
+import copy
+import json
+import re
+import threading
+import time
+import tomllib
+import zlib
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from wsgiref.types import WSGIEnvironment
+
+from werkzeug.wrappers import Request, Response
+
+from tfrepro.emulators.proxy.programs.site import Site
+
+Object = dict[str, Any]
+
+# Nothing here changes by itself, so a provider that keeps asking would wait until its time is up.
+# Some ask ten times on purpose, to see that an answer stays.
+_POLLS, _POLLING_SECONDS = 14, 45
+
+
+class Lacking(Exception):
+    """The store has no such call."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    at: str
+    fills: Object | None = None
+    answers: Object | str | None = None
+    does: str = ""
+    method: str = "GET"
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        pattern = re.escape(self.at).replace(r"\*\*", ".+").replace(r"\*", "[^/]*")
+        return re.compile(pattern, re.I)
+
+    def covers(self, key: str) -> bool:
+        return self._pattern.fullmatch(key) is not None
+
+
+def rules_in(path: Path) -> list[Rule]:
+    return [Rule(**rule) for rule in tomllib.loads(path.read_text())["rule"]]
+
+
+def number_of(key: str) -> str:
+    """An id that is the same in every run."""
+    return str(10**11 + zlib.crc32(key.lower().encode()))
+
+
+def spelt(template: Any, key: str) -> Any:
+    if isinstance(template, dict):
+        return {name: spelt(value, key) for name, value in template.items()}
+    if isinstance(template, list):
+        return [spelt(item, key) for item in template]
+    if not isinstance(template, str):
+        return template
+    parts, number = key.split("/"), number_of(key)
+    uuid = f"00000000-0000-4000-8000-{number}"
+    path = key.partition("/")[2]
+    return template.format(*parts, path=path, name=parts[-1], number=number, uuid=uuid)
+
+
+def filled(sent: Any, defaults: Any) -> Any:
+    if isinstance(sent, dict) and isinstance(defaults, dict):
+        return sent | {name: filled(sent.get(name), value) for name, value in defaults.items()}
+    if isinstance(sent, list) and isinstance(defaults, list) and len(defaults) == 1:
+        return [filled(item, defaults[0]) for item in sent]
+    return copy.deepcopy(defaults) if sent in (None, "") else sent
+
+
+def merged(old: Any, patch: Any) -> Any:
+    """As RFC 7386 has it: a null removes, and a list replaces."""
+    if not isinstance(patch, dict):
+        return patch
+    kept = old if isinstance(old, dict) else {}
+    both = kept | {name: merged(kept.get(name), value) for name, value in patch.items()}
+    return {name: value for name, value in both.items() if value is not None}
+
+
+def reply(body: Object | str, status: int = 200, **headers: str) -> Response:
+    named = {name.replace("_", "-"): value for name, value in headers.items()}
+    if isinstance(body, str):
+        return Response(body, status, named, mimetype="application/xml")
+    return Response(json.dumps(body), status, named, mimetype="application/json")
+
+
+def body_of(request: Request) -> Object:
+    body = json.loads(request.get_data() or "{}")
+    if not isinstance(body, dict | None):
+        raise Lacking
+    return body or {}
+
+
+class Store(Site):
+    def __init__(self, rules: list[Rule], clock: Callable[[], float] = time.monotonic) -> None:
+        self._rules = rules
+        self._clock = clock
+        self._lock = threading.Lock()
+        self.reset()
+
+    @abstractmethod
+    def login(self, request: Request) -> Response | None:
+        """The answer to a call that a provider makes as it starts, whatever it is to do."""
+
+    @abstractmethod
+    def serve(self, request: Request) -> Response:
+        """The answer to any other. No two run at once."""
+
+    @abstractmethod
+    def error(self, status: int, message: str) -> Response: ...
+
+    def reset(self) -> None:
+        with self._lock:
+            self.objects: dict[str, Object] = {}
+            self._lacking: dict[str, None] = {}
+            self._polls: dict[str, list[float]] = {}
+            self._improvised = False
+
+    def gaps(self) -> list[str]:
+        return list(self._lacking)
+
+    def has_improvised(self) -> bool:
+        return self._improvised
+
+    def respond(self, environ: WSGIEnvironment) -> Response:
+        request = Request(environ)
+        request.get_data()
+        if answer := self.login(request):
+            return answer
+        with self._lock:
+            self._improvised = True
+            if self._is_polling(request):
+                return self._refuse(f"a change in {self._call(request)}")
+            try:
+                return self.serve(request)
+            except (Lacking, ValueError, LookupError, TypeError, AttributeError):
+                # The others come of a body that is not what the conventions say.
+                return self._refuse(f"{request.method} {self._call(request)}")
+
+    def _call(self, request: Request) -> str:
+        """The end of a path tells most."""
+        parts = request.path.strip("/").split("/")
+        return "/".join((request.host, *(parts if len(parts) <= 4 else ("...", *parts[-3:]))))
+
+    def _refuse(self, gap: str) -> Response:
+        self._lacking[gap] = None
+        # A status in the 500s would be retried for minutes.
+        return self.error(400, f"tfrepro's store lacks {gap}")
+
+    def _is_polling(self, request: Request) -> bool:
+        if request.method not in ("GET", "HEAD"):
+            self._polls.clear()
+            return False
+        now, times = self._clock(), self._polls.setdefault(request.url, [])
+        # Many resources may read one object at the same moment.
+        if not times or now - times[-1] >= 1:
+            times.append(now)
+        return len(times) >= _POLLS and now - times[0] >= _POLLING_SECONDS
+
+    def _rules_at(self, key: str) -> Iterator[Rule]:
+        return (rule for rule in self._rules if rule.covers(key))
+
+    def does(self, key: str) -> set[str]:
+        return {rule.does for rule in self._rules_at(key) if rule.does}
+
+    def canned(self, method: str, key: str) -> Any:
+        rules = (r for r in self._rules_at(key) if r.answers is not None and r.method == method)
+        return next((spelt(rule.answers, key) for rule in rules), None)
+
+    def completed(self, key: str, sent: Object) -> Object:
+        for rule in self._rules_at(key):
+            sent = filled(sent, spelt(rule.fills or {}, key))
+        return sent
+
+    def children(self, key: str) -> list[Object]:
+        return [held for at, held in sorted(self.objects.items()) if at.rpartition("/")[0] == key]
+
+    def remove(self, key: str) -> None:
+        """An object, and all that lies under it."""
+        self.objects = {
+            at: held for at, held in self.objects.items() if not f"{at}/".startswith(f"{key}/")
+        }
