@@ -98,6 +98,8 @@ def test_a_block_with_no_name_is_all_of_the_root_module_and_its_repairs_go(githu
 
 def test_what_is_given_is_no_longer_asked_for_and_after_a_reset_is_not_borrowed(github, say):
     issue = github.open("It fails.")
+    for more in (block("x = 1", "terraform.tfvars"), toml('steps = [{ script = "ls" }]')):
+        assert "a configuration that shows the problem" in say(issue, f"/repro{more}")[0].missing
     assert say(issue, "/repro" + block(CYCLE))[0].missing == ()
     assert say(issue, "/repro reset")[0].files == {}
 
@@ -164,6 +166,7 @@ def test_toml_under_another_name_is_a_file():
         (toml('steps = ["plan"]') * 2, "one toml block"),
         (" expect=x" + toml('[symptom]\nkind = "crash"'), "not in both"),
         (toml('[symptom]\nkind = "crash"\nstep = 9'), "symptom.step is 9"),
+        (toml('steps = [{ args = "plan", directory = "envs" }]'), "no files in envs"),
         (" expect=x step=destroy", "no step destroy"),
     ],
 )

@@ -22,6 +22,7 @@ from tests.support.module_repository import (
     ModuleRepository,
 )
 from tfrepro.github.commands import Mistake, parse_command
+from tfrepro.github.handover import Answer
 from tfrepro.github.install import WORKFLOW_FILE, files
 from tfrepro.github.pulls.closing import closed_by
 from tfrepro.model.findings import Probe, Verification
@@ -113,6 +114,17 @@ def test_a_fix_from_a_fork_goes_through_the_workflow(project, bot):
 def test_the_head_is_judged_by_its_runs(project, repository, files, said):
     pull, _ = project.pull(files, repository=repository)
     assert said in project.answer(pull, "/repro verify runs=9")
+
+
+def test_an_issues_correction_holds_and_the_pull_requests_comment_gives_none(project, bot, github):
+    issue = github.open("It fails on Terraform v1.9.8")
+    call = f'module "m" {{\n  source = "{ADDRESS}"\n  name = "x"\n}}'
+    bot.comment(issue, f'/repro expect="Invalid index"\n```hcl\n{call}\n```')
+    bot.collect()
+    bot.post(Answer(baseline=made_result(0, 3)))
+    pull, _ = project.pull({"README.md": "Fixed!"}, "Fixes #2")
+    answer = project.answer(pull, "/repro verify runs=1\n```hcl\nlocals {\n}\n```")
+    assert "| #2 | 1 of 1 runs | 1 of 1 runs | not fixed |" in answer
 
 
 def test_a_branch_from_before_the_bug_fixes_nothing(bot, github):

@@ -1,6 +1,7 @@
 """Comments are rendered with GitHub's own Markdown library, and the HTML is what is checked."""
 
 import re
+from collections import Counter
 from functools import cache
 from html.parser import HTMLParser
 
@@ -11,6 +12,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support.made_results import REPRO, made_result, made_verdict
+from tfrepro.judge.verdict import unrun
 from tfrepro.model.history import History
 from tfrepro.model.repro import Note
 from tfrepro.model.result import Reason, Verdict
@@ -93,6 +95,19 @@ def test_a_strangers_text_stays_text(hostile):
         return Page(sweep_summary([Row(name=text, problem=text)])).tags
 
     assert table(text) == table("x")
+
+
+def request_full_of(text):
+    repro = record_full_of(text).result.repro.replace(missing=[text])
+    return Page(comment(Record(result=unrun(repro), source="acme/widgets#1")))
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=10).map("".join))
+@example("\n````\n`````\n@octocat <img src=x>")
+def test_so_it_does_in_a_request_and_in_the_block_to_edit(hostile):
+    page = request_full_of(f"x{hostile}x")
+    assert not Counter(page.tags) - Counter(request_full_of("x").tags)
+    assert not re.search(r"@\w|#\d|GH-\d", page.prose)
 
 
 def test_the_parts_come_in_order():

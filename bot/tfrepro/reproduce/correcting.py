@@ -1,9 +1,10 @@
 """Lays a maintainer's corrections over the reading of a report, before anything is repaired."""
 
 import posixpath
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import TypeVar
 
 from pydantic import ValidationError
@@ -19,6 +20,7 @@ from tfrepro.model.symptoms import Symptom
 from tfrepro.model.testimony import Testimony
 from tfrepro.readers.rules.files.layout import NEST, nest_for
 from tfrepro.readers.rules.pipeline import finished
+from tfrepro.reproduce.module.adoption import home_of
 from tfrepro.reproduce.testimony import with_gaps_marked
 
 S = TypeVar("S", bound=Symptom)
@@ -65,6 +67,13 @@ class _Parts:
     def nest(self) -> str:
         """The folders that the rules put round the files, for paths that lead upward."""
         return "/".join(takewhile(lambda name: name == NEST, self.root.split("/"))) or "."
+
+    @property
+    def has_something_to_run(self) -> bool:
+        """A configuration, or a step that writes one or types code."""
+        written = [*self.files, *(str(s) for s in self.steps if isinstance(s, Shell | Edit))]
+        is_typed = any(isinstance(step, Command) and step.stdin for step in self.steps)
+        return is_typed or any(re.search(r"\.(?:tf|tofu)\b", text) for text in written)
 
     def _has_config(self, folder: str) -> bool:
         return any(folder_of(p) == folder and p.endswith(CONFIG_SUFFIXES) for p in self.files)
@@ -156,6 +165,18 @@ class _Parts:
             self.steps[at] = Edit(files={move(p): text for p, text in after.items()}, remove=gone)
 
 
+def _stray_folders(repro: Repro) -> Iterator[str]:
+    """Terraform's complaint about an empty folder would pass for a different failure."""
+    paths = [path for path, _ in repro.every_file()]
+    for number, step in enumerate(repro.steps if paths and not repro.missing else (), 1):
+        if isinstance(step, Shell):
+            return
+        folder = getattr(step, "directory", ".")
+        is_known = folder == "." or home_of(folder)
+        if not (is_known or any(path.startswith(f"{folder}/") for path in paths)):
+            yield f"steps.{number}: there are no files in {folder}"
+
+
 def _laid_over(repro: Repro, corrections: Sequence[Correction], told: Testimony) -> Repro:
     pieces = _Parts(
         repro.files, repro.binaries, [*repro.steps], repro.symptom, repro.also, repro.expected
@@ -173,12 +194,10 @@ def _laid_over(repro: Repro, corrections: Sequence[Correction], told: Testimony)
     replaced = [path for path, text in repro.files.items() if pieces.files.get(path) != text]
     missing = repro.missing
     if "files" in parts or "steps" in parts:
-        # What the files lack is found anew. Steps that write files or type code need none.
-        makes_own = "steps" in parts and any(
-            isinstance(step, Shell | Edit) or getattr(step, "stdin", None) for step in pieces.steps
-        )
-        asked = (*told.grounds.get("steps", ()), *told.grounds.get("files", ()) * (not makes_own))
-        missing = tuple(text for text in missing if text in asked and text not in settled)
+        # Which modules and versions are lacking is found anew.
+        asked = told.grounds.get("steps", ()) * ("steps" not in parts)
+        asked += told.grounds.get("files", ()) * (not pieces.has_something_to_run)
+        missing = tuple(text for text in missing if text in asked)
     notes = [
         note
         for note in repro.notes
@@ -194,7 +213,8 @@ def _laid_over(repro: Repro, corrections: Sequence[Correction], told: Testimony)
         unavailable=[text for text in repro.unavailable if text not in settled],
         notes=notes,
     )
-    if slip := next(slips(laid), None) if {"steps", "checks"} & {*parts} else None:
+    wrong = chain(slips(laid), _stray_folders(laid)) if {"steps", "checks"} & {*parts} else ()
+    for slip in wrong:
         raise ValueError(slip)
     text = f"A maintainer corrected the {', '.join(parts)}"
     return laid.noted(Note(kind="read", rule="corrected", text=text))
@@ -205,7 +225,9 @@ def _checked(repro: Repro, corrections: Sequence[Correction], told: Testimony) -
         return _laid_over(repro, corrections, told)
     except ValueError as error:
         why = explained(error) if isinstance(error, ValidationError) else error
-        raise BadInput(f"the correction does not fit the repro: {why}") from error
+        raise BadInput(
+            f"a correction does not fit the repro: {why}. `/repro reset` drops those that stand"
+        ) from error
 
 
 def corrected(repro: Repro, corrections: Sequence[Correction], told: Testimony) -> Repro:

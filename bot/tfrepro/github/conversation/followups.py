@@ -27,7 +27,8 @@ def _notes(client: Client, comments: list[Comment]) -> list[Comment]:
 
 def _workflow_hears_reporters() -> bool:
     texts = [path.read_bytes() for path in WORKFLOW_FILE.parent.glob("*.y*ml")]
-    return all(b"edited" in text for text in texts if b"stage: collect" in text)
+    ours = [text for text in texts if b"stage: collect" in text]
+    return not ours or any(b"edited" in text for text in ours)
 
 
 def will_follow_up(client: Client, settings: Settings, comments: list[Comment]) -> bool:
