@@ -45,7 +45,7 @@ def test_matrix_prints_one_table():
     [
         ("matrix", (), "name the versions to compare"),
         ("matrix", ("--terraform", "1.9.8,new"), "'new' is not a version"),
-        ("verify", (), "name the build to check"),
+        ("verify", (), "name what to check"),
     ],
 )
 def test_bad_flags_are_refused(command, flags, words):

@@ -10,11 +10,13 @@ from tfrepro.settings import Settings
 
 
 def test_a_sandbox_and_its_launcher_outlive_the_backend(sandbox_name):
-    backend = RunnerResources(Settings(sandbox=sandbox_name), Watcher()).backend
+    resources = RunnerResources(Settings(sandbox=sandbox_name), Watcher())
+    # Without the mount's lock, another process would clear the container away as abandoned.
+    backend, mount = resources.backend, resources.mount
     channel = backend.launch({})
-    with closing(Sandbox(channel)) as sandbox:
+    with closing(mount), closing(Sandbox(channel)) as sandbox:
         sandbox.chore(":")
-        del backend
+        del backend, resources
         gc.collect()
         assert sandbox.chore("sleep 0.3; echo alive") == "alive\n"
         if sandbox_name == "bubblewrap":

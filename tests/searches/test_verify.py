@@ -50,7 +50,7 @@ def test_two_builds_of_a_provider_are_told_apart(lab, tmp_path):
     for version in ("3.2.3", "3.2.4"):
         release = lab.toolchain.provider("hashicorp/null", version, cli=cli).path
         sides.append(shutil.copy(release, tmp_path / version))
-    size = "stat -Lc 'size %s' $(find -L .terraform -type f -name 'terraform-provider-*')"
+    size = "stat -Lc 'size %s' .terraform/providers/*/*/null/*/*/terraform-provider-*"
     symptom = OutputSymptom(present=(f"size {sides[0].stat().st_size}",))
     repro = repro_of('resource "null_resource" "a" {}', "init", Shell(script=size), symptom=symptom)
     base, head = (Request(provider_binaries={"hashicorp/null": side}) for side in sides)
