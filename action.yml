@@ -6,14 +6,14 @@ branding:
 
 inputs:
   stage:
-    description: collect, run, verify, post, cache or failed. Each belongs in a job of its own, as `tfrepro init` writes them.
+    description: collect, run, verify, post, cache, page or failed. Each belongs in a job of its own, as `tfrepro init` writes them.
     required: true
   token:
     description: For collect, post and failed. The other stages are never given it.
   app-key:
     description: For collect and post, the private key of the GitHub App that the setting `app_id` names.
   orders:
-    description: For run, verify, post and cache, the output `orders` of the collect stage.
+    description: For run, verify, post, cache and page, the output `orders` of the collect stage.
   shard:
     description: For run, one element of the output `shards` of the collect stage.
     default: 1/1
@@ -23,6 +23,8 @@ inputs:
     description: For run, the key of the language model that the setting `model` names. It is used only with the input `model`.
   model-url:
     description: For run, the address of an OpenAI-compatible server that has that model.
+  triage:
+    description: Not empty in the triage workflow, whose stages are collect, run, page and post.
   cache:
     description: Whether the run and verify stages restore programs from the Actions cache, and the cache stage saves them.
     default: "true"
@@ -65,7 +67,7 @@ runs:
 
     - name: Bring back the histories that a protected branch refused
       if: >-
-        (inputs.stage == 'collect' || inputs.stage == 'post') &&
+        (inputs.stage == 'collect' || inputs.stage == 'post') && !inputs.triage &&
         (github.event_name == 'schedule' || github.event_name == 'workflow_dispatch')
       shell: bash
       env:
@@ -81,7 +83,7 @@ runs:
         merge-multiple: true
 
     # A run that died left no answers, which the post stage reports.
-    - if: inputs.stage == 'post'
+    - if: inputs.stage == 'post' || inputs.stage == 'page'
       continue-on-error: true
       uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
       with:
@@ -103,6 +105,7 @@ runs:
       shell: bash
       env:
         STAGE: ${{ inputs.stage }}
+        TRIAGE: ${{ inputs.triage }}
         SHARD: ${{ inputs.shard }}
         GITHUB_TOKEN: ${{ (inputs.stage == 'collect' || inputs.stage == 'post') && inputs.token || '' }}
         TFREPRO_APP_KEY: ${{ (inputs.stage == 'collect' || inputs.stage == 'post') && inputs.app-key || '' }}
@@ -111,7 +114,7 @@ runs:
       run: |
         export TFREPRO_CACHE_DIR="${TFREPRO_CACHE_DIR:-$RUNNER_TEMP/tfrepro-cache}"
         export TFREPRO_CACHE_LIMIT_GB="${TFREPRO_CACHE_LIMIT_GB:-6}"
-        "$RUNNER_TEMP/tfrepro-venv/bin/tfrepro" github --stage "$STAGE" --shard "$SHARD"
+        "$RUNNER_TEMP/tfrepro-venv/bin/tfrepro" github --stage "$STAGE" --shard "$SHARD" ${TRIAGE:+--triage}
 
     # Orders and answers hold the report as it was written, so they are kept as briefly as can be.
     - id: orders
@@ -131,7 +134,14 @@ runs:
         retention-days: 1
         overwrite: true
 
-    - if: always() && (inputs.stage == 'run' || inputs.stage == 'verify')
+    - if: inputs.stage == 'page'
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      with:
+        name: tfrepro-triage
+        path: ${{ runner.temp }}/tfrepro-handover/page/index.html
+        overwrite: true
+
+    - if: always() && (inputs.stage == 'run' || inputs.stage == 'verify') && !inputs.triage
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
         name: tfrepro-logs-${{ steps.install.outputs.share }}

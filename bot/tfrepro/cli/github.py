@@ -13,7 +13,7 @@ from tfrepro.errors import Failure, TfreproError
 
 def github(
     stage: Annotated[
-        Literal["collect", "run", "verify", "post", "cache"] | None,
+        Literal["collect", "run", "verify", "post", "cache", "page"] | None,
         typer.Option(help="Do this stage alone. By default all but cache are done in turn."),
     ] = None,
     folder: Annotated[
@@ -21,6 +21,9 @@ def github(
         typer.Option("--dir", metavar="DIR", help="Where the stages hand over, and the logs go."),
     ] = None,
     shard: ShardOption = None,
+    triage: Annotated[
+        bool, typer.Option("--triage", help="The event starts the triage workflow.")
+    ] = False,
 ) -> None:
     """Handle one event of GitHub Actions. It is a comment, a schedule or a manual run."""
     from tfrepro.github import runner
@@ -30,8 +33,14 @@ def github(
     with tempfile.TemporaryDirectory(prefix="tfrepro-") as scratch:
         lasting = Path(os.environ.get("RUNNER_TEMP", ""), "tfrepro-handover")
         # Any error may quote a report, and the runner obeys what it reads in the log.
+        folder = folder or (lasting if stage else Path(scratch))
         try:
-            handle(stage, folder or (lasting if stage else Path(scratch)), Shard.parse(shard))
+            if triage or stage == "page":
+                from tfrepro.github.triage.stages import handle_triage
+
+                handle_triage(stage, folder, Shard.parse(shard))
+            else:
+                handle(stage, folder, Shard.parse(shard))
         except TfreproError as error:
             runner.log(str(error))
             raise typer.Exit(error.exit_status) from error

@@ -24,33 +24,40 @@ from tfrepro.cli import (
     shell,
     shrink,
     sweep,
+    triage,
     verify,
 )
+from tfrepro.cli.examples import examples
 from tfrepro.errors import Failure, TfreproError
 from tfrepro.output.text import printable
 
 app = typer.Typer(
     no_args_is_help=True,
+    epilog=examples("tfrepro"),
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(run.run)
-app.command()(extract.extract)
-app.command()(shell.shell)
-app.command()(bisect.bisect)
-app.command()(matrix.matrix)
-app.command()(verify.verify)
-app.command()(shrink.shrink)
-app.command()(export.export)
-app.command()(sweep.sweep)
-app.command()(github.github)
-app.command()(mcp.mcp)
-app.command()(init.init)
-app.command()(schema.schema)
-app.command()(doctor.doctor)
-app.add_typer(cache.app, name="cache")
+for command in (
+    run.run,
+    triage.triage,
+    extract.extract,
+    shell.shell,
+    bisect.bisect,
+    matrix.matrix,
+    verify.verify,
+    shrink.shrink,
+    export.export,
+    sweep.sweep,
+    github.github,
+    mcp.mcp,
+    init.init,
+    schema.schema,
+    doctor.doctor,
+):
+    app.command(epilog=examples(command.__name__))(command)
+app.add_typer(cache.app, name="cache", epilog=examples("cache"))
 
 
 def _print_version(asked: bool) -> None:

@@ -27,7 +27,7 @@ def sweep(
 ) -> None:
     """Rerun saved repros on the newest release, and say what changed."""
     from tfrepro.github.runner import add_summary
-    from tfrepro.report.summary import sweep_json, sweep_summary
+    from tfrepro.report.summary import show_sweep, sweep_json, sweep_summary
     from tfrepro.searches import sweep as sweeps
     from tfrepro.searches.shards import Shard
     from tfrepro.settings import load_settings
@@ -41,5 +41,8 @@ def sweep(
     with options.watched_lab(settings) as lab:
         rows = list(sweeps.sweep(lab, ours, settings.rerun_minutes * 60))
     add_summary(sweep_summary(rows))
-    typer.echo(sweep_json(rows) if json else sweep_summary(rows).rstrip())
+    if json:
+        typer.echo(sweep_json(rows))
+    else:
+        show_sweep(rows)
     raise typer.Exit(max((row.exit_status for row in rows), default=0))

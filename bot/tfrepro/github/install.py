@@ -14,6 +14,7 @@ from tfrepro.templating import render
 
 WORKFLOW_FILE = Path(".github/workflows/tfrepro.yml")
 SCHEDULE_FILE = Path(".github/workflows/tfrepro-schedule.yml")
+TRIAGE_FILE = Path(".github/workflows/tfrepro-triage.yml")
 # The action of the repository that the workflow is in.
 OWN_ACTION = "./"
 
@@ -81,6 +82,7 @@ def files(action: str, commit_history: bool, module: str | None = None) -> dict[
     return {
         WORKFLOW_FILE: render("github/workflow.yml.j2", **values),
         SCHEDULE_FILE: render("github/schedule.yml.j2", **values),
+        TRIAGE_FILE: render("triage/workflow.yml.j2", **values),
         SETTINGS_FILE: render("github/settings.toml.j2", **values),
     }
 
@@ -92,7 +94,7 @@ def install(root: Path, action: str, commit_history: bool, force: bool) -> dict[
     try:
         wanted = files(action, commit_history, module_at(root))
         written = {root / name: not (root / name).exists() for name in wanted}
-        for name in (WORKFLOW_FILE, SCHEDULE_FILE):
+        for name in (WORKFLOW_FILE, SCHEDULE_FILE, TRIAGE_FILE):
             if not written[root / name] and (root / name).read_bytes() != wanted[name].encode():
                 if not force:
                     raise BadInput(f"{root / name} exists and differs: --force replaces it")

@@ -36,6 +36,7 @@ class Row(Value):
     """How one repro came out of a sweep."""
 
     name: str
+    title: str = ""
     history: History = History()
     change: news.News | None = None
     # Why it was not checked, and the exit status that this calls for.
@@ -164,9 +165,8 @@ def sweep(lab: "Lab", folders: Iterable[Path], seconds: float) -> Iterator[Row]:
             yield Row(name=str(folder), postponed=True)
             continue
         try:
-            yield record(
-                folder, rerun(lab, open_folder(folder, lab.settings), read_history(folder))
-            )
+            repro = open_folder(folder, lab.settings)
+            yield record(folder, rerun(lab, repro, read_history(folder))).replace(title=repro.title)
         except Exception as error:
             # Not even a bug of ours may let one repro stop the rest.
             yield Row.failed(str(folder), error)

@@ -102,13 +102,20 @@ def _posts(lines: list[str]) -> list[Post]:
     return [Post(body="\n".join(body), author=who, created=when) for who, when, body in posts]
 
 
+def is_issue_list(text: str) -> bool:
+    return _ISSUE_LIST.match(text.replace("\r\n", "\n")) is not None
+
+
 def read_thread(text: str, source: str = "") -> Thread:
+    if is_issue_list(text):
+        raise BadInput(
+            f"{source or 'the input'} is a list of issues: `tfrepro triage` takes those, "
+            "and this command takes one"
+        )
     refuse_above(MAX_THREAD_CHARACTERS, len(text), "characters")
     text = normalised(text)
     if not text.strip():
         raise BadInput(f"{source or 'the report'} is empty")
-    if _ISSUE_LIST.match(text):
-        raise BadInput(f"{source or 'the input'} is a list of issues: give one issue at a time")
     if re.match(r'\s*\{\s*"', text):
         return _from_json(text, source)
     if viewed := _GH_VIEW.match(text):

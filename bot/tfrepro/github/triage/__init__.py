@@ -1,0 +1,1 @@
+"""Triage's dealings with GitHub: listing a repository, posting, and the Actions matrix."""

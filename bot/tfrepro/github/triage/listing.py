@@ -1,0 +1,114 @@
+"""Puts reports into a triage's ledger, and reads a repository's open issues for it."""
+
+from collections.abc import Callable, Iterator
+from datetime import date
+from functools import partial
+
+from pydantic import AwareDatetime
+
+from tfrepro.errors import BadInput
+from tfrepro.github.client import Client
+from tfrepro.github.issues import thread_of
+from tfrepro.github.payloads import Issue, Label
+from tfrepro.github.reference import IssueReference
+from tfrepro.github.retries import Refused
+from tfrepro.searches.triage.entries import Filters, Listing, Problem, Ticket
+from tfrepro.searches.triage.ledger import Ledger
+from tfrepro.settings import Settings
+
+
+class _Listed(Issue):
+    type: Label | None = None
+    comments: int | None = None
+    updated_at: AwareDatetime | None = None
+
+
+class _Repository(Client):
+    def newest_issues(self, labels: tuple[str, ...]) -> Iterator[_Listed]:
+        """The open ones, a page at a time."""
+        query = {"labels": ",".join(labels)} if labels else {}
+        path = f"{self._path}/issues"
+        return self._pages(_Listed, path, state="open", sort="created", direction="desc", **query)
+
+
+def filters_from(
+    labels: tuple[str, ...], since: str | None, until: str | None, limit: int | str | None
+) -> Filters:
+    def day(name: str, text: str | None) -> date | None:
+        try:
+            return date.fromisoformat(text.strip()) if text else None
+        except ValueError as error:
+            raise BadInput(f"{name} takes a date such as 2025-01-31, not {text!r:.40}") from error
+
+    count = "" if limit is None else str(limit).strip()
+    if count and not (count.isdecimal() and len(count) < 10 and int(count)):
+        raise BadInput(f"limit takes a whole number of at least 1, not {limit!r:.40}")
+    return Filters(labels, day("since", since), day("until", until), int(count) if count else None)
+
+
+class Lister:
+    """Making one begins a new listing."""
+
+    def __init__(
+        self, ledger: Ledger, settings: Settings, filters: Filters, *, fresh: bool = False
+    ) -> None:
+        self.settings = settings
+        self._ledger = ledger
+        self._filters = filters
+        # Under other values of these, an earlier result no longer serves.
+        self._terms = settings.model_dump_json(include={"model", "module", "runs", "fetch"})
+        ledger.begin(fresh=fresh)
+
+    @property
+    def is_full(self) -> bool:
+        return self._ledger.listed == self._filters.limit
+
+    def add(self, listing: Listing, read: Callable[[], Ticket], stamp: str | None = None) -> None:
+        """`read` is called only for a report that is wanted, and whose `stamp` is new."""
+        # A list that changes between two of its pages gives an issue twice.
+        if (
+            self.is_full
+            or not self._filters.admit(listing)
+            or self._ledger.is_listed(listing.source)
+        ):
+            return
+        known = self._ledger.unchanged(listing.source, stamp) if stamp else None
+        try:
+            ticket = known.replace(listing=listing) if known else read()
+        except Exception as error:
+            ticket = Ticket(listing=listing, problem=Problem.of(error))
+        self._ledger.add(ticket, self._terms, stamp)
+
+    def add_issue(self, client: Client, issue: Issue, host: str | None) -> None:
+        if not isinstance(issue, _Listed):
+            issue = _Listed(**dict(issue))
+        reference = IssueReference(client.repository, issue.number, host)
+        listing = Listing(
+            source=str(reference),
+            title=issue.title,
+            url=issue.html_url,
+            labels=tuple(issue.label_names),
+            type=issue.type.name if issue.type else "",
+            opened=issue.created_at and issue.created_at.date(),
+        )
+        stamp = issue.updated_at and f"{issue.updated_at.isoformat()} {issue.comments}"
+        self.add(listing, partial(_ticket, client, reference, issue, listing), stamp)
+
+    def add_repository(self, repository: str, host: str | None = None) -> None:
+        client, since = _Repository(repository, self.settings, host), self._filters.since
+        try:
+            for issue in client.newest_issues(self._filters.labels):
+                if issue.pull_request is None:
+                    self.add_issue(client, issue, host)
+                if self.is_full or (since and issue.created_at and issue.created_at.date() < since):
+                    break
+        except Refused as refusal:
+            if not refusal.is_absent:
+                raise
+            hint = "" if client.is_logged_in else " (a private one needs GITHUB_TOKEN)"
+            raise BadInput(f"{repository} is no file, folder or repository{hint}") from refusal
+
+
+def _ticket(client: Client, reference: IssueReference, issue: _Listed, listing: Listing) -> Ticket:
+    comments = [] if issue.comments == 0 else client.comments(issue.number)
+    return Ticket(listing=listing, thread=thread_of(reference, issue, comments))

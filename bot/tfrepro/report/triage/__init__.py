@@ -1,0 +1,1 @@
+"""A triage as progress, a table, JSON and a page."""

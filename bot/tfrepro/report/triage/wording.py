@@ -1,0 +1,57 @@
+"""A triage's entries in plain words, which may hold a reporter's text."""
+
+import re
+
+from tfrepro.output.text import one_line
+from tfrepro.report import wording
+from tfrepro.report.comment import comment
+from tfrepro.report.record import Record, trimmed
+from tfrepro.searches import news
+from tfrepro.searches.triage.entries import Entry, Listing, Shelf
+from tfrepro.templating import render
+
+NAMES: dict[Shelf, str] = {
+    "still-broken": "still broken",
+    "fixed": "fixed since",
+    "ask-reporter": "ask the reporter",
+    "needs-maintainer": "needs a maintainer",
+    "set-aside": "set aside",
+}
+
+
+def short_name(listing: Listing) -> str:
+    """`#123`, or the end of a path."""
+    if number := re.search(r"(?:#|/issues/)([0-9]+)$", listing.source):
+        return f"#{number[1]}"
+    *folders, name = listing.source.rstrip("/").split("/")
+    return f"{folders[-1]}/{name}" if folders and name.startswith("issue.") else name
+
+
+def why(entry: Entry) -> str:
+    """Why it is in its group."""
+    baseline, newest, history = entry.baseline, entry.newest, entry.history
+    rendered = render(
+        "triage/why.j2",
+        entry=entry,
+        history=history,
+        standing=news.standing(history),
+        needed=news.clean_runs_needed(history),
+        wording=wording,
+        baseline=baseline,
+        newest=newest,
+        versions=newest
+        and wording.versions_text(newest.tool, newest.version, newest.providers, newest.module),
+    )
+    return one_line(rendered)
+
+
+def reply(entry: Entry) -> str:
+    """The bot's comment, for a maintainer to paste."""
+    if not entry.baseline:
+        return ""
+    record = Record(
+        result=trimmed(entry.baseline),
+        history=entry.history,
+        newest_problem=entry.problem.text if entry.problem else "",
+    )
+    return comment(record)

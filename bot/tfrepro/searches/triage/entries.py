@@ -1,0 +1,129 @@
+"""A report that waits to be triaged, and what became of it."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Self, get_args
+
+from tfrepro.errors import BadInput, TfreproError
+from tfrepro.model.history import History
+from tfrepro.model.repro import Repro
+from tfrepro.model.result import ReasonCode, Result, Verdict
+from tfrepro.model.thread import Thread
+from tfrepro.model.value import Value
+from tfrepro.searches import news
+from tfrepro.searches.sweep import Rerun
+
+Group = Literal["still-broken", "fixed", "ask-reporter", "needs-maintainer"]
+GROUPS: tuple[Group, ...] = get_args(Group)
+Shelf = Group | Literal["set-aside"]
+SHELVES: tuple[Shelf, ...] = (*GROUPS, "set-aside")
+
+_REPORTERS: frozenset[ReasonCode] = frozenset({"missing", "no-check", "weak-check"})
+# Nothing that the reporter could add would change these.
+_MAINTAINERS: frozenset[ReasonCode] = frozenset(
+    {"too-few-runs", "time-limit", "output-limit", "lost-output", "emulated", "stand-in"}
+)
+
+
+class Problem(Value):
+    text: str
+    # A failure of ours may pass, so it is tried again. A report that cannot be read will not.
+    is_ours: bool
+
+    @classmethod
+    def of(cls, error: Exception) -> Self:
+        text = str(error) if isinstance(error, TfreproError) else f"tfrepro has a bug: {error!r}"
+        return cls(text=text[:2000], is_ours=not isinstance(error, BadInput))
+
+
+class Listing(Value):
+    """What is known of a report without reading it."""
+
+    source: str
+    title: str = ""
+    url: str = ""
+    labels: tuple[str, ...] = ()
+    type: str = ""
+    opened: date | None = None
+
+
+class Ticket(Value):
+    """A thread, a repro folder that the user vouches for, or why there is neither."""
+
+    listing: Listing
+    thread: Thread | None = None
+    saved_in: Path | None = None
+    repro: Repro | None = None
+    problem: Problem | None = None
+
+    @property
+    def digest(self) -> str:
+        """Equal for tickets that would be run alike."""
+        content = self.model_dump_json(exclude={"listing"}, exclude_defaults=True)
+        return hashlib.sha256(content.encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Filters:
+    labels: tuple[str, ...] = ()
+    since: date | None = None
+    until: date | None = None
+    limit: int | None = None
+
+    def admit(self, listing: Listing) -> bool:
+        labels = {label.casefold() for label in listing.labels}
+        if not all(label.casefold() in labels for label in self.labels):
+            return False
+        if listing.opened is None:
+            return not (self.since or self.until)
+        return (self.since or date.min) <= listing.opened <= (self.until or date.max)
+
+
+class Aside(Value):
+    purpose: Literal["feature", "question"]
+    # The label, type or heading that says so.
+    because: str
+
+
+def _is_reporters_turn(result: Result) -> bool:
+    codes = {reason.code for reason in result.reasons}
+    if result.verdict == Verdict.UNSUPPORTED:
+        return False
+    return bool(codes & _REPORTERS) or not codes & _MAINTAINERS
+
+
+class Entry(Rerun):
+    """With a baseline and a problem, it is the newest release that could not be tried."""
+
+    format: Literal[1] = 1
+    checked: date
+    aside: Aside | None = None
+    problem: Problem | None = None
+    # The state of the repository's module that the user chose in place of the reported one.
+    module_ref: str | None = None
+
+    @cached_property
+    def history(self) -> History:
+        return self.added_to(History())
+
+    @property
+    def shelf(self) -> Shelf:
+        if self.aside:
+            return "set-aside"
+        if self.problem or not self.baseline:
+            return "needs-maintainer"
+        standing = news.standing(self.history)
+        if self.history.presence == "present" or standing == "same-release":
+            return "still-broken"
+        if self.history.sighting:
+            return "fixed" if standing == "gone" else "needs-maintainer"
+        return "ask-reporter" if _is_reporters_turn(self.baseline) else "needs-maintainer"
+
+    @property
+    def failure(self) -> str | None:
+        """Equal for the same crash or error, and for the same symptom of the very same files."""
+        sighting = self.history.sighting
+        return (sighting.signature or sighting.digest) if sighting else None

@@ -1,0 +1,90 @@
+"""Runs one report on the reported and the newest versions, no more often than its group needs."""
+
+from datetime import date
+
+from tfrepro.judge.absence import absence
+from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE, runs_to_rule_out
+from tfrepro.judge.verdict import counts_disagreement
+from tfrepro.model.history import History
+from tfrepro.model.repro import Repro
+from tfrepro.model.request import Request
+from tfrepro.model.result import Result, Verdict
+from tfrepro.model.symptoms import HangSymptom, NoCheck
+from tfrepro.reproduce.lab import Lab
+from tfrepro.reproduce.sources import with_testimony
+from tfrepro.reproduce.threads import with_attachments
+from tfrepro.searches import news
+from tfrepro.searches.confidence import HITS_FOR_A_RATE
+from tfrepro.searches.sweep import can_run, on_newest
+from tfrepro.searches.triage.entries import Entry, Problem, Ticket
+
+_USUAL_RUNS = runs_to_rule_out(STEADY_RATE)
+
+
+def waits(repro: Repro) -> bool:
+    """Whether its runs take minutes and no processor."""
+    return isinstance(repro.symptom, HangSymptom)
+
+
+def _first_runs(repro: Repro, request: Request) -> Request:
+    """A few hits settle that the bug is there. Runs without one go on, as the next may hit."""
+    if request.runs:
+        return request
+    if repro.intermittent:
+        # The better its rate is known, the fewer clean runs it takes to call it gone.
+        return request.replace(enough_hits=2 * HITS_FOR_A_RATE)
+    can_hit = counts_disagreement(repro) or not isinstance(repro.symptom, NoCheck)
+    return request.replace(
+        enough_hits=1 if waits(repro) else MIN_RUNS, max_runs=_USUAL_RUNS if can_hit else MIN_RUNS
+    )
+
+
+def _as_reported(lab: Lab, repro: Repro, request: Request) -> Result:
+    first = _first_runs(repro, request)
+    result = lab.run(repro, first)
+    codes = {reason.code for reason in result.reasons}
+    if codes == {"may-be-rare"} and result.runs == first.max_runs:
+        # It ran as written, so a rare hit is all that stands between it and `not-reproduced`.
+        return lab.run(repro, first.replace(max_runs=None))
+    return result
+
+
+def _as_newest(lab: Lab, baseline: Result, request: Request) -> Result:
+    repro, history = baseline.repro, news.with_baseline(History(), baseline)
+    is_flaky = baseline.verdict == Verdict.FLAKY
+    # One hit settles the group, but would pass a flaky bug off as a steady one.
+    full = request.replace(runs=None, enough_hits=HITS_FOR_A_RATE if is_flaky else 1)
+    if is_flaky and not request.runs:
+        return on_newest(lab, repro, history, full)
+    few = request if request.runs else full.replace(max_runs=MIN_RUNS)
+    result = on_newest(lab, repro, history, few)
+    if result.hits or not baseline.hits or absence(result) not in ("clean", "crash-gone"):
+        return result
+    if request.runs and news.standing(news.with_newest(history, result)) != "too-few-runs":
+        return result
+    return on_newest(lab, repro, history, full)
+
+
+def _drafted(lab: Lab, ticket: Ticket, request: Request) -> tuple[Repro, Request]:
+    if ticket.thread is None:
+        return ticket.repro or Repro(), request
+    thread = with_attachments(ticket.thread, lab.settings)
+    repro, testimony = with_testimony(thread, saved_in=ticket.saved_in)
+    return repro, request.replace(testimony=testimony)
+
+
+def examine(lab: Lab, ticket: Ticket, request: Request) -> Entry:
+    """`request.runs` is the least for each version: a fix takes as many as it takes."""
+    entry = Entry(checked=date.today())
+    try:
+        repro, request = _drafted(lab, ticket, request)
+        baseline = _as_reported(lab, repro, request)
+        checkout = lab.modules.checkout if baseline.module else None
+        entry = entry.replace(baseline=baseline, module_ref=(checkout and checkout.ref) or None)
+        # No release can give a hit to a repro whose symptom is our own doing.
+        if can_run(baseline) and not any(note.causes_symptom for note in baseline.repro.notes):
+            entry = entry.replace(newest=_as_newest(lab, baseline, request))
+    except Exception as error:
+        # Not even a bug of ours may let one report stop the rest.
+        return entry.replace(problem=Problem.of(error))
+    return entry

@@ -1,0 +1,164 @@
+"""Works through a ledger, several issues at once."""
+
+import threading
+from collections import Counter
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from datetime import date
+
+from tfrepro.model.observation import Observation
+from tfrepro.model.repro import Repro
+from tfrepro.model.request import Request
+from tfrepro.readers.rules.purpose import purpose_of
+from tfrepro.readers.rules.reader import Rules
+from tfrepro.reproduce.lab import Lab
+from tfrepro.runner.stages import needed_providers
+from tfrepro.runner.watcher import Watcher
+from tfrepro.searches.shards import Shard
+from tfrepro.searches.triage.entries import Aside, Entry, Listing, Problem, Ticket
+from tfrepro.searches.triage.examining import examine, waits
+from tfrepro.searches.triage.ledger import Ledger
+from tfrepro.settings import Settings
+
+# Room for a large provider and its emulator.
+_LANE_MEMORY_MB = 2000
+_BUSY, _WAITING = "busy", "waiting"
+
+
+class Progress:
+    """Hears how a triage is going, from any thread."""
+
+    def watcher(self, position: int, listing: Listing) -> Watcher:
+        """An issue's runs begin."""
+        return Watcher()
+
+    def done(self, position: int, listing: Listing, entry: Entry) -> None:
+        """Its entry is on disk."""
+
+
+class _Stopped(BaseException):
+    """Ends a lane without being taken for its issue's failure."""
+
+
+class _LaneWatcher(Watcher):
+    def __init__(self, stopping: threading.Event) -> None:
+        self.issue = Watcher()
+        self._stopping = stopping
+
+    def check(self) -> None:
+        if self._stopping.is_set():
+            raise _Stopped
+
+    def status(self, text: str) -> None:
+        self.check()
+        self.issue.status(text)
+
+    def downloading(self, name: str, done: int, total: int | None) -> None:
+        self.check()
+        self.issue.downloading(name, done, total)
+
+    def started(self, aim: int) -> None:
+        self.issue.started(aim)
+
+    def ran(self, observation: Observation, hit: bool) -> None:
+        self.issue.ran(observation, hit)
+
+
+def _programs(repro: Repro) -> str:
+    """Providers come first: they decide the emulators, which are the slowest to start."""
+    versions, providers = repro.versions, needed_providers(repro)
+    return repr((providers, sorted(versions.providers.items()), versions.tool, versions.version))
+
+
+def _plan(ticket: Ticket) -> Entry | tuple[str, str]:
+    """The entry of a ticket that is not to be run, or else its queue and its programs."""
+    entry, listing = Entry(checked=date.today(), problem=ticket.problem), ticket.listing
+    try:
+        repro = ticket.repro
+        if ticket.thread:
+            purpose, because = purpose_of(ticket.thread, (listing.type, *listing.labels))
+            if purpose != "bug":
+                return entry.replace(aside=Aside(purpose=purpose, because=because))
+            repro = Rules().draft(ticket.thread)
+        return (_WAITING if waits(repro) else _BUSY, _programs(repro)) if repro else entry
+    except Exception as error:
+        return entry.replace(problem=Problem.of(error))
+
+
+def _room(settings: Settings) -> tuple[int, int]:
+    """The sandboxes that may be busy, and those that may wait beside them.
+
+    What would fail every issue fails here, once.
+    """
+    if settings.model:
+        from tfrepro.readers.llm.endpoint import Endpoint
+
+        Endpoint.named(settings.model)
+    with Lab(settings) as lab:
+        if settings.module:
+            _ = lab.modules.checkout
+        backend = lab.runner.resources.backend
+        busy = max(1, min(backend.cores, backend.memory_mb // _LANE_MEMORY_MB))
+    return (settings.jobs, 0) if settings.jobs else (busy, busy)
+
+
+class _Lanes:
+    """Each keeps its sandboxes and emulators from one issue to the next."""
+
+    def __init__(self, ledger: Ledger, settings: Settings, progress: Progress) -> None:
+        self._ledger = ledger
+        self._settings = settings
+        self._progress = progress
+        self._stopping = threading.Event()
+
+    def _work(self, lab: Lab, watcher: _LaneWatcher, queue: str) -> None:
+        request, held = Request(runs=self._settings.runs), ""
+        with lab:
+            while not self._stopping.is_set() and (taken := self._ledger.take(queue)):
+                position, programs, ticket = taken
+                if programs != held:
+                    lab.release()
+                held, watcher.issue = programs, self._progress.watcher(position, ticket.listing)
+                entry = examine(lab, ticket, request)
+                # Runs that were cut short tell nothing.
+                watcher.check()
+                self._ledger.record(position, entry)
+                self._progress.done(position, ticket.listing, entry)
+                if entry.problem:
+                    lab.close()
+
+    def run(self, counts: Counter[str], sandboxes: int) -> None:
+        jobs = sandboxes // max(counts[_BUSY], 1)
+        # With a share of the sandboxes, a series gets as much of their time as it does in `run`.
+        budget = self._settings.budget * sandboxes / jobs
+        lanes = []
+        for queue in counts.elements():
+            own = {"jobs": jobs if queue == _BUSY else 1, "runs": None, "budget": budget}
+            watcher = _LaneWatcher(self._stopping)
+            lanes.append((Lab(self._settings.model_copy(update=own), watcher), watcher, queue))
+        with ThreadPoolExecutor(len(lanes)) as pool:
+            try:
+                working = [pool.submit(self._work, *lane) for lane in lanes]
+                for ended in wait(working, return_when=FIRST_EXCEPTION).done:
+                    ended.result()
+            finally:
+                self._stopping.set()
+                for lab, _, _ in lanes:
+                    lab.close()
+
+
+def triage(ledger: Ledger, settings: Settings, progress: Progress, shard: Shard) -> None:
+    """Give an entry to each listed issue that has none."""
+    queued: Counter[str] = Counter()
+    room = None
+    for position, ticket in ledger.pending(shard):
+        if isinstance(plan := _plan(ticket), Entry):
+            ledger.record(position, plan)
+            progress.done(position, ticket.listing, plan)
+            continue
+        room = room or _room(settings)
+        queue = plan[0] if room[1] else _BUSY
+        ledger.enqueue(position, queue, plan[1])
+        queued[queue] += 1
+    if room:
+        counts = queued & Counter({_BUSY: room[0], _WAITING: room[1]})
+        _Lanes(ledger, settings, progress).run(counts, room[0])
