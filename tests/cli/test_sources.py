@@ -88,7 +88,7 @@ ISSUES = [{"number": number, "title": "a", "body": "x", "comments": []} for numb
     "listing", [json.dumps(ISSUES, indent=2), "\n".join(map(json.dumps, ISSUES)), "[]\n"]
 )
 def test_a_list_of_issues_is_refused(tmp_path, listing):
-    with pytest.raises(BadInput, match="is a list of issues"):
+    with pytest.raises(BadInput, match="is a list of issues: `tfrepro triage`"):
         loaded(tmp_path, listing.encode())
 
 

@@ -4,7 +4,14 @@ from pathlib import Path
 import pytest
 
 from tfrepro.errors import BadInput
-from tfrepro.github.install import SCHEDULE_FILE, WORKFLOW_FILE, action_at, files, install
+from tfrepro.github.install import (
+    SCHEDULE_FILE,
+    TRIAGE_FILE,
+    WORKFLOW_FILE,
+    action_at,
+    files,
+    install,
+)
 from tfrepro.runner.shared_mount import SharedMount
 from tfrepro.settings import SETTINGS_FILE, load_settings
 from tfrepro.toolchain.cache import Cache
@@ -66,6 +73,6 @@ def test_the_actions_cache_holds_the_programs_and_no_workshop(tmp_path):
     assert [list(tmp_path.glob(pattern)) for pattern in patterns] == [[programs], [programs]]
 
 
-@pytest.mark.parametrize("path", [WORKFLOW_FILE, SCHEDULE_FILE])
+@pytest.mark.parametrize("path", [WORKFLOW_FILE, SCHEDULE_FILE, TRIAGE_FILE])
 def test_our_own_workflows_are_the_shipped_ones(path):
     assert (ROOT / path).read_text() == files("./", commit_history=True)[path]

@@ -1,4 +1,5 @@
 import json
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -39,8 +40,10 @@ def test_history_news_and_likely_duplicates(repros):
 
     (repros / "second/main.tf").write_text("locals {\n  a = 1\n}\n")
     table = sweep("--runs=9")
-    assert "| `repros/second` | **gone** | `not-reproduced`, 0 of 9 runs |" in table
-    assert table in (repros.parent / "summary.md").read_text()
+    assert re.search(r"repros/second +A cycle that is not there .* clean 0/9 +gone +gone", table)
+    assert "|" not in table and table.endswith("2 repros: 1 still there, 1 gone\n")
+    summary = (repros.parent / "summary.md").read_text()
+    assert "| `repros/second` | **gone** | `not-reproduced`, 0 of 9 runs |" in summary
     assert read_history(repros / "first").baseline == history.baseline
     assert len(read_history(repros / "first").checks) == 2
 
@@ -57,7 +60,7 @@ def test_a_damaged_history_is_kept_and_stops_nothing_else(repros):
 def test_nothing_is_started_after_the_time_is_up(repros, monkeypatch):
     monkeypatch.setenv("TFREPRO_RERUN_MINUTES", "1e-12")
     write_folder(REPRO, repros / "late")
-    assert "| `repros/late` | left for next time |" in sweep()
+    assert re.search("repros/late .* left for next time", sweep())
     assert not (repros / "late/history.json").exists()
 
 

@@ -94,6 +94,9 @@ class Issue:
     locked: bool = False
     is_pull_request: bool = False
     deleted: bool = False
+    type: str | None = None
+    created_at: str = "2025-01-10T09:00:00Z"
+    updated_at: str | None = None
     labels: list[str] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list)
 
@@ -110,7 +113,9 @@ class Issue:
         return {
             **dict.fromkeys(("url", "labels_url", "comments_url", "events_url"), url),
             **dict.fromkeys(("assignee", "milestone", "closed_at")),
-            **dict.fromkeys(("created_at", "updated_at"), "2025-01-10T09:00:00Z"),
+            "created_at": self.created_at,
+            "updated_at": self.updated_at or self.created_at,
+            "type": self.type and {"id": 1, "node_id": "T", "name": self.type, "description": None},
             **({"pull_request": pull} if self.is_pull_request else {}),
             "id": self.number,
             "node_id": "I",

@@ -239,7 +239,7 @@ class GitHub:
         return 200, models.RepositoryCollaboratorPermission, reply
 
     def _list_issues(self, call):
-        wanted = set(call.query["labels"].split(","))
+        wanted = set(filter(None, call.query.get("labels", "").split(",")))
         issues = [
             issue
             for issue in reversed(self.issues.values())

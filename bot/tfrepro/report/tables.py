@@ -29,7 +29,8 @@ def table(*columns: str) -> Table:
 def check_cell(check: Check | None) -> str:
     if check is None:
         return "-"
-    verdict = "no crash" if check.new_error else check.verdict
+    verdict: str = "clean" if check.presence == "absent" else check.verdict
+    verdict = "no crash" if check.new_error else verdict
     return f"{check.version} {verdict} {check.hits}/{check.runs}" if check.runs else verdict
 
 

@@ -1,0 +1,18 @@
+import pytest
+
+from tests.support.bot import Bot
+from tests.support.github_server import GitHub
+from tests.support.made_triage import made_or_real
+from tfrepro.searches.triage import lanes
+
+
+@pytest.fixture
+def github():
+    with GitHub() as server:
+        yield server
+
+
+@pytest.fixture
+def bot(github, tmp_path, monkeypatch):
+    monkeypatch.setattr(lanes, "examine", made_or_real)
+    return Bot(github, tmp_path, monkeypatch)
