@@ -95,7 +95,7 @@ def test_a_list_of_issues_is_refused(tmp_path, listing):
 def test_a_piped_list_of_issues_is_bad_input():
     done = tfrepro("run", "-", input=json.dumps(ISSUES))
     assert (done.returncode, done.stdout) == (2, "")
-    assert "give one issue at a time" in done.stderr
+    assert "`tfrepro triage` takes those" in done.stderr
 
 
 def test_a_title_in_brackets_is_no_list(tmp_path):

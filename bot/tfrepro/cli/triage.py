@@ -81,7 +81,7 @@ def triage(
                 check_postable(ledger, settings)
             view.listed()
             lanes.triage(ledger, settings, view, Shard())
-        files.write(ledger, output, " ".join(sources))
+        files.write(ledger, output, sources)
         unposted = post_all(ledger, settings) if post else 0
         if json:
             for piece in files.json_pieces(ledger):

@@ -174,6 +174,12 @@ class Client:
     def open_issues(self, label: str) -> list[Issue]:
         return list(self._pages(Issue, f"{self._path}/issues", state="open", labels=label))
 
+    def newest_issues(self, labels: tuple[str, ...]) -> Iterator[Issue]:
+        """The open ones that have all the labels, a page at a time."""
+        query = {"labels": ",".join(labels)} if labels else {}
+        path = f"{self._path}/issues"
+        return self._pages(Issue, path, state="open", sort="created", direction="desc", **query)
+
     def comments(self, number: int) -> list[Comment]:
         return list(self._pages(Comment, f"{self._path}/issues/{number}/comments"))
 

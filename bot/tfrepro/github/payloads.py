@@ -50,7 +50,10 @@ class Issue(Payload):
     pull_request: dict[str, object] | None = None
     repository_url: str = ""
     html_url: str = ""
+    type: Label | None = None
+    comments: int | None = None
     created_at: AwareDatetime | None = None
+    updated_at: AwareDatetime | None = None
 
     @property
     def label_names(self) -> list[str]:

@@ -1,34 +1,18 @@
 """Puts reports into a triage's ledger, and reads a repository's open issues for it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import date
 from functools import partial
-
-from pydantic import AwareDatetime
 
 from tfrepro.errors import BadInput
 from tfrepro.github.client import Client
 from tfrepro.github.issues import thread_of
-from tfrepro.github.payloads import Issue, Label
+from tfrepro.github.payloads import Issue
 from tfrepro.github.reference import IssueReference
 from tfrepro.github.retries import Refused
 from tfrepro.searches.triage.entries import Filters, Listing, Problem, Ticket
 from tfrepro.searches.triage.ledger import Ledger
 from tfrepro.settings import Settings
-
-
-class _Listed(Issue):
-    type: Label | None = None
-    comments: int | None = None
-    updated_at: AwareDatetime | None = None
-
-
-class _Repository(Client):
-    def newest_issues(self, labels: tuple[str, ...]) -> Iterator[_Listed]:
-        """The open ones, a page at a time."""
-        query = {"labels": ",".join(labels)} if labels else {}
-        path = f"{self._path}/issues"
-        return self._pages(_Listed, path, state="open", sort="created", direction="desc", **query)
 
 
 def filters_from(
@@ -80,8 +64,6 @@ class Lister:
         self._ledger.add(ticket, self._terms, stamp)
 
     def add_issue(self, client: Client, issue: Issue, host: str | None) -> None:
-        if not isinstance(issue, _Listed):
-            issue = _Listed(**dict(issue))
         reference = IssueReference(client.repository, issue.number, host)
         listing = Listing(
             source=str(reference),
@@ -91,11 +73,11 @@ class Lister:
             type=issue.type.name if issue.type else "",
             opened=issue.created_at and issue.created_at.date(),
         )
-        stamp = issue.updated_at and f"{issue.updated_at.isoformat()} {issue.comments}"
+        stamp = f"{issue.updated_at} {issue.comments}" if issue.updated_at else None
         self.add(listing, partial(_ticket, client, reference, issue, listing), stamp)
 
     def add_repository(self, repository: str, host: str | None = None) -> None:
-        client, since = _Repository(repository, self.settings, host), self._filters.since
+        client, since = Client(repository, self.settings, host), self._filters.since
         try:
             for issue in client.newest_issues(self._filters.labels):
                 if issue.pull_request is None:
@@ -109,6 +91,6 @@ class Lister:
             raise BadInput(f"{repository} is no file, folder or repository{hint}") from refusal
 
 
-def _ticket(client: Client, reference: IssueReference, issue: _Listed, listing: Listing) -> Ticket:
+def _ticket(client: Client, reference: IssueReference, issue: Issue, listing: Listing) -> Ticket:
     comments = [] if issue.comments == 0 else client.comments(issue.number)
     return Ticket(listing=listing, thread=thread_of(reference, issue, comments))

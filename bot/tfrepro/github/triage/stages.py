@@ -109,7 +109,7 @@ def _page(folder: Path) -> None:
 
     with _own_ledger(folder) as ledger:
         _merge(ledger, folder)
-        files.write(ledger, folder / "page", runner.repository())
+        files.write(ledger, folder / "page", [runner.repository()])
         runner.add_summary(f"{table.totals(ledger)}. The artifact `tfrepro-triage` has the page.\n")
 
 

@@ -1,7 +1,7 @@
 """Writes a triage's page and its JSON, an issue at a time."""
 
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from tfrepro.errors import BadInput, Failure
@@ -78,6 +78,6 @@ def _write(path: Path, pieces: Iterable[str]) -> None:
         raise Failure(f"cannot write {path}: {error.strerror}") from error
 
 
-def write(ledger: Ledger, folder: Path, subject: str) -> None:
-    _write(folder / PAGE, page_pieces(ledger, subject))
+def write(ledger: Ledger, folder: Path, sources: Sequence[str]) -> None:
+    _write(folder / PAGE, page_pieces(ledger, sources))
     _write(folder / JSON, json_pieces(ledger))

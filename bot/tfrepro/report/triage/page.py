@@ -7,7 +7,7 @@ style run, so a reporter's text stays text twice over.
 import base64
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -29,7 +29,6 @@ from tfrepro.searches.triage.ledger import Ledger
 
 _MAX_TEXT = 20_000
 _MAX_DUPLICATES = 12
-_SUBJECT_LENGTH = 100
 
 
 @dataclass(frozen=True)
@@ -89,10 +88,10 @@ def _inline(name: str) -> tuple[Markup, str]:
     return Markup(text), Markup(f"'sha256-{digest}'")
 
 
-def page_pieces(ledger: Ledger, subject: str) -> Iterator[str]:
+def page_pieces(ledger: Ledger, sources: Sequence[str]) -> Iterator[str]:
     template = _environment().get_template("triage/page.html.j2")
     return template.generate(
-        subject=subject if len(subject) <= _SUBJECT_LENGTH else f"{subject[:_SUBJECT_LENGTH]}…",
+        sources=sources,
         today=date.today(),
         ledger=ledger,
         totals=ledger.totals(),

@@ -13,6 +13,7 @@ from tfrepro.model.repro import Repro
 from tfrepro.model.result import ReasonCode, Result, Verdict
 from tfrepro.model.thread import Thread
 from tfrepro.model.value import Value
+from tfrepro.readers.rules.purpose import purpose_of
 from tfrepro.searches import news
 from tfrepro.searches.sweep import Rerun
 
@@ -50,6 +51,12 @@ class Listing(Value):
     opened: date | None = None
 
 
+class Aside(Value):
+    purpose: Literal["feature", "question"]
+    # The label, type or heading that says so.
+    because: str
+
+
 class Ticket(Value):
     """A thread, a repro folder that the user vouches for, or why there is neither."""
 
@@ -60,10 +67,17 @@ class Ticket(Value):
     problem: Problem | None = None
 
     @property
+    def aside(self) -> Aside | None:
+        if self.thread is None:
+            return None
+        purpose, because = purpose_of(self.thread, (self.listing.type, *self.listing.labels))
+        return None if purpose == "bug" else Aside(purpose=purpose, because=because)
+
+    @property
     def digest(self) -> str:
         """Equal for tickets that would be run alike."""
         content = self.model_dump_json(exclude={"listing"}, exclude_defaults=True)
-        return hashlib.sha256(content.encode()).hexdigest()
+        return hashlib.sha256(f"{content} {self.aside}".encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -80,12 +94,6 @@ class Filters:
         if listing.opened is None:
             return not (self.since or self.until)
         return (self.since or date.min) <= listing.opened <= (self.until or date.max)
-
-
-class Aside(Value):
-    purpose: Literal["feature", "question"]
-    # The label, type or heading that says so.
-    because: str
 
 
 def _is_reporters_turn(result: Result) -> bool:

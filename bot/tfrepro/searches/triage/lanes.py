@@ -8,13 +8,12 @@ from datetime import date
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
-from tfrepro.readers.rules.purpose import purpose_of
 from tfrepro.readers.rules.reader import Rules
 from tfrepro.reproduce.lab import Lab
 from tfrepro.runner.stages import needed_providers
 from tfrepro.runner.watcher import Watcher
 from tfrepro.searches.shards import Shard
-from tfrepro.searches.triage.entries import Aside, Entry, Listing, Problem, Ticket
+from tfrepro.searches.triage.entries import Entry, Listing, Problem, Ticket
 from tfrepro.searches.triage.examining import examine, waits
 from tfrepro.searches.triage.ledger import Ledger
 from tfrepro.settings import Settings
@@ -71,14 +70,11 @@ def _programs(repro: Repro) -> str:
 
 def _plan(ticket: Ticket) -> Entry | tuple[str, str]:
     """The entry of a ticket that is not to be run, or else its queue and its programs."""
-    entry, listing = Entry(checked=date.today(), problem=ticket.problem), ticket.listing
+    entry = Entry(checked=date.today(), problem=ticket.problem)
     try:
-        repro = ticket.repro
-        if ticket.thread:
-            purpose, because = purpose_of(ticket.thread, (listing.type, *listing.labels))
-            if purpose != "bug":
-                return entry.replace(aside=Aside(purpose=purpose, because=because))
-            repro = Rules().draft(ticket.thread)
+        if aside := ticket.aside:
+            return entry.replace(aside=aside)
+        repro = Rules().draft(ticket.thread) if ticket.thread else ticket.repro
         return (_WAITING if waits(repro) else _BUSY, _programs(repro)) if repro else entry
     except Exception as error:
         return entry.replace(problem=Problem.of(error))

@@ -91,9 +91,7 @@ class Ledger:
         """Its entry is kept if neither the ticket nor the `terms` of the runs have changed."""
         source, digest = ticket.listing.source, f"{ticket.digest} {terms}"
         self.listed += 1
-        # Setting aside costs nothing, and a new label may undo it.
-        stale = "source = ? AND (digest != ? OR shelf = 'set-aside')"
-        self._ask(f"{_FORGET} WHERE {stale}", source, digest)
+        self._ask(f"{_FORGET} WHERE source = ? AND digest != ?", source, digest)
         self._ask(
             "INSERT INTO issues (source, position, stamp, digest, listing, ticket) "
             "VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE "
