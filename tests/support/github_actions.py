@@ -135,8 +135,9 @@ class Actions:
             done[name] = {"result": "skipped"}
             if _is_due(job, context, all(n["result"] == "success" for n in needs.values())):
                 matrix = _at(job, ("strategy", "matrix", "shard"))
-                [shard] = _evaluate(matrix[3:-2], context) if matrix else [""]
-                done[name] = self._job(name, job, context | {"matrix": {"shard": shard}})
+                shards = _evaluate(matrix[3:-2], context) if matrix else [""]
+                jobs = [self._job(name, job, context | {"matrix": {"shard": s}}) for s in shards]
+                done[name] = min(jobs, key=lambda one: one["result"] == "success")
         return done
 
     def _job(self, name, job, context):

@@ -30,7 +30,7 @@ def made_entry(kind, signature="cycle"):
 
 def made_or_real(lab, ticket, request):
     """Adds the source to the file `examined`."""
-    made = re.match(r"\s*made: (\w+) ?(\w*)", ticket.thread.opening.body)
+    made = ticket.thread and re.match(r"\s*made: (\w+) ?(\w*)", ticket.thread.opening.body)
     source = ticket.listing.source
     entry = made_entry(made[1], made[2] or source) if made else examine(lab, ticket, request)
     with Path("examined").open("a") as file:

@@ -17,12 +17,17 @@ from tests.support.bot import SAVED_PLAN_REPORT
 from tests.support.building import PROJECT, TFREPRO
 from tests.support.github_actions import git
 from tests.support.github_objects import ACTIONS, REPOSITORY
-from tests.support.made_results import REPRO
+from tests.support.made_results import REPRO, made_result
 from tests.support.made_triage import examined
 from tfrepro.cli.main import app
 from tfrepro.cli.numbers import with_repository
 from tfrepro.errors import BadInput
+from tfrepro.github.conversation.memory import Given, Memory
+from tfrepro.github.posting import comment_body
+from tfrepro.github.state import memory_marker
+from tfrepro.model.correction import Correction
 from tfrepro.model.folder import write_folder
+from tfrepro.report.record import Record
 from tfrepro.searches.triage import lanes
 from tfrepro.searches.triage.examining import examine
 from tfrepro.searches.triage.ledger import open_ledger
@@ -142,6 +147,19 @@ def test_posting_is_done_once_and_passes_over_a_locked_issue(bot, github):
     assert "Enough clean runs to call it gone" in comment.body and comment.updated_at is None
     assert fixed.labels == ["repro:reproduced"]
     assert not locked.comments and not wish.comments and len(examined()) == 2
+
+
+def test_a_maintainers_correction_is_what_runs_and_its_answer_stays(bot, github):
+    marker = memory_marker(Memory(given=[Given(comment=1, correction=Correction(expect="Cycle"))]))
+    answer = comment_body(Record(result=made_result(3, 3)), memory_marker=marker)
+    corrected, forged = github.open("made: vague"), github.open("made: vague")
+    github.say(corrected, ACTIONS, answer)
+    github.say(forged, "stranger", answer)
+    assert groups(triage(REPOSITORY, "--post", "--runs=1")) == {
+        "1": "still-broken",
+        "2": "ask-reporter",
+    }
+    assert [comment.body for comment in corrected.comments] == [answer]
 
 
 def listed(number, body, **fields):

@@ -5,9 +5,10 @@ from datetime import date
 from functools import partial
 
 from tfrepro.errors import BadInput
-from tfrepro.github.client import Client
+from tfrepro.github import state
+from tfrepro.github.client import ACTIONS_LOGIN, Client
 from tfrepro.github.issues import thread_of
-from tfrepro.github.payloads import Issue
+from tfrepro.github.payloads import Comment, Issue
 from tfrepro.github.reference import IssueReference
 from tfrepro.github.retries import Refused
 from tfrepro.searches.triage.entries import Filters, Listing, Problem, Ticket
@@ -93,4 +94,16 @@ class Lister:
 
 def _ticket(client: Client, reference: IssueReference, issue: Issue, listing: Listing) -> Ticket:
     comments = [] if issue.comments == 0 else client.comments(issue.number)
-    return Ticket(listing=listing, thread=thread_of(reference, issue, comments))
+    answers = (c.body for c in comments if state.has_state(c.body) and _is_ours(client, c))
+    answer = next(answers, "")
+    if not state.read_memory(answer).given:
+        return Ticket(listing=listing, thread=thread_of(reference, issue, comments))
+    # As the schedule does, run what a maintainer has made of the report.
+    if (record := state.read_state(answer)) is None:
+        raise BadInput("a maintainer has corrected it, and only `/repro` can run the correction")
+    return Ticket(listing=listing, repro=record.result.repro, is_corrected=True)
+
+
+def _is_ours(client: Client, comment: Comment) -> bool:
+    """A maintainer's own token is not the one that the workflow posts with."""
+    return comment.user.login == ACTIONS_LOGIN or (client.is_logged_in and client.wrote(comment))

@@ -32,7 +32,8 @@ def post_all(ledger: Ledger, settings: Settings) -> int:
     failed = 0
     for row in (row for group in GROUPS for row in ledger.rows(group)):
         entry, issue = row.entry, _issue_of(row.listing)
-        if row.posted or entry.problem or not (issue and entry.baseline):
+        # The answer that holds a correction is the bot's to renew.
+        if row.posted or entry.problem or entry.is_corrected or not (issue and entry.baseline):
             continue
         request = Request(module_ref=entry.module_ref)
         try:

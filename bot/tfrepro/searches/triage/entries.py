@@ -58,12 +58,14 @@ class Aside(Value):
 
 
 class Ticket(Value):
-    """A thread, a repro folder that the user vouches for, or why there is neither."""
+    """A thread, a repro that a maintainer vouches for, or why there is neither."""
 
     listing: Listing
     thread: Thread | None = None
     saved_in: Path | None = None
     repro: Repro | None = None
+    # The repro is the one that a maintainer's correction made on the issue.
+    is_corrected: bool = False
     problem: Problem | None = None
 
     @property
@@ -112,6 +114,7 @@ class Entry(Rerun):
     problem: Problem | None = None
     # The state of the repository's module that the user chose in place of the reported one.
     module_ref: str | None = None
+    is_corrected: bool = False
 
     @cached_property
     def history(self) -> History:

@@ -75,7 +75,7 @@ def _drafted(lab: Lab, ticket: Ticket, request: Request) -> tuple[Repro, Request
 
 def examine(lab: Lab, ticket: Ticket, request: Request) -> Entry:
     """`request.runs` is the least for each version: a fix takes as many as it takes."""
-    entry = Entry(checked=date.today())
+    entry = Entry(checked=date.today(), is_corrected=ticket.is_corrected)
     try:
         repro, request = _drafted(lab, ticket, request)
         baseline = _as_reported(lab, repro, request)
