@@ -10,7 +10,7 @@ from tfrepro.emulators.server import Server
 from tfrepro.model.repro import Repro
 from tfrepro.toolchain.toolchain import Toolchain
 
-_FOLDERS = ("aws", "azure", "google", "kubernetes")
+_FOLDERS = ("aws", "azure", "consul", "google", "http_state", "kubernetes", "postgresql", "vault")
 
 DECLARATIONS: tuple[Declaration, ...] = tuple(
     import_module(f"{__package__}.{folder}").DECLARATION for folder in _FOLDERS
@@ -62,7 +62,8 @@ def emulators_for(repro: Repro, providers: Collection[str], toolchain: Toolchain
 
 def replayed_providers(repro: Repro, providers: Collection[str]) -> tuple[str, ...]:
     needed = _needed(repro, providers)
-    return tuple(name for each in needed if each.replays_schemas for name in each.providers)
+    large = (name for each in needed if each.replays_schemas for name in each.providers)
+    return tuple(name for name in large if name in providers)
 
 
 def shared_servers(emulators: Sequence[Emulator], toolchain: Toolchain) -> list[Server]:

@@ -15,7 +15,8 @@ _OFFLINE = re.compile(
     r"|failed to (?:query available provider packages|download module|get shared config profile)"
     r"|cluster unreachable|no configuration has been provided|no client config"
     r"|\S+: (?:command not found|not found$)|executable file not found|can't find external program"
-    r"|External Program Lookup Failed",
+    r"|External Program Lookup Failed|could not translate host name"
+    r"|x509: (?:certificate (?:signed by unknown|is (?:not )?valid for)|cannot validate)",
     re.I | re.M,
 )
 # The detail of these is the configuration's own text.
@@ -48,6 +49,12 @@ SYNTAX_ERROR = (
     r"|invalid (?:block|argument|single-argument block) definition|unclosed configuration block"
     r"|unterminated|missing (?:newline|expression|(?:item|argument|attribute|key/value) separator)"
     r"|unbalanced paren|error parsing \S+\.tf|illegal char"
+)
+# How servers, and their providers, say that an object is not there.
+_ABSENT = re.compile(
+    r"(?i)not ?found|no matching|no results|empty result|NoSuch|non-existent"
+    r"|does(?:n't| not) exist|could(?:n't| not) (?:find|be found)"
+    r"|no handler for route|no secret found|no stored state|unsupported path|preflight capability"
 )
 _PLUGIN_GONE = re.compile(r"Plugin did not respond|transport is closing|connection is shut down")
 _API_REPLY = re.compile(r"status ?code|request ?id|waiting for|error calling", re.I)
@@ -98,6 +105,10 @@ def shows_incomplete_config(error: Diagnostic) -> bool:
 
 def is_syntax_error(error: Diagnostic) -> bool:
     return re.search(SYNTAX_ERROR, error.summary, re.I) is not None
+
+
+def tells_of_absence(text: str) -> bool:
+    return _ABSENT.search(text) is not None
 
 
 def is_api_reply(text: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfrepro.emulators.choice import is_remote
-from tfrepro.emulators.needs import calls_an_api
+from tfrepro.emulators.needs import calls_an_api, runs_any, used_stores
 from tfrepro.errors import BadInput
 from tfrepro.hcl.requirements import (
     CLI,
@@ -19,6 +19,7 @@ from tfrepro.judge.phrases import Vocabulary
 from tfrepro.judge.sighting import symptom_step, symptom_window
 from tfrepro.judge.statistics import STEADY_RATE, runs_to_rule_out
 from tfrepro.model.repro import Repro
+from tfrepro.model.services import SERVICES
 from tfrepro.model.steps import Command, Shell, Switch
 from tfrepro.model.symptoms import CrashSymptom, ErrorSymptom, QuerySymptom, Symptom, WarningSymptom
 from tfrepro.model.versions import LATEST, Versions, allows, is_exact, numbers
@@ -189,6 +190,17 @@ def _spelt_out(bodies: dict[str, str]) -> tuple[dict[str, str], str]:
     return bodies, "".join(f"{name}=$(printf '{code}')\n" for name, code in variables.items())
 
 
+def _clients(repro: Repro) -> list[str]:
+    """The programs with which shell steps reach a server."""
+    names = (name for service in SERVICES.values() for name in service.commands)
+    return [name for name in names if runs_any(repro, [name])]
+
+
+def _reaches_a_server(repro: Repro) -> bool:
+    by_provider = is_remote(needed_providers(repro)) and calls_an_api(repro)
+    return by_provider or bool(used_stores(repro) or _clients(repro))
+
+
 def _needs(repro: Repro) -> dict[str, str]:
     needs = {}
     if any(isinstance(step, Shell) for step in repro.steps):
@@ -197,7 +209,7 @@ def _needs(repro: Repro) -> dict[str, str]:
         needs["jq"] = "which answers the queries"
     if any(map(repro.binaries_at, range(len(repro.steps) + 1))):
         needs["base64"] = "which writes the binary files"
-    return needs
+    return needs | dict.fromkeys(_clients(repro), "which a shell step runs")
 
 
 def standalone(repro: Repro) -> str:
@@ -221,7 +233,7 @@ def standalone(repro: Repro) -> str:
         symptom_step=symptom_step(repro),
         checks=len(checks),
         runs=runs_to_rule_out(STEADY_RATE) if repro.intermittent and checks else 1,
-        remote=is_remote(needed_providers(repro)) and calls_an_api(repro),
+        remote=_reaches_a_server(repro),
         printable=printable,
         one_line=one_line,
     )

@@ -8,7 +8,9 @@ import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from tfrepro.model.files import LOCK_FILE
+from tfrepro.hcl.backends import backend_blocks
+from tfrepro.hcl.syntax import text_of
+from tfrepro.model.files import LOCK_FILE, folder_of
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Edit, Moment, Outside, Shell
 from tfrepro.model.symptoms import Document, QuerySymptom
@@ -76,6 +78,17 @@ def environment_of(step: Running) -> dict[str, str]:
     return ({} if is_answered else UNATTENDED) | step.env
 
 
+def _shares_a_backend(repro: Repro, number: int, step: Outside) -> bool:
+    """Whether a copy of the folder would still write to the report's own state."""
+
+    def blocks(files: Mapping[str, str]) -> list[str]:
+        own = (file for file in files.items() if folder_of(file[0]) == step.directory)
+        return [text_of(block.node) for file in own for block in backend_blocks(*file)]
+
+    files = repro.files_at(number)
+    return bool(blocks(files)) and blocks(files | step.files) == blocks(files)
+
+
 class Interpreter:
     """Writes each step's script in turn, keeping track of the files that the folder holds."""
 
@@ -114,6 +127,8 @@ class Interpreter:
         lines += [home, *self._changes(number, step, as_run), *setting]
         if switched and not self._keeps_lock:
             lines.append("drop_lock_file")
+        if isinstance(step, Outside) and _shares_a_backend(self._repro, number, step):
+            lines.append("detach_state")
         if is_outside or (switched and not is_init):
             lines.append("init_again")
         queried = {query.of for query in queries_at(self._repro, number)}

@@ -7,6 +7,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Self
 
+from tfrepro.emulators.needs import used_stores
 from tfrepro.emulators.overrides import refused_overrides
 from tfrepro.errors import Failure
 from tfrepro.judge.causes import exhausted
@@ -74,7 +75,8 @@ class StepRunner:
             hang.step: _HangTimeout(min(hang.seconds, settings.step_seconds)) for hang in hangs
         }
         opening = takewhile(partial(_only_prepares, repro), range(1, symptom_step(repro)))
-        self._shared_steps = len(list(opening))
+        # `init` writes to a backend, and a reset would wipe that.
+        self._shared_steps = 0 if used_stores(repro) else len(list(opening))
         self._shared: list[StepRecord] = []
         self._pristine: PurePosixPath | None = None
         self._reset = reset_script()
@@ -119,6 +121,7 @@ class StepRunner:
             improvised = any(server.has_improvised(sandbox) for server in servers)
             sandbox.sweep()
         gaps += refused_overrides(records)
+        gaps += tuple(gap for each in self._pool.emulators for gap in each.lacked(records))
         return Observation(steps=(*self._shared, *records), gaps=gaps, improvised=improvised)
 
     def _run_steps(self, sandbox: Sandbox, numbers: range) -> list[StepRecord]:

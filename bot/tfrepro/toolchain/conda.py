@@ -24,6 +24,8 @@ from tfrepro.toolchain.source import (
 )
 
 CHANNEL = "conda-forge"
+# Written into files that name their own prefix, in place of a path of the host.
+PREFIX = "/usr"
 # What the sandbox's root provides, whatever the host is.
 GLIBC = "2.28"
 _SYSTEM = {"__unix": "0", "__linux": "4.18", "__glibc": GLIBC}
@@ -80,7 +82,7 @@ class CondaPackages:
                     return Download(scratch / "unpacked")
         raise NotServed(f"{CHANNEL} lists {name} {version} and does not serve it")
 
-    def create_environment(self, specs: Sequence[str], scratch: Path) -> Download:
+    def create_environment(self, specs: Sequence[str], scratch: Path, at: str = PREFIX) -> Download:
         """Solve and download, and solve again without any version that is not served."""
         unserved: list[str] = []
         for _ in range(_MAX_SOLVES):
@@ -98,7 +100,8 @@ class CondaPackages:
                 except NotServed:
                     unserved.append(f"{build.name} !={build.version}")
             if len(unserved) == known:
-                self._call("install", archives=[b.file_name for b in builds], scratch=str(scratch))
+                archives = [build.file_name for build in builds]
+                self._call("install", archives=archives, scratch=str(scratch), at=at)
                 return Download(scratch / "prefix")
         raise NotServed(f"{CHANNEL} does not serve all the packages for {', '.join(specs)}")
 

@@ -13,9 +13,6 @@ from typing import Any
 import rattler
 from rattler.exceptions import GatewayError, InstallerError, SolverError
 
-# Written into files that name their own prefix, in place of a path of the host.
-_PREFIX = "/usr"
-
 
 class _Channel:
     def __init__(self, channel: str, platform: str, repodata: str) -> None:
@@ -50,7 +47,9 @@ class _Channel:
             Path(scratch, f"{record.file_name}.json").write_text(record.to_json())
         return records
 
-    async def install(self, archives: list[str], scratch: str) -> list[rattler.RepoDataRecord]:
+    async def install(
+        self, archives: list[str], scratch: str, at: str
+    ) -> list[rattler.RepoDataRecord]:
         records = [
             rattler.RepoDataRecord(
                 rattler.PackageRecord.from_index_json(Path(scratch, f"{archive}.json")),
@@ -67,7 +66,7 @@ class _Channel:
             platform=self._platform,
             execute_link_scripts=False,
             show_progress=False,
-            alternative_target_prefix=_PREFIX,
+            alternative_target_prefix=at,
         )
         return []
 

@@ -16,7 +16,7 @@ from tfrepro.toolchain.cache import Cache, Key, Kind, digest
 from tfrepro.toolchain.cached_source import CachedSource, Origin
 from tfrepro.toolchain.catalog import Installed, ReleaseCatalog, install
 from tfrepro.toolchain.choice import Wish, choices
-from tfrepro.toolchain.conda import CHANNEL, CondaPackages, CondaPrograms
+from tfrepro.toolchain.conda import CHANNEL, PREFIX, CondaPackages, CondaPrograms
 from tfrepro.toolchain.eras import cli_date, cli_protocols, predates_namespaces
 from tfrepro.toolchain.namespaces import LEGACY
 from tfrepro.toolchain.sites import Sites
@@ -123,10 +123,11 @@ class Toolchain:
         cached = self._cached_source(self._conda_packages, "package", name)
         return install(Wish(name, wanted, series=0), [cached])
 
-    def environment(self, specs: Sequence[str]) -> Path:
-        """A conda-forge prefix that can be mounted anywhere."""
-        key = Key("environment", CHANNEL, self._arch, _title(specs), digest(*sorted(specs)))
-        return self._cache.obtain(key, partial(self._conda.create_environment, specs))
+    def environment(self, specs: Sequence[str], at: str = PREFIX) -> Path:
+        """A conda-forge prefix. Programs that name their own files expect it to be mounted `at`."""
+        version = digest(*sorted(specs), *[at] * (at != PREFIX))
+        key = Key("environment", CHANNEL, self._arch, _title(specs), version)
+        return self._cache.obtain(key, partial(self._conda.create_environment, specs, at=at))
 
     def wheels(self, requirements: Sequence[str], python: str) -> Path:
         """A folder for PYTHONPATH, with the requirements and all that they depend on."""

@@ -4,14 +4,16 @@ Providers keep their usual endpoints, so one recipe serves every generation, eve
 module, and the `aws` command. Overrides only take back what would lead a provider elsewhere.
 """
 
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
+from tfrepro.emulators.aws import state
 from tfrepro.emulators.declaration import Declaration, Emulator
-from tfrepro.emulators.needs import names_command
+from tfrepro.emulators.needs import names_command, used_stores
 from tfrepro.emulators.overrides import Body, override_files, provider_blocks, unset
 from tfrepro.emulators.proxy import Site
 from tfrepro.emulators.server import PYTHON, Programs
@@ -20,6 +22,7 @@ from tfrepro.model.repro import Repro
 from tfrepro.model.result import Program
 from tfrepro.model.symptoms import DiffSymptom, Symptom
 from tfrepro.sandbox.backend import Mounts
+from tfrepro.sandbox.sandbox import Sandbox
 from tfrepro.toolchain.toolchain import Toolchain
 
 _PROVIDERS = ("hashicorp/aws",)
@@ -72,18 +75,30 @@ def _watched(symptom: Symptom) -> str:
 @dataclass(frozen=True, kw_only=True)
 class Moto(Emulator):
     aws_command: Path | None = None
+    profiles: tuple[str, ...] = ()
 
     programs = Programs(__name__)
     memory_mb = 300
+    own_errors: ClassVar[Mapping[str, str]] = {
+        r"S3 bucket must have been previously created": "the state's bucket",
+        r"(?i)AWS account ID not allowed": "the reporter's account",
+    }
 
     @classmethod
     def fetch(cls, repro: Repro, toolchain: Toolchain) -> Self:
-        variables = {**_MOTO_SETTINGS, "TFREPRO_WATCHED_ATTRIBUTES": _watched(repro.symptom)}
+        endpoints = state.endpoints(repro)
+        variables = {
+            **_MOTO_SETTINGS,
+            "TFREPRO_WATCHED_ATTRIBUTES": _watched(repro.symptom),
+            "TFREPRO_STATE_OBJECTS": json.dumps(state.objects(repro)),
+            "TFREPRO_STATE_ENDPOINTS": " ".join(endpoints),
+        }
         has_command = names_command(repro, "aws")
         return cls(
             program=Program(name="moto", version=_VERSION, origin="PyPI"),
             is_real=False,
-            site=Site(f"{__name__}.programs.moto_site", _REQUIREMENTS, variables),
+            site=Site(f"{__name__}.programs.moto_site", _REQUIREMENTS, variables, endpoints),
+            profiles=state.profiles(repro),
             aws_command=toolchain.wheels(_AWS_COMMAND, PYTHON) if has_command else None,
         )
 
@@ -105,10 +120,15 @@ class Moto(Emulator):
         blocks = provider_blocks(files.items(), _PROVIDERS)
         return override_files("aws", blocks, lambda found: _changes(found.block, cli))
 
+    def reset(self, sandbox: Sandbox) -> None:
+        if self.profiles:
+            sandbox.chore(self.programs.script("profiles.sh", *self.profiles))
+
 
 DECLARATION = Declaration(
     providers=_PROVIDERS,
     placeholders={"AWS_DEFAULT_REGION": "us-east-1"},
     replays_schemas=True,
+    is_also_needed=lambda repro: bool(used_stores(repro, "s3")),
     fetch=Moto.fetch,
 )

@@ -8,10 +8,11 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 from tfrepro.emulators.declaration import Declaration, Emulator
-from tfrepro.emulators.needs import names_command
+from tfrepro.emulators.kubernetes import state
+from tfrepro.emulators.needs import names_command, used_stores
 from tfrepro.emulators.overrides import (
     Body,
     ProviderBlock,
@@ -112,9 +113,14 @@ def _minor(version: str) -> str:
 class Cluster(Emulator):
     # Folders by name, each with a `bin`.
     packages: Mapping[str, Path]
+    for_backends: tuple[str, ...] = ()
 
     programs = Programs(__name__)
     memory_mb = 700
+    own_errors: ClassVar[Mapping[str, str]] = {
+        r"unable to load in-cluster configuration": "a pod to run Terraform in",
+        r"Failed to initialize kubernetes configuration": "the reporter's kubeconfig",
+    }
 
     @classmethod
     def fetch(cls, repro: Repro, toolchain: Toolchain) -> Self:
@@ -133,7 +139,12 @@ class Cluster(Emulator):
         program = server.program.replace(
             name="Kubernetes", stands_in_for=stated if differs else None
         )
-        return cls(program=program, is_real=is_faithful(repro), packages=packages)
+        return cls(
+            program=program,
+            is_real=is_faithful(repro),
+            packages=packages,
+            for_backends=state.expected(repro),
+        )
 
     @property
     def mounts(self) -> Mounts:
@@ -160,6 +171,8 @@ class Cluster(Emulator):
 
     def reset(self, sandbox: Sandbox) -> None:
         sandbox.chore(self._script("reset", numbers(self.program.version)[1]))
+        if self.for_backends:
+            sandbox.chore(self._script("backend", *self.for_backends))
 
     def gaps(self, sandbox: Sandbox) -> tuple[str, ...]:
         """It has every call. A run in which it broke down is a failure of ours, and no run."""
@@ -170,4 +183,8 @@ class Cluster(Emulator):
         return self.programs.script(f"{name}.sh", FOLDER, *arguments)
 
 
-DECLARATION = Declaration(providers=_PROVIDERS, fetch=Cluster.fetch)
+DECLARATION = Declaration(
+    providers=_PROVIDERS,
+    is_also_needed=lambda repro: bool(used_stores(repro, "kubernetes")),
+    fetch=Cluster.fetch,
+)

@@ -3,11 +3,14 @@
 The emulators behind it run in its process, each answering for its own host names.
 """
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
+from urllib.parse import urlsplit
 
+from tfrepro.emulators.addresses import is_loopback
 from tfrepro.emulators.server import FOLDER, PROGRAMS, PYTHON, Programs, Server, python_prefix
 from tfrepro.sandbox.backend import SCRATCH, Mounts
 from tfrepro.sandbox.sandbox import Sandbox
@@ -31,6 +34,8 @@ class Site:
     # From PyPI.
     requirements: tuple[str, ...] = ()
     variables: Mapping[str, str] = field(default_factory=dict)
+    # The reporter's own servers, as `http://HOST:PORT` or `https://...`. It answers there too.
+    addresses: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -53,12 +58,28 @@ class Proxy(Server):
 
     @property
     def environment(self) -> Mapping[str, str]:
-        return {"HTTPS_PROXY": f"http://127.0.0.1:{_PORT}", "SSL_CERT_FILE": str(_CERTIFICATE)}
+        own = (urlsplit(address) for site in self.sites for address in site.addresses)
+        is_plain = any(url.scheme == "http" and not is_loopback(url.hostname or "") for url in own)
+        names = ("HTTPS_PROXY", "HTTP_PROXY") if is_plain else ("HTTPS_PROXY",)
+        proxies = dict.fromkeys(names, f"http://127.0.0.1:{_PORT}")
+        return {**proxies, "SSL_CERT_FILE": str(_CERTIFICATE)}
+
+    def _routes(self) -> dict[str, list[str | int]]:
+        """For each site's module, the reporter's hosts and the ports of loopback that it takes."""
+        return {
+            site.module: [
+                (url.port or 80) if is_loopback(url.hostname) else url.hostname
+                for url in map(urlsplit, site.addresses)
+                if url.hostname and not (url.scheme == "https" and is_loopback(url.hostname))
+            ]
+            for site in self.sites
+        }
 
     def start(self, sandbox: Sandbox) -> None:
         modules = ",".join(site.module for site in self.sites)
         variables = [f"{k}={v}" for site in self.sites for k, v in site.variables.items()]
         variables.append(f"PYTHONPATH=/opt/proxy:{PROGRAMS}")
+        variables.append(f"TFREPRO_ROUTES={json.dumps(self._routes())}")
         script = self.programs.script
         sandbox.serve(script("serve.sh", _PORT, _LOG, _CERTIFICATE, modules, *variables))
         sandbox.chore(script("await.sh", _PORT, _LOG), _START_SECONDS)

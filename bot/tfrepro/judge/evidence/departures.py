@@ -18,6 +18,7 @@ from tfrepro.judge.evidence.statements import (
 )
 from tfrepro.judge.phrases import words
 from tfrepro.model.repro import Repro
+from tfrepro.model.services import BACKENDS
 from tfrepro.model.steps import Edit
 from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.model.testimony import ELIDED, Testimony
@@ -25,8 +26,6 @@ from tfrepro.model.testimony import ELIDED, Testimony
 _A_REFERENCE = re.compile(r'(?:(?:jsonencode|nonsensitive)\()?[a-z][\w.*\-\[\]"]*\)?')
 _REDACTED = re.compile(r"(?i)^<.+>$|x{3}|x\.x|\*{3}|\.{3}|…|redacted")
 _SHORTEST_PASTE = 6
-# These choose the programs and where the state is kept, which the result states anyway.
-_SETUP = ("terraform",)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +55,13 @@ class Departure:
             return ""
         name = f"`{self.statement.address}`"
         return f"{name} in full" if self.kind == "elided" else f"{name}, as it really is"
+
+
+def _is_setup(statement: Statement) -> bool:
+    """It chooses the programs, which the result states anyway, or keeps the state in a file."""
+    backend = "".join(statement.trail[1:2])
+    is_served = backend.startswith("backend.") and backend[8:] in BACKENDS
+    return statement.top.name == "terraform" and not (is_served and len(statement.trail) > 2)
 
 
 def repeats_symptom(repro: Repro, assignment: str) -> bool:
@@ -111,7 +117,7 @@ class Origins:
     def _is_theirs(self, statement: Statement) -> bool:
         # A module that was fetched is called by another address.
         is_address = statement.top.name == "module" and statement.name in ("source", "version")
-        if statement.key in self._keys or statement.top.name in _SETUP or is_address:
+        if statement.key in self._keys or _is_setup(statement) or is_address:
             return True
         if statement.value is None:
             return self._is_their_block(statement)
@@ -173,7 +179,7 @@ class Origins:
             if statement.name in ("backend", "cloud") and statement.trail not in trails:
                 # It cannot be put back, any more than what was never shown.
                 yield Departure("elided", statement)
-            if statement.top.name in _SETUP or (statement.top.name, statement.name) == (
+            if _is_setup(statement) or (statement.top.name, statement.name) == (
                 "module",
                 "version",
             ):

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from tfrepro.hcl.backends import stores
+from tfrepro.judge.causes import tells_of_absence
 from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.evidence.statements import PURE, Statement
 from tfrepro.model.steps import Command, Outside, Shell
 from tfrepro.output.plans import changes
 
-# How the clouds' and Kubernetes' APIs, and their providers, say that an object is not there.
-_ABSENT = re.compile(
-    r"(?i)not ?found|no matching|no results|empty result|NoSuch|non-existent"
-    r"|does(?:n't| not) exist|could(?:n't| not) (?:find|be found)"
-)
 _MAKE_STATE = ("apply", "import", "refresh", "state", "test")
+_FILLS_A_BACKEND = re.compile(
+    r"\b(?:apply|import|state push|workspace new)\b|^(?!terraform |tofu )"
+)
 _READ_STATE = ("output", "show", "state", "taint", "untaint", "destroy")
 # Data sources that only work something out.
 _COMPUTES = re.compile(r"_document$|_arn$|template|^external$|^cloudinit_")
@@ -53,18 +53,39 @@ def _searches(hit: Hit, block: Statement) -> bool:
 
 
 def _rests_on_empty_account(hit: Hit) -> bool:
-    if hit.error and _ABSENT.search(hit.error.message):
+    if hit.error and tells_of_absence(hit.error.message):
+        if any("data.terraform_remote_state" in source.handle for source in hit.sources):
+            return False
         inside = hit.configuration.within(hit.block) if hit.block else hit.sources
         names_it = any(map(hit.quotes, hit.configuration.behind(inside)))
         imports = "import" in f"{hit.step} {hit.error.summary.lower()}"
         looks_up = hit.block is not None and hit.block.name == "data"
-        return (names_it or imports or looks_up) and not _is_made_here(hit, inside)
+        # Vault's answer for a mount that nobody has made names the whole path.
+        lacks_mount = "no handler for route" in hit.error.message
+        return (names_it or imports or looks_up or lacks_mount) and not _is_made_here(hit, inside)
     return any(_searches(hit, source) for source in hit.sources if source is not hit.block)
+
+
+def _rests_on_empty_backend(hit: Hit) -> bool:
+    """Whether a state or a workspace is looked for, and no step has made one."""
+    if any(
+        isinstance(step, Outside)
+        or (isinstance(step, Command | Shell) and _FILLS_A_BACKEND.search(str(step)))
+        for step in hit.repro.steps[: hit.record.number - 1]
+    ) or any(path.endswith(".tfstate") for path, _ in hit.repro.every_file()):
+        return False
+    if any("data.terraform_remote_state" in s.handle for s in (*hit.sources, *hit.changing)):
+        return True
+    # A backend's errors point at no line, and some have no heading.
+    said = hit.error.message if hit.error else hit.match.sample
+    return not hit.sources and tells_of_absence(said) and bool(stores(hit.repro))
 
 
 def earlier_work(hit: Hit, *, emulated: bool) -> Iterator[Cause]:
     if _rests_on_empty_state(hit):
         yield Cause("an empty state, in which anything is new", "the steps that made the state")
+    if _rests_on_empty_backend(hit):
+        yield Cause("an empty backend", "the steps that made the state which is looked for")
     running = [step for step in hit.repro.steps if isinstance(step, Command | Shell)]
     selects = any(re.search(r"workspace |TF_WORKSPACE", f"{step} {step.env}") for step in running)
     if not selects and any("terraform.workspace" in s.references for s in hit.sources):

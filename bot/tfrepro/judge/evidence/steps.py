@@ -26,7 +26,7 @@ _HARMLESS_FLAG = re.compile(
 _REFERENCE = re.compile(r'(?:jsonencode\(|nonsensitive\(|type\()?[a-z][\w-]*\.[\w.*\-\[\]"]+\)?')
 _SHOWS = re.compile(
     r"(?:terraform|tofu) (?:show|output|state (?:list|show|pull)|providers)"
-    r"|kubectl (?:get|describe)"
+    r"|kubectl (?:get|describe)|(?:vault|consul) (?:\w+ )?(?:read|get|list)\b"
     r"|helm (?:get|list|status)|aws \S+ (?:describe|get|list|head)-|cat |ls\b|stat "
 )
 _TAKE_A_VALUE = ("-var", "-var-file", "-target", "-replace")

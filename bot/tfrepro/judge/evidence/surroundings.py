@@ -13,6 +13,7 @@ from tfrepro.judge.evidence.shell import script_of
 from tfrepro.judge.evidence.statements import Statement, references_in, statements
 from tfrepro.judge.phrases import words
 from tfrepro.model.repro import Repro
+from tfrepro.model.services import commands_for
 from tfrepro.model.steps import Command, Outside, Shell
 from tfrepro.model.testimony import Testimony
 
@@ -25,7 +26,6 @@ PORTABLE = frozenset(
     test timeout tofu touch tr trap true uniq unset wait wc yes
     """.split()  # noqa: SIM905
 )
-_OF_EMULATORS = {"aws": "aws_", "kubectl": "kubernetes_", "helm": "helm_"}
 _RUN_ANOTHER = ("env", "exec", "nohup", "timeout", "eval", "command")
 _ALWAYS_SET = frozenset({"PWD", "RANDOM", "PPID", "SECONDS"})
 _SHARED_PATHS = re.compile(r"/dev/(?:null|std|u?random|zero)|/tmp\b|/(?:usr/)?bin/(?:bash|sh|env)$")
@@ -95,7 +95,7 @@ def _reached_by_program(command: tuple[str, ...], folder: _Folder, depth: int) -
             yield from _reached_by(content, folder, depth + 1)
         elif not folder.has(path):
             yield _lacking("script", path)
-    elif name not in PORTABLE and _OF_EMULATORS.get(name, "\0") not in folder.text:
+    elif name not in PORTABLE and name not in commands_for(folder.text):
         yield _lacking("program", name)
     elif name in ("cat", "ls", "cd", "test", "cp", "mv", "head", "tail"):
         absent = (word for word in arguments[:1] if "$" not in word and not folder.has(word))

@@ -3,6 +3,7 @@
 import re
 
 from tfrepro.model.repro import Repro, Topic
+from tfrepro.model.services import REAL_SERVERS, SERVICES
 from tfrepro.model.steps import Command, Outside, Shell
 from tfrepro.model.symptoms import HangSymptom
 
@@ -17,6 +18,11 @@ _OF_A_CLUSTER: dict[Topic, str] = {
     "cluster-login": r"authenticat|authoriz|credential|kube.?config|config_(?:path|file|context)"
     r"|\bexec\b",
     "cluster-nodes": r"\bwait|rollout|time(?:d |-)?out|deadline|\bready\b|\bstatus\b|webhook",
+}
+
+_OF_A_SERVER: dict[Topic, str] = {
+    "server-setup": r"authenticat|authoriz|credential|permission|denied|password|\btoken"
+    r"|\b40[134]\b|x509|tls|ssl|namespace|not exist|connect|time(?:d |-)?out|deadline",
 }
 
 
@@ -36,8 +42,14 @@ def with_topics(repro: Repro) -> Repro:
     typed = " ".join(f"{step} {step.env}" for step in running)
     found = _matching(_OF_THE_CLI, f"{repro.symptom.model_dump_json()} {typed}")
     config = "\n".join(text for _, text in repro.every_file())
+    printed = repro.symptom.model_dump_json(exclude={"quote", "frames"}, exclude_defaults=True)
+    # The repair that keeps a backend has said so.
+    found += [topic for topic in repro.involves if topic == "backend"]
+    if any(SERVICES[name].is_used_in(config) for name in REAL_SERVERS):
+        found += _matching(_OF_A_SERVER, " ".join([printed, *_names_in_title(repro, config)]))
+        if isinstance(repro.symptom, HangSymptom):
+            found.append("server-setup")
     if re.search(r'"(?:kubernetes|helm|kubectl|kustomization)[_"]', config):
-        printed = repro.symptom.model_dump_json(exclude={"quote", "frames"}, exclude_defaults=True)
         found += _matching(_OF_A_CLUSTER, " ".join([printed, *_names_in_title(repro, config)]))
         if isinstance(repro.symptom, HangSymptom):
             found.append("cluster-nodes")

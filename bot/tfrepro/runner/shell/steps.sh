@@ -29,6 +29,14 @@ drop_lock_file() { rm -f .terraform.lock.hcl; }
 
 init_again() { terraform init -upgrade >/dev/null 2>&1; }
 
+# Copies the state from its backend to local files, which the rest of the step then uses.
+detach_state() {
+  printf 'terraform {\n  backend "local" {}\n}\n' >zz_tfrepro_outside_override.tf &&
+    tfrepro_said=$(terraform init -force-copy 2>&1) && return
+  printf '%s\n' "$tfrepro_said"
+  exit 1
+}
+
 # Each of the next four runs the command that follows its own arguments, so they can be stacked.
 
 merged() { "$@" 2>&1; }

@@ -1,9 +1,12 @@
 """moto, with a record of the calls that it lacks or answers wrongly."""
 
 import io
+import json
 import os
 import re
-from contextlib import suppress
+import threading
+from contextlib import nullcontext, suppress
+from urllib.parse import urlsplit
 from wsgiref.types import WSGIEnvironment
 
 from moto.core.request import Request
@@ -16,6 +19,7 @@ from moto.moto_server.werkzeug_app import (
 )
 from werkzeug.wrappers import Response
 
+from tfrepro.emulators.aws.programs.state_objects import request_for
 from tfrepro.emulators.proxy.programs.site import Site, Tunnel
 
 # moto answers these, and so wrongly that the provider would see a change that is not there.
@@ -78,7 +82,11 @@ class MotoSite(Site):
     hosts = re.compile(r"[\w.-]+\.(?:amazonaws\.com(?:\.cn)?|amazon\.com|aws)")
     tunnel = MotoTunnel
 
-    def __init__(self, watched: list[str]) -> None:
+    def __init__(self, watched: list[str], objects: list[list[str]], endpoints: list[str]) -> None:
+        self._objects = objects
+        self._endpoints = [urlsplit(address).hostname or "" for address in endpoints]
+        # moto checks a condition and then writes, so two commands could both get one lock.
+        self._turn = threading.Lock()
         # The attributes of a reported diff, as an API would spell them. moto drops many settings
         # without a word, and the diff that follows is its own.
         self._watched = {name: name.replace("_", "") for name in watched}
@@ -92,8 +100,10 @@ class MotoSite(Site):
         service, action = call_of(request)
         if action == "DescribeAccountAttributes" and PLATFORMS_QUESTION in body:
             return Response(PLATFORMS)
+        environ = self._as_for_aws(environ, service)
         try:
-            response = answer(with_body(environ, body))
+            with self._turn if service in ("s3", "dynamodb") else nullcontext():
+                response = answer(with_body(environ, body))
         except Exception:
             response = None
         if response is None or f"{service} {action}" in MISLEADING:
@@ -103,6 +113,16 @@ class MotoSite(Site):
             tag_new_bucket(environ, body)
         # A status in the 500s would be retried for minutes.
         return response or Response(status=400)
+
+    def _as_for_aws(self, environ: WSGIEnvironment, service: str) -> WSGIEnvironment:
+        """A request to an endpoint of the reporter's own, as it would be sent to AWS."""
+        host = environ["HTTP_HOST"].partition(":")[0]
+        own = next((name for name in self._endpoints if f".{host}".endswith(f".{name}")), None)
+        if own is None:
+            return environ
+        target = re.sub(r"^https?://[^/]*", "", environ["RAW_URI"])
+        usual = f"{host.removesuffix(own)}{service}.amazonaws.com"
+        return {**environ, "HTTP_HOST": usual, "RAW_URI": target, "REQUEST_URI": target}
 
     def _watch(self, service: str, body: bytes, reply: bytes) -> None:
         for name, field in self._watched.items():
@@ -116,10 +136,18 @@ class MotoSite(Site):
         moto_api_backend.reset()
         for record in (self._lacking, self._sent_to, self._returned):
             record.clear()
+        for kind, name, region, account in self._objects:
+            # A name that AWS would refuse is left for the client to find missing.
+            with suppress(Exception):
+                answer(Request(request_for(kind, name, region, account).get_environ()))
 
     def gaps(self) -> list[str]:
         lost = sorted({*self._sent_to} - self._returned)
         return [*self._lacking, *(f"{self._sent_to[n]} does not give back {n}" for n in lost)]
 
 
-SITE = MotoSite(os.environ["TFREPRO_WATCHED_ATTRIBUTES"].split())
+SITE = MotoSite(
+    os.environ["TFREPRO_WATCHED_ATTRIBUTES"].split(),
+    json.loads(os.environ["TFREPRO_STATE_OBJECTS"]),
+    os.environ["TFREPRO_STATE_ENDPOINTS"].split(),
+)

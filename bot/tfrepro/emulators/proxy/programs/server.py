@@ -1,16 +1,19 @@
 """The proxy. It answers CONNECT, and RESET, GAPS and IMPROVISED in lines that end with a dot.
 
 Arguments: the port, where to leave the authority's certificate, and the sites' modules with commas.
+TFREPRO_ROUTES is JSON: for each module, further host names and ports of loopback that are its own.
 """
 
 import functools
+import json
 import logging
 import os
 import re
 import ssl
 import sys
+import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -19,7 +22,7 @@ import trustme
 from werkzeug.serving import ThreadedWSGIServer, WSGIRequestHandler
 from werkzeug.wrappers import Response
 
-from tfrepro.emulators.proxy.programs.site import Site
+from tfrepro.emulators.proxy.programs.site import Site, Tunnel
 
 AUTHORITY = trustme.CA(organization_name="tfrepro")
 
@@ -37,7 +40,7 @@ def piped(blob: trustme.Blob) -> Iterator[str]:
 def identity_of(host: str) -> str:
     """A wildcard, since a first label such as the bucket `my--logs` is no valid IDNA."""
     parent = host.partition(".")[2]
-    return f"*.{parent}" if "." in parent else host
+    return f"*.{parent}" if "." in parent and not host[-1].isdigit() else host
 
 
 @functools.lru_cache(256)
@@ -68,12 +71,14 @@ class Handler(WSGIRequestHandler):
     def do_RESET(self) -> None:
         for site in self.server.sites:
             site.reset()
+        self.server.unknown.clear()
         self.server.certificate.parent.mkdir(exist_ok=True)
         AUTHORITY.cert_pem.write_to_path(self.server.certificate)
         self.wfile.write(b".\n")
 
     def do_GAPS(self) -> None:
-        for line in (*(gap for site in self.server.sites for gap in site.gaps()), "."):
+        gaps = (gap for site in self.server.sites for gap in site.gaps())
+        for line in (*gaps, *self.server.unknown, "."):
             self.wfile.write(re.sub(r"[^ -~]", "?", line)[:120].encode() + b"\n")
 
     def do_IMPROVISED(self) -> None:
@@ -86,12 +91,32 @@ class Proxy(ThreadedWSGIServer):
         super().__init__("127.0.0.1", port, self._dispatch, Handler)
         self.certificate = certificate
         self.sites = sites
+        self.unknown: dict[str, None] = {}
+        self._own_hosts: dict[str, Site] = {}
+
+    def route(self, place: str | int, site: Site) -> None:
+        """A port that cannot be had is left to refuse connections."""
+        if isinstance(place, str):
+            self._own_hosts[place] = site
+            return
+        # werkzeug exits where it cannot listen.
+        with suppress(SystemExit):
+            server = ThreadedWSGIServer(
+                "127.0.0.1", place, lambda env, start: site.respond(env)(env, start), Tunnel
+            )
+            threading.Thread(target=server.serve_forever, daemon=True).start()
 
     def site_at(self, host: str) -> Site | None:
-        return next((site for site in self.sites if site.hosts.fullmatch(host)), None)
+        usual = (site for site in self.sites if site.hosts.fullmatch(host))
+        # S3 puts the bucket's name in front of an endpoint.
+        own = (site for name, site in self._own_hosts.items() if host.endswith(f".{name}"))
+        return self._own_hosts.get(host.lower()) or next(usual, None) or next(own, None)
 
     def _dispatch(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
-        site = self.site_at(environ.get("HTTP_HOST", "").partition(":")[0])
+        host = environ.get("HTTP_HOST", "").partition(":")[0]
+        if not (site := self.site_at(host)):
+            # A refusal in plain HTTP looks like the host's own answer.
+            self.unknown[f"the host {host}"] = None
         response = site.respond(environ) if site else Response(status=400)
         return response(environ, start)
 
@@ -99,6 +124,9 @@ class Proxy(ThreadedWSGIServer):
 def main(port: str, certificate: str, modules: str) -> None:
     sites = [import_module(module).SITE for module in modules.split(",")]
     proxy = Proxy(int(port), Path(certificate), sites)
+    for module, places in json.loads(os.environ["TFREPRO_ROUTES"]).items():
+        for place in places:
+            proxy.route(place, import_module(module).SITE)
     # The log is for a failure to start, and must not fill the scratch folder later.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     logging.disable()

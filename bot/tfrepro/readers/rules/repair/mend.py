@@ -3,7 +3,7 @@
 from tfrepro.model.observation import StepRecord
 from tfrepro.model.repro import Repro
 from tfrepro.model.symptoms import OutputSymptom
-from tfrepro.readers.rules.repair import declarations, ids, lines, stubs
+from tfrepro.readers.rules.repair import backends, declarations, ids, lines, stubs
 from tfrepro.readers.rules.repair.complaint import Complaint
 
 # Those that go by line numbers come first, while the files are still as Terraform read them.
@@ -20,6 +20,7 @@ RULES = (
     ids.stub_ids,
     stubs.stub_providers,
     stubs.stub_files,
+    backends.give_up_backends,
 )
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from tfrepro.model.files import folder_of, is_safe_path
 from tfrepro.model.repro import Span
+from tfrepro.model.services import REAL_SERVERS, SERVICES
 from tfrepro.model.steps import Command, Shell, Switch
 from tfrepro.model.versions import is_version
 from tfrepro.readers.rules.findings import Unavailable, guess
@@ -24,8 +25,13 @@ _THEIR_ENVIRONMENT = re.compile(
 _IDLE = re.compile(
     r"(?:set [-+]|set$|tree\b|pwd|clear|mkdir|git (?:clone|init|status|diff|log)|done\b|do$|exit\b"
     r"|break$|true$|which |uname|echo (?![^|>]*[|>])"
-    r"|(?:aws|kubectl|helm) (?:\S+ )?(?:get|describe|list|ls|logs|status|version|head)\b)"
+    r"|(?:aws|kubectl|helm) (?:\S+ )?(?:get|describe|list|ls|logs|status|version|head)\b"
+    # The sandbox has done these already.
+    r"|vault (?:server -dev(?![\w-]*-tls)|login (?!.*-method)|status|version)|consul agent -dev)"
 )
+_ONLY_ASKS = re.compile(r"(?:vault|consul) (?:\S+ )?(?:read|get|list|members)\b|pg_isready")
+# These would set a server up, or log in to it, in a way of the reporter's own.
+_THEIR_SETUP = re.compile(r"\w+ (?:server|agent|operator|login|configure|sso|config use-context)\b")
 _LOOP = re.compile(r"(?:for \w+ in\b.*|for \(\(.*|(?:while|until) +(?:! +)?(.*))", re.S)
 _TOOLS = re.compile(
     r"(?:ls|cat|echo|printf|rm|mv|cp|sed|grep|jq|ln|chmod|touch|sleep|stat|test|head|tail|sort|wc"
@@ -168,6 +174,24 @@ def plain_tool(script: Script, statement: Statement, where: Span) -> Script | No
     return script.adding(step, where) if script.started or not shows else script
 
 
+def client(script: Script, statement: Statement, where: Span) -> Script | None:
+    """A program that reaches a server of the sandbox."""
+    env, words = _environment(statement.tokens)
+    config, line = "\n".join(script.files.values()), " ".join(words)
+    # What is done to a cloud by hand is left to `edits`, unless the state is kept there.
+    is_reached = any(
+        service.is_used_in(config) if name in REAL_SERVERS else service.keeps_state_of(config)
+        for name, service in SERVICES.items()
+        if words and words[0] in service.commands
+    )
+    if not is_reached or _THEIR_SETUP.match(line):
+        return None
+    text = re.sub(r"""^(?:\w+=(?:'[^']*'|"[^"]*"|\S*) +)+""", "", statement.script)
+    asks = _ONLY_ASKS.match(line) is not None
+    step = Shell(script=text, env=script.env | env, directory=script.directory, may_fail=asks)
+    return script.adding(step, where)
+
+
 def idle(script: Script, statement: Statement, where: Span) -> Script | None:
     return script if _IDLE.match(statement.text) else None
 
@@ -184,6 +208,7 @@ RULES: tuple[Rule, ...] = (
     change_directory,
     loop,
     move_file,
+    client,
     plain_tool,
     unread,
 )

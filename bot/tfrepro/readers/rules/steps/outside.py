@@ -5,12 +5,14 @@ import shlex
 from dataclasses import replace
 
 from tfrepro.hcl.outline import top_level_texts
+from tfrepro.model.services import SERVICES
 from tfrepro.model.steps import Command, Outside, Shell
 from tfrepro.readers.rules.findings import guess
 from tfrepro.readers.rules.steps.script import Script
 
 IMPORT_BLOCK = re.compile(r"(?m)^import\s*\{")
-_SERVED = r"(?:module\.[\w-]+\.)*(?:aws|kubernetes|helm)_"
+_PREFIXES = "|".join(prefix for service in SERVICES.values() for prefix in service.prefixes)
+_SERVED = rf"(?:module\.[\w-]+\.)*(?:{_PREFIXES})"
 _MADE_UP_ID = re.compile(
     r"[a-z]{1,12}-[0-9a-fx]{5,}|arn:.*|[0-9a-f-]{30,}|.*(?:xxx|\.\.\.).*|(?:\w+[_-])?id"
     r"|[A-Z0-9_]{9,}"

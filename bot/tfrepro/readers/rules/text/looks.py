@@ -52,7 +52,9 @@ _CLI_CALL = re.compile(
 _SHELL_CALL = re.compile(
     r"#!/|(?:export|cat|cd|mkdir|echo|printf|rm|mv|cp|touch|sed|tee|chmod|ln|git|ls|tree|unset"
     r"|sleep"
-    r"|tfenv|tfswitch|kubectl|helm|aws|jq|grep|diff|curl) +(?![= ])|set -[a-z]|ls$|tree$"
+    r"|tfenv|tfswitch|kubectl|helm|aws|jq|grep|diff|curl|psql|createdb|createuser) +(?![= ])"
+    r"|(?:vault|consul) +(?:secrets|auth|kv|write|read|delete|policy|server|login|agent|acl) "
+    r"|set -[a-z]|ls$|tree$"
     r"|(?:for \w+ in|while|until) .{0,200}(?:; ?do\b|$)|\$env:|TF_\w+=|\./\w"
 )
 _DECORATED = re.compile(rf"\s{{0,8}}(?:[>#+]|[^\w\s`'\"*(│|-][^\n]{{0,80}}?) +(?={CLI} )")

@@ -20,8 +20,10 @@ from tfrepro.readers.rules.versions.mentions import (
     mentions,
     subject_of,
 )
+from tfrepro.readers.rules.versions.servers import server_versions
 
 _PROVIDER = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}/[a-z0-9][a-z0-9_-]{0,63}")
+
 _USED = re.compile(
     r'(?m)^\s{0,8}(?:(?:resource|data|ephemeral) +"?([a-z0-9]{1,40})[_"]'
     r'|provider +"([a-z0-9-]{1,40})")'
@@ -74,6 +76,7 @@ class Stated:
     providers: dict[str, str]
     chosen: dict[str, str]
     mentions: tuple[Mention, ...] = ()
+    servers: tuple[tuple[str, str], ...] = ()
 
     def choosing(self, chosen: dict[str, str]) -> "Stated":
         return replace(self, chosen=self.chosen | chosen)
@@ -84,7 +87,8 @@ class Stated:
             tool=self.tool,
             version=self.chosen.get(self.tool),
             providers={name: v for name, v in self.chosen.items() if _PROVIDER.fullmatch(name)},
-            services={"kubernetes": self.chosen[CLUSTER]} if CLUSTER in self.chosen else {},
+            services=dict(self.servers)
+            | ({"kubernetes": self.chosen[CLUSTER]} if CLUSTER in self.chosen else {}),
         )
 
     def placed(self, mention: Mention) -> Mention:
@@ -233,7 +237,12 @@ def _without_typo(stated: Stated) -> Found[Stated]:
 def read_versions(report: Report, config: str) -> Found[Stated]:
     providers = _providers(report, config)
     found = [_from_heading(one, providers) for p in report.own for one in mentions(p, providers)]
-    found = _without_namesakes(found, providers)
+    servers = server_versions(report, config)
+    found = [
+        one
+        for one in _without_namesakes(found, providers)
+        if one.pasted or one.subject in TOOLS or one.version not in servers.value.values()
+    ]
     for mention in found:
         if "/" in mention.subject and len(providers) < 50:
             providers.setdefault(mention.subject.partition("/")[2], mention.subject)
@@ -261,7 +270,8 @@ def read_versions(report: Report, config: str) -> Found[Stated]:
     ]
     rest = _choose(stated, sure)
     mended = _without_typo(rest.value)
-    return Found(mended.value, named.findings + rest.findings + mended.findings)
+    findings = named.findings + rest.findings + mended.findings + servers.findings
+    return Found(replace(mended.value, servers=tuple(servers.value.items())), findings)
 
 
 def good_versions(stated: Stated) -> Found[Pins | None]:
