@@ -84,7 +84,17 @@ class Vocabulary:
         seen = f" {' '.join(words(observed))} "
         phrases = self.phrases(reported) or [tuple(words(reported))]
         found = sum(len(phrase) for phrase in phrases if f" {' '.join(phrase)} " in seen)
+        if self._is_cut_short(reported, phrases[-1], seen):
+            found += len(phrases[-1])
         return found / (sum(map(len, phrases)) or 1)
+
+    def _is_cut_short(self, reported: str, last: tuple[str, ...], seen: str) -> bool:
+        """Whether a paste stops in the middle of a word. A name of the repro's is a whole one."""
+        phrase = " ".join(last)
+        if len(last) < 2 or not reported.rstrip().lower().endswith(f" {last[-1]}"):
+            return False
+        is_whole = f" {phrase} " in seen or last[-1] in self.known
+        return not is_whole and re.search(f" {phrase}[a-z]+ ", seen) is not None
 
     def fingerprint(self, message: str) -> str:
         return "; ".join(sorted({" ".join(phrase) for phrase in self.phrases(message)}))
