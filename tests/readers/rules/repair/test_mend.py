@@ -106,6 +106,12 @@ def test_old_releases_word_their_complaints_otherwise(lab, version):
     assert result.hits == 1, result.outcomes
 
 
+def test_a_file_whose_name_changes_with_every_run_is_made_up_once(lab):
+    config = holding('file("part-${uuid()}.txt")')
+    result = lab.run(repro_of(config, "init", "apply", symptom=APPLIED), ONCE)
+    assert [note.rule for note in result.repro.notes].count("stub-files") == 1
+
+
 KINDS = {
     "string": '"madeupa"',
     "number": "2",

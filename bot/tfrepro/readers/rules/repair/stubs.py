@@ -30,6 +30,7 @@ _NO_FILE = (
     r'[Nn]o file exists at "?([^\s";]+)|open "?([^\s":]+)"?: no such file or directory'
     r"|could not archive missing (?:file: (\S+)|directory: (\S+))"
 )
+_ID = re.compile(r"[\da-f-]{8,}")
 _NO_PROVIDER = (
     r'provider configuration at provider(?:\["([\w./-]+)"\]|\.([\w-]+))\.([\w-]+) is required'
     r'|missing provider provider\["([\w./-]+)"\]\.([\w-]+)'
@@ -111,6 +112,7 @@ def stub_objects(complaint: Complaint, repro: Repro) -> Repro:
 
 def stub_files(complaint: Complaint, repro: Repro) -> Repro:
     files = {}
+    made_up = [path for note in repro.notes if note.rule == "stub-files" for path in note.invented]
     for found, _ in complaint.about(_NO_FILE):
         named = next(filter(None, found.groups()))
         path = complaint.inside(f"{named}/made-up.txt" if found[4] else named)
@@ -118,7 +120,9 @@ def stub_files(complaint: Complaint, repro: Repro) -> Repro:
         clashes = any(n.startswith(f"{path}/") or path.startswith(n) for n in taken)
         # Plans, states and archives are not text that anything would pass for.
         opaque = re.search(r"plan|state|\.(?:zip|gz|tgz|jar|tf|tfvars)$|^~", path)
-        if is_safe_path(path) and not clashes and not opaque:
+        # A name that holds a new id in every run is never the one that is looked for.
+        moves = any(_ID.sub("", path) == _ID.sub("", earlier) for earlier in made_up)
+        if is_safe_path(path) and not (clashes or opaque or moves):
             files[path] = _CONTENTS.get(posixpath.splitext(path)[1], "made-up content\n")
     mended = repro.replace(files=repro.files | files)
     text = f"Made up the content of {', '.join(files)}"
