@@ -11,6 +11,8 @@ from tfrepro.settings import Settings
 
 # Real programs come from conda-forge, the one source that every development machine reaches.
 os.environ["TFREPRO_SOURCES"] = "conda-forge"
+# It adds up to 150 runs to every clean series. The tests that are about it turn it on.
+os.environ["TFREPRO_PROVOKE"] = "false"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

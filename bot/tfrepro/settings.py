@@ -101,6 +101,7 @@ class Settings(BaseSettings):
     budget: PositiveFloat = 120
     jobs: Annotated[int, Field(ge=1, le=256)] | None = None
     tuning: bool = True
+    provoke: bool = True
 
     # docs/model.md explains each.
     model: str | None = None

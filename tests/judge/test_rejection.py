@@ -4,7 +4,7 @@ from tests.support.building import repro_of
 from tfrepro.judge.absence import absence, is_clear_of_symptom
 from tfrepro.judge.sighting import Judge
 from tfrepro.judge.tally import Group
-from tfrepro.judge.verdict import Conditions, conclude
+from tfrepro.judge.verdict import Circumstances, conclude
 from tfrepro.model.history import History
 from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.model.repro import Note
@@ -28,7 +28,7 @@ MADE_UP = Note(kind="repair", rule="r", text="Declared var.size", invented=["var
 def ended(output, steps=("init", "apply"), at=None, version="1.10.0", runs=3, **fields):
     """The result of runs in which step `at`, or else the last, fails with `output`."""
     at = at or len(steps)
-    conditions = Conditions(enough_runs=3, **fields.pop("conditions", {}))
+    circumstances = Circumstances(enough_runs=3, **fields.pop("circumstances", {}))
     fields = {"symptom": CrashSymptom(message="no lid", step=len(steps))} | fields
     repro = repro_of(CONFIG, *steps, **fields)
     records = [
@@ -42,7 +42,7 @@ def ended(output, steps=("init", "apply"), at=None, version="1.10.0", runs=3, **
         for n in range(1, at + 1)
     ]
     sighting = Judge(repro).sight(Observation(steps=records))
-    return conclude(repro, [Group(sighting, runs)], conditions).replace(version=version)
+    return conclude(repro, [Group(sighting, runs)], circumstances).replace(version=version)
 
 
 @pytest.mark.parametrize(
@@ -74,8 +74,8 @@ def test_an_ordinary_error_at_the_same_step_means_that_the_crash_has_gone(steps,
         ended(f"Error: Provider produced invalid plan{PLACE}It is wrong."),
         ended(PANIC.replace("no lid", "index out of range")),
         ended(f"Error: Too small{PLACE}The size must be above 9.", notes=[MADE_UP]),
-        ended(REJECTED, conditions={"unserved": True}),
-        ended(f"{REJECTED} StatusCode: 400", conditions={"caveats": (Reason(code="emulated"),)}),
+        ended(REJECTED, circumstances={"unserved": True}),
+        ended(f"{REJECTED} StatusCode: 400", circumstances={"caveats": (Reason(code="emulated"),)}),
     ],
 )
 def test_an_error_that_may_have_come_first_is_no_fix(result):

@@ -4,7 +4,7 @@ from tests.support.building import repro_of
 from tfrepro.judge.sighting import Judge
 from tfrepro.judge.statistics import interval, ruled_out, runs_to_rule_out
 from tfrepro.judge.tally import Tally
-from tfrepro.judge.verdict import Conditions, conclude, unrun
+from tfrepro.judge.verdict import Circumstances, conclude, unrun
 from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.model.repro import Note
 from tfrepro.model.result import Reason
@@ -26,7 +26,7 @@ def judged(printed, repro=REPRO, caveat=None):
         )
         tally.add(Judge(repro).sight(Observation(steps=[step])))
     caveats = (Reason(code=caveat),) if caveat else ()
-    return conclude(repro, tally.groups(), Conditions(enough_runs=3, caveats=caveats))
+    return conclude(repro, tally.groups(), Circumstances(enough_runs=3, caveats=caveats))
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,8 @@ def bisect(
     provider: options.Provider = None,
     expect: options.Expect = None,
     step: options.Step = None,
+    under: options.Under = None,
+    provoke: options.Provoke = None,
     report: options.Report = None,
     model: options.Model = None,
     module: options.Module = None,
@@ -44,10 +46,11 @@ def bisect(
         jobs=jobs,
         sandbox=sandbox,
         tuning=tuning,
+        provoke=provoke,
         model=model,
         module=module,
     )
-    request = options.request_from(terraform, tofu, provider, expect=expect, step=step)
+    request = options.request_from(terraform, tofu, provider, expect=expect, step=step, under=under)
     repro, testimony = load_with_report(source, settings, report)
     request = request.replace(testimony=testimony)
     with options.watched_lab(settings) as lab:

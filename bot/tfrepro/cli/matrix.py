@@ -36,6 +36,8 @@ def matrix(
     jobs: options.Jobs = None,
     expect: options.Expect = None,
     step: options.Step = None,
+    under: options.Under = None,
+    provoke: options.Provoke = None,
     report: options.Report = None,
     model: options.Model = None,
     module: options.Module = None,
@@ -53,6 +55,7 @@ def matrix(
         jobs=jobs,
         sandbox=sandbox,
         tuning=tuning,
+        provoke=provoke,
         model=model,
         module=module,
     )
@@ -66,7 +69,7 @@ def matrix(
     ]
     if not clis and not providers:
         raise BadInput("name the versions to compare, with --terraform, --tofu or --provider")
-    request = options.request_from(expect=expect, step=step)
+    request = options.request_from(expect=expect, step=step, under=under)
     request = request.replace(runs=settings.runs, budget=budget)
     repro, testimony = load_with_report(source, settings, report)
     request = request.replace(testimony=testimony)

@@ -50,6 +50,14 @@ Step = Annotated[
     str | None,
     Option(metavar="N|NAME", help="Look for the --expect text at this step alone: 2, or plan."),
 ]
+Under = Annotated[
+    str | None,
+    Option(metavar="CONDITIONS", help="Make every run under these, such as GOGC=5,load."),
+]
+Provoke = Annotated[
+    bool | None,
+    Option("--provoke/--no-provoke", help="Try other conditions if plain runs seldom hit."),
+]
 Report = Annotated[
     str | None,
     Option(metavar="SOURCE", help="Trust nothing in the folder: judge it against this report."),
@@ -84,9 +92,11 @@ def request_from(
     provider_binary: Sequence[str] | None = None,
     expect: str | None = None,
     step: str | None = None,
+    under: str | None = None,
 ) -> "Request":
     from pydantic import ValidationError
 
+    from tfrepro.model.conditions import Conditions
     from tfrepro.model.request import Request, step_named
 
     if step is not None and expect is None:
@@ -103,8 +113,11 @@ def request_from(
         if not Path(path).is_file():
             raise BadInput(f"{path} is not a file")
     fields = {"pins": pins, "binary": binary, "provider_binaries": builds, "expect": expect}
+    conditions = Conditions() if under is None else Conditions.parse(under)
     try:
-        return Request.model_validate(fields).replace(step=step_named(step) if step else None)
+        return Request.model_validate({**fields, "conditions": conditions}).replace(
+            step=step_named(step) if step else None
+        )
     except ValidationError as error:
         raise BadInput.invalid("flags", error) from error
     except ValueError as error:

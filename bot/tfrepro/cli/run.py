@@ -25,10 +25,18 @@ class Format(StrEnum):
 def _show(
     result: "Result", output_format: Format, source: str, expect: str | None, report: str | None
 ) -> None:
+    from tfrepro.judge.provoking import best_of
+
+    command = None
+    # A command can name releases only.
+    if best_of(result.attempts) and all(p.origin != "local build" for p in result.programs):
+        from tfrepro.report.comment import record_of, rerun_command
+
+        command = rerun_command(record_of(result, source, expect, report))
     if output_format == Format.json:
         from tfrepro.report.json import as_json
 
-        typer.echo(as_json(result))
+        typer.echo(as_json(result, command))
     elif output_format == Format.markdown:
         from tfrepro.report.comment import as_markdown
 
@@ -36,7 +44,7 @@ def _show(
     else:
         from tfrepro.report.terminal import show_result
 
-        show_result(result)
+        show_result(result, command=command)
 
 
 def _check_folders(output: Path | None, logs: Path | None) -> None:
@@ -81,6 +89,8 @@ def run(
     provider_binary: options.ProviderBinary = None,
     expect: options.Expect = None,
     step: options.Step = None,
+    under: options.Under = None,
+    provoke: options.Provoke = None,
     report: options.Report = None,
     model: options.Model = None,
     module: options.Module = None,
@@ -112,10 +122,13 @@ def run(
         jobs=jobs,
         sandbox=sandbox,
         tuning=tuning,
+        provoke=provoke,
         model=model,
         module=module,
     )
-    request = options.request_from(terraform, tofu, provider, binary, provider_binary, expect, step)
+    request = options.request_from(
+        terraform, tofu, provider, binary, provider_binary, expect, step, under
+    )
     reference = parse_reference(report or source)
     if post and reference is None:
         raise BadInput("--post needs an issue as SOURCE: its URL, or owner/repo#123")

@@ -26,6 +26,8 @@ def shrink(
     provider_binary: options.ProviderBinary = None,
     expect: options.Expect = None,
     step: options.Step = None,
+    under: options.Under = None,
+    provoke: options.Provoke = None,
     report: options.Report = None,
     model: options.Model = None,
     module: options.Module = None,
@@ -44,10 +46,13 @@ def shrink(
         jobs=jobs,
         sandbox=sandbox,
         tuning=tuning,
+        provoke=provoke,
         model=model,
         module=module,
     )
-    request = options.request_from(terraform, tofu, provider, binary, provider_binary, expect, step)
+    request = options.request_from(
+        terraform, tofu, provider, binary, provider_binary, expect, step, under
+    )
     check_vacant(output)
     repro, testimony = load_with_report(source, settings, report)
     request = request.replace(testimony=testimony)

@@ -30,6 +30,8 @@ def verify(
     provider: options.Provider = None,
     expect: options.Expect = None,
     step: options.Step = None,
+    under: options.Under = None,
+    provoke: options.Provoke = None,
     report: options.Report = None,
     model: options.Model = None,
     sandbox: options.Sandbox = None,
@@ -50,13 +52,14 @@ def verify(
         jobs=jobs,
         sandbox=sandbox,
         tuning=tuning,
+        provoke=provoke,
         model=model,
         module=module,
     )
     # Version flags are for the side that has to fail, so they may come with a build.
     failing = options.request_from(terraform, tofu, provider)
     request = options.request_from(
-        binary=binary, provider_binary=provider_binary, expect=expect, step=step
+        binary=binary, provider_binary=provider_binary, expect=expect, step=step, under=under
     )
     request = request.replace(pins=failing.pins, runs=settings.runs, budget=budget)
     repro, testimony = load_with_report(source, settings, report)

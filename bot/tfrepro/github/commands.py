@@ -18,7 +18,7 @@ from tfrepro.model.value import Value
 from tfrepro.model.versions import LATEST, TOOLS, Pins, Tool
 
 T = TypeVar("T")
-Action = Literal["run", "help", "bisect", "shrink", "matrix", "verify", "reset"]
+Action = Literal["run", "help", "bisect", "shrink", "matrix", "explain", "verify", "reset"]
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
 MAX_LINE = 1000

@@ -63,7 +63,7 @@ class Question(_OnIssue):
     saved: Repro | None = None
     # A model's draft, where that is what a maintainer has corrected.
     draft: Repro | None = None
-    # An answer that `bisect`, `shrink` or `matrix` starts from and adds to.
+    # An answer that `bisect`, `shrink`, `matrix` or `explain` starts from and adds to.
     earlier: Record | None = None
     unasked: bool = False
 

@@ -28,8 +28,10 @@ from tfrepro.model.result import Result
 from tfrepro.model.versions import Pins
 from tfrepro.reproduce.lab import Lab
 from tfrepro.searches.bisect import bisect
+from tfrepro.searches.explaining.explain import explain
 from tfrepro.searches.matrix import matrix
 from tfrepro.searches.news import with_baseline
+from tfrepro.searches.probing import remeasured
 from tfrepro.searches.shards import Shard
 from tfrepro.searches.shrinking.shrink import shrink
 from tfrepro.searches.sweep import can_run, on_newest, rerun
@@ -48,16 +50,22 @@ def _going_on_from(repro: Repro, request: Request) -> Request:
     return request.replace(expect=None, testimony=None) if _STOOD_IN in repro.notes else request
 
 
+def _run(lab: Lab, repro: Repro, request: Request) -> Result:
+    """Reruns go by its counts, which must not be those that chose their conditions."""
+    result = lab.run(repro, request)
+    return remeasured(lab, result, request) if result.conditions else result
+
+
 def _run_to_keep(lab: Lab, repro: Repro, request: Request) -> Result:
     """Run it as reported, and then with stand-ins for its passwords, if those serve as well.
 
     Only hits show that they do. Otherwise the result keeps its passwords, and is not stored.
     """
-    result = lab.run(repro, request)
+    result = _run(lab, repro, request)
     if result.hits and (passwords := passwords_in(result.repro)):
         with suppress(Irreplaceable, TfreproError):
             twin = with_stand_ins(result.repro, passwords).noted(_STOOD_IN)
-            again = lab.run(twin, _going_on_from(twin, request))
+            again = _run(lab, twin, _going_on_from(twin, request))
             if again.hits and again.verdict == result.verdict and not passwords_in(again.repro):
                 return again.replace(model=result.model)
     return result
@@ -68,7 +76,9 @@ def _measured(lab: Lab, repro: Repro, request: Request) -> Answer:
     asked = None
     if departs(request, repro.versions):
         baseline = _run_to_keep(lab, repro, request.replace(pins=Pins()))
-        elsewhere = _going_on_from(baseline.repro, request).replace(explore=not baseline.runs)
+        elsewhere = _going_on_from(baseline.repro, request).replace(
+            explore=not baseline.runs, conditions=baseline.conditions
+        )
         asked = _run_to_keep(lab, baseline.repro, elsewhere)
         asked = asked.replace(model=asked.model or baseline.model)
     else:
@@ -89,6 +99,8 @@ def _found(lab: Lab, repro: Repro, command: Command, request: Request) -> Findin
         return bisect(lab, repro, request, command.axis)
     if command.action == "shrink":
         return shrink(lab, repro, request)
+    if command.action == "explain":
+        return explain(lab, repro, request)
     return matrix(lab, repro, request, command.clis, command.providers)
 
 

@@ -20,10 +20,12 @@ _NEAR_HITS: frozenset[ReasonCode] = frozenset(
         "partly-seen",
         "weak-check",
         "our-doing",
+        "our-delay",
         "control-hit",
         "improvised",
     }
 )
+_SHORTFALLS: tuple[ReasonCode, ...] = ("too-few-runs", "one-core")
 
 
 def absence(result: Result) -> Absence | None:
@@ -60,7 +62,7 @@ def is_elsewhere(result: Result) -> bool:
 
 def is_clear_of_symptom(result: Result) -> bool:
     """Whether enough runs were made, and every one of them speaks for a fix."""
-    if result.misses < result.runs or any(r.code == "too-few-runs" for r in result.reasons):
+    if result.misses < result.runs or any(r.code in _SHORTFALLS for r in result.reasons):
         return False
     found = absence(result)
     # On the reported versions, an error in place of the crash is only another failure.

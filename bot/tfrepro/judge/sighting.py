@@ -52,6 +52,7 @@ VOID: frozenset[ReasonCode] = frozenset(
         "lost-output",
         "repair-error",
         "our-doing",
+        "our-delay",
         "weak-check",
         "step-unmet",
         "unanswered",

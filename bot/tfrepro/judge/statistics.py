@@ -19,6 +19,13 @@ def ruled_out(runs: int) -> float:
     return 1 - math.pow(1 - CONFIDENCE, 1 / runs) if runs else 1.0
 
 
+def chance_of_so_few(hits: int, runs: int, other_hits: int, other_runs: int) -> float:
+    """That so few of all the hits fall to the first runs, if both have one rate. Fisher's test."""
+    total = hits + other_hits
+    ways = sum(math.comb(runs, k) * math.comb(other_runs, total - k) for k in range(hits + 1))
+    return ways / math.comb(runs + other_runs, total)
+
+
 def _lower_bound(hits: int, runs: int) -> float:
     if not hits:
         return 0.0

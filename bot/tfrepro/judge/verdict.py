@@ -19,7 +19,7 @@ _TELLING = ("clean", "other-error", "neither-outcome")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Conditions:
+class Circumstances:
     """How the runs differed from what the report describes."""
 
     # Clean runs that it takes to say `not-reproduced`.
@@ -30,6 +30,8 @@ class Conditions:
     unserved: bool = False
     # The verdict on a report takes this many, so that it does not hang on how that is worded.
     runs_to_deny: int = 0
+    # What may keep a race from showing at all.
+    hindrances: tuple[Reason, ...] = ()
 
 
 def unrun(repro: Repro) -> Result:
@@ -79,16 +81,18 @@ def with_hits_marked(repro: Repro, groups: Sequence[Group]) -> list[Group]:
     ]
 
 
+def uncounted(result: Result) -> Result:
+    """With none of its hits, plain or provoked."""
+    outcomes = tuple(outcome.replace(hit=False) for outcome in result.outcomes)
+    return result.replace(
+        verdict=Verdict.INCONCLUSIVE, hits=0, interval=None, outcomes=outcomes, attempts=()
+    )
+
+
 def disowned(result: Result, causes: Sequence[Note]) -> Result:
     """A result whose hits turned out to be our own doing."""
-    return result.replace(
-        verdict=Verdict.INCONCLUSIVE,
-        hits=0,
-        misses=0,
-        interval=None,
-        reasons=_owning_up(causes),
-        outcomes=tuple(outcome.replace(hit=False) for outcome in result.outcomes),
-        repro=result.repro.noted(*causes),
+    return uncounted(result).replace(
+        misses=0, reasons=_owning_up(causes), repro=result.repro.noted(*causes)
     )
 
 
@@ -98,37 +102,37 @@ def _owning_up(causes: Sequence[Note]) -> list[Reason]:
     return list(dict.fromkeys(reasons))
 
 
-def _lacked_server(sighting: Sighting, conditions: Conditions) -> bool:
+def _lacked_server(sighting: Sighting, circumstances: Circumstances) -> bool:
     error = sighting.match.error if sighting.match else None
-    if not conditions.unserved or not error:
+    if not circumstances.unserved or not error:
         return False
     # An error at one argument is about the configuration. Any other may be the provider's call.
     return lacks_server(error) or not re.match(r"\s*[\w-]+\s*=", error.snippet)
 
 
-def _may_be_the_servers(sighting: Sighting, conditions: Conditions) -> bool:
-    emulated = any(caveat.code == "emulated" for caveat in conditions.caveats)
-    return _lacked_server(sighting, conditions) or (emulated and is_api_reply(sighting.sample))
+def _may_be_the_servers(sighting: Sighting, circumstances: Circumstances) -> bool:
+    emulated = any(caveat.code == "emulated" for caveat in circumstances.caveats)
+    return _lacked_server(sighting, circumstances) or (emulated and is_api_reply(sighting.sample))
 
 
-def _crash_became_error(groups: Sequence[Group], conditions: Conditions) -> list[Reason]:
+def _crash_became_error(groups: Sequence[Group], circumstances: Circumstances) -> list[Reason]:
     """Said only if it accounts for every run that tells something and was not clean."""
     failed = [g for g in groups if g.sighting.kind != "clean" and g.sighting.kind not in VOID]
     if not failed or not all(
-        g.sighting.replaces_crash and not _may_be_the_servers(g.sighting, conditions)
+        g.sighting.replaces_crash and not _may_be_the_servers(g.sighting, circumstances)
         for g in failed
     ):
         return []
     match = failed[0].sighting.match
     said = f"{match.error.summary}: {match.error.detail}" if match and match.error else ""
     reasons = [Reason(code="crash-became-error", subject=one_line(said).strip(": ")[:500])]
-    if sum(g.count for g in groups if g.sighting.kind in _TELLING) < conditions.enough_runs:
-        reasons.append(Reason(code="too-few-runs", subject=str(conditions.enough_runs)))
-    return reasons
+    if sum(g.count for g in groups if g.sighting.kind in _TELLING) < circumstances.enough_runs:
+        reasons.append(Reason(code="too-few-runs", subject=str(circumstances.enough_runs)))
+    return [*reasons, *circumstances.hindrances]
 
 
 def _without_hits(
-    repro: Repro, groups: Sequence[Group], conditions: Conditions
+    repro: Repro, groups: Sequence[Group], circumstances: Circumstances
 ) -> tuple[Verdict, list[Reason]]:
     reasons = [group.sighting.reason for group in groups if group.sighting.reason]
     codes = {reason.code for reason in reasons}
@@ -147,22 +151,23 @@ def _without_hits(
     doubts = [Reason(code="doubt", subject=note.text) for note in notes]
     if isinstance(repro.symptom, NoCheck):
         doubts.insert(0, Reason(code="no-check", subject=repro.symptom.quote[:300]))
-    said = [*reasons, *doubts, *conditions.caveats]
+    said = [*reasons, *doubts, *circumstances.caveats]
     if codes:
-        caveats = {caveat.code for caveat in conditions.caveats}
+        caveats = {caveat.code for caveat in circumstances.caveats}
         # The other failure has to be the report's own, and the symptom something that it is not.
         maybe_ours = (
             isinstance(repro.symptom, NoCheck)
             or any(note.kind != "read" for note in notes)
             or not caveats.isdisjoint({"stand-in", "unstated-version"})
-            or any(_may_be_the_servers(group.sighting, conditions) for group in groups)
+            or any(_may_be_the_servers(group.sighting, circumstances) for group in groups)
         )
         differs = codes <= _FAILED and not maybe_ours
         return Verdict.DIFFERENT_FAILURE if differs else Verdict.INCONCLUSIVE, said
-    if clean < conditions.enough_runs:
-        said.append(Reason(code="too-few-runs", subject=str(conditions.enough_runs)))
-    elif clean < conditions.runs_to_deny:
-        said.append(Reason(code="may-be-rare", subject=str(conditions.runs_to_deny)))
+    said += circumstances.hindrances
+    if clean < circumstances.enough_runs:
+        said.append(Reason(code="too-few-runs", subject=str(circumstances.enough_runs)))
+    elif clean < circumstances.runs_to_deny:
+        said.append(Reason(code="may-be-rare", subject=str(circumstances.runs_to_deny)))
     return Verdict.INCONCLUSIVE if said else Verdict.NOT_REPRODUCED, said
 
 
@@ -180,7 +185,7 @@ def _outcome(group: Group) -> Outcome:
     )
 
 
-def conclude(repro: Repro, groups: Sequence[Group], conditions: Conditions) -> Result:
+def conclude(repro: Repro, groups: Sequence[Group], circumstances: Circumstances) -> Result:
     """The verdict and its counts. The caller adds what was run, and where."""
     groups = with_hits_marked(repro, groups)
     hits = sum(group.count for group in groups if group.sighting.hit)
@@ -192,10 +197,10 @@ def conclude(repro: Repro, groups: Sequence[Group], conditions: Conditions) -> R
         reasons = [Reason(code="runs-disagree")] if isinstance(repro.symptom, NoCheck) else []
         if void:
             reasons.append(Reason(code="void-runs", subject=str(sum(g.count for g in void))))
-        reasons += [caveat for caveat in conditions.caveats if caveat.code == "stand-in"]
+        reasons += [caveat for caveat in circumstances.caveats if caveat.code == "stand-in"]
     else:
-        verdict, reasons = _without_hits(repro, groups, conditions)
-        reasons += _crash_became_error(groups, conditions)
+        verdict, reasons = _without_hits(repro, groups, circumstances)
+        reasons += _crash_became_error(groups, circumstances)
     runs = sum(group.count for group in groups)
     reached = [group for group in groups if group.sighting.reached]
     checked = counts_disagreement(repro) or not isinstance(repro.symptom, NoCheck)

@@ -1,9 +1,10 @@
-"""What a bisection, a matrix, the check of a fix and shrinking come to."""
+"""What a bisection, a matrix, the check of a fix, shrinking and explaining come to."""
 
 from typing import Annotated, Final, Literal, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
 
+from tfrepro.model.conditions import PLAIN, Attempt, Conditions
 from tfrepro.model.modules import Hash, Revision
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result
@@ -24,6 +25,7 @@ State = Literal["shows", "clean", "other-error", "untestable", "unavailable", "n
 # What keeps a cut from making the symptom deserved. `evident`: nothing deserves it. `control`:
 # other versions stay clean. `error`: what it names stays. `subject`: its blocks stay whole.
 Guard = Literal["evident", "control", "error", "subject"]
+Cause = Literal["concurrency", "chance", "steady", "unknown"]
 
 
 class Probe(Value):
@@ -91,6 +93,8 @@ class Bisection(Value):
     # With no axis named: the others that were searched, and those that were not.
     searched: tuple[Axis, ...] = ()
     unsearched: tuple[Axis, ...] = ()
+    # Of every probe.
+    conditions: Conditions = PLAIN
     out_of_time: bool = False
     seconds: float = 0
     baseline: Result
@@ -126,6 +130,8 @@ class Verification(Value):
     build: Probe | None = None
     # The state of the module that was checked, if that is what differs.
     module: Revision | None = None
+    # Of both sides.
+    conditions: Conditions = PLAIN
     seconds: float = 0
     baseline: Result
 
@@ -171,4 +177,48 @@ class Shrinkage(Value):
         return Size.of((self.result or self.baseline).repro)
 
 
-Finding = Annotated[Bisection | Matrix | Verification | Shrinkage, Field(discriminator="kind")]
+class Moment(Value):
+    """Something that an operation in Terraform's graph did. Both are untrusted text."""
+
+    address: str
+    what: str
+
+
+class Ordering(Value):
+    """The order of operations that best tells hits from misses, in runs that were traced."""
+
+    order: tuple[Moment, ...]
+    hits: NonNegativeInt
+    in_hits: NonNegativeInt
+    misses: NonNegativeInt
+    in_misses: NonNegativeInt
+    # Those operations, in one run of each sort.
+    hit: tuple[Moment, ...]
+    miss: tuple[Moment, ...]
+
+
+class Difference(Value):
+    """The lines that only a hit has, and those that only a miss has. They are untrusted text."""
+
+    hit: tuple[str, ...]
+    miss: tuple[str, ...]
+
+
+class Explanation(Value):
+    format: Literal[1] = 1
+    kind: Literal["explanation"] = "explanation"
+    cause: Cause
+    # Whether `-parallelism=1` avoids it. None if the runs do not tell.
+    workaround: bool | None = None
+    # The usual runs, then those with one operation at a time, then those with one thread too.
+    counts: tuple[Attempt, ...] = ()
+    ordering: Ordering | None = None
+    difference: Difference | None = None
+    out_of_time: bool = False
+    seconds: float = 0
+    baseline: Result
+
+
+Finding = Annotated[
+    Bisection | Matrix | Verification | Shrinkage | Explanation, Field(discriminator="kind")
+]

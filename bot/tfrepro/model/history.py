@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AwareDatetime, Field, NonNegativeInt, model_validator
 
+from tfrepro.model.conditions import PLAIN, Conditions
 from tfrepro.model.modules import Revision
 from tfrepro.model.result import Verdict
 from tfrepro.model.value import Value
@@ -15,8 +16,8 @@ MAX_COUNT = 1_000_000
 # `unclear` settles nothing: it has too few clean runs, or an obstacle.
 Presence = Literal["present", "absent", "unclear"]
 # Why no number of runs would settle it: an earlier check had a newer release, the same release
-# has shown the symptom, or the runs end in another error.
-Obstacle = Literal["older-release", "same-release", "other-error"]
+# has shown the symptom, the runs end in another error, or the machine cannot show a race.
+Obstacle = Literal["older-release", "same-release", "other-error", "one-core"]
 Count = Annotated[NonNegativeInt, Field(le=MAX_COUNT)]
 Line = Annotated[str, Field(max_length=200)]
 
@@ -36,6 +37,7 @@ class Check(Value):
     version: Line | None
     providers: Annotated[dict[Line, Line], Field(max_length=50)] = {}
     module: Revision | None = None
+    conditions: Conditions = PLAIN
     # Of the repro as it ran.
     digest: Line = ""
     # Of the crash or error that the hits showed.

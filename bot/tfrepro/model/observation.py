@@ -40,6 +40,8 @@ class Observation(Value):
     steps: tuple[StepRecord, ...]
     # Calls that an emulator was asked for and does not have.
     gaps: tuple[str, ...] = ()
+    # A part of the trace log, if the request was for that. This is untrusted text.
+    trace: str = ""
     # A store, which only gives back what it was sent, answered in a cloud's place.
     improvised: bool = False
 

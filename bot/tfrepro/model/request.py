@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
+from tfrepro.model.conditions import PLAIN, Conditions
 from tfrepro.model.modules import AS_REPORTED
 from tfrepro.model.testimony import Testimony
 from tfrepro.model.value import Value
@@ -36,6 +37,10 @@ class Request(Value):
     budget: PositiveFloat | None = None
     # Or at most this many, within the budget.
     max_runs: Annotated[PositiveInt | None, Field(exclude=True)] = None
+    # Every run is made under these, and so none is provoked.
+    conditions: Conditions = PLAIN
+    # Give each observation its trace, which the conditions have to log.
+    traced: Annotated[bool, Field(exclude=True)] = False
     # Keep a run of each outcome, with its state and plan.
     keep_runs: Annotated[bool, Field(exclude=True)] = False
     # The hit rate that clean runs are to rule out, where one has been measured.

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt
 
+from tfrepro.model.conditions import PLAIN, Attempt, Conditions
 from tfrepro.model.drafting import Drafting
 from tfrepro.model.modules import Revision
 from tfrepro.model.observation import KeptRun
@@ -55,6 +56,9 @@ ReasonCode = Literal[
     "step-unmet",
     "may-be-rare",
     "crash-became-error",
+    "our-delay",
+    "one-core",
+    "other-conditions",
 ]
 
 
@@ -124,6 +128,10 @@ class Result(Value):
     misses: NonNegativeInt = 0
     # The exact 95% interval of the hit rate.
     interval: tuple[float, float] | None = None
+    # What the counts above are of: plain runs, unless others were asked for, or only others hit.
+    conditions: Conditions = PLAIN
+    # If it was provoked: the plain runs, and then those under each set of conditions.
+    attempts: tuple[Attempt, ...] = ()
     # As really run at the symptom's step. `version` is None when nothing ran.
     tool: Tool
     version: str | None = None

@@ -5,6 +5,7 @@ import shlex
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from tfrepro.judge.provoking import best_conditions
 from tfrepro.model.manifest.writing import write_correction
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
@@ -72,7 +73,8 @@ def _steps(repro: Repro) -> str:
     return "\n".join(lines)
 
 
-def _rerun_command(record: Record) -> str:
+def rerun_command(record: Record) -> str:
+    """Under the conditions that show it most often."""
     result = record.result
     source = record.source or result.repro.source or "."
     words = ["tfrepro", "run", source]
@@ -89,6 +91,8 @@ def _rerun_command(record: Record) -> str:
     if record.request.expect:
         words += ["--expect", record.request.expect]
         words += ["--step", str(step)] if (step := result.repro.symptom.step) else []
+    if conditions := best_conditions(result):
+        words += ["--under", str(conditions)]
     return " && ".join(shlex.join(command) for command in (record.fetch, words) if command)
 
 
@@ -126,7 +130,7 @@ def comment(record: Record, limit: int = MAX_BYTES, not_stored: str = "") -> str
         "uncounted": wording.is_uncounted(result),
         "files_of": _files,
         "steps_of": _steps,
-        "command": _rerun_command(record),
+        "command": rerun_command(record),
         "not_stored": not_stored,
     }
     for room in _ROOMS:
@@ -138,8 +142,11 @@ def comment(record: Record, limit: int = MAX_BYTES, not_stored: str = "") -> str
     return text
 
 
+def record_of(result: Result, source: str, expect: str | None, report: str | None) -> Record:
+    return Record(result=result, source=source, report=report or "", request=Request(expect=expect))
+
+
 def as_markdown(
     result: Result, source: str = "", expect: str | None = None, report: str | None = None
 ) -> str:
-    request = Request(expect=expect)
-    return comment(Record(result=result, source=source, report=report or "", request=request))
+    return comment(record_of(result, source, expect, report))

@@ -1,4 +1,4 @@
-"""Bisections, matrices, checks of a fix and shrinking, as plain sentences and tables.
+"""Bisections, matrices, checks of a fix, shrinking and explanations, as sentences and tables.
 
 They may hold a reporter's text, so each target escapes them.
 """
@@ -9,8 +9,10 @@ from tfrepro.judge.statistics import ruled_out
 from tfrepro.model.findings import (
     MODULE,
     Bisection,
+    Explanation,
     Finding,
     Matrix,
+    Moment,
     Probe,
     Shrinkage,
     Verification,
@@ -19,6 +21,7 @@ from tfrepro.model.versions import Pins, order
 from tfrepro.output.diagnostics import errors
 from tfrepro.output.text import one_line, printable, safe_json
 from tfrepro.report import wording
+from tfrepro.report.provoking import provoking_account
 from tfrepro.templating import render
 
 _PROGRAMS = {
@@ -64,6 +67,8 @@ def _sentences(finding: Finding) -> tuple[list[str], list[str]]:
         name=_name,
         listed=_listed,
         gist=gist,
+        one_line=one_line,
+        provoked=provoking_account(finding.baseline),
         versions=_versions,
         ruled_out=ruled_out,
     )
@@ -123,11 +128,36 @@ def table(finding: Finding) -> list[list[str]]:
                 for pins, row in zip(finding.clis, finding.cells, strict=False)
             ),
         ]
+    if isinstance(finding, Explanation) and finding.counts:
+        counts = [[str(a.conditions) or "plain", f"{a.hits} of {a.runs}"] for a in finding.counts]
+        return [["Runs", "Hits"], *counts]
     return []
 
 
+def _timeline(moments: Sequence[Moment]) -> str:
+    width = max((len(moment.address) for moment in moments), default=0)
+    lines = (f"{n}. {m.address:{width}}  {m.what}" for n, m in enumerate(moments, 1))
+    return "\n".join(lines)
+
+
+def _differences(found: Explanation) -> list[tuple[str, str]]:
+    titled = []
+    if ordering := found.ordering:
+        titled += [("The order in a hit", _timeline(ordering.hit))]
+        titled += [("The order in a miss", _timeline(ordering.miss))]
+    if difference := found.difference:
+        titled += [("Only a hit has", "\n".join(difference.hit))]
+        titled += [("Only a miss has", "\n".join(difference.miss))]
+    return [(title, text) for title, text in titled if text]
+
+
 def quotes(finding: Finding) -> list[tuple[str, str]]:
-    """Versions, each with the other error that they ended in or why they could not be tested."""
+    """Versions, each with the other error that they ended in or why they could not be tested.
+
+    For an explanation, what differs between a hit and a miss.
+    """
+    if isinstance(finding, Explanation):
+        return _differences(finding)
     if isinstance(finding, Bisection):
         edges = [edge for edge in (finding.older, finding.newer) if edge]
         wanted = [v for edge in edges for v in (edge.good, *edge.untestable)] or [*finding.probes]

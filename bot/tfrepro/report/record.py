@@ -31,9 +31,9 @@ PossibleResult = Annotated[Result, AfterValidator(_possible)]
 
 
 class Section(Value):
-    """What `/repro bisect`, `shrink` or `matrix` found. Its words may hold a reporter's text."""
+    """What `/repro bisect`, `shrink`, `matrix` or `explain` found. It holds a reporter's text."""
 
-    action: Literal["bisect", "shrink", "matrix"]
+    action: Literal["bisect", "shrink", "matrix", "explain"]
     headline: str
     explanation: tuple[str, ...] = ()
     fine_print: tuple[str, ...] = ()

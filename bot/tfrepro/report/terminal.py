@@ -22,10 +22,11 @@ def _print(text: Text, file: TextIO | None) -> None:
     Console(file=file, soft_wrap=True).print(text, end="")
 
 
-def show_result(result: Result, file: TextIO | None = None) -> None:
+def show_result(result: Result, file: TextIO | None = None, command: str | None = None) -> None:
     rendered = render(
         "terminal/result.txt.j2",
         result=result,
+        command=command,
         headline=wording.headline(result),
         main_points=wording.main_points(result),
         next_steps=wording.next_steps(result),

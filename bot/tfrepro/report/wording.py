@@ -8,6 +8,7 @@ from tfrepro.model.modules import Revision
 from tfrepro.model.repro import Note
 from tfrepro.model.result import Reason, ReasonCode, Result
 from tfrepro.output.text import one_line
+from tfrepro.report.provoking import provoking_account
 from tfrepro.templating import render
 
 _TOOL_NAMES = {"terraform": "Terraform", "opentofu": "OpenTofu"}
@@ -70,7 +71,7 @@ def main_points(result: Result) -> list[str]:
     """Why the verdict is what it is, and what nobody should miss about the programs or a model."""
     weak = (render("weak_signature.j2", program=p) for p in result.programs if p.weak_signature)
     account = render("llm/account.j2", model=result.model) if result.model else ""
-    return _reasons(result, fine=False) + _sentences([*weak, account])
+    return _reasons(result, fine=False) + _sentences([provoking_account(result), *weak, account])
 
 
 def next_steps(result: Result) -> list[str]:

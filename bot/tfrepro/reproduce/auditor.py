@@ -37,6 +37,8 @@ class Auditor:
     def checked(self, result: Result, seen: Observation) -> Result:
         if not result.hits:
             return self._with_other_guesses(result)
+        # What only provoking showed is looked for in the same way.
+        self._request = self._request.replace(conditions=result.conditions)
         repro = result.repro
         sighting = Judge(repro).sight(seen)
         record = seen.step(sighting.step if sighting.hit else symptom_step(repro)) or seen.steps[-1]

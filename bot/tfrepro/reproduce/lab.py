@@ -8,7 +8,7 @@ from tfrepro.errors import Failure, Unavailable
 from tfrepro.fetch.modules import vendor_modules
 from tfrepro.judge.sighting import symptom_step
 from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE
-from tfrepro.judge.verdict import unrun
+from tfrepro.judge.verdict import uncounted, unrun
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
@@ -173,6 +173,7 @@ class Lab:
             repro,
             Request(
                 pins=repro.good,
+                conditions=result.conditions,
                 runs=min(result.runs, MIN_RUNS) if steady else request.runs,
                 rate=None if steady else STEADY_RATE,
                 budget=(request.budget or self.settings.budget) * _CONTROL_BUDGET_SHARE,
@@ -189,10 +190,7 @@ class Lab:
         if not any(note.doubt for note in repro.notes):
             return result
         # What a good version shows too, in a repro that we had to guess at, is likely our doing.
-        outcomes = tuple(outcome.replace(hit=False) for outcome in result.outcomes)
-        return result.replace(
-            verdict=Verdict.INCONCLUSIVE, hits=0, interval=None, outcomes=outcomes
-        )
+        return uncounted(result)
 
     def release(self) -> None:
         """Let the cache evict the CLIs and providers of the runs so far."""

@@ -10,10 +10,12 @@ from typing import TypeVar
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
 
 from tfrepro.errors import Failure
+from tfrepro.judge.provoking import OPENING_RUNS
 from tfrepro.judge.sighting import VOID, Judge, Sighting
 from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE, runs_to_rule_out
 from tfrepro.judge.tally import Tally
 from tfrepro.judge.verdict import with_hits_marked
+from tfrepro.model.conditions import Attempt
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
 from tfrepro.runner.step_runner import StepRunner
@@ -21,7 +23,7 @@ from tfrepro.runner.watcher import Watcher
 
 _ATTEMPTS = 3
 # Once hits and misses have both been seen, more runs only sharpen the rate.
-_RUNS_FOR_A_RATE = 100
+RUNS_FOR_A_RATE = 100
 
 T = TypeVar("T")
 Run = tuple[Observation, Sighting]
@@ -46,6 +48,28 @@ def one_run(step_runner: StepRunner, judge: Judge, worker: int) -> Run:
     return observation, sighting
 
 
+def on_every_worker(work: Callable[[int], bool], workers: int) -> None:
+    """Each worker repeats `work` until that returns false, or fails on any of them."""
+    stopped = threading.Event()
+
+    def repeat(worker: int) -> None:
+        try:
+            while not stopped.is_set() and work(worker):
+                pass
+        except BaseException:
+            stopped.set()
+            raise
+
+    pool = ThreadPoolExecutor(workers)
+    try:
+        for repeating in [pool.submit(repeat, worker) for worker in range(workers)]:
+            repeating.result()
+    finally:
+        stopped.set()
+        # After Ctrl-C the workers end when the lab closes their sandboxes.
+        pool.shutdown(wait=False)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Quota:
     runs: int
@@ -65,12 +89,12 @@ class Series:
     def __init__(self, repro: Repro, quota: Quota, watcher: Watcher) -> None:
         self.tally = Tally()
         self._repro = repro
-        self._quota = quota
+        self.quota = quota
         self._watcher = watcher
         self._lock = threading.Lock()
         self._under_way = 0
         self._pace = 0.0
-        self._stopped = False
+        self._seconds = 0.0
         watcher.started(quota.runs)
 
     def count(self, observation: Observation, sighting: Sighting) -> bool:
@@ -78,13 +102,33 @@ class Series:
         with self._lock:
             is_first = self.tally.add(sighting)
             self._pace = sum(record.seconds for record in observation.steps)
+            self._seconds += self._pace
             self._watcher.ran(observation, sighting.hit)
         return is_first
 
+    @property
+    def attempt(self) -> Attempt:
+        groups = with_hits_marked(self._repro, self.tally.groups())
+        told = [group for group in groups if group.sighting.kind not in VOID]
+        return Attempt(
+            runs=sum(group.count for group in told),
+            hits=sum(group.count for group in told if group.sighting.hit),
+            seconds=round(self._seconds, 3),
+        )
+
+    @property
+    def is_rare(self) -> bool:
+        """Whether the runs have stayed clean, or hit seldom."""
+        runs, hits = self.tally.runs, self.tally.kinds["hit"]
+        if not hits:
+            return runs >= OPENING_RUNS and self._is_clean()
+        is_seldom = runs >= runs_to_rule_out(STEADY_RATE) and hits < runs * STEADY_RATE
+        return is_seldom and hits < (self.quota.enough_hits or runs) and self._is_mixed()
+
     def _wants_more(self) -> bool:
-        quota, tally = self._quota, self.tally
+        quota, tally = self.quota, self.tally
         begun = tally.runs + self._under_way
-        if self._stopped or begun >= quota.runs:
+        if begun >= quota.runs:
             return False
         if quota.enough_hits and tally.kinds["hit"] >= quota.enough_hits:
             return False
@@ -97,7 +141,7 @@ class Series:
             return False
         if quota.usual and begun >= quota.usual and not self._is_clean() and not self._is_mixed():
             return False
-        if begun >= _RUNS_FOR_A_RATE and self._is_mixed():
+        if begun >= RUNS_FOR_A_RATE and self._is_mixed():
             return False
         return begun < MIN_RUNS or time.monotonic() + self._pace < quota.deadline
 
@@ -108,30 +152,19 @@ class Series:
         groups = with_hits_marked(self._repro, self.tally.groups())
         return len({g.sighting.hit for g in groups if g.sighting.kind not in VOID}) > 1
 
-    def _work(self, run: Callable[[int], Run], keep: Keep, worker: int) -> None:
-        try:
-            while self._begin():
-                made = run(worker)
-                if self.count(*made):
-                    keep(made, worker)
-                with self._lock:
-                    self._under_way -= 1
-        except BaseException:
-            self._stopped = True
-            raise
+    def complete(
+        self, run: Callable[[int], Run], keep: Keep, workers: int, *, until_rare: bool = False
+    ) -> None:
+        def work(worker: int) -> bool:
+            with self._lock:
+                if not self._wants_more() or (until_rare and self.is_rare):
+                    return False
+                self._under_way += 1
+            made = run(worker)
+            if self.count(*made):
+                keep(made, worker)
+            with self._lock:
+                self._under_way -= 1
+            return True
 
-    def _begin(self) -> bool:
-        with self._lock:
-            wanted = self._wants_more()
-            self._under_way += wanted
-            return wanted
-
-    def complete(self, run: Callable[[int], Run], keep: Keep, workers: int) -> None:
-        pool = ThreadPoolExecutor(workers)
-        try:
-            for work in [pool.submit(self._work, run, keep, n) for n in range(workers)]:
-                work.result()
-        finally:
-            self._stopped = True
-            # After Ctrl-C the workers end when the lab closes their sandboxes.
-            pool.shutdown(wait=False)
+        on_every_worker(work, workers)

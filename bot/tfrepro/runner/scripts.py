@@ -7,10 +7,12 @@ from pathlib import PurePosixPath
 
 from tfrepro.emulators.choice import placeholders
 from tfrepro.hcl.requirements import allow_versions
+from tfrepro.model.conditions import PLAIN, Conditions
 from tfrepro.model.repro import Note, Repro, diff_of
 from tfrepro.model.steps import Command
 from tfrepro.model.symptoms import DiffSymptom, OutputSymptom
 from tfrepro.model.versions import numbers
+from tfrepro.runner.conditions import disturbances, under
 from tfrepro.runner.interpreter import Interpreter, Running, Script, environment_of
 from tfrepro.runner.shared_mount import with_functions
 from tfrepro.runner.stages import Stage
@@ -68,7 +70,7 @@ class ScriptWriter:
         self._interpreter = Interpreter(repro)
         self.notes: list[Note] = []
 
-    def script(self, number: int, stage: Stage) -> Script:
+    def script(self, number: int, stage: Stage, conditions: Conditions = PLAIN) -> Script:
         step = self._repro.steps[number - 1]
         if not isinstance(step, Running):
             return Script("")
@@ -76,6 +78,7 @@ class ScriptWriter:
             asking = [arg for arg in step.args if not _NO_PROMPT.match(arg)]
             # Approval is asked for even so, and no prompt for a variable can take the "yes".
             step = step.replace(args=asking, stdin="yes\n", env=step.env | {"TF_INPUT": "0"})
+        step = under(step, conditions)
         is_init = isinstance(step, Command) and step.name == "init"
         script = self._interpreter.script(
             number,
@@ -86,7 +89,7 @@ class ScriptWriter:
             wrapper="unhashing" if is_init and self._tuning else "",
             keeping=self._keeping,
         )
-        return replace(script, text=with_functions(script.text))
+        return replace(script, text=with_functions(disturbances(conditions) + script.text))
 
     def _hides_its_plan(self, number: int, step: Command, stage: Stage) -> bool:
         """Before 0.15, `apply` prints its plan only when it has to ask for approval."""

@@ -38,7 +38,8 @@ class SharedMount:
         self.path = self._home / self.owner
         self._make_folder(self.path)
         self._serial = count()
-        self.add_file(_FUNCTIONS, (functions("steps.sh") + functions("sandbox.sh")).encode())
+        files = ("steps.sh", "sandbox.sh", "conditions.sh")
+        self.add_file(_FUNCTIONS, "".join(map(functions, files)).encode())
 
     def _lock_of(self, owner: str) -> FileLock:
         return FileLock(self._home / f"{owner}.lock", timeout=0, thread_local=False)

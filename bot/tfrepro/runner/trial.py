@@ -1,19 +1,25 @@
 """One repro on one set of versions: set up, run once, and then run many times."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
+from functools import cache
 
 from tfrepro.emulators.choice import is_remote, is_unserved
 from tfrepro.emulators.needs import calls_an_api
 from tfrepro.emulators.server import with_servers
+from tfrepro.judge.provoking import best_of, candidates, without_our_delay
 from tfrepro.judge.sighting import Judge, symptom_step
 from tfrepro.judge.statistics import INTERMITTENT_RATE, MIN_RUNS, STEADY_RATE, runs_to_rule_out
-from tfrepro.judge.verdict import Conditions, conclude
+from tfrepro.judge.verdict import Circumstances, conclude
+from tfrepro.model.conditions import Conditions
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
-from tfrepro.model.result import Reason, Result
+from tfrepro.model.result import Reason, Result, Verdict
+from tfrepro.model.symptoms import NoCheck
+from tfrepro.runner.conditions import trace_of
+from tfrepro.runner.interpreter import Script
 from tfrepro.runner.keeper import Keeper
 from tfrepro.runner.pool import SandboxPool
+from tfrepro.runner.provoker import Provoker
 from tfrepro.runner.repeat import Quota, Run, Series, one_run, persistently
 from tfrepro.runner.replay.scope import suits_replay, with_replay
 from tfrepro.runner.replay.shortcut import Shortcut
@@ -25,6 +31,7 @@ from tfrepro.runner.scripts import (
 )
 from tfrepro.runner.stages import Stage, Staging, private_hosts
 from tfrepro.runner.step_runner import StepRunner
+from tfrepro.sandbox.cores import own_cores
 
 # The replay costs a rehearsal, which fewer runs would not earn back.
 _RUNS_FOR_A_SHORTCUT = 6
@@ -77,7 +84,7 @@ class Trial:
         )
 
         writer = script_writer(resources, self._pool, repro, self._replayed, request.keep_runs)
-        scripts = [writer.script(n, stage) for n, stage in enumerate(staging.stages, 1)]
+        scripts = self._written(writer, request.conditions)
         if is_remote(providers) and not calls_an_api(repro):
             # No emulator was started, so later steps could only fail for lack of a server.
             del scripts[symptom_step(repro) :]
@@ -94,11 +101,38 @@ class Trial:
             version=staging.at_symptom.cli.program.version,
         )
         persistently(self._step_runner.prepare)
-        self.first = one_run(self._step_runner, self._judge, 0)
+        self._shortcut: Shortcut | None = None
+        self._runners = cache(self._runners_under)
+        self.first = self._run(request.conditions, 0)
         self._keeper = Keeper(self._pool, scripts, resources.settings, wanted=request.keep_runs)
         self._keeper.keep(self.first, 0)
 
-    def _runner(self, quota: Quota) -> Callable[[int], Run]:
+    def _written(self, writer: ScriptWriter, conditions: Conditions) -> list[Script]:
+        stages = enumerate(self._staging.stages, 1)
+        return [writer.script(number, stage, conditions) for number, stage in stages]
+
+    def _runners_under(self, conditions: Conditions) -> tuple[StepRunner, StepRunner]:
+        """One that makes full runs, and one that has the schema replayed."""
+        scripts = self._scripts
+        if conditions != self._request.conditions:
+            writer = script_writer(
+                self._resources, self._pool, self.repro, self._replayed, self._request.keep_runs
+            )
+            scripts = self._written(writer, conditions)[: len(scripts)]
+        replayed = with_replay(self.repro, self._replayed, scripts) if self._replayed else scripts
+        return self._step_runner.with_scripts(scripts), self._step_runner.with_scripts(replayed)
+
+    def _run(self, conditions: Conditions, worker: int) -> Run:
+        runners = self._runners(conditions)
+        if self._shortcut:
+            observation, sighting = self._shortcut.run(worker, runners)
+        else:
+            observation, sighting = one_run(runners[0], self._judge, worker)
+        if self._request.traced:
+            observation = observation.replace(trace=trace_of(self._pool, worker))
+        return observation, without_our_delay(sighting, self.repro, conditions)
+
+    def _shortcut_for(self, quota: Quota) -> Shortcut | None:
         observation, sighting = self.first
         seconds = sum(record.seconds for record in observation.steps)
         needed = _RUNS_FOR_A_SHORTCUT * seconds / self._workers
@@ -106,10 +140,26 @@ class Trial:
         # In a comparison, a result with no hit speaks for a fix. Only full runs may do that.
         is_compared = not (self._request.explore and self._request.is_as_reported)
         if not (self._replayed and pays) or (is_compared and not sighting.hit):
-            return partial(one_run, self._step_runner, self._judge)
-        scripts = with_replay(self.repro, self._replayed, self._scripts)
-        replayed = self._step_runner.with_scripts(scripts)
-        return Shortcut(self._step_runner, replayed, self._judge, self.first).run
+            return None
+        return Shortcut(*self._runners(self._request.conditions), self._judge, self.first)
+
+    def _provocations(self) -> dict[Conditions, float]:
+        """Only a run that explores has its evidence checked, and only a check tells a hit."""
+        request = self._request
+        is_wanted = self._resources.settings.provoke and request.explore and not request.conditions
+        if not is_wanted or isinstance(self.repro.symptom, NoCheck):
+            return {}
+        providers = any(stage.providers for stage in self._staging.stages)
+        return candidates(self.repro, providers=providers, emulators=bool(self._pool.emulators))
+
+    def _hindrances(self) -> tuple[Reason, ...]:
+        conditions = self._request.conditions
+        # An engine's sandboxes may or may not share our own limits.
+        has_one_core = min(self._resources.backend.cores, own_cores()) == 1
+        return (
+            *[Reason(code="one-core")] * has_one_core,
+            *[Reason(code="other-conditions", subject=str(conditions))] * bool(conditions),
+        )
 
     def complete(self, deadline: float) -> Result:
         request, repro = self._request, self.repro
@@ -126,7 +176,13 @@ class Trial:
         )
         series = Series(repro, quota, self._resources.watcher)
         series.count(*self.first)
-        series.complete(self._runner(quota), self._keeper.keep, self._workers)
+        self._shortcut = self._shortcut_for(quota)
+        provoker = Provoker(series, self._provocations(), request.max_runs, self._resources.watcher)
+        provoker.complete(
+            lambda conditions, worker: self._run(conditions or request.conditions, worker),
+            self._keeper.keep,
+            self._workers,
+        )
 
         emulators = self._pool.emulators
         imitations = [emulator.program for emulator in emulators if not emulator.is_real]
@@ -144,16 +200,24 @@ class Trial:
             )
         ]
         enough = aim if request.rate or repro.intermittent else MIN_RUNS
-        conditions = Conditions(
+        circumstances = Circumstances(
             enough_runs=enough,
             caveats=tuple(caveats),
             unserved=self._unserved,
+            hindrances=self._hindrances(),
             runs_to_deny=thorough if request.testimony and not request.testimony.vouched else 0,
         )
         cli, *providers = self._staging.at_symptom.programs
         groups = series.tally.groups()
-        result = conclude(repro, groups, conditions)
+        result = conclude(repro, groups, circumstances).replace(conditions=request.conditions)
+        if not result.hits and (best := best_of(provoker.attempts)):
+            # A verdict needs its hits. There is no plain rate to state, and so no interval.
+            groups = provoker.groups(best.conditions)
+            result = conclude(repro, groups, circumstances).replace(
+                verdict=Verdict.FLAKY, interval=None, conditions=best.conditions
+            )
         return result.replace(
+            attempts=provoker.attempts,
             outcomes=self._keeper.with_runs(result.outcomes, groups),
             tool=cli.name,
             version=cli.version,

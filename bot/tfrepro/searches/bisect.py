@@ -8,12 +8,12 @@ from tfrepro.fetch.checkout.git import Repository
 from tfrepro.model.findings import MODULE, Bisection, Change, Edge, Probe
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
-from tfrepro.model.versions import TOOLS, Pins, order
+from tfrepro.model.versions import TOOLS, order
 from tfrepro.reproduce.lab import Lab
 from tfrepro.searches import axes
 from tfrepro.searches.confidence import clean_runs_needed
 from tfrepro.searches.lines import Line, ModuleLine, ProgramLine
-from tfrepro.searches.probing import Prober, as_a_fix, probe_of, sample_of
+from tfrepro.searches.probing import Prober, as_a_fix, sample_of
 from tfrepro.searches.search import END_DOUBT, End, Order, Search
 
 
@@ -59,7 +59,7 @@ class _Walk:
         if self._probes:
             return next(position for position, probe in self._probes.items() if probe.hits)
         baseline = self._prober.baseline
-        needed = clean_runs_needed(sample_of(probe_of(baseline, Pins())), END_DOUBT)
+        needed = clean_runs_needed(sample_of(self._prober.measured), END_DOUBT)
         reported = baseline.tool, baseline.version or ""
         for position in map(
             self._releases.index, axes.footholds(self._releases, self._axis, *reported)
@@ -143,7 +143,7 @@ def _with_commits(
 
 def _along(lab: Lab, prober: Prober, axis: str) -> Bisection:
     baseline, checkout = prober.baseline, lab.modules.checkout if axis == MODULE else None
-    seen = probe_of(baseline, Pins())
+    seen = prober.measured
     if checkout and baseline.module:
         tags = ModuleLine.of_tags(checkout.repository, baseline.module)
         found = _Walk(prober, axis, tags, {baseline.module.ref: seen}).bisection()
@@ -196,4 +196,4 @@ def bisect(lab: Lab, repro: Repro, request: Request, axis: str | None) -> Bisect
         found = Bisection(axis=axis, baseline=baseline)
     else:
         found = _along(lab, prober, axis) if axis else _deciding_axis(lab, prober)
-    return found.replace(seconds=prober.seconds)
+    return found.replace(conditions=prober.conditions, seconds=prober.seconds)

@@ -30,19 +30,21 @@ def _cautious_rate(checks: list[Check]) -> float:
     return interval(hits, hits + misses)[0]
 
 
-def _by_setup(history: History) -> dict[object, list[Check]]:
+def _kept(history: History) -> list[Check]:
     kept = [check for check in (history.baseline, *history.checks) if check]
     if history.sighting and history.sighting not in kept:
         kept.append(history.sighting)
-    groups: dict[object, list[Check]] = {}
-    for check in kept:
-        groups.setdefault(check.setup, []).append(check)
-    return groups
+    return kept
+
+
+def _runs_alike(check: Check, other: Check) -> bool:
+    return (check.setup, check.conditions) == (other.setup, other.conditions)
 
 
 def measured_rate(history: History) -> float:
     """The rate that clean runs must rule out: the lowest on any release that showed the symptom."""
-    seen = [checks for checks in _by_setup(history).values() if any(c.hits for c in checks)]
+    kept = _kept(history)
+    seen = [[c for c in kept if _runs_alike(c, check)] for check in kept if check.hits]
     return max(min(map(_cautious_rate, seen), default=STEADY_RATE), 1 / MAX_COUNT)
 
 
@@ -51,7 +53,7 @@ def clean_runs_needed(history: History) -> int:
 
 
 def _clean_runs(checks: Sequence[Check]) -> int:
-    return sum(c.misses for c in checks if c.setup == checks[-1].setup and not c.obstacle)
+    return sum(c.misses for c in checks if _runs_alike(c, checks[-1]) and not c.obstacle)
 
 
 def clean_runs_made(history: History) -> int:
@@ -68,6 +70,7 @@ def _check(result: Result) -> Check:
         time=datetime.now(UTC).replace(microsecond=0),
         presence="present" if shown else "unclear",
         module=result.module,
+        conditions=result.conditions,
         digest=digest(result.repro),
         signature=signature and hashlib.sha256(signature.encode()).hexdigest()[:16],
         label=hit.label[:200] if hit else "",
@@ -85,8 +88,11 @@ def _obstacle(check: Check, result: Result, history: History) -> Obstacle | None
         return "older-release"
     if check.hits or not check.misses:
         return None
-    if any(earlier.hits for earlier in _by_setup(history).get(check.setup, ())):
+    if any(earlier.hits and earlier.setup == check.setup for earlier in _kept(history)):
         return "same-release"
+    is_steady = history.sighting and history.sighting.verdict == Verdict.REPRODUCED
+    if not is_steady and any(reason.code == "one-core" for reason in result.reasons):
+        return "one-core"
     # A release that rejects the configuration may never get as far as the bug.
     found = absence(result)
     is_free = found == "clean" or (found == "crash-gone" and history.sighting)

@@ -4,6 +4,7 @@ import re
 import time
 
 from tfrepro.judge.absence import absence, failure_quote
+from tfrepro.judge.provoking import best_of
 from tfrepro.judge.statistics import MIN_RUNS
 from tfrepro.judge.verdict import counts_disagreement
 from tfrepro.model.findings import Probe, State
@@ -18,6 +19,7 @@ from tfrepro.searches.confidence import HITS_FOR_A_RATE, Sample
 # With no budget named, a whole strategy may take as long as this many single runs may.
 BUDGETS = 10
 _BASELINE_SHARE = 0.25
+_COUNTS = ("runs", "reached", "hits", "misses")
 _MISMATCH = re.compile(r"Incompatible\s+API\s+version")
 
 
@@ -87,6 +89,23 @@ def audited(lab: Lab, result: Result, request: Request) -> Result:
     return lab.run(result.repro, request.replace(explore=True, expect=None))
 
 
+def remeasured(lab: Lab, result: Result, request: Request) -> Result:
+    """With the counts of fresh runs, under the conditions that provoking found best, if any.
+
+    The runs that chose them were lucky more often than not, and would ask for too few clean runs.
+    """
+    if not (best := best_of(result.attempts)):
+        return result
+    again = request.replace(explore=False, expect=None, enough_hits=2 * HITS_FOR_A_RATE)
+    fresh = lab.run(result.repro, again.replace(conditions=best.conditions))
+    if fresh.hits:
+        counts = {name: getattr(fresh, name) for name in (*_COUNTS, "interval", "conditions")}
+        return result.replace(**counts)
+    if result.conditions != best.conditions:
+        return result
+    return result.replace(**{n: getattr(result, n) + getattr(fresh, n) for n in _COUNTS})
+
+
 def _unrun(like: Result, pins: Pins, state: State) -> Probe:
     return Probe(
         tool=pins.tool or like.tool,
@@ -127,6 +146,10 @@ class Prober:
             enough_hits=None if full or request.runs else 2 * HITS_FOR_A_RATE,
         )
         self.baseline = lab.run(repro, first)
+        measured = self.baseline if full else remeasured(lab, self.baseline, first)
+        # Every other run is made under the same conditions, and held against these counts.
+        self.conditions = measured.conditions
+        self.measured = probe_of(measured, Pins())
 
     @property
     def seconds(self) -> float:
@@ -142,7 +165,10 @@ class Prober:
     def run(self, request: Request) -> Result:
         """Run with only what the request names changed."""
         baseline = self.baseline
-        request = request.replace(module_ref=request.module_ref or self._module_ref)
+        request = request.replace(
+            module_ref=request.module_ref or self._module_ref,
+            conditions=request.conditions or self.conditions,
+        )
         if not baseline.runs:
             # The reported versions cannot be had, so nothing has been repaired yet.
             pins = self._over({}, request.pins)

@@ -81,6 +81,9 @@ def on_newest(lab: "Lab", repro: Repro, history: History, request: Request) -> R
         # A bug that was seen every time still gets the usual runs: a release may make it rarer.
         rate = min(rate or STEADY_RATE, STEADY_RATE)
     request = request.replace(pins=pins, rate=rate, explore=False, module_ref=NEWEST)
+    if history.sighting:
+        # The rate to rule out was measured under these.
+        request = request.replace(conditions=history.sighting.conditions)
     result = lab.run(repro, request)
     if history.sighting:
         return result
@@ -93,7 +96,10 @@ def rerun(lab: "Lab", repro: Repro, history: History) -> Rerun:
     """Check a saved repro, first on its own versions if it is new, edited or needs repairs."""
     if history.baseline and history.baseline.digest == news.digest(repro):
         return Rerun(newest=on_newest(lab, repro, history, Request()))
-    baseline = lab.run(repro, Request(module_ref=AS_REPORTED))
+    from tfrepro.searches.probing import remeasured
+
+    as_reported = Request(module_ref=AS_REPORTED)
+    baseline = remeasured(lab, lab.run(repro, as_reported), as_reported)
     if not can_run(baseline):
         return Rerun(baseline=baseline)
     history = news.with_baseline(history, baseline)

@@ -25,7 +25,7 @@ _DOUBT = 0.01
 
 def _measure(prober: Prober, base: Request) -> Sample:
     """Go on with the reported version until its rate can be leant on."""
-    probe, before = probe_of(prober.baseline, Pins()), 0
+    probe, before = prober.measured, 0
     while (
         probe.hits < HITS_FOR_A_RATE
         and before < sample_of(probe).runs < MAX_RUNS_A_BUILD
@@ -72,14 +72,20 @@ def verify(lab: Lab, repro: Repro, request: Request, base: Request | None = None
 
     build = Request(**build_of(request))
     if request.runs:
-        measured = sample_of(probe_of(baseline, Pins()))
+        measured = sample_of(prober.measured)
         probe = probe_of(prober.run(build.replace(runs=request.runs)), Pins())
     else:
         measured = _measure(prober, base)
         needed = clean_runs_needed(measured, _DOUBT)
         probe = _try_build(prober, build.replace(enough_hits=HITS_FOR_A_RATE), needed)
     probe = as_a_fix(probe, baseline.repro)
-    found = Verification(outcome="unsure", build=probe, seconds=prober.seconds, baseline=baseline)
+    found = Verification(
+        outcome="unsure",
+        build=probe,
+        conditions=prober.conditions,
+        seconds=prober.seconds,
+        baseline=baseline,
+    )
     if baseline.module and (checkout := lab.modules.checkout) and request.module_ref:
         found = found.replace(module=checkout.revision(request.module_ref, baseline.module.ref))
     if probe.hits:

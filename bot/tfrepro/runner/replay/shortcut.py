@@ -21,18 +21,20 @@ class Shortcut:
         self._rehearsed = threading.Lock()
         self._trusted = False
 
-    def run(self, worker: int) -> Run:
+    def run(self, worker: int, instead: tuple[StepRunner, StepRunner] | None = None) -> Run:
+        """`instead` are the full and the replayed runner for other conditions."""
+        full, replayed = instead or (self._full, self._replayed)
         if self._rehearsed.acquire(blocking=False):
             # It is never counted. Counting it only when it agrees would bend the rate.
             rehearsal = one_run(self._replayed, self._judge, worker)
             self._trusted = self._course(rehearsal) == self._course(self._first)
         if self._trusted:
-            observation, sighting = one_run(self._replayed, self._judge, worker)
+            observation, sighting = one_run(replayed, self._judge, worker)
             if not any(r.failed and _PLUGIN_TROUBLE.search(r.output) for r in observation.steps):
                 return observation, sighting
             # That may be our doing, and so it is no run.
             self._trusted = False
-        return one_run(self._full, self._judge, worker)
+        return one_run(full, self._judge, worker)
 
     def _course(self, run: Run) -> tuple[str, ...]:
         observation, sighting = run

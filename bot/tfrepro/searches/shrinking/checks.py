@@ -37,7 +37,11 @@ class Checker:
     def __init__(self, lab: Lab, repro: Repro, request: Request, outcome: Outcome) -> None:
         self._lab = lab
         self._outcome = outcome
-        self._builds = Request(binary=request.binary, provider_binaries=request.provider_binaries)
+        self._builds = Request(
+            binary=request.binary,
+            provider_binaries=request.provider_binaries,
+            conditions=request.conditions,
+        )
         self.fingerprint: FailureFingerprint | None = None
         self.control: Probe | None = None
         self.runs = 0
@@ -84,7 +88,7 @@ class Checker:
 
     def _on(self, repro: Repro, pins: Pins, runs: int) -> Probe:
         request = Request(pins=pins, runs=runs, enough_hits=1, explore=False)
-        result = self._lab.run(repro, request)
+        result = self._lab.run(repro, request.replace(conditions=self._builds.conditions))
         self.runs += result.runs
         return probe_of(result, pins)
 

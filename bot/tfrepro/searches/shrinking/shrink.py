@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 
 from tfrepro.errors import Failure
+from tfrepro.judge.provoking import best_conditions
 from tfrepro.model.findings import Guard, Shrinkage
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
@@ -80,6 +81,7 @@ class _Job:
         first = self._lab.run(repro, request.replace(enough_hits=1))
         if not first.hits:
             return Shrinkage(baseline=first)
+        request = request.replace(conditions=best_conditions(first))
         outcome = _telling_outcome(first)
         original = _settled(first, request, outcome.step)
         checker = Checker(self._lab, original, request, outcome)
@@ -125,7 +127,7 @@ class _Job:
 
     def _confirmed(self, checker: Checker, history: list[Repro]) -> tuple[Result, int]:
         """The smallest that holds up in fresh runs, and the number of cuts that led to it."""
-        flaky = checker.baseline.verdict == Verdict.FLAKY
+        flaky = checker.baseline.verdict == Verdict.FLAKY or bool(checker.baseline.conditions)
         for back in (back for back in _RETREATS if back < len(history)):
             plain = _finished(history[-1 - back], flaky)
             neat = formatted(self._lab, uncommented(plain), self._request)

@@ -1,0 +1,43 @@
+"""What provoking came to, in words and as a command."""
+
+import shlex
+
+from tfrepro.judge.provoking import best_of
+from tfrepro.judge.sighting import symptom_step
+from tfrepro.model.conditions import Conditions
+from tfrepro.model.repro import Repro
+from tfrepro.model.result import Result
+from tfrepro.model.steps import Command
+from tfrepro.templating import render
+
+_MAX_COMMAND = 200
+
+
+def by_hand(repro: Repro, conditions: Conditions) -> str:
+    """The symptom's command under these conditions. Empty if a command cannot say it."""
+    step = repro.steps[symptom_step(repro) - 1]
+    if not isinstance(step, Command) or conditions.load or conditions.stall:
+        return ""
+    variables = conditions.variables | ({"TF_LOG_PATH": "trace.log"} if conditions.log else {})
+    args = list(step.args)
+    if conditions.parallelism:
+        if step.name not in ("apply", "destroy", "import", "plan", "refresh"):
+            return ""
+        args.insert(args.index(step.name) + 1, f"-parallelism={conditions.parallelism}")
+    settings = (f"{name}={shlex.quote(value)}" for name, value in (step.env | variables).items())
+    command = " ".join([*settings, shlex.join(["terraform", *args])])
+    return command if len(command) <= _MAX_COMMAND else ""
+
+
+def provoking_account(result: Result) -> str:
+    if not result.attempts:
+        return ""
+    best = best_of(result.attempts)
+    return render(
+        "provoking.j2",
+        result=result,
+        plain=result.attempts[0],
+        others=result.attempts[1:],
+        best=best,
+        by_hand=by_hand(result.repro, best.conditions) if best else "",
+    )

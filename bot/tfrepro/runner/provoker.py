@@ -1,0 +1,127 @@
+"""Where plain runs stay clean or hit seldom, spends runs under other conditions."""
+
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+
+from tfrepro.judge.provoking import HITS_TO_CHOOSE, MAX_PROVOKED_RUNS, best_of, next_to_try
+from tfrepro.judge.sighting import VOID
+from tfrepro.judge.statistics import STEADY_RATE, runs_to_rule_out
+from tfrepro.judge.tally import Group, Tally
+from tfrepro.model.conditions import PLAIN, Attempt, Conditions
+from tfrepro.runner.repeat import RUNS_FOR_A_RATE, Keep, Run, Series, on_every_worker
+from tfrepro.runner.watcher import Watcher
+
+# The time that plain runs will take is guessed from the first few.
+_MARGIN = 1.4
+
+
+class Provoker:
+    """Plain and provoked runs are never made at once, since load and stalls are felt by both."""
+
+    def __init__(
+        self,
+        plain: Series,
+        credits: Mapping[Conditions, float],
+        max_runs: int | None,
+        watcher: Watcher,
+    ) -> None:
+        """`max_runs` is for plain and provoked runs together."""
+        self._plain = plain
+        self._credits = credits
+        self._runs_left = MAX_PROVOKED_RUNS
+        if max_runs:
+            self._runs_left = min(self._runs_left, max_runs - plain.quota.runs)
+        self._enough_hits = min(plain.quota.enough_hits or HITS_TO_CHOOSE, HITS_TO_CHOOSE)
+        self._watcher = watcher
+        self._lock = threading.Lock()
+        self._tallies = {conditions: Tally() for conditions in credits}
+        self._attempts = {conditions: Attempt(conditions=conditions) for conditions in credits}
+        self._open = list(credits)
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        """The plain runs first. There are none if nothing else was tried."""
+        tried = [attempt for attempt in self._attempts.values() if attempt.runs]
+        return [self._plain.attempt, *tried] if tried else []
+
+    def groups(self, conditions: Conditions) -> list[Group]:
+        return self._tallies[conditions].groups()
+
+    def complete(self, run: Callable[[Conditions, int], Run], keep: Keep, workers: int) -> None:
+        plain, deadline = self._plain, self._plain.quota.deadline
+        go_on = partial(plain.complete, partial(run, PLAIN), keep, workers)
+        if deadline is None or not self._open or self._runs_left <= 0:
+            return go_on()
+        began = time.monotonic()
+        go_on(until_rare=True)
+        if not plain.is_rare:
+            return go_on()
+        # The first run was made before.
+        each = (time.monotonic() - began) / (plain.tally.runs - 1)
+        provoke = partial(self._provoke, run, keep, workers, pace=each * workers)
+        self._watcher.started(plain.quota.runs + self._runs_left)
+        provoke(until=time.monotonic() + self._spare(deadline - time.monotonic(), each))
+        if best_of(self.attempts):
+            # The plain runs are now wanted only for their rate, and by a search hardly for that.
+            enough = runs_to_rule_out(STEADY_RATE) if plain.quota.enough_hits else RUNS_FOR_A_RATE
+            plain.quota = replace(plain.quota, runs=min(enough, plain.quota.runs))
+        go_on()
+        return provoke(until=deadline) if plain.is_rare else None
+
+    def _spare(self, left: float, each: float) -> float:
+        """Half the time, but none of what it takes to rule the bug out, if that is in reach."""
+        plain = self._plain
+        needed = 0 if plain.attempt.hits else (plain.quota.runs - plain.tally.runs) * each
+        return left / 2 if needed > left * _MARGIN else min(left / 2, left - needed * _MARGIN)
+
+    def _provoke(
+        self,
+        run: Callable[[Conditions, int], Run],
+        keep: Keep,
+        workers: int,
+        *,
+        pace: float,
+        until: float,
+    ) -> None:
+        def work(worker: int) -> bool:
+            conditions = self._begin(pace) if time.monotonic() + pace < until else None
+            if conditions is None:
+                return False
+            made = run(conditions, worker)
+            if self._count(conditions, made, pace):
+                keep(made, worker)
+            return True
+
+        on_every_worker(work, workers)
+
+    def _begin(self, pace: float) -> Conditions | None:
+        with self._lock:
+            attempts = [self._attempts[conditions] for conditions in self._open]
+            is_chosen = any(attempt.hits >= self._enough_hits for attempt in attempts)
+            if not attempts or is_chosen or self._runs_left <= 0:
+                return None
+            self._runs_left -= 1
+            conditions = next_to_try(attempts, self._credits)
+            # Charged in advance, or every worker would take the same conditions.
+            attempt = self._attempts[conditions]
+            self._attempts[conditions] = attempt.replace(seconds=attempt.seconds + pace)
+            return conditions
+
+    def _count(self, conditions: Conditions, run: Run, charged: float) -> bool:
+        observation, sighting = run
+        seconds = sum(record.seconds for record in observation.steps)
+        with self._lock:
+            attempt = self._attempts[conditions]
+            self._attempts[conditions] = attempt.replace(
+                runs=attempt.runs + (sighting.kind not in VOID),
+                hits=attempt.hits + sighting.hit,
+                seconds=round(max(attempt.seconds - charged + seconds, 0), 3),
+            )
+            # What ends at a limit would do so again, and may take minutes to.
+            if sighting.kind in VOID - {"lost-output"} and conditions in self._open:
+                self._open.remove(conditions)
+            self._watcher.ran(observation, sighting.hit)
+            return self._tallies[conditions].add(sighting)

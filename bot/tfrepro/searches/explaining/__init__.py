@@ -1,0 +1,1 @@
+"""Why a bug comes and goes."""
