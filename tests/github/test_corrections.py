@@ -230,3 +230,11 @@ def test_only_our_own_answer_remembers(bot, github, issue, say):
     github.say(other, "reporter", "/repro expect=x" + toml('steps = ["plan"]'))
     repro, request = say(other, "/repro")
     assert (len(repro.steps), request.expect, "zones" in repro.files["main.tf"]) == (3, None, True)
+
+
+def test_a_maintainers_files_may_fail_a_step_earlier_than_the_report_did(github, say, lab):
+    steps = block("terraform init\nterraform plan\nterraform apply\nterraform plan", tag="sh")
+    seen = f"### Actual Behavior\n{block('Error: Cycle', tag='')}"
+    issue = github.open(f"Terraform v1.9.8\n\n### Steps to Reproduce\n{steps}\n{seen}")
+    repro, request = say(issue, "/repro runs=1" + block(CYCLE))
+    assert (repro.symptom.step, lab.run(repro, request).hits) == (4, 1)

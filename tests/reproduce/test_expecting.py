@@ -56,3 +56,10 @@ def test_the_command_line_names_a_step():
     assert "did not occur" in done.stdout and "--expect abc --step 2" in done.stdout
     refused = tfrepro(*flags, input=REPORT)
     assert (refused.returncode, "--expect" in refused.stderr) == (2, True)
+
+
+def test_a_named_step_need_not_be_the_reports_last():
+    steps = "```sh\nterraform plan\nterraform apply\nterraform plan\n```"
+    report = f"{REPORT}\n\n### Steps to Reproduce\n\n{steps}"
+    result = result_of("-", "--expect", 's = "abc"', "--step=2", "--runs=1", input=report)
+    assert result["verdict"] == "reproduced"

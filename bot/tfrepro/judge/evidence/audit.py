@@ -129,7 +129,7 @@ def _unanchored(hit: Hit, testimony: Testimony) -> Iterator[Cause]:
 def audit(hit: Hit, testimony: Testimony, *, chosen: bool, emulated: bool) -> Audit:
     """A symptom that a maintainer has `chosen` need not be the report's."""
     origins = Origins(hit.repro, testimony, told_values=not hit.is_value)
-    steps = StepOrigins(hit.repro, testimony)
+    steps = StepOrigins(hit.repro, testimony.replace(chosen=chosen))
     departures, files = origins.departures(), list(map(OwnFile, origins.own_files()))
     parts: list[Part] = [*departures, *files, *steps.departures()]
 

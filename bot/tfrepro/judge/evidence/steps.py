@@ -87,6 +87,7 @@ class StepOrigins:
         # With rival configurations, the rules may have taken a sequence for a choice.
         guesses = (note for note in doubts_about(testimony.read) if note.kind == "guess")
         self._is_complete = bool(self._read) and not testimony.read.variants and not any(guesses)
+        self._is_maintainers = (testimony.vouched or testimony.chosen) and repro.steps == self._read
         self._text = spelling(testimony.text)
         self._given = spelling("\n".join((*testimony.code, testimony.prose)))
 
@@ -181,6 +182,8 @@ class StepOrigins:
 
     def _dropped_commands(self, hit: Hit, name: str) -> list[str]:
         """What the reporter ran before this command that changes things, and the repro does not."""
+        if self._is_maintainers:
+            return []
         theirs = [one.name for one in self._read if isinstance(one, Command)]
         last = max((at for at, one in enumerate(theirs) if one == name), default=0)
         ours = " ".join(map(str, self._repro.steps[: hit.record.number - 1]))
