@@ -10,6 +10,7 @@ from tfrepro.readers.rules.repair.absent import ask_for_modules
 from tfrepro.readers.rules.repair.backends import remove_backends
 from tfrepro.readers.rules.repair.layers import all_files, disclosed, rewritten
 from tfrepro.readers.rules.repair.reported import reports
+from tfrepro.readers.rules.repair.sources import name_sources
 
 _HCL_SUFFIXES = (*CONFIG_SUFFIXES, ".tfvars", ".tftest.hcl", ".tofutest.hcl")
 _MAY_HOLD_TRIGGER = "What was left out may hold the trigger"
@@ -38,4 +39,4 @@ def tidy(repro: Repro) -> Repro:
     for rule, mend, text in () if reports(repro, SYNTAX_ERROR) else _SYNTAX_RULES:
         doubt = mend is not syntax.plain_typography
         repro = disclosed(repro, rewritten(repro, _in_hcl(mend)), rule, text, doubt=doubt)
-    return ask_for_modules(remove_backends(_note_abridged_files(repro)))
+    return ask_for_modules(name_sources(remove_backends(_note_abridged_files(repro))))
