@@ -11,8 +11,8 @@ from tfrepro.model.steps import Shell
 from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.model.versions import Pins
 from tfrepro.readers.rules.pipeline import extract
-from tfrepro.readers.rules.pipeline import testimony as testimony_of
 from tfrepro.readers.rules.threads import read_thread
+from tfrepro.reproduce.testimony import testimony_of as told_in
 
 REPORTS = Path(__file__).with_name("reports")
 slow = pytest.mark.slow
@@ -20,7 +20,7 @@ slow = pytest.mark.slow
 
 def judged(lab, text, **request):
     thread = read_thread(text)
-    return lab.run(extract(thread), Request(runs=1, testimony=testimony_of(thread), **request))
+    return lab.run(extract(thread), Request(runs=1, testimony=told_in(thread), **request))
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ output "id" {
 @pytest.mark.parametrize(
     "error",
     [
-        'Error: Unsupported attribute\n\nThis object does not have an attribute named "id".',
+        "Error: Unable to find remote state",
         "Error: Cycle: output.id",
     ],
 )

@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 from importlib import import_module
 
 from tfrepro.emulators.declaration import Declaration, Emulator
-from tfrepro.emulators.needs import calls_an_api
+from tfrepro.emulators.needs import calls_an_api, used_stores
 from tfrepro.emulators.proxy import Proxy
+from tfrepro.emulators.real import RealServer
 from tfrepro.emulators.server import Server
 from tfrepro.model.repro import Repro
 from tfrepro.toolchain.toolchain import Toolchain
@@ -54,6 +55,12 @@ def is_unserved(repro: Repro, providers: Collection[str]) -> bool:
     """Whether a provider may call a server for which nothing stands in."""
     served = {name for each in DECLARATIONS if each.fetch for name in each.providers}
     return calls_an_api(repro) and is_remote(set(providers) - served)
+
+
+def is_furnished(repro: Repro, emulators: Sequence[Emulator]) -> bool:
+    """Whether the run meets a backend or a server whose contents and logins we chose."""
+    has_server = any(isinstance(emulator, RealServer) for emulator in emulators)
+    return has_server or bool(emulators and used_stores(repro))
 
 
 def emulators_for(repro: Repro, providers: Collection[str], toolchain: Toolchain) -> list[Emulator]:

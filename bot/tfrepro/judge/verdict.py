@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from tfrepro.judge.causes import is_api_reply, lacks_server
+from tfrepro.judge.causes import is_api_reply, lacks_server, tells_of_absence
 from tfrepro.judge.sighting import VOID, Sighting
 from tfrepro.judge.statistics import interval
 from tfrepro.judge.tally import Group
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.result import Outcome, Reason, ReasonCode, Result, Verdict
+from tfrepro.model.steps import Command
 from tfrepro.model.symptoms import NoCheck
 from tfrepro.output.text import one_line
 
@@ -28,6 +29,8 @@ class Circumstances:
     caveats: tuple[Reason, ...] = ()
     # A provider needed a server, and nothing stood in for it.
     unserved: bool = False
+    # A backend or a real server was set up by us, and lacks what the reporter's holds.
+    furnished: bool = False
     # The verdict on a report takes this many, so that it does not hang on how that is worded.
     runs_to_deny: int = 0
     # What may keep a race from showing at all.
@@ -112,7 +115,15 @@ def _lacked_server(sighting: Sighting, circumstances: Circumstances) -> bool:
 
 def _may_be_the_servers(sighting: Sighting, circumstances: Circumstances) -> bool:
     emulated = any(caveat.code == "emulated" for caveat in circumstances.caveats)
+    if circumstances.furnished and tells_of_absence(one_line(sighting.sample)):
+        return True
     return _lacked_server(sighting, circumstances) or (emulated and is_api_reply(sighting.sample))
+
+
+def _failed_to_connect(repro: Repro, groups: Sequence[Group]) -> bool:
+    """Whether a run failed where a backend is set up or a server's own client runs."""
+    steps = (repro.steps[group.sighting.step - 1] for group in groups if group.sighting.failure)
+    return any(not isinstance(step, Command) or step.name == "init" for step in steps)
 
 
 def _crash_became_error(groups: Sequence[Group], circumstances: Circumstances) -> list[Reason]:
@@ -160,6 +171,7 @@ def _without_hits(
             or any(note.kind != "read" for note in notes)
             or not caveats.isdisjoint({"stand-in", "unstated-version"})
             or any(_may_be_the_servers(group.sighting, circumstances) for group in groups)
+            or (circumstances.furnished and _failed_to_connect(repro, groups))
         )
         differs = codes <= _FAILED and not maybe_ours
         return Verdict.DIFFERENT_FAILURE if differs else Verdict.INCONCLUSIVE, said

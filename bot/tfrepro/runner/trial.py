@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 
-from tfrepro.emulators.choice import is_remote, is_unserved
+from tfrepro.emulators.choice import is_furnished, is_remote, is_unserved
 from tfrepro.emulators.needs import calls_an_api
 from tfrepro.emulators.server import with_servers
 from tfrepro.judge.provoking import best_of, candidates, without_our_delay
@@ -205,6 +205,7 @@ class Trial:
             caveats=tuple(caveats),
             unserved=self._unserved,
             hindrances=self._hindrances(),
+            furnished=is_furnished(self.repro, self._pool.emulators),
             runs_to_deny=thorough if request.testimony and not request.testimony.vouched else 0,
         )
         cli, *providers = self._staging.at_symptom.programs

@@ -58,6 +58,7 @@ class Consul(RealServer):
     programs = Programs(__name__)
     memory_mb = 120
     own_errors: ClassVar[Mapping[str, str]] = {
+        r"HTTP response to HTTPS client|Error loading CA|Error reading CA": "the reporter's TLS",
         r"No path to datacenter": "a second Consul datacenter",
         r"(?i)Consul Enterprise|\benterprise[- ](?:only|feature)": "Consul Enterprise",
         r"invalid config entry kind|invalid config key|json: unknown field": "a newer Consul",

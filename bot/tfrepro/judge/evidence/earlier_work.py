@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tfrepro.hcl.backends import stores
+from tfrepro.hcl.backends import Store, stores
 from tfrepro.judge.causes import tells_of_absence
 from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.hit import Hit
@@ -12,9 +12,10 @@ from tfrepro.model.steps import Command, Outside, Shell
 from tfrepro.output.plans import changes
 
 _MAKE_STATE = ("apply", "import", "refresh", "state", "test")
-_FILLS_A_BACKEND = re.compile(
-    r"\b(?:apply|import|state push|workspace new)\b|^(?!terraform |tofu )"
-)
+_FILLS_A_BACKEND = re.compile(r"\b(?:apply|import|state push|workspace new)\b")
+_REMOTE_STATE = "data.terraform_remote_state."
+# The settings that say which state of a backend is meant.
+_PLACE = ("bucket", "key", "path", "address", "secret_suffix", "schema_name")
 _READ_STATE = ("output", "show", "state", "taint", "untaint", "destroy")
 # Data sources that only work something out.
 _COMPUTES = re.compile(r"_document$|_arn$|template|^external$|^cloudinit_")
@@ -54,7 +55,7 @@ def _searches(hit: Hit, block: Statement) -> bool:
 
 def _rests_on_empty_account(hit: Hit) -> bool:
     if hit.error and tells_of_absence(hit.error.message):
-        if any("data.terraform_remote_state" in source.handle for source in hit.sources):
+        if any(_REMOTE_STATE in source.handle for source in hit.sources):
             return False
         inside = hit.configuration.within(hit.block) if hit.block else hit.sources
         names_it = any(map(hit.quotes, hit.configuration.behind(inside)))
@@ -66,19 +67,29 @@ def _rests_on_empty_account(hit: Hit) -> bool:
     return any(_searches(hit, source) for source in hit.sources if source is not hit.block)
 
 
+def _is_written(read: Store, every: list[Store]) -> bool:
+    """Whether the repro keeps a state of its own where it reads one."""
+    place = [read.kind, *map(read.get, _PLACE)]
+    return any([one.kind, *map(one.get, _PLACE)] == place for one in every if not one.is_read)
+
+
 def _rests_on_empty_backend(hit: Hit) -> bool:
-    """Whether a state or a workspace is looked for, and no step has made one."""
-    if any(
-        isinstance(step, Outside)
-        or (isinstance(step, Command | Shell) and _FILLS_A_BACKEND.search(str(step)))
-        for step in hit.repro.steps[: hit.record.number - 1]
-    ) or any(path.endswith(".tfstate") for path, _ in hit.repro.every_file()):
+    """Whether a state or a workspace is looked for, and no step has made it."""
+    before = hit.repro.steps[: hit.record.number - 1]
+    if any(isinstance(step, Outside | Shell) for step in before):
         return False
-    if any("data.terraform_remote_state" in s.handle for s in (*hit.sources, *hit.changing)):
-        return True
+    is_filled = any(_FILLS_A_BACKEND.search(str(step)) for step in before) or any(
+        path.endswith(".tfstate") for path, _ in hit.repro.every_file()
+    )
     # A backend's errors point at no line, and some have no heading.
-    said = hit.error.message if hit.error else hit.match.sample
-    return not hit.sources and tells_of_absence(said) and bool(stores(hit.repro))
+    said, every = hit.error.message if hit.error else hit.match.sample, stores(hit.repro)
+    is_absent = tells_of_absence(said) or "no such file" in said
+    if not any(_REMOTE_STATE in source.handle for source in (*hit.sources, *hit.changing)):
+        return is_absent and bool(every) and not (hit.sources or is_filled)
+    if hit.error and "terraform_remote_state" in hit.error.context and not is_absent:
+        # It is about the block, and came before anything was read.
+        return False
+    return not (is_filled and all(_is_written(one, every) for one in every if one.is_read))
 
 
 def earlier_work(hit: Hit, *, emulated: bool) -> Iterator[Cause]:
