@@ -14,14 +14,17 @@ from tfrepro.emulators.proxy.programs.store import (
     Object,
     Store,
     body_of,
+    filled,
     merged,
     reply,
     rules_in,
+    spelt,
 )
 
 _RULES = Path(__file__).with_name("rules.toml")
 _NAMESPACES = tomllib.loads(_RULES.read_text())["namespaces"].split()
 _CALLER = "00000000-0000-4000-8000-000000000004"
+_OWN_IDENTITY = {"identity": {"principalId": "{uuid}", "tenantId": data_planes.TENANT}}
 _OPERATION = "/operations/done"
 _CODES = {400: "BadRequest", 404: "ResourceNotFound"}
 
@@ -84,7 +87,7 @@ class AzureSite(Store):
             return self._write(path, request)
         if (answer := self.canned(request.method, path)) is None:
             return self._read_back(path)
-        return reply(answer)
+        return reply(answer) if answer else self._done({}, request)
 
     def _held(self, path: str) -> Object | None:
         if (held := self.objects.get(path.lower())) is None:
@@ -102,7 +105,20 @@ class AzureSite(Store):
             return reply(held)
         if len(path.split("/")) % 2 == 0:
             return self._absent(path)
-        return reply({"value": self._listed(path.lower(), request.args.get("$filter", ""))})
+        condition = request.args.get("$filter", "")
+        role = re.fullmatch("roleName eq '(.+)'", condition)
+        if role and "find any role" in self.does(path):
+            return reply({"value": [self._role(role[1])]})
+        return reply({"value": self._listed(path.lower(), condition)})
+
+    def _role(self, name: str) -> Object:
+        """One that was defined, or else a built-in one of that name."""
+        path = spelt("providers/Microsoft.Authorization/roleDefinitions/{uuid}", name)
+        for held in self.objects.values():
+            if held.get("properties", {}).get("roleName") == name:
+                return held
+        self.objects[path.lower()] = self._whole(path, {"properties": {"roleName": name}})
+        return self.objects[path.lower()]
 
     def _listed(self, key: str, condition: str) -> list[Object]:
         """A list takes in what lies deeper in its scope, as a subscription's does its groups'."""
@@ -133,13 +149,23 @@ class AzureSite(Store):
                 return self._absent(path)
             # Tags are replaced as a whole.
             sent = merged(held, sent) | {name: sent[name] for name in sent.keys() & {"tags"}}
+        does, properties = self.does(path), sent.get("properties", {})
+        if "drop empty properties" in does:
+            sent["properties"] = {name: value for name, value in properties.items() if value != {}}
+        if "take tier from name" in does:
+            sent["sku"]["tier"] = sent["sku"]["name"].partition("_")[0]
+        if "split site config" in does and "siteConfig" in properties:
+            web = f"{path}/config/web"
+            self.objects[web.lower()] = self._whole(web, {"properties": properties["siteConfig"]})
         self.objects[path.lower()] = self._whole(path, sent)
-        status = 201 if "answer 201" in self.does(path) else 200
+        status = 201 if "answer 201" in does else 200
         return self._done(self.objects[path.lower()], request, status)
 
     def _whole(self, path: str, sent: Object) -> Object:
         path = re.sub("(?i)/resourcegroups/", "/resourceGroups/", path)
         own = {"id": f"/{path}", "name": path.rpartition("/")[2], "type": type_of(path)}
+        if "SystemAssigned" in str((sent.get("identity") or {}).get("type")):
+            sent = filled(sent, spelt(_OWN_IDENTITY, path))
         return self.completed(path, sent | own)
 
     def _done(self, result: Object, request: Request, status: int = 200) -> Response:

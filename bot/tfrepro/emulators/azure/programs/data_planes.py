@@ -4,9 +4,11 @@ from werkzeug.wrappers import Request, Response
 
 from tfrepro.emulators.proxy.programs.store import Lacking, Store, body_of, merged, reply
 
+TENANT = "00000000-0000-4000-8000-000000000002"
+
 _CHALLENGE = (
-    'Bearer authorization="https://login.microsoftonline.com/00000000-0000-4000-8000-000000000002"'
-    ', resource="https://vault.azure.net"'
+    f'Bearer authorization="https://login.microsoftonline.com/{TENANT}", '
+    'resource="https://vault.azure.net"'
 )
 _VERSION = "0" * 32
 

@@ -127,8 +127,6 @@ class GoogleSite(Store):
     def serve(self, request: Request) -> Response:
         key, method = route(request)
         key, body = self._resolved(key), sent(request)
-        if "refuse" in self.does(key):
-            raise Lacking
         if method:
             return self._call_method(key, method, body)
         if request.method == "GET":

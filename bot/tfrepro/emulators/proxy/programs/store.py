@@ -2,17 +2,17 @@
 
 A subclass knows the conventions of one cloud's APIs. What holds for single resources is data, in
 a list of rules: `at` is a pattern for an object's key, in which `*` is one segment or a part of
-one, and `**` any run of them. A rule has one of these:
+one, and `**` any run of them. `unless` is a pattern for exceptions. A rule has some of these:
 
-- `fills`: fields that the object gets where it was sent none. A list of one table fills each item.
+- `fills`: fields that the object gets where it was sent none.
 - `answers`: the reply, while nothing is stored there. With `method`, it answers that and not GET.
 - `does`: the name of something else that the subclass can do there.
 
-In their texts `{3}` is a segment of the key, `{name}` the last, and `{path}` all but the first.
-`{number}` and `{uuid}` are ids that are made from it.
+In their texts `{3}` is a segment of the key, `{name}` the last, `{path}` all but the first, and
+`{scope}` what comes before `providers`. `{number}` and `{uuid}` are ids that are made from the key,
+and `{sent[size]}` is a field of the object.
 """
 
-import copy
 import json
 import re
 import threading
@@ -20,9 +20,9 @@ import time
 import tomllib
 import zlib
 from abc import abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 from wsgiref.types import WSGIEnvironment
@@ -42,21 +42,22 @@ class Lacking(Exception):
     """The store has no such call."""
 
 
+def _fits(pattern: str, key: str) -> bool:
+    expression = re.escape(pattern).replace(r"\*\*", ".*").replace(r"\*", "[^/]*")
+    return re.fullmatch(expression, key, re.I) is not None
+
+
 @dataclass(frozen=True)
 class Rule:
     at: str
+    unless: str = ""
     fills: Object | None = None
     answers: Object | str | None = None
     does: str = ""
     method: str = "GET"
 
-    @cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        pattern = re.escape(self.at).replace(r"\*\*", ".+").replace(r"\*", "[^/]*")
-        return re.compile(pattern, re.I)
-
     def covers(self, key: str) -> bool:
-        return self._pattern.fullmatch(key) is not None
+        return _fits(self.at, key) and not _fits(self.unless, key)
 
 
 def rules_in(path: Path) -> list[Rule]:
@@ -68,25 +69,29 @@ def number_of(key: str) -> str:
     return str(10**11 + zlib.crc32(key.lower().encode()))
 
 
-def spelt(template: Any, key: str) -> Any:
+def spelt(template: Any, key: str, sent: Object | None = None) -> Any:
     if isinstance(template, dict):
-        return {name: spelt(value, key) for name, value in template.items()}
+        return {name: spelt(value, key, sent) for name, value in template.items()}
     if isinstance(template, list):
-        return [spelt(item, key) for item in template]
+        return [spelt(item, key, sent) for item in template]
     if not isinstance(template, str):
         return template
     parts, number = key.split("/"), number_of(key)
-    uuid = f"00000000-0000-4000-8000-{number}"
-    path = key.partition("/")[2]
-    return template.format(*parts, path=path, name=parts[-1], number=number, uuid=uuid)
+    return template.format(
+        *parts,
+        name=parts[-1],
+        path=key.partition("/")[2],
+        scope=key.rpartition("/providers/")[0],
+        number=number,
+        uuid=f"00000000-0000-4000-8000-{number}",
+        sent=defaultdict(str, sent or {}),
+    )
 
 
 def filled(sent: Any, defaults: Any) -> Any:
     if isinstance(sent, dict) and isinstance(defaults, dict):
         return sent | {name: filled(sent.get(name), value) for name, value in defaults.items()}
-    if isinstance(sent, list) and isinstance(defaults, list) and len(defaults) == 1:
-        return [filled(item, defaults[0]) for item in sent]
-    return copy.deepcopy(defaults) if sent in (None, "") else sent
+    return defaults if sent in (None, "") else sent
 
 
 def merged(old: Any, patch: Any) -> Any:
@@ -190,7 +195,7 @@ class Store(Site):
 
     def completed(self, key: str, sent: Object) -> Object:
         for rule in self._rules_at(key):
-            sent = filled(sent, spelt(rule.fills or {}, key))
+            sent = filled(sent, spelt(rule.fills or {}, key, sent))
         return sent
 
     def children(self, key: str) -> list[Object]:
