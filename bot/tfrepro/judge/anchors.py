@@ -22,7 +22,7 @@ from tfrepro.output.plans import Change, changed_attributes
 _MAX_TEXT = 20_000
 # Addresses, links and instance keys are in any error about the resource.
 _PLACES = re.compile(
-    r"\b(?:module|(?:data\.)?(?:google|azurerm)_\w+)(?:\.[\w-]+)?|\S*/\S*|\[[^\]\s]*\]"
+    r"\b(?:module|(?:data\.)?(?:google|azurerm)_\w+)(?:\.[\w-]+)?|(?<!\S)[^\s/]*/\S*|\[[^\]\s]*\]"
 )
 _COMPOUND = re.compile(r"\b[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b")
 _SET_APART = re.compile(r"""(?:(?<!\w)\.|["'`])([a-z]\w*)\b""")

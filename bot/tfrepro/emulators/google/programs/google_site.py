@@ -20,6 +20,7 @@ from tfrepro.emulators.proxy.programs.store import (
     number_of,
     reply,
     rules_in,
+    spelt,
 )
 
 _VERSION = re.compile(r"v\d\w*|alpha|beta")
@@ -134,7 +135,8 @@ class GoogleSite(Store):
         if request.method == "POST":
             return self._create(key, body, request)
         if request.method == "PUT":
-            return self._write(key, unwrapped(body, key.split("/")[-2]))
+            kept = self.objects.get(key, {}) if "keep what a PUT omits" in self.does(key) else {}
+            return self._write(key, kept | unwrapped(body, key.split("/")[-2]))
         if (held := self._held(key)) is None:
             return self._absent(key)
         if request.method == "PATCH":
@@ -185,7 +187,15 @@ class GoogleSite(Store):
         key = f"{collection}/{segment(name)}"
         if key in self.objects and not request.path.startswith("/upload/"):
             return self.error(409, f"The resource '{key.partition('/')[2]}' already exists")
+        if "add an instance group" in self.does(key):
+            new |= {"instanceGroupUrls": [self._instance_group(key, new)]}
         return self._write(key, new)
+
+    def _instance_group(self, key: str, pool: Object) -> str:
+        """The link to what a node pool's size is read from."""
+        group = spelt("compute/projects/{2}/zones/{4}/instanceGroupManagers/gke-{number}", key)
+        self._write(group, {"targetSize": pool.get("initialNodeCount", 0)})
+        return str(self.objects[group]["selfLink"])
 
     def _chosen_id(self, kind: str, body: Object, request: Request) -> str:
         new, own = unwrapped(body, kind), f"{singular(kind)}Id"

@@ -1,0 +1,65 @@
+"""Seconds for one `plan` of one resource, with the schema replay and without it.
+
+python -m bench.replay [TERRAFORM]
+"""
+
+import statistics
+import sys
+from contextlib import ExitStack
+from unittest.mock import patch
+
+from tfrepro.model.repro import Repro
+from tfrepro.model.request import Request
+from tfrepro.model.steps import Command
+from tfrepro.model.symptoms import OutputSymptom
+from tfrepro.model.versions import Versions
+from tfrepro.reproduce.lab import Lab
+from tfrepro.settings import Settings
+
+_RUNS = 8
+_GOOGLE = 'resource "google_pubsub_topic" "it" {\n  name = "orders"\n}\n'
+_AZURE = """
+provider "azurerm" {
+  features {}
+}
+resource "azurerm_resource_group" "it" {
+  name     = "shop"
+  location = "westeurope"
+}
+"""
+_PLANS = (
+    ("google", "4.43.0", _GOOGLE),
+    ("google", "7.33.0", _GOOGLE),
+    ("azurerm", "3.62.1", _AZURE),
+    ("azurerm", "4.74.0", _AZURE),
+)
+
+
+def _seconds(repro: Repro, *, replayed: bool) -> float:
+    times: list[float] = []
+    with ExitStack() as stack:
+        if not replayed:
+            stack.enter_context(patch("tfrepro.runner.trial.suits_replay", return_value=False))
+        lab = stack.enter_context(Lab(Settings(jobs=1)))
+        with lab.watcher.overheard(lambda seen, hit: times.append(seen.steps[-1].seconds)):
+            result = lab.run(repro, Request(runs=_RUNS, explore=False))
+    assert result.hits == _RUNS, result.outcomes
+    # The first run is always made in full.
+    return statistics.median(times[1:])
+
+
+def main(terraform: str = "1.9.8") -> None:
+    print("| Provider | In full | Replayed |\n|---|---|---|")
+    for name, version, config in _PLANS:
+        repro = Repro(
+            files={"main.tf": config},
+            steps=[Command(args=["init"]), Command(args=["plan"])],
+            versions=Versions(version=terraform, providers={f"hashicorp/{name}": version}),
+            symptom=OutputSymptom(present=("1 to add",)),
+        )
+        full, replayed = (_seconds(repro, replayed=replayed) for replayed in (False, True))
+        print(f"| {name} {version} | {full:.2f} s | {replayed:.2f} s |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
