@@ -3,6 +3,7 @@
 python -m bench.resources [google=7.33.0] [azurerm=4.74.0]
 
 Each cloud's resources are those named `it` in `bench/clouds/`, and are applied together.
+`google.unfitted=7.33.0` and `azurerm.unfitted=4.74.0` are others, for which no rule was written.
 """
 
 import json
@@ -43,8 +44,9 @@ def _addresses(record: StepRecord, kind: str, field: str) -> set[str]:
     return {event[field]["resource"]["addr"] for event in events if event["type"] == kind}
 
 
-def table(provider: str, version: str) -> str:
-    config = (Path(__file__).with_name("clouds") / f"{provider}.tf").read_text()
+def table(name: str, version: str) -> str:
+    provider = name.partition(".")[0]
+    config = (Path(__file__).with_name("clouds") / f"{name}.tf").read_text()
     observation = _observe(config, provider, version)
     _, plan, apply, again = observation.steps
     planned = _addresses(plan, "planned_change", "change")
