@@ -1,6 +1,7 @@
 """`tfrepro triage`, from its sources to what it prints and posts."""
 
 import json
+import os
 import re
 import signal
 import sqlite3
@@ -13,12 +14,17 @@ import pytest
 from typer.main import get_command
 from typer.testing import CliRunner
 
+from tests.readers.llm.test_model_reader import GOOD, STATED
+from tests.readers.llm.test_model_reader import report as report_for_a_model
 from tests.support.bot import SAVED_PLAN_REPORT
 from tests.support.building import PROJECT, TFREPRO
 from tests.support.github_actions import git
 from tests.support.github_objects import ACTIONS, REPOSITORY
 from tests.support.made_results import REPRO, made_result
 from tests.support.made_triage import examined
+from tests.support.model_server import ModelServer
+from tests.support.module_repository import REPORTS as MODULE_REPORTS
+from tests.support.module_repository import module_repository
 from tfrepro.cli.main import app
 from tfrepro.cli.numbers import with_repository
 from tfrepro.errors import BadInput
@@ -180,6 +186,38 @@ def test_the_output_of_gh(bot, one_a_line):
     assert groups(found) == {"7": "still-broken", "8": "fixed", "10": "needs-maintainer"}
     assert found["duplicates"] == [[url, "-#8"]]
     assert list(groups(triage("-", "--label=BUG", stdin=text))) == ["7"]
+
+
+def test_one_unreadable_source_stops_no_other(bot, github):
+    latin = os.fsdecode(b"caf\xe9.md")
+    Path("reports").mkdir()
+    Path("reports", latin).write_text("# A\nmade: fixed")
+    Path("reports", f"empty {latin}").write_text("")
+    Path("picture.md").write_bytes(b"\x89PNG\0\0")
+    github.open("made: broken")
+    github.open("made: broken")
+    github.fail("GET .*/issues/2", times=6)
+    found = triage("picture.md", "reports", *(f"{REPOSITORY}#{number}" for number in (1, 2, 3)))
+    assert list(found["totals"].values()) == [1, 1, 0, 4]
+
+
+@pytest.mark.slow
+def test_the_repositorys_module_is_run_as_reported_and_on_its_default_branch(bot):
+    Path("module").mkdir()
+    repository = module_repository(Path("module").absolute())
+    [issue] = triage("-", "--module", repository.flag(), stdin=MODULE_REPORTS["registry"])["issues"]
+    refs = [issue[when]["module"]["ref"] for when in ("reported", "newest")]
+    assert (issue["group"], refs[0]) == ("fixed", "v2.1.0") and refs[1] != refs[0]
+
+
+@pytest.mark.slow
+def test_a_model_drafts_once_for_both_versions(bot):
+    with ModelServer() as server:
+        bot.setenv("TFREPRO_MODEL_URL", f"{server.url}/v1")
+        server.replies = [[STATED, GOOD]]
+        [issue] = triage("-", "--model=scripted", stdin=report_for_a_model())["issues"]
+    assert (issue["verdict"], issue["group"]) == ("reproduced", "still-broken")
+    assert len(server.requests) == 1
 
 
 def test_issues_with_the_same_programs_run_together(bot):

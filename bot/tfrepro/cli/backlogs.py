@@ -13,7 +13,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field, ValidationError
 
-from tfrepro.errors import BadInput
+from tfrepro.errors import BadInput, TfreproError
 from tfrepro.github.issues import locate
 from tfrepro.github.payloads import Label, Payload
 from tfrepro.github.reference import REPOSITORY, parse_reference
@@ -69,6 +69,11 @@ def _reports_in(folder: Path, output: Path) -> Iterator[Path]:
         yield from (path for path in plain if path.suffix.lower() in _SUFFIXES)
 
 
+def _legible(name: str) -> str:
+    """A file's name need not be UTF-8."""
+    return name.encode(errors="backslashreplace").decode()
+
+
 def _is_repro(folder: Path) -> bool:
     return any(any(folder.glob(pattern)) for pattern in (MANIFEST, "*.tf", "*.tofu"))
 
@@ -92,7 +97,7 @@ class Backlog:
         if reference := parse_reference(source):
             try:
                 self.lister.add_issue(*locate(reference, settings), reference.host)
-            except BadInput as error:
+            except TfreproError as error:
                 self._add_problem(Listing(source=str(reference)), error)
         elif (folder := repro_folder(source)) and _is_repro(folder):
             self.lister.add(Listing(source=source), partial(self._saved, source, folder))
@@ -102,11 +107,7 @@ class Backlog:
                     break
                 self._add_found(report)
         elif source == "-" or path.exists():
-            text = self._text(source)
-            if is_issue_list(text):
-                self._add_list(text, source)
-            else:
-                self._add_report(text, source)
+            self._add_named(source)
         elif named := _REPOSITORY.fullmatch(source):
             host = named["host"] and named["host"].lower()
             self.lister.add_repository(named["repository"].removesuffix(".git"), host)
@@ -129,6 +130,15 @@ class Backlog:
             raise BadInput(f"{source} is not text in {ENCODINGS}: save it as UTF-8")
         return text
 
+    def _add_named(self, source: str) -> None:
+        """A report that cannot be read is one issue's problem. A list that cannot is the user's."""
+        try:
+            text = self._text(source)
+        except BadInput as error:
+            self._add_problem(Listing(source=_legible(source)), error)
+        else:
+            (self._add_list if is_issue_list(text) else self._add_report)(text, source)
+
     def _add_found(self, path: Path) -> None:
         try:
             text = self._text(str(path))
@@ -137,7 +147,7 @@ class Backlog:
                 return
             (self._add_list if is_issue_list(text) else self._add_report)(text, str(path))
         except BadInput as error:
-            self._add_problem(Listing(source=str(path)), error)
+            self._add_problem(Listing(source=_legible(str(path))), error)
 
     def _add_list(self, text: str, source: str) -> None:
         for place, issue in enumerate(_issues_in(text, source), 1):
@@ -156,13 +166,13 @@ class Backlog:
         with suppress(ValidationError):
             filing = _Filing.model_validate_json(text)
         listing = Listing(
-            source=(is_listed and filing.url) or source,
+            source=_legible((is_listed and filing.url) or source),
             url=filing.url,
             labels=[one if isinstance(one, str) else one.name for one in filing.labels or ()],
             type=filing.type or "",
         )
         try:
-            thread = _as_people_wrote_it(read_thread(text, Path(source).name))
+            thread = _as_people_wrote_it(read_thread(text, _legible(Path(source).name)))
         except Exception as error:
             self._add_problem(listing, error)
             return

@@ -37,7 +37,10 @@ class Problem(Value):
     @classmethod
     def of(cls, error: Exception) -> Self:
         text = str(error) if isinstance(error, TfreproError) else f"tfrepro has a bug: {error!r}"
-        return cls(text=text[:2000], is_ours=not isinstance(error, BadInput))
+        return cls(
+            text=text[:2000].encode(errors="backslashreplace").decode(),
+            is_ours=not isinstance(error, BadInput),
+        )
 
 
 class Listing(Value):
