@@ -141,6 +141,8 @@ def test_an_unwanted_replacement(plan, expected):
         ({"exit_status": 0}, "Error: Other", 1, "other-error"),
         ({"identical": ["a"]}, "Outputs:\n\na = [\n  7,\n  7\n]", 0, "hit"),
         ({"identical": ["a"]}, "Outputs:\n\na = [\n  7,\n  8\n]", 0, "clean"),
+        ({"identical": ["a"]}, "Outputs:\n\na = [\n  [\n    7,\n    7,\n  ],\n]", 0, "hit"),
+        ({"identical": ["a"]}, "Outputs:\n\na = [\n  [\n    7,\n    8,\n  ],\n]", 0, "clean"),
     ],
 )
 def test_wrong_output(fields, output, status, expected):

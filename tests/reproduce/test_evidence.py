@@ -146,6 +146,12 @@ def test_scaffolding_that_the_symptom_does_not_depend_on_is_allowed(lab, kind):
     assert judged(lab, report(*SOUND[kind])).verdict == "reproduced"
 
 
+def test_a_hang_does_not_rest_on_the_plan_that_it_printed_first(lab):
+    thread = read_thread(report(local_exec("sleep 600"), "terraform apply hangs forever."))
+    repro = Rules().draft(thread).replace(symptom=HangSymptom(seconds=1))
+    assert lab.run(repro, Request(runs=1, testimony=told_in(thread))).verdict == "reproduced"
+
+
 def test_a_search_of_the_empty_emulator_is_no_hit(lab):
     config = (
         'data "aws_instances" "web" {\n  instance_tags = { Role = "web" }\n}\n'

@@ -259,6 +259,14 @@ def test_a_folder_that_is_in_use_or_not_ours_is_left_alone(bot):
     assert Path("out/index.html").read_text() == "mine"
 
 
+def test_run_reads_and_answers_the_issue_of_that_number(bot, github):
+    issue = github.open("It broke")
+    git(Path(), "init")
+    git(Path(), "remote", "add", "origin", f"https://github.com/{REPOSITORY}.git")
+    bot.cli("run", "1", "--post")
+    assert issue.labels == ["repro:needs-info"]
+
+
 def test_a_number_is_an_issue_of_the_repository_around_us(bot):
     with pytest.raises(BadInput, match="OWNER/REPO#12"):
         with_repository("12")

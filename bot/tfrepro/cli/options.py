@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from tfrepro.cli.numbers import with_repository
 from tfrepro.errors import BadInput
 
 if TYPE_CHECKING:
@@ -25,7 +26,8 @@ Source = Annotated[
     str,
     Argument(
         metavar="SOURCE",
-        help="An issue URL, owner/repo#123, a file, a folder, or - for standard input.",
+        help="An issue's URL or number, owner/repo#123, a file, a folder, or - for standard input.",
+        callback=with_repository,
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
@@ -60,7 +62,11 @@ Provoke = Annotated[
 ]
 Report = Annotated[
     str | None,
-    Option(metavar="SOURCE", help="Trust nothing in the folder: judge it against this report."),
+    Option(
+        metavar="SOURCE",
+        help="Trust nothing in the folder: judge it against this report.",
+        callback=lambda source: source and with_repository(source),
+    ),
 ]
 Model = Annotated[
     str | None,

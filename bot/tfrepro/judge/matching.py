@@ -228,6 +228,9 @@ def _are_identical(names: tuple[str, ...], output: str) -> bool:
     values = [printed[name] for name in names]
     if len(values) == 1:
         elements = values[0].splitlines()[1:-1] or values[0].split(",")
+        # Since 0.12, brackets around a splat make a list inside the list.
+        if elements[0].strip() in ("[", "tolist([") and elements[-1].strip(" ,)") == "]":
+            elements = elements[1:-1]
         values = [re.sub(r"^\S+ = ", "", element.strip()).rstrip(",") for element in elements]
     return len(values) > 1 and len(set(values)) == 1
 

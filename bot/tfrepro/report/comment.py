@@ -47,7 +47,7 @@ def _named(binaries: dict[str, str]) -> dict[str, str]:
     }
 
 
-def _files(repro: Repro) -> list[tuple[str, int, str, str]]:
+def files_of(repro: Repro) -> list[tuple[str, int, str, str]]:
     """Each file's path, the step that writes it (0 for none), its text and its language."""
     written = [(0, repro.files | _named(repro.binaries))]
     for number, step in enumerate(repro.steps, 1):
@@ -60,7 +60,7 @@ def _files(repro: Repro) -> list[tuple[str, int, str, str]]:
     ]
 
 
-def _steps(repro: Repro) -> str:
+def steps_of(repro: Repro) -> str:
     lines = []
     for number, step in enumerate(repro.steps, 1):
         variables = [f"{k}={shlex.quote(v)}" for k, v in getattr(step, "env", {}).items()]
@@ -115,7 +115,7 @@ def _version_command(result: Result) -> str:
 def comment(record: Record, limit: int = MAX_BYTES, not_stored: str = "") -> str:
     """The fullest form that fits in `limit` bytes. `not_stored` is why there will be no reruns."""
     result = record.result
-    files = _files(result.repro)
+    files = files_of(result.repro)
     values = {
         "record": record,
         "result": result,
@@ -128,8 +128,8 @@ def comment(record: Record, limit: int = MAX_BYTES, not_stored: str = "") -> str
         "draft_notes": wording.draft_notes(result),
         "notes": wording.own_notes(result),
         "uncounted": wording.is_uncounted(result),
-        "files_of": _files,
-        "steps_of": _steps,
+        "files_of": files_of,
+        "steps_of": steps_of,
         "command": rerun_command(record),
         "not_stored": not_stored,
     }

@@ -30,6 +30,9 @@ def _rests_on_empty_state(hit: Hit) -> bool:
     kinds = {statement.top.name for statement in hit.configuration.statements}
     if isinstance(hit.step, Command) and hit.step.name in _READ_STATE:
         return not kinds.isdisjoint({"resource", "output"})
+    if hit.record.limit == "time":
+        # A hang's last lines may show the plan, which is not its symptom.
+        return False
     creates = any(change.action == "create" for change in changes(hit.match.sample))
     return (creates or " to add" in hit.match.sample) and not hit.error and "import" not in kinds
 

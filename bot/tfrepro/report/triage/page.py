@@ -21,7 +21,7 @@ from tfrepro import templating
 from tfrepro.judge.checks import described
 from tfrepro.model.result import Comparison, Result
 from tfrepro.report import wording as result_wording
-from tfrepro.report.comment import _files, _steps
+from tfrepro.report.comment import files_of, steps_of
 from tfrepro.report.markdown import inert
 from tfrepro.report.triage import wording
 from tfrepro.searches.triage.entries import SHELVES, Entry
@@ -102,8 +102,8 @@ def page_pieces(ledger: Ledger, sources: Sequence[str]) -> Iterator[str]:
         result_words=result_wording,
         strip=strip,
         described=described,
-        files_of=_files,
-        steps_of=_steps,
+        files_of=files_of,
+        steps_of=steps_of,
         # It is masked and bounded already, and must not be cut.
         reply=lambda entry: Markup.escape(wording.reply(entry)),
         alike=lambda entry: list(islice(ledger.failing_with(entry.failure), _MAX_DUPLICATES)),

@@ -25,7 +25,16 @@ SHELVES: tuple[Shelf, ...] = (*GROUPS, "set-aside")
 _REPORTERS: frozenset[ReasonCode] = frozenset({"missing", "no-check", "weak-check"})
 # Nothing that the reporter could add would change these.
 _MAINTAINERS: frozenset[ReasonCode] = frozenset(
-    {"too-few-runs", "time-limit", "output-limit", "lost-output", "emulated", "stand-in"}
+    {
+        "too-few-runs",
+        "time-limit",
+        "output-limit",
+        "lost-output",
+        "emulated",
+        "stand-in",
+        "one-core",
+        "our-delay",
+    }
 )
 
 

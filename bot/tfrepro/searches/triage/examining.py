@@ -15,6 +15,7 @@ from tfrepro.reproduce.sources import with_testimony
 from tfrepro.reproduce.threads import with_attachments
 from tfrepro.searches import news
 from tfrepro.searches.confidence import HITS_FOR_A_RATE
+from tfrepro.searches.probing import remeasured
 from tfrepro.searches.sweep import can_run, on_newest
 from tfrepro.searches.triage.entries import Entry, Problem, Ticket
 
@@ -45,8 +46,8 @@ def _as_reported(lab: Lab, repro: Repro, request: Request) -> Result:
     codes = {reason.code for reason in result.reasons}
     if codes == {"may-be-rare"} and result.runs == first.max_runs:
         # It ran as written, so a rare hit is all that stands between it and `not-reproduced`.
-        return lab.run(repro, first.replace(max_runs=None))
-    return result
+        result = lab.run(repro, first.replace(max_runs=None))
+    return remeasured(lab, result, request) if result.conditions else result
 
 
 def _as_newest(lab: Lab, baseline: Result, request: Request) -> Result:
