@@ -43,7 +43,7 @@ def because(result, *codes):
         (made_result(0, 299), newest(0, 29), "ask-reporter", "did not occur in 299"),
         (made_result(0, 299), newest(3, 3), "still-broken", "still occurs"),
         (because(made_result(0, 3), "our-doing", "missing"), None, "ask-reporter", "Please give"),
-        (because(made_result(0, 29), "emulated"), newest(0, 3), "needs-maintainer", "the cloud"),
+        (because(made_result(0, 29), "emulated"), newest(0, 3), "needs-maintainer", "stood in"),
         (made_result(0, 1, verdict="unsupported"), None, "needs-maintainer", "cannot be run"),
     ],
 )

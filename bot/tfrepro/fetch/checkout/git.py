@@ -113,6 +113,8 @@ class Repository:
                 return Revision(ref=name, commit=theirs)
             if ours:
                 return Revision(ref=name, commit=ours)
+        if not self._commit("HEAD"):
+            raise BadInput(f"{self.root} has no commit yet")
         return self.chosen("HEAD")
 
     def is_ancestor(self, older: str, newer: str) -> bool:
