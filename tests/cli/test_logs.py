@@ -104,6 +104,7 @@ def test_runs_are_kept_only_on_request_and_never_printed(lab):
         (["-o", "full"], "full is not empty"),
         (["--logs", "full"], "full holds more than logs"),
         (["--logs", "full/mine.txt"], "is not a folder"),
+        (["-o", "full/mine.txt/new"], "is not a folder"),
         (["--logs", "new/logs", "-o", "new"], "neither inside the other"),
     ],
 )

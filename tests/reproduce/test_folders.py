@@ -103,3 +103,8 @@ def test_a_folder_with_a_manifest_keeps_its_meaning(tmp_path):
 def test_a_sweep_finds_such_folders(tmp_path):
     write(tmp_path, {"1/run.sh": SCRIPT, "2/config/main.tf": KEPT, "3/README.md": ""})
     assert [path.name for path in saved_folders(tmp_path)] == ["1", "2"]
+
+
+def test_values_past_the_limit_are_said_to_be_unused(tmp_path):
+    repro = opened(tmp_path, {"main.tf": PICKY} | {f"{name}.tfvars": "" for name in "abcdef"})
+    assert (len(repro.variants), said(repro)["Did not use f.tfvars"]) == (4, True)

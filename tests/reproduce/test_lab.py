@@ -178,6 +178,14 @@ def test_a_rival_configuration_is_tried_when_the_first_is_clean(lab):
     assert (result.verdict, result.repro.files) == ("reproduced", rival)
 
 
+@pytest.mark.slow
+def test_rivals_that_were_not_tried_leave_a_clean_result_in_doubt(lab):
+    rivals = [{"main.tf": f"locals {{ a = {n} }}"} for n in range(5)]
+    repro = repro_of("locals {}", "plan", symptom=ErrorSymptom(summary="Cycle"), variants=rivals)
+    result = lab.run(repro, Request(runs=3))
+    assert (result.verdict, codes(result)) == ("inconclusive", ["doubt"])
+
+
 def test_pinning_a_provider_that_is_not_used_is_a_mistake(lab):
     with pytest.raises(BadInput, match="it uses hashicorp/random"):
         lab.run(UPGRADE, pinned(providers={"hashicorp/radnom": "3.4.2"}))

@@ -70,7 +70,7 @@ def test_only_a_last_value_of_true_holds(lab):
         "[range(1e5)]",
     ]
     found = answers(lab, "", [redefine], *((1, "stdout", jq) for jq in queries))
-    assert [holds for holds, _ in found] == [True, False, False, False, False, True, False]
+    assert [holds for holds, _ in found] == [True, False, None, False, False, True, None]
     assert found[3][1] == "the query gave no value"
     assert len(found[6][1]) <= 400
 

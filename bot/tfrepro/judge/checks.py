@@ -135,11 +135,17 @@ class Checks:
         return bool(expected) and all(self.holds(check, observation) for check in expected)
 
     def unanswered(self, observation: Observation) -> str | None:
-        """Why a query of what was seen told nothing either way."""
+        """Why a check of what was seen told nothing either way."""
         for check in (self._repro.symptom, *self._repro.also):
             record = observation.step(step_of(self._repro, check))
             if isinstance(check, QuerySymptom) and record:
                 answer = answer_to(check, record)
                 if answer is None or answer.holds is None:
                     return f"{check.jq}: {answer.shown if answer else 'no answer'}"
+            if isinstance(check, OutputSymptom) and check.identical:
+                window = window_of(self._repro, check)
+                records = (one for one in observation.steps if one.number in window)
+                printed = {name for one in records for name in outputs(one.output)}
+                if unseen := [name for name in check.identical if name not in printed]:
+                    return f"{described(check)}: no output is named {', '.join(unseen)}"
         return None

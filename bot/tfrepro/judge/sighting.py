@@ -188,9 +188,26 @@ class Judge:
                 seen = self._seen(record, reached, "unanswered", why)
             elif self._repro.expected and not self._checks.as_expected(observation):
                 seen = self._seen(record, reached, "neither-outcome")
+            elif passed := self._error_passed_over(observation):
+                script, error = passed
+                said = f"{self._name(script)} went on past {error.label}"
+                seen = self._seen(script, reached, "neither-outcome", said, error)
             else:
                 seen = self._seen(record, reached, None)
         return self._explained(seen, self._repro.symptom, observation) if seen.reached else seen
+
+    def _error_passed_over(self, observation: Observation) -> tuple[StepRecord, Match] | None:
+        """A script's status is its last command's, so it can end well with its work undone."""
+        if self._repro.expected or isinstance(self._repro.symptom, NoCheck):
+            return None
+        for record in observation.steps:
+            step = self._repro.steps[record.number - 1]
+            if isinstance(step, Shell) and not step.goes_on_failure and record.number <= self._step:
+                if crash := crash_in(record.output):
+                    return record, crash_match(crash)
+                if found := errors(record.output):
+                    return record, error_match(found[0])
+        return None
 
     def _is_unplanned_failure(self, record: StepRecord) -> bool:
         step = self._repro.steps[record.number - 1]

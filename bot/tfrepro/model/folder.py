@@ -75,8 +75,18 @@ def read_folder(folder: Path) -> Repro:
     return read_repro(f"format = {FORMAT}", files, str(folder)).replace(title=folder.resolve().name)
 
 
+def check_writable(folder: Path) -> None:
+    """Asked before the runs, so that they are not made in vain."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))
+    if not nearest.is_dir():
+        raise BadInput(f"cannot write {folder}: {nearest} is not a folder")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise BadInput(f"cannot write {folder}: you may not write in {nearest}")
+
+
 def check_vacant(folder: Path) -> None:
     """A folder that holds anything is never overwritten."""
+    check_writable(folder)
     try:
         if folder.exists() and not all(e.name.startswith(SCRATCH_PREFIX) for e in folder.iterdir()):
             raise BadInput(f"{folder} is not empty: remove it, or name another folder")

@@ -15,6 +15,8 @@ from tfrepro.model.symptoms import MAX_CHECKS, Check, NoCheck, Symptom
 from tfrepro.model.value import Value, about
 from tfrepro.model.versions import Pins, Versions
 
+MAX_VARIANTS = 4
+
 # Parts of a run that tfrepro speeds up or replaces, and has to leave alone or own up to if the
 # bug may lie in them.
 Topic = Literal[

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tfrepro.errors import BadInput
+from tfrepro.model.folder import check_writable
 from tfrepro.model.observation import KeptDocument, Observation, StepRecord
 from tfrepro.model.result import Outcome, Result
 from tfrepro.model.steps import Edit, Step, Switch
@@ -95,9 +96,7 @@ def _earlier_logs(folder: Path) -> list[Path]:
 
 def check_replaceable(folder: Path) -> None:
     """Earlier logs give way, since mending a draft takes many runs. Nothing else does."""
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not nearest.is_dir():
-        raise BadInput(f"cannot write {folder}: {nearest} is not a folder")
+    check_writable(folder)
     _earlier_logs(folder)
 
 

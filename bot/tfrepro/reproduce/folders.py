@@ -16,7 +16,7 @@ from tfrepro.judge.evidence.shell import script_of
 from tfrepro.judge.evidence.surroundings import PORTABLE
 from tfrepro.model.files import MANIFEST, folder_of
 from tfrepro.model.folder import RUN_SCRIPT, read_folder
-from tfrepro.model.repro import Note, Repro
+from tfrepro.model.repro import MAX_VARIANTS, Note, Repro
 from tfrepro.model.steps import Command, Shell
 from tfrepro.settings import Settings
 
@@ -117,7 +117,8 @@ def _with_ladder(repro: Repro, roots: list[str]) -> Repro:
         if not any(is_inside(path, other) for other in others) or folder_of(path) == root
     ]
     flags = [f"-var-file={posixpath.relpath(path, root)}" for path in values[:1]]
-    rivals = [path for path in values[1:] if path.endswith(".json") == values[0].endswith(".json")]
+    alike = [path for path in values[1:] if path.endswith(".json") == values[0].endswith(".json")]
+    rivals = alike[:MAX_VARIANTS]
     if values:
         text = f"Passed {values[0]} as -var-file"
         text += f". With no hit, {_named(rivals)} each take its place in turn" * bool(rivals)

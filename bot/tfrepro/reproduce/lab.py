@@ -10,7 +10,7 @@ from tfrepro.judge.sighting import symptom_step
 from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE
 from tfrepro.judge.verdict import uncounted, unrun
 from tfrepro.model.observation import Observation
-from tfrepro.model.repro import Note, Repro
+from tfrepro.model.repro import MAX_VARIANTS, Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Reason, Result, Verdict
 from tfrepro.model.symptoms import NoCheck
@@ -25,7 +25,6 @@ from tfrepro.settings import Settings
 from tfrepro.toolchain.toolchain import Toolchain
 
 MAX_REPAIR_ROUNDS = 12
-MAX_VARIANTS = 4
 _CONTROL_BUDGET_SHARE = 0.25
 
 
@@ -98,6 +97,9 @@ class Lab:
         return Judgement(*self._observed(repro, request))
 
     def _explore(self, repro: Repro, request: Request) -> Judgement:
+        if (count := len(repro.variants)) > MAX_VARIANTS:
+            text = f"Of {count} rival configurations, only the first {MAX_VARIANTS} can be tried"
+            repro = repro.noted(Note(kind="guess", rule="variants-left", text=text, doubt=True))
         result, seen = self._audited(repro, request)
         for number, variant in enumerate(repro.variants[:MAX_VARIANTS], 2):
             if result.hits:

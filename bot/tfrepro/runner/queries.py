@@ -16,6 +16,8 @@ CPU_SECONDS = 5
 MEMORY_MB = 512
 OUTPUT_MB = 64
 _SHOWN_CHARACTERS = 400
+# A key that is left out, or a selection of nothing, is a no.
+_ANSWERS = ("true", "false", "null", "")
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[()\[\]{}]|[=!<>]=|\|=?|[<>]|(?<![\w.$])(?:and|or)\b')
 _COMPARISONS = {"==", "!=", "<", "<=", ">", ">="}
@@ -104,6 +106,10 @@ class Querier:
                 why = f"it went past {CPU_SECONDS} s, {MEMORY_MB} MB or {OUTPUT_MB} MB of output"
             return Answer(of=of, jq=jq, holds=None, shown=_brief(f"the query failed: {why}"))
         value = done.output.strip()
+        if value not in _ANSWERS:
+            # `jq -e` would take it for a yes, so its author may well have meant one.
+            why = f"the query has to give true or false, and gave {value}"
+            return Answer(of=of, jq=jq, holds=None, shown=_brief(why))
         shown = self._excerpt(of, jq) if value in ("true", "false") else ""
         return Answer(
             of=of,

@@ -55,6 +55,8 @@ def _fault(fault: ErrorDetails) -> str:
     place = fault["loc"]
     if fault["type"] == "extra_forbidden":
         message = _unknown_key(place)
+    elif fault["type"] == "union_tag_not_found" and place[0] == "steps":
+        message = "a step needs `args` (a command of Terraform's), `script`, `files` or `kind`"
     elif fault["type"].startswith("union_tag"):
         kinds = [*(_STEPS if place[0] == "steps" else _CHECKS)]
         kinds = [kind for kind in kinds if kind != "none" or place[0] == "symptom"]
