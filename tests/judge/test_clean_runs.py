@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.building import repro_of
+from tfrepro.judge.checks import described
 from tfrepro.judge.sighting import Judge
 from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.model.steps import Shell
@@ -37,3 +38,7 @@ def test_a_script_that_went_on_past_an_error_is_no_clean_run(output, may_fail, e
 def test_outputs_that_do_not_exist_are_not_found_to_differ(names, wanted):
     repro = repro_of("", "apply", symptom=OutputSymptom(identical=list(names)))
     assert kind(repro, "Outputs:\n\na = 1\nb = 2\n") == wanted
+
+
+def test_a_miss_names_the_text_without_the_wildcards_round_it():
+    assert described(OutputSymptom(present=["*Invalid index*"])) == "“Invalid index”"

@@ -216,6 +216,7 @@ async def test_a_short_budget_gives_a_verdict_on_fewer_runs(client):
         ("run_repro", {}, "give report or report_text, or repro"),
         ("run_repro", {"manifest": "format = 2\nstep = []"}, "step"),
         ("run_repro", {"files": {"../up.tf": ""}}, "not a plain relative path"),
+        ("run_repro", {"report_text": REPORT, "version": "1.5.7"}, "no argument 'version'"),
         ("read_report", {"report_text": REPORT, "save_to": "../up"}, "a new folder inside"),
         ("look_at_run", {"id": "run-999"}, "there is no call"),
     ],

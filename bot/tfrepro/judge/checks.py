@@ -56,7 +56,7 @@ def described(check: Symptom) -> str:
             text = f"a plan to {check.action or 'change'} {check.address or 'anything'}"
             text += f" ({', '.join(check.attributes)})" if check.attributes else ""
         case OutputSymptom():
-            parts = [f"“{one}”" for one in check.present]
+            parts = [f"“{one.strip('*') or one}”" for one in check.present]
             parts += [f"no “{one}”" for one in check.absent]
             parts += [f"exit status {check.exit_status}"] if check.exit_status is not None else []
             parts += [f"equal values in {', '.join(check.identical)}"] if check.identical else []

@@ -8,7 +8,7 @@ from typing import Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
 from tfrepro.errors import BadInput
 from tfrepro.mcp import arguments as a
@@ -137,8 +137,22 @@ class Tools:
         return json.dumps(manifest_schema(), separators=(",", ":"))
 
 
+class _StrictServer(MCPServer):
+    """The SDK drops an unknown argument, and the reply would then be about another question."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        for tool in await self.list_tools():
+            known = tool.input_schema.get("properties", {})
+            if tool.name == name and (unknown := arguments.keys() - known.keys()):
+                takes = ", ".join(known) or "none"
+                raise ToolError(f"{name} has no argument {min(unknown)[:80]!r}. It takes {takes}")
+        return await super().call_tool(name, arguments, context)
+
+
 def serve(folder: Path | None) -> None:
-    server = MCPServer(
+    server = _StrictServer(
         "tfrepro",
         instructions=render("mcp/instructions.md.j2", folder=folder),
         version=version("tfrepro"),

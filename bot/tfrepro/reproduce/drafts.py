@@ -15,6 +15,8 @@ from tfrepro.model.versions import Pins, Versions
 from tfrepro.readers.rules.repair.tidy import tidy
 
 _NAMED_DEPARTURES = 6
+# Beside files, steps and checks, these can each turn a doubtful result into a clean one.
+_OTHER_PARTS = ("versions", "module", "expected", "variants", "binaries", "missing", "unavailable")
 
 
 def _version(
@@ -73,12 +75,12 @@ def _disclosures(draft: Repro, held: Repro, told: Testimony) -> Iterator[Note]:
     own = [d.statement.address for d in origins.departures() if d.kind != "elided"]
     own = list(dict.fromkeys(own + origins.own_files()))
     diff = diff_of(read.files, held.files)
-    if own or diff:
+    if own or held.files != read.files:
         named = ", ".join(own[:_NAMED_DEPARTURES]) + ", and more" * (len(own) > _NAMED_DEPARTURES)
         text = "The draft departs from the report's code" + (f" in {named}" if own else "")
         diff += diff_of(held.files, held.files_at(len(held.steps)))
         yield Note(kind="repair", rule="draft-files", text=text, diff=diff, doubt=True)
-    if held.steps != read.steps or held.files != read.files:
+    if held.steps != read.steps:
         text = (
             "; ".join(map(str, StepOrigins(held, told).departures())) or "The steps are the draft's"
         )
@@ -90,6 +92,9 @@ def _disclosures(draft: Repro, held: Repro, told: Testimony) -> Iterator[Note]:
         yield Note(kind="guess", rule="draft-check", text=text, doubt=True)
     if held.steps == read.steps and held.files == read.files:
         yield from (note for note in read.notes if note.doubt)
+        if parts := [name for name in _OTHER_PARTS if getattr(held, name) != getattr(read, name)]:
+            text = f"The draft has its own {', '.join(f'`{name}`' for name in parts)}"
+            yield Note(kind="guess", rule="draft-parts", text=text, doubt=True)
 
 
 def held_to(draft: Repro, told: Testimony) -> Repro:
