@@ -72,7 +72,7 @@ def test_only_a_last_value_of_true_holds(lab):
     found = answers(lab, "", [redefine], *((1, "stdout", jq) for jq in queries))
     assert [holds for holds, _ in found] == [True, False, None, False, False, True, None]
     assert found[3][1] == "the query gave no value"
-    assert len(found[6][1]) <= 400
+    assert found[6][1] == "the query gave a list, not true or false"
 
 
 def test_no_document_or_a_failed_query_is_no_answer(lab):

@@ -18,6 +18,7 @@ OUTPUT_MB = 64
 _SHOWN_CHARACTERS = 400
 # A key that is left out, or a selection of nothing, is a no.
 _ANSWERS = ("true", "false", "null", "")
+_TYPES = {"{": "an object", "[": "a list", '"': "a string"}
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[()\[\]{}]|[=!<>]=|\|=?|[<>]|(?<![\w.$])(?:and|or)\b')
 _COMPARISONS = {"==", "!=", "<", "<=", ">", ">="}
@@ -108,8 +109,8 @@ class Querier:
         value = done.output.strip()
         if value not in _ANSWERS:
             # `jq -e` would take it for a yes, so its author may well have meant one.
-            why = f"the query has to give true or false, and gave {value}"
-            return Answer(of=of, jq=jq, holds=None, shown=_brief(why))
+            why = f"the query gave {_TYPES.get(value[0], 'a number')}, not true or false"
+            return Answer(of=of, jq=jq, holds=None, shown=why)
         shown = self._excerpt(of, jq) if value in ("true", "false") else ""
         return Answer(
             of=of,
