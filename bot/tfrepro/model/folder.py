@@ -77,7 +77,10 @@ def read_folder(folder: Path) -> Repro:
 
 def check_writable(folder: Path) -> None:
     """Asked before the runs, so that they are not made in vain."""
-    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))
+    try:
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    except OSError as error:
+        raise BadInput(f"cannot write {folder}: {error.strerror}") from error
     if not nearest.is_dir():
         raise BadInput(f"cannot write {folder}: {nearest} is not a folder")
     if not os.access(nearest, os.W_OK | os.X_OK):
