@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test test-slow lint format bench
+.PHONY: install demo test test-slow lint format bench bench-first-hit bench-speed
 
 install: .venv/installed
 
@@ -36,5 +36,11 @@ format: .venv/installed-dev
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
 
-bench: install
+bench: bench-first-hit bench-speed
+
+bench-first-hit: install
+	$(BIN)/python -m bench.first_hit
+
+bench-speed: install
+	$(BIN)/python -m bench.floor
 	$(BIN)/python -m bench.speed

@@ -8,12 +8,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import mean
 
-from tfrepro.searches.confidence import HITS_FOR_A_RATE, Sample
+from tfrepro.judge import provoking
+from tfrepro.model.conditions import Attempt
+from tfrepro.searches.confidence import HITS_FOR_A_RATE, Sample, clean_runs_needed, slip_chance
 from tfrepro.searches.search import Direction, Search
 
 RELEASES = 100
 BISECTIONS = 1000
 FIXED_RUNS = 20
+RARE = (0.01, 0.03)
+VERIFY_DOUBT = 0.01
 
 
 class Bug:
@@ -29,6 +33,36 @@ class Bug:
             for release in range(self.first, self.last + 1)
         }
         self.seen: dict[int, Sample] = {}
+        # Runs that only chose the conditions.
+        self.spent = 0
+
+    def chance_to_pass(self, runs: int) -> float:
+        """That a build with the bug, at the rate of any release, gets through so many runs."""
+        return mean((1 - rate) ** runs for rate in self._rates.values())
+
+    def provoke(self, most_help: float) -> Sample:
+        """Choose conditions as `run` does, and keep to them. Gives the runs that chose them.
+
+        Each set makes the bug up to `most_help` times commoner, or rarer.
+        """
+        credits = provoking.CANDIDATES
+        helps = {conditions: most_help ** self._rng.uniform(-1, 1) for conditions in credits}
+        attempts = {conditions: Attempt(conditions=conditions) for conditions in credits}
+        for _ in range(provoking.MAX_PROVOKED_RUNS):
+            chosen = provoking.next_to_try(list(attempts.values()), credits)
+            hit = self._rng.random() < self._rates[self.reported] * helps[chosen]
+            hits, runs = attempts[chosen].hits + hit, attempts[chosen].runs + 1
+            attempts[chosen] = Attempt(conditions=chosen, runs=runs, hits=hits, seconds=runs)
+            if hits == provoking.HITS_TO_CHOOSE:
+                break
+        plain = self.run(self.reported, 29, 2 * HITS_FOR_A_RATE)
+        first = Attempt(runs=plain.runs, hits=plain.hits, seconds=plain.runs)
+        self.spent += sum(attempt.runs for attempt in attempts.values())
+        if not (best := provoking.best_of([first, *attempts.values()])):
+            return plain
+        self._rates = {at: rate * helps[best.conditions] for at, rate in self._rates.items()}
+        self.spent += self.seen.pop(self.reported).runs
+        return Sample(best.hits, best.runs - best.hits)
 
     def run(self, release: int, runs: int, enough_hits: int) -> Sample:
         """All that the release has shown, once these runs are added."""
@@ -59,6 +93,35 @@ def adaptive(bug: Bug) -> Answer:
         search.record(order.position, bug.run(*order))
     older, newer = search.end(-1), search.end(1)
     return Answer(older.bad, newer.bad, 1 - older.doubt - newer.doubt)
+
+
+def provoked(most_help: float) -> Callable[[Bug], Answer]:
+    def strategy(bug: Bug) -> Answer:
+        bug.provoke(most_help)
+        return adaptive(bug)
+
+    return strategy
+
+
+def passes_for_fixed(bug: Bug, most_help: float, *, fresh: bool) -> tuple[float, float]:
+    """The true and the stated chance that `verify` clears a build that still has the bug."""
+    choosing = bug.provoke(most_help)
+    if fresh and bug.reported not in bug.seen:
+        bug.run(bug.reported, 100, 2 * HITS_FOR_A_RATE)
+    measured = bug.seen.setdefault(bug.reported, choosing)
+    while measured.hits < HITS_FOR_A_RATE:
+        measured = bug.run(bug.reported, 100, HITS_FOR_A_RATE - measured.hits)
+    clean = clean_runs_needed(measured, VERIFY_DOUBT)
+    return bug.chance_to_pass(clean), slip_chance(measured, clean)
+
+
+def verifications(most_help: float, *, fresh: bool, count: int = BISECTIONS) -> tuple[float, float]:
+    """The means. The build has the bug up to 4 times more rarely, which `verify` allows for."""
+    bugs = (Bug(random.Random(seed), RARE, 4) for seed in range(count))
+    true, stated = zip(
+        *(passes_for_fixed(bug, most_help, fresh=fresh) for bug in bugs), strict=True
+    )
+    return mean(true), mean(stated)
 
 
 def fixed(bug: Bug) -> Answer:
@@ -99,7 +162,7 @@ def simulate(
             for bug, answer in zip(bugs, answers, strict=True)
         ),
         stated=mean(stated) if stated else None,
-        runs=mean(sum(sample.runs for sample in bug.seen.values()) for bug in bugs),
+        runs=mean(bug.spent + sum(sample.runs for sample in bug.seen.values()) for bug in bugs),
         releases=mean(len(bug.seen) for bug in bugs),
     )
 
@@ -117,6 +180,18 @@ def main() -> None:
         print(
             f"| {title} | {ours.right:.1%} | {ours.stated:.1%} | {ours.runs:.0f} "
             f"| {ours.releases:.0f} | {theirs.right:.1%} | {theirs.runs:.0f} |"
+        )
+
+    print("\n| Conditions | Right | Stated | Runs | Bug passes | Stated | With no fresh runs |")
+    print("|---|---|---|---|---|---|---|")
+    plain = simulate(adaptive, RARE, 4)
+    print(f"| not tried | {plain.right:.1%} | {plain.stated:.1%} | {plain.runs:.0f} | | | |")
+    for title, most_help in (("change nothing", 1), ("move the rate up to 10 times", 10)):
+        ours = simulate(provoked(most_help), RARE, 4)
+        true, stated = verifications(most_help, fresh=True)
+        print(
+            f"| {title} | {ours.right:.1%} | {ours.stated:.1%} | {ours.runs:.0f} "
+            f"| {true:.2%} | {stated:.2%} | {verifications(most_help, fresh=False)[0]:.2%} |"
         )
 
 

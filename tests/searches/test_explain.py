@@ -7,7 +7,7 @@ from tests.support.building import PROJECT, RACE, repro_of, tfrepro
 from tfrepro.model.conditions import Attempt, Conditions
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Shell
-from tfrepro.model.symptoms import OutputSymptom
+from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom
 from tfrepro.report import findings
 from tfrepro.report.comment import comment
 from tfrepro.report.record import Record, section_of
@@ -64,10 +64,7 @@ def test_the_order_that_decides_is_found_among_the_others():
     misses = [traced(*names) for names in orders if names.index("y") > names.index("v")]
     found = separating_order(hits, misses)
     assert (found.in_hits, found.in_misses) == (len(hits), 0)
-    assert [(m.address, m.what) for m in found.order] == [
-        ('a.b["y"]', "starts"),
-        ('a.b["v"]', "starts"),
-    ]
+    assert (found.deciding, found.hit[0].what, found.hit[2].what) == ((1, 3), "starts", "starts")
     assert [m.address[5] for m in (*found.hit, *found.miss)] == list("yyvvvvyy")
 
 
@@ -96,6 +93,16 @@ def test_runs_are_compared_with_runs_of_one_thing_at_a_time(lab, hits_if, cause,
     assert "**`/repro explain`**" in comment(record)
     if cause == "chance":
         assert (found.difference.hit, found.difference.miss) == (("@bug",), ("fine",))
+
+
+def test_an_error_that_is_nearly_the_reported_one_is_a_miss(lab):
+    said = 'The given value is not valid for variable \\"cache\\": attribute $name is required.'
+    script = f'{COIN} && name=cluster || name=engine; echo "Error: Invalid value\n\n{said}"; false'
+    detail = 'The given value is not valid for variable "cache": attribute cluster is required.'
+    symptom = ErrorSymptom(summary="Invalid value", detail=detail)
+    config = 'variable "cache" {\n  default = { cluster = 1, engine = 2 }\n}\n'
+    found = explain(lab, repro_of(config, Shell(script=script), symptom=symptom), Request(runs=30))
+    assert (found.cause, [attempt.runs for attempt in found.counts]) == ("chance", [30, 30, 30])
 
 
 @pytest.mark.slow

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bench.bisect_simulation import adaptive, simulate
+from bench.bisect_simulation import adaptive, simulate, verifications
 from tfrepro.searches.confidence import (
     MAX_RUNS_A_BUILD,
     Sample,
@@ -112,3 +112,10 @@ def test_the_chance_of_a_slip_is_what_sampling_gives():
 
 def test_fewer_hits_at_the_same_rate_ask_for_more_runs():
     assert clean_runs_needed(Sample(2, 18), 0.02) > clean_runs_needed(Sample(20, 180), 0.02)
+
+
+@pytest.mark.parametrize("most_help", [1, 10])
+def test_choosing_conditions_does_not_inflate_the_confidence_in_a_fix(most_help):
+    true, stated = verifications(most_help, fresh=True, count=200)
+    assert true <= stated
+    assert true < verifications(most_help, fresh=False, count=200)[0]

@@ -20,7 +20,7 @@ HITS_TO_CHOOSE = 8
 _LUCK = 0.05
 _THREADS = 16
 # Each with the hits that it is credited with before any run, and so its share of the time.
-_CANDIDATES = {
+CANDIDATES = {
     Conditions(gomaxprocs=_THREADS, log=True): 0.6,
     Conditions(gogc=5): 0.4,
     Conditions(gomaxprocs=_THREADS, parallelism=64): 0.2,
@@ -67,7 +67,7 @@ def candidates(repro: Repro, *, providers: bool, emulators: bool) -> dict[Condit
             and (emulators or conditions.stall != "emulators")
         )
 
-    return {conditions: credit for conditions, credit in _CANDIDATES.items() if suits(conditions)}
+    return {conditions: credit for conditions, credit in CANDIDATES.items() if suits(conditions)}
 
 
 def without_our_delay(sighting: Sighting, repro: Repro, conditions: Conditions) -> Sighting:

@@ -187,7 +187,6 @@ class Moment(Value):
 class Ordering(Value):
     """The order of operations that best tells hits from misses, in runs that were traced."""
 
-    order: tuple[Moment, ...]
     hits: NonNegativeInt
     in_hits: NonNegativeInt
     misses: NonNegativeInt
@@ -195,10 +194,12 @@ class Ordering(Value):
     # Those operations, in one run of each sort.
     hit: tuple[Moment, ...]
     miss: tuple[Moment, ...]
+    # The moments of `hit`, counted from 1, whose order it is.
+    deciding: Annotated[tuple[int, ...], Field(min_length=2, max_length=3)]
 
 
 class Difference(Value):
-    """The lines that only a hit has, and those that only a miss has. They are untrusted text."""
+    """The lines that decided a hit and a miss, less those in common. They are untrusted text."""
 
     hit: tuple[str, ...]
     miss: tuple[str, ...]

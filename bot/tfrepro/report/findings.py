@@ -67,8 +67,7 @@ def _sentences(finding: Finding) -> tuple[list[str], list[str]]:
         name=_name,
         listed=_listed,
         gist=gist,
-        one_line=one_line,
-        provoked=provoking_account(finding.baseline),
+        provoked=one_line(provoking_account(finding.baseline)),
         versions=_versions,
         ruled_out=ruled_out,
     )
@@ -146,8 +145,8 @@ def _differences(found: Explanation) -> list[tuple[str, str]]:
         titled += [("The order in a hit", _timeline(ordering.hit))]
         titled += [("The order in a miss", _timeline(ordering.miss))]
     if difference := found.difference:
-        titled += [("Only a hit has", "\n".join(difference.hit))]
-        titled += [("Only a miss has", "\n".join(difference.miss))]
+        titled += [("A hit shows", "\n".join(difference.hit))]
+        titled += [("A miss shows", "\n".join(difference.miss))]
     return [(title, text) for title, text in titled if text]
 
 

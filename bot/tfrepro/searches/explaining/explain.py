@@ -2,9 +2,11 @@
 
 import math
 
+from tfrepro.judge.absence import absence
+from tfrepro.judge.sighting import VOID
 from tfrepro.judge.statistics import STEADY_RATE, runs_to_rule_out
 from tfrepro.model.conditions import Attempt, Conditions
-from tfrepro.model.findings import Difference, Explanation, Ordering, Probe
+from tfrepro.model.findings import Difference, Explanation, Ordering
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
@@ -14,22 +16,25 @@ from tfrepro.reproduce.lab import Lab
 from tfrepro.searches.explaining.cause import BOTH_WAYS, cause_of, is_rarer, is_settled
 from tfrepro.searches.explaining.ordering import Run, separating_order
 from tfrepro.searches.explaining.trace import events_in
-from tfrepro.searches.probing import Prober, sample_of
+from tfrepro.searches.probing import Prober
 
 # Each series goes on until it can expect this many of the rarer outcome.
 _TELLING = 10
 _MAX_RUNS = 600
 _MAX_TRACED_RUNS = 200
-_TRACED_HITS, _TRACED_MISSES = 15, 30
+# Of hits, and of misses.
+_ENOUGH_TRACES, _MAX_TRACES = 15, 30
 _MAX_LINES = 8
 
 
-def _attempt(conditions: Conditions, probe: Probe) -> Attempt:
-    return Attempt(conditions=conditions, runs=sample_of(probe).runs, hits=probe.hits)
+def _rarer(attempt: Attempt) -> int:
+    return min(attempt.hits, attempt.runs - attempt.hits)
 
 
-def _rarer(probe: Probe) -> int:
-    return min(probe.hits, probe.misses)
+def _told(result: Result) -> int:
+    """The runs that hit or did not. Here, an error that is nearly the reported one is a miss."""
+    has_void = any(reason.code in VOID for reason in result.reasons)
+    return result.misses if has_void and not result.hits else result.reached
 
 
 def _own_lines(outcome: Outcome, other: Outcome) -> list[str]:
@@ -53,85 +58,82 @@ class _Inquiry:
         self._runs = request.runs
         self._builds = Request(binary=request.binary, provider_binaries=request.provider_binaries)
         self._prober = Prober(lab, repro, request)
+        baseline = self._prober.baseline
+        made = sum(attempt.runs for attempt in baseline.attempts) or baseline.runs
+        self._pace = max(baseline.seconds, 0.01) / max(made, 1)
+        # Those under which a run has ended neither well nor as reported.
+        self._troubled: set[Conditions] = set()
 
-    def _more(
-        self, conditions: Conditions, probe: Probe | None, runs: int, *, traced: bool = False
-    ) -> Probe | None:
-        """None once the time is up, or if further runs tell nothing."""
-        if runs <= 0 or self._prober.seconds_left <= 0:
-            return None
-        request = self._builds.replace(conditions=conditions, traced=traced)
-        more = self._prober.more(request, probe, runs)
-        return more if sample_of(more).runs > (sample_of(probe).runs if probe else 0) else None
+    def _more(self, so_far: Attempt, runs: int, share: float, *, traced: bool = False) -> Attempt:
+        """Add runs, in a share of the time that is left. None are added if they tell nothing."""
+        runs = min(runs, math.ceil(share * self._prober.seconds_left / self._pace))
+        if runs <= 0:
+            return so_far
+        request = self._builds.replace(conditions=so_far.conditions, runs=runs, traced=traced)
+        result = self._prober.run(request)
+        self._pace = max(result.seconds, 0.01) / runs
+        if absence(result) != "clean":
+            self._troubled.add(so_far.conditions)
+        return so_far.replace(runs=so_far.runs + _told(result), hits=so_far.hits + result.hits)
 
-    def _usual(self) -> Probe:
-        probe = self._prober.measured
-        while not self._runs and (lacking := _TELLING - _rarer(probe)) > 0:
-            done = sample_of(probe).runs
-            most = _MAX_RUNS if probe.misses else runs_to_rule_out(STEADY_RATE)
-            expected = math.ceil(lacking * done / _rarer(probe)) if _rarer(probe) else most
-            if not (more := self._more(self._prober.conditions, probe, min(expected, most - done))):
+    def _usual(self) -> Attempt:
+        prober = self._prober
+        usual = Attempt(
+            conditions=prober.conditions, runs=prober.measured.runs, hits=prober.measured.hits
+        )
+        # The serial runs take as long again, twice over.
+        reserve = prober.seconds_left * 0.8
+        while not self._runs and _rarer(usual) < _TELLING and prober.seconds_left > reserve:
+            most = runs_to_rule_out(STEADY_RATE) if usual.hits == usual.runs else _MAX_RUNS
+            wanted = math.ceil(usual.runs * _TELLING / _rarer(usual)) if _rarer(usual) else most
+            share = 1 - reserve / prober.seconds_left
+            if (more := self._more(usual, min(wanted, most) - usual.runs, share)) == usual:
                 break
-            probe = more
-        return probe
+            usual = more
+        return usual
 
-    def _serial(self, conditions: Conditions, usual: Probe) -> Probe | None:
-        """It stops early if the runs go both ways about as often as usual."""
-        done = sample_of(usual).runs
-        most = self._runs or (done if usual.misses else _TELLING)
-        batch = most if self._runs else max(math.ceil(most / 2), _TELLING)
-        probe = None
-        while more := self._more(
-            conditions, probe, min(batch, most - (sample_of(probe).runs if probe else 0))
-        ):
-            probe = more
-            if _rarer(probe) > BOTH_WAYS:
-                break
-        return probe
+    def _serial(self, conditions: Conditions, usual: Attempt) -> Attempt:
+        """As many runs as were made as usual, or half that if they already go both ways."""
+        most = self._runs or (usual.runs if _rarer(usual) else _TELLING)
+        opening = most if self._runs else max(math.ceil(most / 2), min(most, _TELLING))
+        serial = self._more(Attempt(conditions=conditions), opening, 0.3)
+        if not serial.runs or _rarer(serial) > BOTH_WAYS:
+            return serial
+        return self._more(serial, most - serial.runs, 0.5)
 
-    def _ordering(self, conditions: Conditions, usual: Probe) -> Ordering | None:
+    def _ordering(self, conditions: Conditions, usual: Attempt) -> Ordering | None:
         traces: dict[bool, list[Run]] = {True: [], False: []}
 
         def hear(observation: Observation, hit: bool) -> None:
-            has_room = len(traces[hit]) < _TRACED_MISSES
+            has_room = len(traces[hit]) < _MAX_TRACES
             if has_room and not observation.gaps and (events := events_in(observation.trace)):
                 traces[hit].append(events)
 
+        def wants_more() -> bool:
+            runs = [*traces[True], *traces[False]]
+            # Runs that all go in one order have nothing to show.
+            differ = any(run != runs[0] for run in runs)
+            return differ and min(map(len, traces.values())) < _ENOUGH_TRACES
+
         most = self._runs or _MAX_TRACED_RUNS
-        batch = self._runs or max(sample_of(usual).runs // 2, _TRACED_MISSES)
-        probe, ordering = None, None
+        traced, batch = Attempt(conditions=conditions.replace(log=True)), self._runs or _TELLING
         with self._lab.watcher.overheard(hear):
-            while more := self._more(
-                conditions.replace(log=True),
-                probe,
-                min(batch, most - (probe.runs if probe else 0)),
-                traced=True,
-            ):
-                probe, runs = more, [*traces[True], *traces[False]]
-                ordering = separating_order(traces[True], traces[False])
-                # Runs that all went in one order have nothing to show.
-                is_alike = all(run == runs[0] for run in runs)
-                if is_alike or min(map(len, traces.values())) >= _TRACED_HITS:
-                    break
-        return ordering
+            while (more := self._more(traced, batch, 0.9, traced=True)) != traced and wants_more():
+                traced, batch = more, min(max(usual.runs, _MAX_TRACES), most - more.runs)
+        return separating_order(traces[True], traces[False])
 
     def explanation(self) -> Explanation:
         prober, baseline = self._prober, self._prober.baseline
         if not baseline.hits:
             return Explanation(cause="unknown", seconds=prober.seconds, baseline=baseline)
-        probe = self._usual()
-        usual = _attempt(prober.conditions, probe)
-        serial: list[Attempt] = []
-        workaround = None
-        one_at_a_time = prober.conditions.replace(parallelism=1)
-        if first := self._serial(one_at_a_time, probe):
-            serial.append(_attempt(one_at_a_time, first))
-            is_cured = first.state == "clean" and is_rarer(serial[0], usual)
-            workaround = False if first.hits else is_cured or None
-        one_thread = one_at_a_time.replace(gomaxprocs=1)
-        is_open = probe.misses and not any(is_settled(attempt, usual) for attempt in serial)
-        if is_open and (second := self._serial(one_thread, probe)):
-            serial.append(_attempt(one_thread, second))
+        usual = self._usual()
+        first = self._serial(usual.conditions.replace(parallelism=1), usual)
+        is_cured = is_rarer(first, usual) and first.conditions not in self._troubled
+        workaround = False if first.hits else is_cured or None
+        serial = [first] if first.runs else []
+        one_thread = first.conditions.replace(gomaxprocs=1)
+        if serial and _rarer(usual) and not is_settled(first, usual):
+            serial += [second] if (second := self._serial(one_thread, usual)).runs else []
 
         cause = cause_of(usual, serial)
         # Every run hit under the chosen conditions, and not without them.
@@ -139,14 +141,14 @@ class _Inquiry:
             cause = "concurrency" if workaround else "unknown"
         ordering = None
         if cause in ("concurrency", "chance") and not isinstance(baseline.repro.symptom, NoCheck):
-            ordering = self._ordering(one_thread if cause == "chance" else usual.conditions, probe)
+            ordering = self._ordering(one_thread if cause == "chance" else usual.conditions, usual)
         return Explanation(
             cause=cause,
             workaround=workaround,
             counts=(usual, *serial),
             ordering=ordering,
             difference=_difference(baseline),
-            out_of_time=prober.seconds_left <= 0,
+            out_of_time=prober.seconds_left < self._pace * usual.runs,
             seconds=prober.seconds,
             baseline=baseline,
         )

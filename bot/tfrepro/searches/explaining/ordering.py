@@ -50,13 +50,17 @@ def _orders(run: Run) -> dict[object, tuple[Event, ...]]:
     return dict((*_precedences(run), *_cuts_in(run)))
 
 
-def _timeline(run: Run, witnesses: tuple[Event, ...]) -> list[Moment]:
+def _timeline(run: Run, witnesses: tuple[Event, ...]) -> list[Event]:
     operations = {event.operation for event in witnesses}
     return [
-        Moment(address=event.operation.address[:200], what=event.what[:120])
+        event
         for event in run
         if event in witnesses or (event.operation in operations and event.what in (STARTS, ENDS))
     ]
+
+
+def _moments(events: Run) -> list[Moment]:
+    return [Moment(address=e.operation.address[:200], what=e.what[:120]) for e in events]
 
 
 def _plainness(events: tuple[Event, ...]) -> tuple[int, ...]:
@@ -95,12 +99,13 @@ def separating_order(hits: Sequence[Run], misses: Sequence[Run]) -> Ordering | N
     events = max((witnesses[name] for name in alike[best]), key=_plainness)
     without = (runs[number] for number in range(len(hits), len(runs)) if number not in best)
     in_hits, in_misses = counts(best)
+    hit = _timeline(runs[min(best)], events)
     return Ordering(
-        order=_timeline(events, events),
         hits=len(hits),
         in_hits=in_hits,
         misses=len(misses),
         in_misses=in_misses,
-        hit=_timeline(runs[min(best)], events),
-        miss=max((_timeline(run, events) for run in without), key=len),
+        hit=_moments(hit),
+        miss=_moments(max((_timeline(run, events) for run in without), key=len)),
+        deciding=[hit.index(event) + 1 for event in events],
     )
