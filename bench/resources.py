@@ -3,7 +3,7 @@
 python -m bench.resources [google=7.33.0] [azurerm=4.74.0]
 
 Each cloud's resources are those named `it` in `bench/clouds/`, and are applied together.
-`google.unfitted=7.33.0` and `azurerm.unfitted=4.74.0` are others, for which no rule was written.
+`google.unfitted=7.33.0` and `azurerm.unfitted=4.74.0` are others, which no rule names.
 """
 
 import json
@@ -39,9 +39,21 @@ def _observe(config: str, provider: str, version: str) -> Observation:
     return seen[0]
 
 
-def _addresses(record: StepRecord, kind: str, field: str) -> set[str]:
+def _events(record: StepRecord, kind: str, field: str) -> list[dict]:
     events = (json.loads(line) for line in record.output.splitlines() if line.startswith("{"))
-    return {event[field]["resource"]["addr"] for event in events if event["type"] == kind}
+    return [event[field] for event in events if event["type"] == kind]
+
+
+def _addresses(record: StepRecord, kind: str, field: str) -> set[str]:
+    return {event["resource"]["addr"] for event in _events(record, kind, field)}
+
+
+def _unchanged(plan: StepRecord) -> set[str]:
+    """A plan that fails for some resources still shows what it found for the others."""
+    said = _events(plan, "diagnostic", "diagnostic")
+    failed = {one.get("address") for one in said if one["severity"] == "error"}
+    changed = _addresses(plan, "planned_change", "change")
+    return _addresses(plan, "refresh_complete", "hook") - changed - failed
 
 
 def table(name: str, version: str) -> str:
@@ -51,8 +63,7 @@ def table(name: str, version: str) -> str:
     _, plan, apply, again = observation.steps
     planned = _addresses(plan, "planned_change", "change")
     applied = _addresses(apply, "apply_complete", "hook")
-    # A plan that fails has not looked at everything.
-    clean = set() if again.failed else applied - _addresses(again, "planned_change", "change")
+    clean = applied & _unchanged(again)
     kinds = re.findall(r'(?m)^resource "(\w+)" "it"', config)
     marks = {kind: [f"{kind}.it" in stage for stage in (planned, applied, clean)] for kind in kinds}
     totals = (f"**{sum(column)}**" for column in zip(*marks.values(), strict=True))

@@ -58,7 +58,14 @@ resource "azurerm_monitor_action_group" "it" {
   short_name          = "ops"
 }
 
+# The store makes this one panic. With a process of its own, it takes no others with it.
+provider "azurerm" {
+  alias = "apart"
+  features {}
+}
+
 resource "azurerm_eventhub_namespace" "it" {
+  provider            = azurerm.apart
   name                = "shop-events"
   location            = "westeurope"
   resource_group_name = "shop"
