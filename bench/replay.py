@@ -1,6 +1,6 @@
 """Seconds for one `plan` of one resource, with the schema replay and without it.
 
-python -m bench.replay [TERRAFORM]
+python -m bench.replay [google=7.33.0 azurerm=4.74.0 ...]
 """
 
 import statistics
@@ -16,7 +16,7 @@ from tfrepro.model.versions import Versions
 from tfrepro.reproduce.lab import Lab
 from tfrepro.settings import Settings
 
-_RUNS = 8
+_RUNS = 7
 _GOOGLE = 'resource "google_pubsub_topic" "it" {\n  name = "orders"\n}\n'
 _AZURE = """
 provider "azurerm" {
@@ -27,12 +27,8 @@ resource "azurerm_resource_group" "it" {
   location = "westeurope"
 }
 """
-_PLANS = (
-    ("google", "4.43.0", _GOOGLE),
-    ("google", "7.33.0", _GOOGLE),
-    ("azurerm", "3.62.1", _AZURE),
-    ("azurerm", "4.74.0", _AZURE),
-)
+_CONFIGS = {"google": _GOOGLE, "azurerm": _AZURE}
+_PROVIDERS = ("google=4.43.0", "google=7.33.0", "azurerm=3.62.1", "azurerm=4.74.0")
 
 
 def _seconds(repro: Repro, *, replayed: bool) -> float:
@@ -48,13 +44,14 @@ def _seconds(repro: Repro, *, replayed: bool) -> float:
     return statistics.median(times[1:])
 
 
-def main(terraform: str = "1.9.8") -> None:
+def main(*providers: str) -> None:
     print("| Provider | In full | Replayed |\n|---|---|---|")
-    for name, version, config in _PLANS:
+    for provider in providers or _PROVIDERS:
+        name, version = provider.split("=")
         repro = Repro(
-            files={"main.tf": config},
+            files={"main.tf": _CONFIGS[name]},
             steps=[Command(args=["init"]), Command(args=["plan"])],
-            versions=Versions(version=terraform, providers={f"hashicorp/{name}": version}),
+            versions=Versions(version="1.9.8", providers={f"hashicorp/{name}": version}),
             symptom=OutputSymptom(present=("1 to add",)),
         )
         full, replayed = (_seconds(repro, replayed=replayed) for replayed in (False, True))
