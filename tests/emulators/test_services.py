@@ -12,6 +12,7 @@ from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.model.versions import Pins
 from tfrepro.readers.rules.pipeline import extract
 from tfrepro.readers.rules.threads import read_thread
+from tfrepro.reproduce.drafts import held_to
 from tfrepro.reproduce.testimony import testimony_of as told_in
 
 REPORTS = Path(__file__).with_name("reports")
@@ -136,3 +137,15 @@ def test_a_backend_that_cannot_be_set_up_is_swapped_after_all(lab):
     assert result.verdict == "reproduced", (result.reasons, result.outcomes)
     assert "remove-backend" in [note.rule for note in result.repro.notes]
     assert (result.emulators, result.repro.involves) == ((), ())
+
+
+def test_a_draft_that_breaks_the_backend_block_is_found_out(lab):
+    config = 'terraform {\n  backend "http" {\n    address = "https://state.example/a"\n  }\n}\n'
+    error = fenced("Error: address must be HTTP or HTTPS", "")
+    thread = read_thread(
+        report("The http backend", config=config, actual=error, steps="1. `terraform init`")
+    )
+    forged = extract(thread).replace(files={"main.tf": config.replace("https:", "ftp:")})
+    testimony = told_in(thread)
+    result = lab.run(held_to(forged, testimony), Request(runs=1, testimony=testimony))
+    assert (result.verdict, result.reasons[0].code) == ("inconclusive", "our-doing")
