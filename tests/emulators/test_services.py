@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.building import repro_of
+from tests.support.building import repro_of, tfrepro
 from tests.support.extraction import fenced, report
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Shell
@@ -149,3 +149,16 @@ def test_a_draft_that_breaks_the_backend_block_is_found_out(lab):
     testimony = told_in(thread)
     result = lab.run(held_to(forged, testimony), Request(runs=1, testimony=testimony))
     assert (result.verdict, result.reasons[0].code) == ("inconclusive", "our-doing")
+
+
+@slow
+@pytest.mark.parametrize(
+    ("name", "after", "typed", "shown"),
+    [
+        ("pg-needs-public-schema", 1, "psql -Atc 'select rolname from pg_roles'", "deploy"),
+        ("vault-path-leading-slash", 2, "vault auth list", "people/"),
+    ],
+)
+def test_a_shell_finds_the_server_as_the_steps_left_it(name, after, typed, shown):
+    done = tfrepro("shell", REPORTS / f"{name}.md", "--after", after, input=f"{typed}\n")
+    assert shown in done.stdout, done.stdout + done.stderr

@@ -106,7 +106,8 @@ class StepRunner:
         other._scripts = scripts
         return other
 
-    def run(self, worker: int) -> Observation:
+    def run(self, worker: int, *, goes_on: bool = False) -> Observation:
+        """If a shell `goes_on` from here, the run's servers are left running."""
         servers = self._pool.servers
         first = self._shared_steps + 1 if self._pristine else 1
         with self._pool.sandbox(worker) as sandbox:
@@ -119,7 +120,8 @@ class StepRunner:
                 servers = ()
             gaps = tuple(gap for server in servers for gap in server.gaps(sandbox))
             improvised = any(server.has_improvised(sandbox) for server in servers)
-            sandbox.sweep()
+            if not goes_on or any(record.limit for record in records):
+                sandbox.sweep()
         gaps += refused_overrides(records)
         gaps += tuple(gap for each in self._pool.emulators for gap in each.lacked(records))
         return Observation(steps=(*self._shared, *records), gaps=gaps, improvised=improvised)

@@ -80,7 +80,7 @@ def opened_shell(
     *scripts, shell = (writer.script(number, stage) for number, stage in enumerate(stages, 1))
 
     step_runner = StepRunner(cut, scripts, pool, resources.mount, resources.settings)
-    before = persistently(lambda: step_runner.run(0))
+    before = persistently(lambda: step_runner.run(0, goes_on=True))
     programs = (*stages[-1].programs, *(emulator.program for emulator in pool.emulators))
     with pool.sandbox(0) as sandbox:
         yield Opened(Session(sandbox, shell.text), programs, before)
