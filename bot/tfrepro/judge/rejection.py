@@ -27,6 +27,8 @@ _UNFIT = re.compile(
     r"|invalid or unknown key|required field is not set|Unknown root level key",
     re.I,
 )
+# A function that was taken out keeps its name, so as to say what replaced it.
+_RETIRED = re.compile(r'the "\w+" function was deprecated')
 _ARGUMENT = re.compile(r"(?m)^\s*([\w-]+)\s*=(.*)")
 
 
@@ -58,6 +60,7 @@ def _is_same_step(repro: Repro, record: StepRecord) -> bool:
 def _fell_short(error: Diagnostic) -> bool:
     return (
         _UNFIT.search(error.summary) is not None
+        or _RETIRED.search(error.message) is not None
         or causes.is_syntax_error(error)
         or causes.shows_incomplete_config(error)
         or causes.lacks_server(error)
