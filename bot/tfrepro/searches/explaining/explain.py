@@ -21,6 +21,8 @@ from tfrepro.searches.probing import Prober
 # Each series goes on until it can expect this many of the rarer outcome.
 _TELLING = 10
 _MAX_RUNS = 600
+# If the counts tell nothing and there is time, they are doubled. Each look is a risk.
+_MAX_DOUBLINGS = 2
 _MAX_TRACED_RUNS = 200
 # Of hits, and of misses.
 _ENOUGH_TRACES, _MAX_TRACES = 15, 30
@@ -128,14 +130,17 @@ class _Inquiry:
             return Explanation(cause="unknown", seconds=prober.seconds, baseline=baseline)
         usual = self._usual()
         first = self._serial(usual.conditions.replace(parallelism=1), usual)
-        is_cured = is_rarer(first, usual) and first.conditions not in self._troubled
-        workaround = False if first.hits else is_cured or None
         serial = [first] if first.runs else []
         one_thread = first.conditions.replace(gomaxprocs=1)
         if serial and _rarer(usual) and not is_settled(first, usual):
             serial += [second] if (second := self._serial(one_thread, usual)).runs else []
 
-        cause = cause_of(usual, serial)
+        for _ in range(0 if self._runs else _MAX_DOUBLINGS):
+            if serial and cause_of(usual, serial) == "unknown":
+                serial[-1] = self._more(serial[-1], max(serial[-1].runs, _TELLING), 0.7)
+        cause, first = cause_of(usual, serial), serial[0] if serial else first
+        is_cured = is_rarer(first, usual) and first.conditions not in self._troubled
+        workaround = False if first.hits else is_cured or None
         # Every run hit under the chosen conditions, and not without them.
         if cause == "steady" and baseline.attempts:
             cause = "concurrency" if workaround else "unknown"
