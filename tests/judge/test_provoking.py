@@ -36,7 +36,8 @@ def test_wrong_conditions_are_refused(text):
     ],
 )
 def test_what_waits_is_not_slowed_down(step, symptom):
-    assert list(map(str, offered(step, symptom=symptom))) == ["parallelism=64,GOMAXPROCS=16"]
+    names = list(map(str, offered(step, symptom=symptom)))
+    assert names == ["untuned", "parallelism=64,GOMAXPROCS=16"]
 
 
 def test_the_reporters_own_parallelism_stays():

@@ -23,6 +23,7 @@ _THREADS = 16
 CANDIDATES = {
     Conditions(gomaxprocs=_THREADS, log=True): 0.6,
     Conditions(gogc=5): 0.4,
+    Conditions(untuned=True): 0.4,
     Conditions(gomaxprocs=_THREADS, parallelism=64): 0.2,
     Conditions(stall="emulators"): 0.4,
     Conditions(stall="providers"): 0.2,

@@ -8,7 +8,7 @@ from tfrepro.errors import BadInput
 from tfrepro.model.value import Value
 
 _SYNTAX = (
-    "parallelism=1..256, GOMAXPROCS=1..256, GOGC=1..10000, log, load "
+    "parallelism=1..256, GOMAXPROCS=1..256, GOGC=1..10000, log, load, untuned "
     "and stall=terraform|providers|emulators, with commas between"
 )
 # Terraform's own number of operations at once.
@@ -25,6 +25,8 @@ class Conditions(Value):
     log: bool = False
     # A busy process competes with each step.
     load: bool = False
+    # The variables that make runs faster are left out, since they move some races.
+    untuned: bool = False
     # These are stopped again and again, for a fraction of a second. An emulator then replies late.
     stall: Literal["terraform", "providers", "emulators"] | None = None
 
@@ -35,7 +37,7 @@ class Conditions(Value):
         fields = {name.lstrip("-"): value if sign else True for name, sign, value in parts}
         bare = {name for name, value in fields.items() if value is True}
         try:
-            if fields and bare <= {"log", "load"}:
+            if fields and bare <= {"log", "load", "untuned"}:
                 return cls.model_validate(fields)
         except ValidationError:
             pass

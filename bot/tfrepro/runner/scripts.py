@@ -85,7 +85,7 @@ class ScriptWriter:
             step,
             versions=stage,
             as_run=lambda files: self._as_run(files, stage),
-            environment=self._environment(step, stage),
+            environment=self._environment(step, stage, conditions),
             wrapper="unhashing" if is_init and self._tuning else "",
             keeping=self._keeping,
         )
@@ -108,6 +108,7 @@ class ScriptWriter:
             self.notes.append(Note(kind="repair", rule=CONSTRAINTS_RULE, text=text, diff=diff))
         return allowed | self._overrides(allowed, stage)
 
-    def _environment(self, step: Running, stage: Stage) -> dict[str, str]:
-        defaults = placeholders(stage.versions) | self._defaults | (_TUNING if self._tuning else {})
+    def _environment(self, step: Running, stage: Stage, conditions: Conditions) -> dict[str, str]:
+        tuning = _TUNING if self._tuning and not conditions.untuned else {}
+        defaults = placeholders(stage.versions) | self._defaults | tuning
         return defaults | environment_of(step) | self._stage_environment(stage)
