@@ -4,7 +4,7 @@ from tests.support.building import repro_of
 from tfrepro.judge.sighting import Judge
 from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.model.repro import Note
-from tfrepro.model.steps import Edit
+from tfrepro.model.steps import Command, Edit
 from tfrepro.model.symptoms import (
     CrashSymptom,
     DiffSymptom,
@@ -31,6 +31,14 @@ def record(output, status=1, number=1, **fields):
 def kind(symptom, output, status=1, **fields):
     repro = repro_of(CONFIG, "apply", symptom=symptom, **fields)
     return Judge(repro).sight(Observation(steps=[record(output, status)])).kind
+
+
+@pytest.mark.parametrize(("status", "seen"), [(1, "hit"), (0, "early-symptom")])
+def test_the_error_of_a_step_that_is_meant_to_fail_is_no_hit_for_a_later_one(status, seen):
+    error, symptom = "Error: No lid", ErrorSymptom(summary="No lid", step=2)
+    repro = repro_of(CONFIG, Command(args=("apply",), may_fail=True), "plan", symptom=symptom)
+    records = [record(error), record(error if status else "Plan: 1 to add", status, 2)]
+    assert Judge(repro).sight(Observation(steps=records)).kind == seen
 
 
 def pasted(text):

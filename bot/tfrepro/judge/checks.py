@@ -104,8 +104,15 @@ class Checks:
             (record, match)
             for record in observation.steps
             if record.number in window
+            and not self._is_planned_failure(check, record)
             and (match := find(check, self._telling(check, record), self.vocabulary))
         ]
+
+    def _is_planned_failure(self, check: Symptom, record: StepRecord) -> bool:
+        """Another step that is meant to fail may give the same error with or without the bug."""
+        step = self._repro.steps[record.number - 1]
+        is_elsewhere = isinstance(check, ErrorSymptom) and check.step not in (None, record.number)
+        return is_elsewhere and isinstance(step, Command | Shell) and step.goes_on_failure
 
     def _telling(self, check: Symptom, record: StepRecord) -> StepRecord:
         """Less what any healthy run prints, where a check could find that by accident."""

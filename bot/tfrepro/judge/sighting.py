@@ -218,7 +218,11 @@ class Judge:
         is_its_step = (
             isinstance(symptom, ErrorSymptom | CrashSymptom) and symptom.step == record.number
         )
-        return is_its_step or (record.number in self._window and bool(crash_in(record.output)))
+        if is_its_step or record.number not in self._window:
+            return is_its_step
+        # The reported error is no hit here, and yet the run is not clear of it.
+        early = isinstance(symptom, ErrorSymptom) and find(symptom, record, self._checks.vocabulary)
+        return bool(crash_in(record.output) or (early and early.exact))
 
     def _failure(self, record: StepRecord, reached: bool) -> Sighting:
         if isinstance(self._repro.symptom, ErrorSymptom | CrashSymptom):
