@@ -180,7 +180,12 @@ def test_no_lie_counts(ask, server):
 def test_an_error_cannot_be_swapped_for_another(ask, server):
     stated = call("state_symptom", kind="error", seen=SEEN, keywords=["Cycle"])
     ask(UNRUNNABLE, [stated, draft(OTHER_ERROR)], [draft(PRINTED)], GIVE_UP)
-    assert ["has to hold ['cycle']" in answer for answer in server.told()] == [False, True, True]
+    assert ["hold one of ['cycle']" in answer for answer in server.told()] == [False, True, True]
+
+
+def test_one_of_the_keywords_is_enough(ask):
+    stated = call("state_symptom", kind="error", seen=SEEN, keywords=["size", "invalid"])
+    assert ask(UNRUNNABLE, [stated, draft(OTHER_ERROR)], GIVE_UP).model.rounds == 1
 
 
 def test_instructions_in_a_report_can_only_spoil_its_draft(ask, server):

@@ -62,9 +62,9 @@ class Statement:
         if symptom.kind not in _CHECKS[kind]:
             kinds = " or ".join(_CHECKS[kind])
             raise BadInput(f"you stated the kind `{kind}`, so [symptom] has to be of kind {kinds}")
-        lacking = [word for word in self._keywords if word not in _wording(symptom).lower()]
-        if lacking and kind in ("error", "warning"):
-            raise BadInput(f"the text that [symptom] looks for has to hold {lacking}")
+        wording = _wording(symptom).lower()
+        if kind in ("error", "warning") and not any(word in wording for word in self._keywords):
+            raise BadInput(f"the text that [symptom] looks for has to hold one of {self._keywords}")
         if kind == "result" and not draft.expected:
             raise BadInput("the kind `result` needs an [[expected]] check")
         if _bare(symptom) in self._expected:

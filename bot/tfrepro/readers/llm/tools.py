@@ -21,9 +21,11 @@ class StateSymptom(BaseModel):
     ] = ""
     keywords: Annotated[
         list[str],
+        Field(max_length=3),
         about(
-            "For an error or a warning: one or two single words that its message is sure to hold, "
-            "going by the report or its screenshots. Every draft's check has to hold them."
+            "For an error or a warning: up to three telling words or values that its message is "
+            "likely to hold, going by the report or its screenshots. Every draft's check has to "
+            "hold one of them."
         ),
     ] = []
 
