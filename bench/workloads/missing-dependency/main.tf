@@ -6,6 +6,6 @@ resource "local_file" "settings" {
 # It lacks a depends_on, and mostly gets away with that.
 resource "terraform_data" "service" {
   provisioner "local-exec" {
-    command = "sleep 0.04; cat settings.conf"
+    command = "sleep 0.044; cat settings.conf"
   }
 }
