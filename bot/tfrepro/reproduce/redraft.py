@@ -6,6 +6,7 @@ from functools import partial
 from pydantic import ValidationError
 
 from tfrepro.errors import TfreproError
+from tfrepro.judge.absence import is_clear_of_symptom
 from tfrepro.judge.verdict import unrun
 from tfrepro.model.drafting import Drafting
 from tfrepro.model.repro import Note, Repro
@@ -37,6 +38,16 @@ def could_be_bettered(result: Result) -> bool:
     return not {reason.code for reason in result.reasons} <= _BEYOND_A_DRAFT
 
 
+def _got_further(drafted: Result, rules: Result) -> bool:
+    """Whether a draft with no hit tells more than the rules' did. It never clears a build."""
+    is_ours = any(reason.code == "our-doing" for reason in drafted.reasons)
+    return (
+        drafted.verdict == rules.verdict == Verdict.INCONCLUSIVE
+        and drafted.reached > rules.reached == 0
+        and not (is_ours or is_clear_of_symptom(drafted))
+    )
+
+
 def _asking(result: Result, question: str, model: str) -> Result:
     """The rules' runs, with the model's question in place of theirs."""
     text = f"{model} found that the report lacks something"
@@ -66,6 +77,7 @@ class Redraft:
         self._testimony = testimony
         self._name = settings.model or ""
         self._rounds = 0
+        self._last: Result | None = None
 
     def result(self, endpoint: Endpoint, thread: Thread, draft: Repro, first: Judgement) -> Result:
         """The model's if it is better, and else that of the rules' `draft`."""
@@ -93,6 +105,8 @@ class Redraft:
             is_open = rules.verdict in (Verdict.INCONCLUSIVE, Verdict.NEEDS_INFO)
             if stop.why == "question" and is_open:
                 result = _asking(rules, stop.detail, self._name)
+            elif stop.why == "gave-up" and self._last and _got_further(self._last, rules):
+                result = self._last
         drafting = Drafting(
             name=self._name,
             used=result is not rules,
@@ -113,8 +127,9 @@ class Redraft:
         while draft:
             self._rounds += 1
             judgement = self._judge(draft)
-            if judgement.result.hits:
-                return judgement.result
+            self._last = judgement.result
+            if self._last.hits:
+                return self._last
             if self._rounds == self._settings.model_rounds:
                 raise Stopped("rounds")
             self._watcher.status(f"asking {self._name} for draft {self._rounds + 1}")

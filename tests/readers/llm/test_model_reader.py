@@ -177,6 +177,16 @@ def test_no_lie_counts(ask, server):
     assert "has to be of kind diff or query or output" in other
 
 
+def test_a_draft_with_no_hit_is_shown_if_it_alone_got_to_the_step(ask):
+    failing = 'resource "terraform_data" "early" {\n  provisioner "local-exec" {\n'
+    config = f'{HEALTHY}\n{failing}    command = "exit 1"\n  }}\n}}\n'
+    steps = '"terraform init", { args = "apply", may_fail = true }, "terraform plan"'
+    drafted = draft(manifest(steps=steps), {"main.tf": config})
+    result = ask(report(config), [STATED, drafted], GIVE_UP, runs=1)
+    assert (result.verdict, result.reached, result.model.used) == ("inconclusive", 2, True)
+    assert "did not get as far" in as_markdown(result)
+
+
 def test_an_error_cannot_be_swapped_for_another(ask, server):
     stated = call("state_symptom", kind="error", seen=SEEN, keywords=["Cycle"])
     ask(UNRUNNABLE, [stated, draft(OTHER_ERROR)], [draft(PRINTED)], GIVE_UP)
