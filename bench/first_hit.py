@@ -144,7 +144,9 @@ def mean_wait(phases: Sequence[tuple[Arm, float, int]]) -> float:
 def compare(source: Path, seconds: float, python: float) -> tuple[list[float], list[Arm | None]]:
     with Lab(Settings()) as lab:
         first = timed(lab, load(str(source), lab.settings).replace(good=None), 1)
-        repro, width = first.result.repro, cores(lab)
+        # One run can make a flaky hit look steady, and the evidence check then disowns it.
+        notes = [note for note in first.result.repro.notes if not note.causes_symptom]
+        repro, width = first.result.repro.replace(notes=notes), cores(lab)
         tuned = timed(lab, repro, runs_in(lab, seconds, first.steps))
         plain = Arm(tuned.result.runs, tuned.result.hits, tuned.whole)
         is_reached = (1 - plain.rate) ** OPENING_RUNS >= 0.05
