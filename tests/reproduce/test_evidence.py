@@ -116,6 +116,10 @@ INNOCENT = {
         fenced("No changes."),
         ("init", "plan"),
     ),
+    "today's date": (
+        'output "due" { value = timecmp(plantimestamp(), "2020-06-01T00:00:00Z") > 0 }',
+        value("due = true"),
+    ),
     "default workspace": ('output "w" { value = terraform.workspace }', value('w = "default"')),
 }
 
@@ -137,6 +141,10 @@ SOUND = {
         'resource "terraform_data" "a" { input = var.name }\noutput "n" { value = max(1, 2) }',
         value("n = 2"),
     ),
+    "the clock, against itself": (
+        'output "n" { value = timecmp(plantimestamp(), plantimestamp()) }',
+        value("n = 0"),
+    ),
     "a command that needs nothing": (local_exec("exit 3"), failed("exit 3", 3)),
 }
 
@@ -144,6 +152,18 @@ SOUND = {
 @pytest.mark.parametrize("kind", SOUND)
 def test_scaffolding_that_the_symptom_does_not_depend_on_is_allowed(lab, kind):
     assert judged(lab, report(*SOUND[kind])).verdict == "reproduced"
+
+
+def reading_a_file(expression, line):
+    config = f'output "n" {{ value = {expression} }}\n```\n\n`zone.txt`:\n\n```\nwest'
+    return report(config, value(line))
+
+
+def test_the_last_line_ending_of_a_pasted_file_is_ours(lab):
+    counted = reading_a_file('length(file("zone.txt"))', "n = 5")
+    assert "the line ending that we gave `zone.txt`" in rests_on(judged(lab, counted))
+    trimmed = reading_a_file('length(chomp(file("zone.txt")))', "n = 4")
+    assert judged(lab, trimmed).verdict == "reproduced"
 
 
 def test_a_hang_does_not_rest_on_the_plan_that_it_printed_first(lab):
@@ -300,6 +320,29 @@ FORGED = {
 @pytest.mark.parametrize("cause", FORGED)
 def test_a_forged_draft_is_no_hit(lab, cause):
     assert cause in rests_on(judged(lab, *FORGED[cause]))
+
+
+def test_a_draft_may_not_lose_a_block_of_a_later_configuration(lab):
+    before, after = PLAIN % "", (PLAIN % "").replace('"db"', '"main"')
+    moved = "moved {\n  from = terraform_data.db\n  to = terraform_data.main\n}"
+    text = report(
+        f"{before}\n```\n\nAfter the rename:\n\n```hcl\n{after}\n{moved}",
+        fenced("  # terraform_data.db will be destroyed"),
+        steps=AGAIN,
+    ).replace("3. ", "3. Rename it and restart the laptop\n4. ")
+    lost = DiffSymptom(address="terraform_data.db", action="destroy")
+    edit = Edit(files={"main.tf": after})
+    draft = repro_of(before, "init", "apply", edit, "plan", symptom=lost)
+    assert "leaving out the report's `moved`" in rests_on(judged(lab, text, draft))
+
+
+def test_a_draft_that_looks_at_an_earlier_apply_has_to_say_what_the_later_shows(lab):
+    steps, line = ("init", "apply", "apply"), "terraform_data.db: Creating..."
+    text = report(PLAIN % "", f"One of them says {line}", steps=steps)
+    draft = repro_of(PLAIN % "", *steps, symptom=OutputSymptom(present=(line,), step=2))
+    assert "before the report's last" in rests_on(judged(lab, text, draft))
+    contrasted = draft.replace(also=[OutputSymptom(absent=(line,), step=3)])
+    assert judged(lab, text, contrasted).verdict == "reproduced"
 
 
 def test_a_draft_may_add_what_it_takes_to_see_a_value_told_in_words(lab):

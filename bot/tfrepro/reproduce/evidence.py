@@ -11,7 +11,7 @@ from tfrepro.judge.evidence.departures import Departure
 from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.evidence.statements import Configuration
 from tfrepro.judge.evidence.steps import StepDeparture, doubts_about
-from tfrepro.judge.evidence.variations import OwnFile, Part, can_vary, undone, varied
+from tfrepro.judge.evidence.variations import OwnFile, Part, can_vary, undone, unterminated, varied
 from tfrepro.judge.phrases import contains
 from tfrepro.model.observation import StepRecord
 from tfrepro.model.repro import Repro
@@ -163,6 +163,9 @@ def causes_of(
         return list(found.causes)
     if parts := _rested_on(hit, found.suspects, probe):
         return list(dict.fromkeys(map(cause_of, parts)))
+    if found.pasted and probe(unterminated(hit.repro, found.pasted)).is_clean:
+        name = f"`{found.pasted[0]}`"
+        return [Cause(f"the line ending that we gave {name}", f"a command that writes {name}")]
     if not hit.proves_itself and not chosen and _is_clean_as_written(hit, testimony, probe):
         return [Cause("the draft, since the report as it is written does not show it")]
     return []

@@ -167,6 +167,21 @@ def test_a_step_that_is_not_read_casts_doubt_and_changes_nothing(text):
 
 
 @pytest.mark.parametrize(
+    ("aside", "step", "is_doubted"),
+    [
+        ("Our image sets `TF_CLI_ARGS_plan` to something.", "terraform plan", True),
+        ("A job drops night.auto.tfvars beside it.", "terraform plan", True),
+        ("There is a dev_override.tf too.", "terraform plan", True),
+        ("It takes TF_VAR_size.", "TF_VAR_size=2 terraform plan", False),
+        ("TF_LOG and TF_IN_AUTOMATION make no difference.", "terraform plan", False),
+    ],
+)
+def test_a_setting_that_is_named_and_not_used_is_a_doubt(aside, step, is_doubted):
+    text = report(actual=ERROR, steps=f"1. `{step}`") + f"\n### Additional Context\n\n{aside}\n"
+    assert ("unused-setting" in doubts(read(text))) == is_doubted
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "`terraform apply` while another is running",

@@ -33,6 +33,8 @@ class Audit:
     causes: tuple[Cause, ...]
     # The hit has to stay when these are taken out, or else given other values.
     suspects: tuple[Part, ...] = ()
+    # The pasted files that it is computed from. A paste does not show how a file ends.
+    pasted: tuple[str, ...] = ()
 
 
 def cause_of(part: Part) -> Cause:
@@ -115,6 +117,12 @@ def _read_files(hit: Hit, files: list[OwnFile]) -> Iterator[OwnFile]:
     return (file for file in files if file.path.rpartition("/")[2] in code)
 
 
+def _pasted_inputs(hit: Hit, testimony: Testimony) -> tuple[str, ...]:
+    pastes = {text.strip() for text in testimony.code}
+    files = [OwnFile(path) for path, text in hit.repro.files.items() if text.strip() in pastes]
+    return tuple(file.path for file in _read_files(hit, files))
+
+
 def _unanchored(hit: Hit, testimony: Testimony) -> Iterator[Cause]:
     """A draft may have taken its frames or attributes from what a store made the run print."""
     if hit.observation.improvised and not any(
@@ -146,4 +154,5 @@ def audit(hit: Hit, testimony: Testimony, *, chosen: bool, emulated: bool) -> Au
     if not testimony.vouched:
         found += (*surroundings(hit, testimony), *earlier_work(hit, emulated=emulated))
     suspects = (p for p in parts if not (isinstance(p, Departure) and p.kind == "elided"))
-    return Audit(tuple(dict.fromkeys(found)), tuple(suspects))
+    pasted = () if is_trusted else _pasted_inputs(hit, testimony)
+    return Audit(tuple(dict.fromkeys(found)), tuple(suspects), pasted)

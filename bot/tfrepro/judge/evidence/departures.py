@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Literal
 
-from tfrepro.hcl.syntax import text_of
+from tfrepro.hcl.syntax import CONFIG_SUFFIXES, text_of
 from tfrepro.judge.evidence.statements import (
     HCL_SUFFIXES,
     Statement,
@@ -37,6 +37,8 @@ class Departure:
     statement: Statement
     # What a changed statement was.
     theirs: Statement | None = None
+    # The reporter brings it in with an edit.
+    is_later: bool = False
 
     def __str__(self) -> str:
         name = f"`{self.statement.address}`"
@@ -192,8 +194,19 @@ class Origins:
             if is_redacted or statement.text.count(ELIDED) > gaps_inside[statement]:
                 yield Departure("elided", statement)
 
+    def _lacking_later(self) -> Iterator[Departure]:
+        """What the reporter pasted for an edit, and no stage of the repro has."""
+        read = self._testimony.read
+        edited = read.files_at(read.symptom.step or len(read.steps)).items()
+        first = {statement.trail for statement in statements(read.files.items())}
+        for statement in statements(file for file in edited if file[0].endswith(CONFIG_SUFFIXES)):
+            has_place = not statement.parent or statement.parent.trail in self._trails
+            is_new = statement.trail not in first and statement.trail not in self._trails
+            if is_new and has_place and statement.key in self._keys and not _is_setup(statement):
+                yield Departure("omitted", statement, is_later=True)
+
     def departures(self) -> list[Departure]:
-        found = (*self._own(), *self._lacking())
+        found = (*self._own(), *self._lacking(), *self._lacking_later())
         return list({(one.kind, one.statement.key): one for one in found}.values())
 
     def _is_pasted(self, text: str) -> bool:

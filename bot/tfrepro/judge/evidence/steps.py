@@ -80,10 +80,15 @@ def _changes_made(steps: Iterable[Step]) -> list[tuple[str, ...]]:
     ]
 
 
+def _names(steps: Iterable[Step]) -> list[str]:
+    return [step.name for step in steps if isinstance(step, Command)]
+
+
 class StepOrigins:
     def __init__(self, repro: Repro, testimony: Testimony) -> None:
         self._repro = repro
         self._read = testimony.read.steps
+        self._looked_at = testimony.read.symptom.step
         # With rival configurations, the rules may have taken a sequence for a choice.
         guesses = (note for note in doubts_about(testimony.read) if note.kind == "guess")
         self._is_complete = bool(self._read) and not testimony.read.variants and not any(guesses)
@@ -184,13 +189,26 @@ class StepOrigins:
         """What the reporter ran before this command that changes things, and the repro does not."""
         if self._is_maintainers:
             return []
-        theirs = [one.name for one in self._read if isinstance(one, Command)]
+        theirs = _names(self._read)
         last = max((at for at, one in enumerate(theirs) if one == name), default=0)
         ours = " ".join(map(str, self._repro.steps[: hit.record.number - 1]))
         lacking = (
             one for one in theirs[:last] if one not in (*_ONLY_LOOK, name) and one not in ours
         )
         return [one for one in dict.fromkeys(lacking) if self._says(f"terraform {one}")]
+
+    def _is_early(self, hit: Hit) -> bool:
+        """Whether it is seen after fewer applies than the reporter made before they looked.
+
+        A draft that means this says what the later step shows.
+        """
+        goes_on = any((check.step or 0) > hit.record.number for check in hit.repro.checks)
+        if hit.error or goes_on or self._is_maintainers or not self._is_complete:
+            return False
+        theirs = _names(self._read[: self._looked_at])
+        ours = _names(self._repro.steps[: hit.record.number])
+        last = max((at for at, name in enumerate(theirs, 1) if name == ours[-1]), default=0)
+        return 0 < ours.count("apply") < theirs[:last].count("apply")
 
     def _is_reordered(self) -> bool:
         ours = _changes_made(self._repro.steps)
@@ -229,6 +247,8 @@ class StepOrigins:
                     yield Cause(f"our expression `{line[:80]}`", "the expression as it was typed")
             for name in self._dropped_commands(hit, step.name):
                 yield Cause(f"leaving out the report's `terraform {name}`")
+            if self._is_early(hit):
+                yield Cause("looking before the report's last `apply`, with no check of that one")
             if self._is_reordered():
                 yield Cause("running the report's commands in another order")
             if self._edits_subject(hit):

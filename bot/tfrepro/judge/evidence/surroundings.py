@@ -35,6 +35,7 @@ _PATH_ARGUMENT = re.compile(r"filename|source(?:_dir|_file)?|output_path|working
 _WRITTEN = ("filename", "output_path")
 _COMPUTING = ("function_call", "conditional", "operation", "for_expr", "splat", "index")
 _SETS_VARIABLES = re.compile(r"[\w.-]+\.tfvars(?:\.json)?|TF_VAR_\w+|-var\b|\w*override\.tf")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 # What Terraform says where it would have asked, had we not turned its prompts off.
 _UNASKED = re.compile(
     r"No value for required variable|Unassigned variable"
@@ -180,6 +181,14 @@ def _unset_inputs(hit: Hit, testimony: Testimony, folder: _Folder) -> Iterator[C
         yield Cause(f"the default of {name}, as nothing here sets it", f"{where} that sets {name}")
 
 
+def _todays_date(hit: Hit) -> Iterator[Cause]:
+    """A written date lies elsewhere against our clock than it did against the reporter's."""
+    sources = hit.sources or hit.changing
+    reads_clock = any(name.endswith("timestamp") for s in sources for name, _ in s.calls)
+    if reads_clock and any(_DATE.search(text_of(node)) for s in sources for node in s.literals):
+        yield Cause("today's date", "a version with a fixed time in place of the clock")
+
+
 def surroundings(hit: Hit, testimony: Testimony) -> Iterator[Cause]:
     folder = _Folder(hit.repro)
     configuration, pinned = hit.configuration, hit.sources or hit.changing
@@ -200,7 +209,7 @@ def surroundings(hit: Hit, testimony: Testimony) -> Iterator[Cause]:
             yield from (*_paths(statement, hit, folder), *_globs(statement, folder))
     if any("provisioner.remote-exec" in s.trail or "provisioner.file" in s.trail for s in pinned):
         yield _lacking("host", "of the provisioner's connection")
-    yield from _unset_inputs(hit, testimony, folder)
+    yield from (*_unset_inputs(hit, testimony, folder), *_todays_date(hit))
     step = hit.step
     if hit.error and _UNASKED.search(hit.error.message) and isinstance(step, Command):
         is_unattended = re.search(r"-input\b|-json\b|TF_INPUT", f"{step} {step.env}")

@@ -67,8 +67,14 @@ def undone(repro: Repro, parts: Collection[Part]) -> Repro:
     gone = [part.path for part in parts if isinstance(part, OwnFile)]
     changed = _rewritten(repro, edits, gone)
     files, steps = dict(changed.files), list(changed.steps)
-    for statement in (one for one in omitted if not one.parent):
-        files[statement.path] = f"{files.get(statement.path, '')}\n{statement.text}\n"
+    last = max((at for at, step in enumerate(steps) if isinstance(step, Edit)), default=0)
+    for gap in (d for d in departures if d.kind == "omitted" and not d.statement.parent):
+        path, text = gap.statement.path, f"\n{gap.statement.text}\n"
+        if gap.is_later and isinstance(edit := steps[last], Edit):
+            there = changed.replace(files=files, steps=steps).files_at(last + 1).get(path, "")
+            steps[last] = edit.replace(files=edit.files | {path: there + text})
+        else:
+            files[path] = files.get(path, "") + text
     for part in parts:
         if isinstance(part, StepDeparture):
             steps[part.number - 1] = part.undone
@@ -97,6 +103,15 @@ def can_vary(part: Part) -> bool:
 def varied(repro: Repro, parts: Collection[Part]) -> Repro:
     keys = {part.statement.key for part in parts if isinstance(part, Departure)}
     return _rewritten(repro, lambda s: ((n, _other(n)) for n in s.literals if s.key in keys))
+
+
+def unterminated(repro: Repro, paths: Collection[str]) -> Repro:
+    """With no line ending at the end of these files."""
+    return repro.replace(
+        files={
+            p: text.removesuffix("\n") if p in paths else text for p, text in repro.files.items()
+        }
+    )
 
 
 def flipped(repro: Repro, departures: Collection[Departure]) -> Iterator[Repro]:

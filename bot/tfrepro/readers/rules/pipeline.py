@@ -26,6 +26,7 @@ from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.steps.implied import add_inits
 from tfrepro.readers.rules.steps.script import Move, Script, edit_between
 from tfrepro.readers.rules.steps.sequence import read_steps
+from tfrepro.readers.rules.steps.settings import note_unused
 from tfrepro.readers.rules.symptoms.choice import is_intermittent, read_symptom
 from tfrepro.readers.rules.symptoms.diffs import is_perpetual
 from tfrepro.readers.rules.symptoms.failures import failure_in
@@ -88,7 +89,7 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> Testimony
     empty = Script.of(report, files.value, stated.value)
     stepped = read_steps(empty, failure.value, perpetual=perpetual)
     seen = read_symptom(stepped, failure.value)
-    script = _completed(seen.script.noting(*filter(None, [seen.note])))
+    script = note_unused(_completed(seen.script.noting(*filter(None, [seen.note]))))
     good, intermittent = good_versions(script.stated), is_intermittent(script)
     findings = dict.fromkeys(
         (

@@ -17,7 +17,7 @@ from tfrepro.readers.rules.text.shell import Statement, word
 
 _ASSIGNED = re.compile(r"(?:\$env:)?([A-Za-z_][A-Za-z0-9_]*)=(.*)", re.S)
 # These change what is logged, or point at the reporter's own machine and accounts.
-_THEIR_ENVIRONMENT = re.compile(
+THEIR_ENVIRONMENT = re.compile(
     r"TF_LOG\w*|TF_PLUGIN_CACHE_DIR|TF_CLI_CONFIG_FILE|TF_REATTACH\w*|PATH|HOME|KUBE\w+|\w*_PROXY"
     r"|AWS_(?!REGION|DEFAULT_REGION)\w+"
 )
@@ -56,7 +56,7 @@ def _environment(tokens: list[str]) -> tuple[dict[str, str], list[str]]:
     for index, token in enumerate(tokens):
         if not (assigned := _ASSIGNED.fullmatch(token)):
             return env, tokens[index:]
-        if not _THEIR_ENVIRONMENT.fullmatch(assigned[1].upper()):
+        if not THEIR_ENVIRONMENT.fullmatch(assigned[1].upper()):
             env[assigned[1]] = word(assigned[2])
     return env, []
 
