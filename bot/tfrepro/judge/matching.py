@@ -28,7 +28,7 @@ from tfrepro.model.symptoms import (
 )
 from tfrepro.output.crashes import Crash, crash_in
 from tfrepro.output.diagnostics import Diagnostic, diagnostics, errors
-from tfrepro.output.plans import Change, changes, outputs
+from tfrepro.output.plans import Change, changes, is_same_replacement, outputs
 from tfrepro.output.text import SOURCE_LINE, plain
 
 # An error with this share of the reported words may be the same one, reworded.
@@ -198,6 +198,7 @@ def _is_reported_change(symptom: DiffSymptom, change: Change, vocabulary: Vocabu
         and _same_resource(symptom.address, change.address, vocabulary)
         and _same_instance(symptom.address, change.address, vocabulary)
         and 2 * shared >= len(set(symptom.attributes))
+        and (change.action != "replace" or is_same_replacement(symptom.quote, change.text))
     )
 
 

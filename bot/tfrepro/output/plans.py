@@ -27,6 +27,8 @@ _SIGNS: dict[str, Action] = {
 }
 _CHANGED = re.compile(r'\s*(?:-/\+|\+/-|[-+~]) +"?([\w./-]+)"? *(?:=|\{)')
 _CHANGED_0_11 = re.compile(r'\s+([\w-]+)[\w.#%-]*: +(".*"|<\w+>) => (".*"|<\w+>)')
+_FORCES = re.compile(r"forces (?:replacement|new)")
+_ORDER = re.compile(r'(-/\+|\+/-) resource "')
 _PLAN_END = re.compile(r"Plan: \d|Changes to Outputs:|Unless you have made|─{10}|-{20}")
 _OUTPUT = re.compile(r"([A-Za-z_][\w-]*) = (.*)")
 _MAX_LINE = 2000
@@ -58,6 +60,23 @@ def changed_attributes(lines: list[str]) -> tuple[str, ...]:
         elif (old := _CHANGED_0_11.match(line[:_MAX_LINE])) and old[2] != old[3]:
             names.append(old[1])
     return tuple(dict.fromkeys(names))
+
+
+def forcing_attributes(text: str) -> tuple[str, ...]:
+    """The names that a plan gives as the reason for a replacement."""
+    return changed_attributes([line for line in text.split("\n") if _FORCES.search(line)])
+
+
+def is_same_replacement(pasted: str, planned: str) -> bool:
+    """Whether the order and the reason agree, as far as the paste shows them."""
+    orders = [set(_ORDER.findall(text)) for text in (pasted, planned)]
+    if all(orders) and orders[0].isdisjoint(orders[1]):
+        return False
+    if not (blamed := set(forcing_attributes(pasted))):
+        return True
+    # The mark may stand at the end of a value of many lines, where it has no name beside it.
+    forcing = forcing_attributes(planned)
+    return not blamed.isdisjoint(forcing) if forcing else bool(_FORCES.search(planned))
 
 
 def changes(raw: str) -> list[Change]:

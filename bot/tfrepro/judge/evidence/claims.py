@@ -46,7 +46,10 @@ def _pasted(testimony: Testimony) -> Iterator[Symptom]:
         for change in changes(text):
             if change.action != "create":
                 yield DiffSymptom(
-                    address=change.address, action=change.action, attributes=change.attributes
+                    address=change.address,
+                    action=change.action,
+                    attributes=change.attributes,
+                    quote=change.text,
                 )
 
 

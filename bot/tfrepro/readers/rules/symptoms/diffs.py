@@ -4,7 +4,7 @@ import re
 
 from tfrepro.model.steps import Command, Switch
 from tfrepro.model.symptoms import Action, DiffSymptom
-from tfrepro.output.plans import Change, changed_attributes, changes
+from tfrepro.output.plans import Change, changed_attributes, changes, forcing_attributes
 from tfrepro.readers.rules.findings import guess
 from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.steps.outside import IMPORT_BLOCK
@@ -89,12 +89,14 @@ def _pasted(report: Report) -> Change | None:
 
 
 def _from_paste(change: Change) -> DiffSymptom:
-    forcing = changed_attributes([line for line in change.text.split("\n") if "forces " in line])
+    forcing, lines = forcing_attributes(change.text), change.text.split("\n")
+    # The judge reads the reason for a replacement from the quote, so that goes on to hold one.
+    reason = next((at for at, line in enumerate(lines[:200], 1) if forcing_attributes(line)), 0)
     return DiffSymptom(
         address=change.address,
         action=change.action,
         attributes=(change.attributes if change.action == "update" else forcing)[:20],
-        quote="\n".join(change.text.split("\n")[:16]),
+        quote="\n".join(lines[: max(16, reason)]),
     )
 
 
