@@ -154,6 +154,28 @@ def test_scaffolding_that_the_symptom_does_not_depend_on_is_allowed(lab, kind):
     assert judged(lab, report(*SOUND[kind])).verdict == "reproduced"
 
 
+@pytest.mark.parametrize(
+    ("order", "forcing", "hits"),
+    [("+/-", "triggers_replace", 1), ("-/+", "triggers_replace", 0), ("+/-", "input", 0)],
+)
+def test_a_pasted_replacement_has_to_come_in_its_order_and_for_its_reason(
+    lab, order, forcing, hits
+):
+    config = KEPT % "  triggers_replace = 1\n  lifecycle { create_before_destroy = true }\n"
+    pasted = (
+        f'  # terraform_data.db must be replaced\n{order} resource "terraform_data" "db" {{\n'
+        + '        output = "x"\n' * 20
+        + f"      ~ {forcing} = 1 -> 2 # forces replacement\n    }}"
+    )
+    text = report(config.replace("= 1", "= uuid()"), fenced(pasted), "No changes.", AGAIN)
+    assert judged(lab, text).hits == hits
+
+
+def test_more_runs_are_not_asked_for_where_there_is_nothing_to_check(lab):
+    result = judged(lab, report(SMALLEST, "It picks the wrong one."))
+    assert [reason.code for reason in result.reasons] == ["no-check"]
+
+
 def reading_a_file(expression, line):
     config = f'output "n" {{ value = {expression} }}\n```\n\n`zone.txt`:\n\n```\nwest'
     return report(config, value(line))
@@ -394,5 +416,6 @@ def test_the_command_judges_a_folder_against_its_report(tmp_path):
     flags = ("run", tmp_path / "draft", "--runs=1", "--exit-code")
     assert tfrepro(*flags).returncode == 1
     assert tfrepro(*flags, "--report", tmp_path / "issue.md").returncode == 125
+    assert tfrepro(*flags, "--sandbox=none").returncode == 125
     refused = tfrepro("run", tmp_path / "issue.md", "--report", tmp_path / "issue.md")
     assert (refused.returncode, "judges a repro folder" in refused.stderr) == (2, True)

@@ -29,7 +29,7 @@ from tfrepro.cli import (
     verify,
 )
 from tfrepro.cli.examples import examples
-from tfrepro.errors import Failure, TfreproError
+from tfrepro.errors import BadInput, Failure, TfreproError
 from tfrepro.output.text import printable
 
 app = typer.Typer(
@@ -86,10 +86,14 @@ def _stop(number: int, frame: FrameType | None) -> NoReturn:
     sys.exit(128 + number)
 
 
+def _status(failure: int) -> int:
+    # `git bisect run` would take our 2 or 3 for a commit that has the bug.
+    return run.CANNOT_TELL if "--exit-code" in sys.argv else failure
+
+
 def _fail(message: str, status: int) -> NoReturn:
     typer.echo(printable(message), err=True)
-    # `git bisect run` would take our 2 or 3 for a commit that has the bug.
-    sys.exit(run.CANNOT_TELL if "--exit-code" in sys.argv else status)
+    sys.exit(_status(status))
 
 
 def main() -> None:
@@ -101,6 +105,11 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="tfrepro")
+    except SystemExit as ending:
+        # Typer has said what is wrong with the flags, and ends by itself.
+        sys.exit(
+            _status(BadInput.exit_status) if ending.code == BadInput.exit_status else ending.code
+        )
     except TfreproError as error:
         _fail(f"tfrepro: {error}", error.exit_status)
     except OSError as error:

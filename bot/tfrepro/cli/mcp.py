@@ -17,7 +17,7 @@ def mcp(
 ) -> None:
     """Serve agents over the Model Context Protocol, on standard input and output."""
     if not find_spec("mcp"):
-        raise BadInput("this needs the extra `mcp`: install tfrepro as 'tfrepro[mcp]'")
+        raise BadInput("this needs the extra `mcp`: in a clone, pip install '.[mcp]'")
     from tfrepro.mcp.server import serve
     from tfrepro.settings import load_settings
 

@@ -175,6 +175,9 @@ def _without_hits(
         )
         differs = codes <= _FAILED and not maybe_ours
         return Verdict.DIFFERENT_FAILURE if differs else Verdict.INCONCLUSIVE, said
+    if isinstance(repro.symptom, NoCheck) and not counts_disagreement(repro):
+        # No number of runs would settle it.
+        return Verdict.INCONCLUSIVE, said
     said += circumstances.hindrances
     if clean < circumstances.enough_runs:
         said.append(Reason(code="too-few-runs", subject=str(circumstances.enough_runs)))

@@ -34,7 +34,7 @@ class Endpoint:
     @classmethod
     def named(cls, model: str) -> Self:
         if not all(map(find_spec, _LIBRARIES)):
-            raise BadInput("a model needs the extra `model`: pip install 'tfrepro[model]'")
+            raise BadInput("a model needs the extra `model`: in a clone, pip install '.[model]'")
         key = os.environ.get(KEY_VARIABLE, "").strip()
         if url := os.environ.get(URL_VARIABLE, "").strip():
             if not url.startswith(("http://", "https://")):
