@@ -269,4 +269,4 @@ def test_a_long_file_is_read_in_pages():
 def test_without_the_extra_it_says_what_to_install():
     hidden = "import sys; sys.modules['mcp'] = None; from tfrepro.cli.main import main; main()"
     done = tfrepro("-c", hidden, "mcp", program=sys.executable)
-    assert (done.returncode, "tfrepro[mcp]" in done.stderr) == (2, True)
+    assert (done.returncode, ".[mcp]" in done.stderr) == (2, True)

@@ -332,7 +332,7 @@ def test_without_the_extra_only_a_model_is_refused(server, tmp_path):
     assert subprocess.run(command, capture_output=True).returncode == 0
     done = subprocess.run([*command, "--model", "scripted"], capture_output=True, text=True)
     assert done.returncode == 2
-    assert "pip install 'tfrepro[model]'" in done.stderr
+    assert "pip install '.[model]'" in done.stderr
 
 
 def test_the_terminal_says_why_the_model_was_of_no_use(server, tmp_path):
