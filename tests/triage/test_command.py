@@ -91,9 +91,15 @@ def test_a_folder_with_real_terraform(bot, monkeypatch):
 
 @pytest.mark.slow
 def test_a_crash_that_became_an_error_is_fixed_even_with_few_runs_asked_for(bot):
-    [issue] = triage(REPORTS / "console-map-null-key.md", "--runs=3")["issues"]
+    [issue] = triage(REPORTS / "random-string-no-charset-panic.md", "--runs=3")["issues"]
     assert (issue["group"], issue["newest"]["runs"]) == ("fixed", 29)
     assert "intended error" in issue["why"]
+
+
+@pytest.mark.slow
+def test_a_crash_in_a_function_that_was_retired_is_left_to_a_maintainer(bot):
+    [issue] = triage(REPORTS / "console-map-null-key.md", "--runs=3")["issues"]
+    assert (issue["group"], issue["newest"]["verdict"]) == ("needs-maintainer", "different-failure")
 
 
 @pytest.mark.slow
