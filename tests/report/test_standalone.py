@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.model.samples import with_every_key
-from tests.support.building import PROJECT, RACE, TFREPRO, local_exec, repro_of, tfrepro
+from tests.support.building import PROJECT, RACE, TFREPRO, repro_of, tfrepro, until_interrupted
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Command, Edit, Moment, Outside, Shell, Signal, Switch
 from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom, QuerySymptom, WarningSymptom
@@ -140,10 +140,10 @@ def test_every_check_has_to_hold(lab):
 
 
 def test_signals_steps_at_once_and_binary_files(lab):
-    script = "echo started; until [ -e go ]; do sleep 0.05; done; echo released; sleep 100"
+    script = "echo started; until [ -e go ]; do sleep 0.05; done; echo released"
     started = Moment(after_output="(local-exec): started")
     repro = repro_of(
-        local_exec(script),
+        until_interrupted(script),
         Command(args=["apply"], signal=Signal(after_output="(local-exec): released")),
         Shell(script="terraform plan; touch go; false", during=started, must_fail=True),
         Shell(script="base64 a.bin"),

@@ -4,7 +4,7 @@ import base64
 
 import pytest
 
-from tests.support.building import local_exec, repro_of
+from tests.support.building import local_exec, repro_of, until_interrupted
 from tests.support.observing import observed
 from tfrepro.model.steps import Command, Edit, Moment, Shell, Signal, Switch
 from tfrepro.model.symptoms import DiffSymptom, HangSymptom
@@ -26,7 +26,7 @@ def test_a_step_that_must_fail_ends_the_run_if_it_does_not(lab):
 
 def test_terraform_is_interrupted_once_it_has_printed_something(lab):
     apply = Command(args=["apply"], signal=Signal(**ONCE_STARTED))
-    records = observed(lab, repro_of(local_exec("echo started; sleep 100"), apply, "state list"))
+    records = observed(lab, repro_of(until_interrupted("echo started"), apply, "state list"))
     assert endings(records) == [(1, 1, None), (2, 0, None)]
     assert records[0].output.count("Interrupt received") == 1
 

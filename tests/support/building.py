@@ -36,6 +36,14 @@ resource "terraform_data" "stranger" {{
 """
 
 
+def until_interrupted(script):
+    """A provisioner that runs the script and then waits for Terraform to stop it.
+
+    One that died of the signal itself could end the apply before Terraform has seen its own.
+    """
+    return local_exec(f"trap '' INT; {script}; exec sleep 100")
+
+
 def tfrepro(*args, env=None, program=TFREPRO, **options):
     return subprocess.run(
         [program, *map(str, args)],
