@@ -85,7 +85,10 @@ def test_a_machine_with_no_engine_gets_no_notice(stand_in, caplog):
 
 def test_the_inspection_reads_a_real_containers_limits(engine):
     limits = Settings(sandbox="docker", memory_mb=300, processes=100)
-    with closing(Sandbox(RunnerResources(limits, Watcher()).backend.launch({}))) as sandbox:
+    with (
+        closing(RunnerResources(limits, Watcher())) as resources,
+        closing(Sandbox(resources.backend.launch({}))) as sandbox,
+    ):
         assert weaknesses(sandbox, limits) == []
         assert weaknesses(sandbox, Settings(memory_mb=299, processes=99)) == [
             "the limit on memory",

@@ -1,5 +1,7 @@
 """The sweep between two runs ends what is alive, and does not wait for what is dead."""
 
+from contextlib import closing
+
 import pytest
 
 from tfrepro.runner.resources import RunnerResources
@@ -12,9 +14,12 @@ NAMES = "for process in /proc/[0-9]*; do grep -sE '^(Name|State):' $process/stat
 
 @pytest.fixture
 def sandbox(sandbox_name):
-    opened = Sandbox(RunnerResources(Settings(sandbox=sandbox_name), Watcher()).backend.launch({}))
-    yield opened
-    opened.close()
+    # Once the resources are dropped, another process clears the container away as abandoned.
+    with (
+        closing(RunnerResources(Settings(sandbox=sandbox_name), Watcher())) as resources,
+        closing(Sandbox(resources.backend.launch({}))) as opened,
+    ):
+        yield opened
 
 
 def states_of(sandbox, program):
