@@ -6,6 +6,7 @@ import signal
 import socket
 import socketserver
 import subprocess
+import tempfile
 import threading
 import time
 from contextlib import suppress
@@ -20,6 +21,19 @@ from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.runner.shared_mount import SharedMount
 from tfrepro.sandbox.docker import OWNER_LABEL
 from tfrepro.settings import Settings
+from tfrepro.toolchain.cache import Cache
+
+
+@pytest.fixture(autouse=True)
+def own_workshops(monkeypatch):
+    """Shares the programs only, so that no other test's start clears what these leave behind."""
+    programs = Cache(Settings()).root
+    programs.mkdir(parents=True, exist_ok=True)
+    # Programs come in as hard links, so it has to be on the same disk.
+    with tempfile.TemporaryDirectory(dir=Settings().cache_dir) as folder:
+        monkeypatch.setenv("TFREPRO_CACHE_DIR", folder)
+        Path(folder, programs.name).symlink_to(programs)
+        yield
 
 
 def eventually(condition, seconds=90):
@@ -121,10 +135,11 @@ def test_a_run_whose_program_is_killed_is_made_again(tmp_path):
 
 
 class Relay(socketserver.ThreadingUnixStreamServer):
-    """Passes bytes to the engine and back, until it is cut."""
+    """Passes bytes to the engine and back, until it is cut or sees `cut_at`."""
 
     daemon_threads = True
     cut = False
+    cut_at = None
 
     def finish_request(self, client, _):
         with socket.socket(socket.AF_UNIX) as upstream, suppress(OSError):
@@ -135,20 +150,44 @@ class Relay(socketserver.ThreadingUnixStreamServer):
                 for end in select.select(list(other), [], [], 0.05)[0]:
                     if not (chunk := end.recv(1 << 16)):
                         return
+                    if self.cut_at and self.cut_at in chunk:
+                        self.cut = True
+                        return
                     other[end].sendall(chunk)
 
 
-def test_an_engine_that_goes_away_gives_no_verdict(tmp_path_factory, engine):
-    folder = tmp_path_factory.mktemp("r")
-    with Relay(str(folder / "s"), None) as relay:
-        threading.Thread(target=relay.serve_forever, daemon=True).start()
-        victim = Victim(folder, "docker", 600, {"DOCKER_HOST": f"unix://{folder}/s"})
-        relay.cut = True
-        status, printed, complaint = victim.end()
-        relay.shutdown()
+@pytest.fixture
+def relay(tmp_path_factory, engine):
+    with Relay(str(tmp_path_factory.mktemp("r") / "s"), None) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_an_engine_that_goes_away_gives_no_verdict(tmp_path, engine, relay):
+    victim = Victim(tmp_path, "docker", 600, {"DOCKER_HOST": f"unix://{relay.server_address}"})
+    relay.cut = True
+    status, printed, complaint = victim.end()
     assert (status, printed) == (3, "")
     assert "Docker engine" in complaint
-    eventually(lambda: not containers(engine, victim.mount.name), 20)
+    eventually(lambda: not victim.sleepers(), 20)
+    assert tfrepro("doctor").returncode == 0
+    assert not containers(engine, victim.mount.name)
+
+
+def test_the_next_start_removes_a_container_that_a_lost_engine_never_started(
+    tmp_path, engine, relay
+):
+    assert tfrepro("doctor").returncode == 0
+    write_folder(repro_of("", "version"), tmp_path / "repro")
+    relay.cut_at = b"/start HTTP/"
+    relayed = {"DOCKER_HOST": f"unix://{relay.server_address}"}
+    done = tfrepro("run", tmp_path / "repro", "--runs=1", "--sandbox=docker", env=relayed)
+    assert (done.returncode, done.stdout) == (3, "")
+    [left] = filter(Path.is_dir, (Settings().cache_dir / "workshops").iterdir())
+    assert {one["State"] for one in containers(engine, left.name)} == {"created"}
+    assert tfrepro("doctor").returncode == 0
+    assert (containers(engine, left.name), left.exists()) == ([], False)
 
 
 def test_without_an_engine_bubblewrap_serves_and_docker_is_refused(tmp_path):

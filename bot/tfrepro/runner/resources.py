@@ -93,6 +93,8 @@ class RunnerResources:
         if self._pool:
             self._pool.close()
         self.release_programs()
-        self.mount.close()
         if "backend" in vars(self):
+            self.mount.close(self.backend.clear)
             self._toolchain_for(self.backend.arch).release()
+        else:
+            self.mount.close()

@@ -101,6 +101,10 @@ class SharedMount:
         shutil.rmtree(self._home / owner, ignore_errors=True)
         (self._home / f"{owner}.lock").unlink(missing_ok=True)
 
-    def close(self) -> None:
-        self._remove(self.owner)
+    def close(self, clear_sandboxes: Callable[[str], None] | None = None) -> None:
+        """If the sandboxes cannot be cleared, the folder stays for the next start to find."""
+        with suppress(Failure):
+            if clear_sandboxes:
+                clear_sandboxes(self.owner)
+            self._remove(self.owner)
         self._lock.release()
