@@ -127,6 +127,25 @@ def test_hostile_text_is_read_quickly(unit: str) -> None:
     assert time.process_time() - start < 3
 
 
+@pytest.mark.parametrize(
+    "sections",
+    [
+        lambda count: {"steps": "terraform apply\n" + "Change a to b. " * count},
+        lambda count: {"steps": "terraform apply\n" + "set a to b, " * count},
+        lambda count: {"steps": "Apply with a = b. " * count},
+        lambda count: {"steps": fenced("run terraform apply\n" + "change a to b\n" * count, "")},
+        lambda count: {
+            "actual": "1. `terraform init`\n2. `terraform apply`. " + "Change a to b. " * count
+        },
+    ],
+    ids=["repeated", "in one sentence", "beside a command", "in a fence", "under another heading"],
+)
+def test_every_told_edit_counts_towards_the_limit(sections):
+    assert "apply" in steps_of(read(report(**sections(50))))
+    with pytest.raises(BadInput, match="has 51 edits told in words, and the limit is 50"):
+        read(report(**sections(51)))
+
+
 def test_ten_times_the_arguments_take_about_ten_times_as_long() -> None:
     def seconds(lines: int) -> float:
         text = report(config=fenced(PET + "a = 1\n" * lines), steps="terraform apply")

@@ -12,11 +12,11 @@ from tfrepro.output.crashes import crash_in
 from tfrepro.output.diagnostics import errors
 from tfrepro.readers.rules.files.layout import needs_no_files
 from tfrepro.readers.rules.findings import guess, read
-from tfrepro.readers.rules.limits import MAX_TOLD_EDITS, refuse_above
-from tfrepro.readers.rules.steps import edits, fragments, implied, outside, upgrades
+from tfrepro.readers.rules.limits import MAX_TOLD_EDITS
+from tfrepro.readers.rules.steps import fragments, implied, outside, upgrades
 from tfrepro.readers.rules.steps.commands import run_line, type_in_console
 from tfrepro.readers.rules.steps.script import Move, Script
-from tfrepro.readers.rules.steps.told import read_prose
+from tfrepro.readers.rules.steps.told import read_prose, refuse_many_edits
 from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.passage import Passage
 
@@ -61,9 +61,9 @@ def _is_a_list(passage: Passage) -> bool:
 
 def listed(script: Script) -> Script:
     steps = [passage for passage in script.report.own if passage.section == "steps"]
-    told = sum(bool(edits.verb_in(one.text)) for one in script.report.sentences("steps"))
-    refuse_above(MAX_TOLD_EDITS, told, "edits told in words")
-    return reduce(_follow, (p for p in steps if p.where.post == steps[0].where.post), script)
+    steps = [passage for passage in steps if passage.where.post == steps[0].where.post]
+    refuse_many_edits(p for p in steps if p.kind == "prose" or _is_a_list(p))
+    return reduce(_follow, steps, script)
 
 
 def _calls(passages: list[Passage]) -> int:
@@ -96,7 +96,9 @@ def procedure(script: Script) -> Script:
     ]
     if sum(bool(_RUNS.search(item.text)) for item in items) < 2:
         return script
-    script = reduce(read_prose, items[:MAX_TOLD_EDITS], script)
+    items = items[:MAX_TOLD_EDITS]
+    refuse_many_edits(items)
+    script = reduce(read_prose, items, script)
     text = "the steps are read from the description"
     return script.noting(guess("procedure", text, items[0].where)) if script.started else script
 

@@ -1,12 +1,13 @@
 """Steps that are told in a list or in sentences. Whatever is not read of them is a doubt."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from tfrepro.model.steps import Command, Edit, Switch
 from tfrepro.model.versions import is_exact
 from tfrepro.readers.rules.findings import guess
+from tfrepro.readers.rules.limits import MAX_TOLD_EDITS, refuse_above
 from tfrepro.readers.rules.steps import edits, fragments
 from tfrepro.readers.rules.steps.change import Change, Told
 from tfrepro.readers.rules.steps.clauses import (
@@ -54,6 +55,7 @@ _UPGRADES = re.compile(
     r"(?i)\b(?:upgrad|bump|updat|switch|mov)\w* (?:\S+ ){0,3}?"
     r"(?:provider|terraform|opentofu|tofu|cli)\b(?! (?:config|block|code|file))|^\W*upgrade\W*$"
 )
+_WITH_A_VALUE = re.compile(r"(?i)\b(?:with|after)\b(.*(?:=| set to ).*)")
 # The words that go with a version which is switched to.
 _OF_A_SWITCH = words(
     rf"v?{NUMBER}|\w*grade|switch|pin|bump|install|set|change|back|line|version|provider",
@@ -141,15 +143,21 @@ def _change(script: Script, text: str) -> Change | None:
     return edits.change_told(Told(text, script.files, script.report.title, script.layout.root))
 
 
-def edit(script: Script, clause: Clause) -> Script | None:
-    text, own = clause.text, unquoted(clause.text)
+def _tells_an_edit(text: str) -> bool:
+    own = unquoted(text)
     verb = edits.verb_in(own)
-    if (
-        not verb
-        or clause.narrative
-        or _OBSERVES.match(text)
-        or len(own[: verb.start()].split()) > 4
-    ):
+    return bool(verb and len(own[: verb.start()].split()) <= 4 and not _OBSERVES.match(text))
+
+
+def refuse_many_edits(passages: Iterable[Passage]) -> None:
+    texts = (clause.text for passage in passages for clause in clauses_of(passage, False))
+    told = sum(bool(_tells_an_edit(text) or _WITH_A_VALUE.search(text)) for text in texts)
+    refuse_above(MAX_TOLD_EDITS, told, "edits told in words")
+
+
+def edit(script: Script, clause: Clause) -> Script | None:
+    text = clause.text
+    if clause.narrative or not _tells_an_edit(text):
         return None
     if script.layout.rebuilt or edits.ELSEWHERE.search(text):
         return None
@@ -167,7 +175,7 @@ def edit(script: Script, clause: Clause) -> Script | None:
 
 def _preparation(script: Script, clause: Clause) -> Script | None:
     """What a command's own clause says is done before it: "apply with `size = 2`"."""
-    found = re.search(r"(?i)\b(?:with|after)\b(.*(?:=| set to ).*)", clause.text)
+    found = _WITH_A_VALUE.search(clause.text)
     if not found or clause.narrative or re.search(r"\s-\w|`-", found[1]):
         return None
     if variable := re.search(r"\b(TF_\w+=\S+?)`?(?:\s|$)", found[1]):
