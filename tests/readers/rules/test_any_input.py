@@ -146,6 +146,16 @@ def test_every_told_edit_counts_towards_the_limit(sections):
         read(report(**sections(51)))
 
 
+def test_pasted_assignments_have_a_limit():
+    def pasting(count):
+        pastes = (fenced("".join(f"a{n}x{m} = 1\n" for m in range(25))) for n in range(count))
+        return report(steps="\n\nAdd:\n\n".join(["terraform apply", *pastes]))
+
+    assert "+a7x24 = 1" in steps_of(read(pasting(8)))
+    with pytest.raises(BadInput, match="has 225 assignments pasted as edits, and the limit is 200"):
+        read(pasting(9))
+
+
 def test_ten_times_the_arguments_take_about_ten_times_as_long() -> None:
     def seconds(lines: int) -> float:
         text = report(config=fenced(PET + "a = 1\n" * lines), steps="terraform apply")

@@ -8,6 +8,7 @@ MAX_LISTINGS = 500
 MAX_NESTING = 100
 # Each is tried against every line of the files.
 MAX_TOLD_EDITS = 50
+MAX_PASTED_ASSIGNMENTS = 200
 MAX_LINKS = 10
 # The end of a linked log holds its error. What comes before is not read.
 MAX_LOG_CHARACTERS = 200_000

@@ -1,8 +1,10 @@
 """Edits that are pasted as a few loose lines: a diff, or the arguments with their new values."""
 
 import re
+from collections.abc import Iterable
 
 from tfrepro.readers.rules.findings import guess
+from tfrepro.readers.rules.limits import MAX_PASTED_ASSIGNMENTS, refuse_above
 from tfrepro.readers.rules.steps import edits
 from tfrepro.readers.rules.steps.change import Change, Told
 from tfrepro.readers.rules.steps.script import Files, Script
@@ -44,18 +46,37 @@ def _from_diff(files: Files, lines: list[str]) -> Change | None:
     return Change(files, before) if before else None
 
 
-def change_pasted(script: Script, passage: Passage) -> Change | None:
+def _loose_lines(passage: Passage) -> list[str]:
     lines = [line for line in passage.text.split("\n") if line.strip()]
-    if passage.kind not in ("text", "output") or passage.name or len(lines) > _MAX_LINES:
+    loose = passage.kind in ("text", "output") and not passage.name and len(lines) <= _MAX_LINES
+    return lines if loose else []
+
+
+def _cue(passage: Passage) -> str:
+    return unquoted(passage.caption[-200:])
+
+
+def _told_assignments(passage: Passage) -> list[str]:
+    lines = _loose_lines(passage)
+    told = lines and edits.verb_in(_cue(passage)) and all(map(looks.like_assignment, lines))
+    return lines if told else []
+
+
+def refuse_many_assignments(passages: Iterable[Passage]) -> None:
+    pasted = sum(len(_told_assignments(passage)) for passage in passages)
+    refuse_above(MAX_PASTED_ASSIGNMENTS, pasted, "assignments pasted as edits")
+
+
+def change_pasted(script: Script, passage: Passage) -> Change | None:
+    if not (lines := _loose_lines(passage)):
         return None
     if any(passage in stage.passages for stage in script.layout.stages):
         return None
-    cue = unquoted(passage.caption[-200:])
-    told = edits.verb_in(cue)
+    cue = _cue(passage)
     planned = re.search(r"(?i)\bplan|\bwants?\b|\bshow", cue) or passage.section == "actual"
     if not planned and (change := _from_diff(script.files, lines)):
         return change
-    if not told or not all(map(looks.like_assignment, lines)):
+    if not _told_assignments(passage):
         return None
     files, before = script.files, None
     for line in lines:

@@ -130,6 +130,7 @@ def narrative(script: Script) -> Script:
 
 
 def _stated(script: Script, *, fails: bool) -> Script:
+    fragments.refuse_many_assignments(script.report.own)
     script = listed(script)
     for source in (transcript, procedure, narrative):
         # A failure and nothing but an `init` is an `init` that fails.
