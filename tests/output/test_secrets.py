@@ -1,7 +1,6 @@
-import time
-
 import pytest
 
+from tests.support.pace import laps
 from tfrepro.output.secrets import masked
 
 # Put together here, so that no scanner takes this file for a leak.
@@ -58,6 +57,4 @@ def test_references_and_prose_are_left(text):
 
 @pytest.mark.parametrize("piece", [BEGIN, "token ", "://a:", "eyJ", 'variable "token" {', "a"])
 def test_repetition_does_not_make_it_slow(piece):
-    started = time.process_time()
-    masked(piece * (300_000 // len(piece)))
-    assert time.process_time() - started < 2
+    assert laps(lambda: masked(piece * (300_000 // len(piece)))) < 40

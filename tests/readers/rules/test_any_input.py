@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.extraction import PET, check_of, fenced, read, report, steps_of
+from tests.support.pace import laps
 from tfrepro.errors import BadInput
 
 REPORTS = [
@@ -120,11 +120,8 @@ def test_hostile_text_is_read_quickly(unit: str) -> None:
         actual=filler,
         steps=f"terraform apply\n{filler}",
     )
-    start = time.process_time()
-    with suppress(BadInput):
-        read(text)
-    # The aim is 1 s. A busy machine doubles the time, and a quadratic rule does far worse.
-    assert time.process_time() - start < 3
+    # The slowest take about 10 laps, and over 20 on a busy machine.
+    assert laps(lambda: read_or_refuse(text)) < 50
 
 
 @pytest.mark.parametrize(

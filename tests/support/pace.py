@@ -1,0 +1,13 @@
+"""Processor time in units of a fixed piece of work, since machines differ severalfold in speed."""
+
+import time
+
+
+def _seconds(work):
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def laps(work):
+    return _seconds(work) / _seconds(lambda: sum(n * n for n in range(1_000_000)))
