@@ -1,25 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test test-slow lint format bench bench-first-hit bench-speed
+.PHONY: install demo test pytest test-slow lint format bench bench-first-hit bench-speed
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
+.venv/installed-dev: EXTRAS = [dev]
+.venv/installed .venv/installed-dev: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
-	@# pip compiles no editable source, and with PYTHONDONTWRITEBYTECODE every start would.
-	$(BIN)/python -m compileall -q bot/tfrepro
-	touch $@
-
-.venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	touch $@
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.$(EXTRAS)'
+	@# pip compiles on one core, and no editable source. With PYTHONDONTWRITEBYTECODE every start would.
+	$(BIN)/python -m compileall -q -j 0 bot/tfrepro .venv/lib
+	touch .venv/installed $@
 
 demo: install
 	$(BIN)/tfrepro run examples/race.md
 
-test: lint
+test: lint pytest
+
+pytest: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(PYTEST_FLAGS)
 
 test-slow: .venv/installed-dev
