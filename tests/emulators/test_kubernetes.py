@@ -60,6 +60,7 @@ def cluster_repro(config, *steps, **fields):
     return repro.replace(versions=repro.versions.replace(services={"kubernetes": "1.22.12"}))
 
 
+@pytest.mark.slow
 def test_a_manifest_made_by_an_old_provider_fails_after_the_upgrade(lab):
     repro = read_folder(PROJECT / "repros/manifest-list-to-tuple")
     result = lab.run(repro, Request(runs=1, explore=False))
