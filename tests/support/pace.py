@@ -3,11 +3,11 @@
 import time
 
 
-def _seconds(work):
+def seconds_for(work):
     start = time.process_time()
     work()
     return time.process_time() - start
 
 
 def laps(work):
-    return _seconds(work) / _seconds(lambda: sum(n * n for n in range(1_000_000)))
+    return seconds_for(work) / seconds_for(lambda: sum(n * n for n in range(1_000_000)))

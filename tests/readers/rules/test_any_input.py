@@ -1,7 +1,6 @@
 """Whatever the input, extraction ends soon, in a repro or in a refusal that states a limit."""
 
 import re
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.extraction import PET, check_of, fenced, read, report, steps_of
-from tests.support.pace import laps
+from tests.support.pace import laps, seconds_for
 from tfrepro.errors import BadInput
 
 REPORTS = [
@@ -156,8 +155,6 @@ def test_pasted_assignments_have_a_limit():
 def test_ten_times_the_arguments_take_about_ten_times_as_long() -> None:
     def seconds(lines: int) -> float:
         text = report(config=fenced(PET + "a = 1\n" * lines), steps="terraform apply")
-        start = time.process_time()
-        read(text)
-        return time.process_time() - start
+        return seconds_for(lambda: read(text))
 
     assert seconds(30_000) < 25 * seconds(3_000)
