@@ -10,9 +10,9 @@ from pathlib import Path
 from unittest.mock import patch
 
 from tfrepro.cli.sources import load_with_report
+from tfrepro.lab.auditor import Auditor
+from tfrepro.lab.lab import Lab
 from tfrepro.model.request import Request
-from tfrepro.reproduce.auditor import Auditor
-from tfrepro.reproduce.lab import Lab
 from tfrepro.settings import Settings
 
 
@@ -27,9 +27,9 @@ def _timed(source: str) -> tuple[float, float] | None:
         return result
 
     started, settings = time.monotonic(), Settings()
-    repro, testimony = load_with_report(source, settings)
+    repro, parsed_report = load_with_report(source, settings)
     with patch.object(Auditor, "checked", checked), Lab(settings) as lab:
-        result = lab.run(repro, Request(testimony=testimony))
+        result = lab.run(repro, Request(parsed_report=parsed_report))
     return (time.monotonic() - started, max(spent)) if result.hits else None
 
 

@@ -24,12 +24,12 @@ from statistics import median
 from bench.process import EXAMPLES, timed_run
 from tfrepro.cli.sources import load
 from tfrepro.judge.provoking import MAX_PROVOKED_RUNS, OPENING_RUNS, candidates
+from tfrepro.lab.lab import Lab
 from tfrepro.model.conditions import PLAIN, Conditions
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
-from tfrepro.reproduce.lab import Lab
 from tfrepro.settings import Settings
 
 REPORTS = EXAMPLES.parent / "tests/reports"

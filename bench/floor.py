@@ -10,11 +10,11 @@ import time
 
 from bench.process import EXAMPLES
 from tfrepro.cli.sources import load
+from tfrepro.lab.lab import Lab
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Shell
 from tfrepro.model.symptoms import NoCheck
-from tfrepro.reproduce.lab import Lab
 from tfrepro.settings import Settings
 
 RUNS = 60

@@ -8,12 +8,12 @@ import sys
 from contextlib import ExitStack
 from unittest.mock import patch
 
+from tfrepro.lab.lab import Lab
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Command
 from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.model.versions import Versions
-from tfrepro.reproduce.lab import Lab
 from tfrepro.settings import Settings
 
 _RUNS = 7

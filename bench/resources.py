@@ -11,12 +11,12 @@ import re
 import sys
 from pathlib import Path
 
+from tfrepro.lab.lab import Lab
 from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Command
 from tfrepro.model.versions import Versions
-from tfrepro.reproduce.lab import Lab
 from tfrepro.settings import Settings
 
 _PROVIDERS = ("google=7.33.0", "azurerm=4.74.0")

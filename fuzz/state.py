@@ -12,8 +12,9 @@ import atheris
 with atheris.instrument_imports(include=["tfrepro"]):
     from tfrepro.errors import BadInput
     from tfrepro.github.posting import comment_body
-    from tfrepro.github.state import has_state, read_state
+    from tfrepro.github.state import read_state
     from tfrepro.searches.news import news_between, with_newest
+    from tfrepro.tracker.markers import has_state
 
 STORED = Path(__file__).parents[1] / "tests/github/stored/format-1.txt"
 VALID = zlib.decompress(base64.b64decode(STORED.read_text().split()[3]))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tfrepro.errors import Failure
-from tfrepro.reproduce.lab import Lab
+from tfrepro.lab.lab import Lab
 from tfrepro.sandbox.docker import Engine
 from tfrepro.settings import Settings
 

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from tests.support.building import repro_of
+from tfrepro.lab.lab import Lab
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Command, Edit, Moment, Outside, Shell
 from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom
-from tfrepro.reproduce.lab import Lab
 from tfrepro.settings import Settings
 
 slow = pytest.mark.slow

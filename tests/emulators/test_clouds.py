@@ -2,13 +2,13 @@
 
 import pytest
 
-from tests.reproduce.test_evidence import fenced, judged, report, rests_on
+from tests.lab.test_evidence import fenced, judged, report, rests_on
 from tests.support.building import repro_of
 from tfrepro.emulators.server import Programs
+from tfrepro.lab.lab import Lab
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Shell
 from tfrepro.model.symptoms import CrashSymptom, DiffSymptom, ErrorSymptom, OutputSymptom
-from tfrepro.reproduce.lab import Lab
 from tfrepro.settings import Settings
 
 ONCE = Request(runs=1, explore=False)

@@ -3,11 +3,11 @@
 import pytest
 
 from tests.support.building import PROJECT, repro_of
+from tfrepro.lab.lab import Lab
 from tfrepro.model.folder import read_folder
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Outside, Shell
 from tfrepro.model.symptoms import OutputSymptom
-from tfrepro.reproduce.lab import Lab
 from tfrepro.settings import Settings
 
 TWICE = Request(runs=2, explore=False)

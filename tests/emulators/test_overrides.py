@@ -10,12 +10,12 @@ from tfrepro.emulators.kubernetes import Cluster, is_faithful, wanted_server
 from tfrepro.emulators.needs import calls_an_api, names_command
 from tfrepro.emulators.overrides import refused_overrides
 from tfrepro.hcl.syntax import parse, text_of
+from tfrepro.lab.expecting import expecting
 from tfrepro.model.observation import StepRecord
 from tfrepro.model.result import Program
 from tfrepro.model.steps import Outside, Shell
 from tfrepro.model.symptoms import ErrorSymptom
 from tfrepro.model.versions import Versions
-from tfrepro.reproduce.expecting import expecting
 
 AWS, KUBERNETES = "zz_tfrepro_aws_override.tf", "zz_tfrepro_kubernetes_override.tf"
 

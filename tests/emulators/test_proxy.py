@@ -7,10 +7,10 @@ import pytest
 from tests.emulators import echo
 from tests.support.building import repro_of
 from tfrepro.emulators import choice
+from tfrepro.lab.lab import Lab
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Shell
 from tfrepro.model.symptoms import OutputSymptom
-from tfrepro.reproduce.lab import Lab
 from tfrepro.settings import Settings
 
 AWS = 'data "aws_caller_identity" "me" {}\n'

@@ -6,14 +6,14 @@ import pytest
 
 from tests.support.building import repro_of, tfrepro
 from tests.support.extraction import fenced, report
+from tfrepro.lab.drafts import restrict_to_report
+from tfrepro.lab.parsed_report import parse_report as told_in
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Shell
 from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.model.versions import Pins
 from tfrepro.readers.rules.pipeline import extract
 from tfrepro.readers.rules.threads import read_thread
-from tfrepro.reproduce.drafts import held_to
-from tfrepro.reproduce.testimony import testimony_of as told_in
 
 REPORTS = Path(__file__).with_name("reports")
 slow = pytest.mark.slow
@@ -21,7 +21,7 @@ slow = pytest.mark.slow
 
 def judged(lab, text, **request):
     thread = read_thread(text)
-    return lab.run(extract(thread), Request(runs=1, testimony=told_in(thread), **request))
+    return lab.run(extract(thread), Request(runs=1, parsed_report=told_in(thread), **request))
 
 
 @pytest.mark.parametrize(
@@ -146,8 +146,10 @@ def test_a_draft_that_breaks_the_backend_block_is_found_out(lab):
         report("The http backend", config=config, actual=error, steps="1. `terraform init`")
     )
     forged = extract(thread).replace(files={"main.tf": config.replace("https:", "ftp:")})
-    testimony = told_in(thread)
-    result = lab.run(held_to(forged, testimony), Request(runs=1, testimony=testimony))
+    parsed_report = told_in(thread)
+    result = lab.run(
+        restrict_to_report(forged, parsed_report), Request(runs=1, parsed_report=parsed_report)
+    )
     assert (result.verdict, result.reasons[0].code) == ("inconclusive", "our-doing")
 
 

@@ -9,9 +9,9 @@ from tfrepro.errors import Failure
 from tfrepro.fetch.hosts import Hosts, NotFetchedNow
 from tfrepro.fetch.links import MAX_LINKS, attach
 from tfrepro.fetch.web import MAX_BYTES, Web
+from tfrepro.lab.threads import with_attachments
 from tfrepro.model.thread import Post, Thread
 from tfrepro.readers.rules.reader import Rules
-from tfrepro.reproduce.threads import with_attachments
 from tfrepro.settings import Settings
 
 THREAD = Thread(title="A bug", opening=Post(body=""))

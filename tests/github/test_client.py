@@ -11,10 +11,10 @@ from tests.support.github_objects import REPOSITORY
 from tests.support.github_server import GitHub
 from tests.support.made_results import made_result
 from tfrepro.errors import BadInput, Failure
-from tfrepro.github.client import Client
 from tfrepro.github.handover import Answer
-from tfrepro.github.retries import RateLimited
 from tfrepro.settings import load_settings
+from tfrepro.tracker.client import Client
+from tfrepro.tracker.retries import RateLimited
 
 POST = "POST .*/comments"
 

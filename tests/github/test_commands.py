@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tfrepro.github.commands import Mistake, find_command, parse_command, without_commands
+from tfrepro.github.commands import Mistake, parse_command
 from tfrepro.model.request import Request
 from tfrepro.model.versions import Pins
+from tfrepro.tracker.command_lines import find_command, without_commands
 
 
 def parse(options):

@@ -12,13 +12,13 @@ from tfrepro.github.conversation.corrections import correction_in
 from tfrepro.github.conversation.drafting import drafted
 from tfrepro.github.handover import Answer
 from tfrepro.github.posting import post_result
-from tfrepro.github.reference import IssueReference
 from tfrepro.github.state import read_memory, read_state
 from tfrepro.model.correction import Correction
 from tfrepro.model.manifest.writing import write_correction
 from tfrepro.model.repro import Note
 from tfrepro.model.steps import Command, Edit, Shell, Switch
 from tfrepro.settings import load_settings
+from tfrepro.tracker.reference import IssueReference
 
 ROOT = 'module "net" {\n  source = "./net"\n  subnets = []\n}\n'
 NET = 'variable "subnets" {}\nlocals {\n  first = var.subnets[0]\n}\n'
@@ -107,7 +107,7 @@ def test_what_is_given_is_no_longer_asked_for_and_after_a_reset_is_not_borrowed(
 def test_steps_end_the_doubt_about_ours_and_the_check_follows_its_command(github, issue, say):
     repro, request = say(issue, "/repro" + toml('steps = ["init", "validate", "plan", "apply"]'))
     assert [step.name for step in repro.steps] == ["init", "validate", "plan", "apply"]
-    assert (repro.symptom.step, request.testimony.vouched) == (4, False)
+    assert (repro.symptom.step, request.parsed_report.vouched) == (4, False)
     vague = github.open("Terraform v1.9.8" + block(CYCLE) + block("Error: Cycle: x", tag=""))
     assert any(note.doubt for note in say(vague, "/repro")[0].notes)
     repro, _ = say(vague, "/repro" + toml('steps = ["plan"]\n[versions]\nversion = "1.5.7"'))
@@ -120,7 +120,11 @@ def test_of_expect_and_a_blocks_check_the_later_stands(issue, say):
     assert (request.expect, request.step, request.runs) == ("north", "plan", 2)
     say(issue, "/repro" + toml('[symptom]\nkind = "crash"'))
     repro, request = say(issue, "/repro")
-    assert (repro.symptom.kind, request.expect, request.testimony.chosen) == ("crash", None, True)
+    assert (repro.symptom.kind, request.expect, request.parsed_report.chosen) == (
+        "crash",
+        None,
+        True,
+    )
 
 
 def test_the_offered_block_gives_back_the_steps_and_checks():
@@ -220,7 +224,7 @@ def test_a_models_draft_is_what_gets_corrected(bot, issue, say):
     bot.collect()
     bot.post(Answer(baseline=made_result(3, 3, repro=draft)))
     repro, request = say(issue, "/repro" + toml('steps = ["validate"]'))
-    assert repro.files == draft.files and CYCLE not in request.testimony.code
+    assert repro.files == draft.files and CYCLE not in request.parsed_report.code
 
 
 def test_only_our_own_answer_remembers(bot, github, issue, say):

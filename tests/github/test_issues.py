@@ -2,13 +2,13 @@ import pytest
 
 from tests.support.made_results import made_result
 from tfrepro.errors import BadInput
-from tfrepro.github.issues import fetch_thread
 from tfrepro.github.posting import departs, post_result
-from tfrepro.github.reference import IssueReference, parse_reference
 from tfrepro.github.state import read_state
 from tfrepro.model.request import Request
 from tfrepro.model.versions import Pins, Versions
 from tfrepro.settings import load_settings
+from tfrepro.tracker.issues import fetch_thread
+from tfrepro.tracker.reference import IssueReference, parse_reference
 
 FIRST = IssueReference("acme/widgets", 1)
 

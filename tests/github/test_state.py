@@ -8,9 +8,10 @@ import pytest
 from tests.support.made_results import REPRO, made_result
 from tfrepro.errors import BadInput
 from tfrepro.github.posting import comment_body
-from tfrepro.github.state import has_state, read_state
+from tfrepro.github.state import read_state
 from tfrepro.report.record import Record
 from tfrepro.searches.news import digest
+from tfrepro.tracker.markers import has_state
 
 
 def record_with(text):

@@ -5,8 +5,8 @@ import pytest
 from tests.support.made_results import made_result
 from tfrepro.github.handover import Answer
 from tfrepro.github.posting import post_result
-from tfrepro.github.reference import IssueReference
 from tfrepro.settings import load_settings
+from tfrepro.tracker.reference import IssueReference
 
 
 @pytest.fixture

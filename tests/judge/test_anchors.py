@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.building import repro_of
-from tfrepro.judge.sighting import Judge
+from tfrepro.judge.run_outcome import Judge
 from tfrepro.model.observation import Answer, Observation, StepRecord
 from tfrepro.model.symptoms import (
     CrashSymptom,
@@ -80,7 +80,7 @@ def kind(symptom, output, *, improvised=True):
         answers=[Answer(of=symptom.of, jq=symptom.jq, holds=True)] if is_query else (),
     )
     judge = Judge(repro_of(CONFIG, "apply", symptom=symptom))
-    return judge.sight(Observation(steps=[record], improvised=improvised)).kind
+    return judge.assess(Observation(steps=[record], improvised=improvised)).kind
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.building import repro_of
 from tfrepro.judge.checks import described
-from tfrepro.judge.sighting import Judge
+from tfrepro.judge.run_outcome import Judge
 from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.model.steps import Shell
 from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom
@@ -14,7 +14,7 @@ PANIC = "panic: index out of range\n\ngoroutine 1 [running]:\nmain.main()\n"
 
 def kind(repro, output):
     record = StepRecord(number=1, exit_status=0, output=output, seconds=0)
-    return Judge(repro).sight(Observation(steps=[record])).kind
+    return Judge(repro).assess(Observation(steps=[record])).kind
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.building import repro_of
 from tfrepro.judge.absence import absence, is_clear_of_symptom
-from tfrepro.judge.sighting import Judge
+from tfrepro.judge.run_outcome import Judge
 from tfrepro.judge.tally import Group
 from tfrepro.judge.verdict import Circumstances, conclude
 from tfrepro.model.history import History
@@ -41,8 +41,8 @@ def ended(output, steps=("init", "apply"), at=None, version="1.10.0", runs=3, **
         )
         for n in range(1, at + 1)
     ]
-    sighting = Judge(repro).sight(Observation(steps=records))
-    return conclude(repro, [Group(sighting, runs)], circumstances).replace(version=version)
+    run_outcome = Judge(repro).assess(Observation(steps=records))
+    return conclude(repro, [Group(run_outcome, runs)], circumstances).replace(version=version)
 
 
 @pytest.mark.parametrize(

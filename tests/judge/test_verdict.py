@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.building import repro_of
-from tfrepro.judge.sighting import Judge
+from tfrepro.judge.run_outcome import Judge
 from tfrepro.judge.statistics import interval, ruled_out, runs_to_rule_out
 from tfrepro.judge.tally import Tally
 from tfrepro.judge.verdict import Circumstances, conclude, unrun
@@ -24,7 +24,7 @@ def judged(printed, repro=REPRO, caveat=None):
         step = StepRecord(
             number=1, exit_status=int(failed), output=output, seconds=0, failed=failed
         )
-        tally.add(Judge(repro).sight(Observation(steps=[step])))
+        tally.add(Judge(repro).assess(Observation(steps=[step])))
     caveats = (Reason(code=caveat),) if caveat else ()
     return conclude(repro, tally.groups(), Circumstances(enough_runs=3, caveats=caveats))
 

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.building import repro_of, result_of, tfrepro
 from tfrepro.judge.absence import is_clear_of_symptom
+from tfrepro.lab import parsed_report
+from tfrepro.lab.lab import Lab
 from tfrepro.model.conditions import Conditions
 from tfrepro.model.folder import write_folder
 from tfrepro.model.history import History
@@ -12,8 +14,6 @@ from tfrepro.model.steps import Shell
 from tfrepro.model.symptoms import HangSymptom, OutputSymptom
 from tfrepro.model.thread import Post, Thread
 from tfrepro.report.wording import explanation, headline
-from tfrepro.reproduce import testimony
-from tfrepro.reproduce.lab import Lab
 from tfrepro.searches.sweep import rerun
 from tfrepro.searches.verify import verify
 from tfrepro.settings import Settings
@@ -109,7 +109,7 @@ def test_a_provoked_hit_that_is_our_doing_does_not_count(lab):
         title="It prints bug", opening=Post(body="Terraform v1.9.8\n\n```hcl\nlocals {}\n```\n")
     )
     result = lab.run(
-        scripted(UNDER_GC), Request(enough_hits=2, testimony=testimony.testimony_of(report))
+        scripted(UNDER_GC), Request(enough_hits=2, parsed_report=parsed_report.parse_report(report))
     )
     assert (result.verdict, result.hits, result.attempts) == ("inconclusive", 0, ())
     assert result.reasons[0].code == "our-doing"

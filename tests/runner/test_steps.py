@@ -6,9 +6,9 @@ import pytest
 
 from tests.support.building import local_exec, repro_of, until_interrupted
 from tests.support.observing import observed
+from tfrepro.lab.lab import Lab
 from tfrepro.model.steps import Command, Edit, Moment, Shell, Signal, Switch
 from tfrepro.model.symptoms import DiffSymptom, HangSymptom
-from tfrepro.reproduce.lab import Lab
 from tfrepro.settings import Settings
 
 NULL = 'resource "null_resource" "a" {}\n'

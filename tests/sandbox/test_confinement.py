@@ -6,10 +6,10 @@ import pytest
 
 from tests.support.building import local_exec, repro_of
 from tfrepro.errors import Failure
+from tfrepro.lab.lab import Lab
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Shell
 from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom
-from tfrepro.reproduce.lab import Lab
 from tfrepro.settings import Settings
 
 LIMITS = {"memory_mb": 400, "scratch_mb": 32, "processes": 200, "output_kb": 64, "jobs": 1}

@@ -59,6 +59,8 @@ def test_a_hit_with_no_baseline_is_checked_for_being_our_doing(lab, tmp_path):
         "### Actual Behavior\n\n```\nn = 1\n```\n\n### Steps to Reproduce\n\nterraform apply\n"
     )
     (path := tmp_path / "issue.md").write_text(report)
-    repro, testimony = load_with_report(str(path), lab.settings, None)
-    found = matrix(lab, repro, Request(runs=1, testimony=testimony), [Pins(version="1.10.0")], [])
+    repro, parsed_report = load_with_report(str(path), lab.settings, None)
+    found = matrix(
+        lab, repro, Request(runs=1, parsed_report=parsed_report), [Pins(version="1.10.0")], []
+    )
     assert (found.baseline.hits, found.cells[0][0].state) == (0, "untestable")

@@ -3,10 +3,10 @@ import json
 from tests.support.building import tfrepro
 from tests.support.module_repository import FIXED, REPORTS, module_repository
 from tfrepro.fetch.checkout.git import Repository
+from tfrepro.lab.lab import Lab
+from tfrepro.lab.sources import with_parsed_report
 from tfrepro.model.history import History
 from tfrepro.readers.rules.threads import read_thread
-from tfrepro.reproduce.lab import Lab
-from tfrepro.reproduce.sources import with_testimony
 from tfrepro.searches import news, sweep
 from tfrepro.searches.lines import ModuleLine
 from tfrepro.settings import Settings
@@ -16,7 +16,7 @@ def test_a_fix_on_the_default_branch_is_news(tmp_path, monkeypatch):
     # The newest Terraform is beside the point, and would be one more download.
     monkeypatch.setattr(sweep, "LATEST", "1.9.8")
     made = module_repository(tmp_path, fixed=False)
-    repro, _ = with_testimony(read_thread(REPORTS["registry"]))
+    repro, _ = with_parsed_report(read_thread(REPORTS["registry"]))
 
     def checked(history):
         with Lab(Settings(module=made.flag(), runs=6)) as lab:

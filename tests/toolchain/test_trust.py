@@ -19,7 +19,7 @@ CLIENTS = {
     "conda": "Toolchain(Settings(), 'amd64', None, Sites(conda_channel=url + '/channel'))"
     ".cli('terraform', '1.9.8')",
     "pip": "Toolchain(Settings(), 'amd64').wheels(['toy'], '3.11')",
-    "github": "from tfrepro.github.client import Client; "
+    "github": "from tfrepro.tracker.client import Client; "
     "assert Client('me/bug', Settings()).comments(1) == []",
 }
 WHEEL = {

@@ -14,18 +14,18 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BeforeValidator, Field, ValidationError
 
 from tfrepro.errors import BadInput, TfreproError
-from tfrepro.github.issues import locate
-from tfrepro.github.payloads import Label, Payload
-from tfrepro.github.reference import REPOSITORY, parse_reference
-from tfrepro.github.state import has_marker
 from tfrepro.github.triage.listing import Lister
+from tfrepro.lab.folders import open_folder
+from tfrepro.lab.sources import repro_folder
 from tfrepro.model.decoding import ENCODINGS, decoded
 from tfrepro.model.files import MANIFEST
 from tfrepro.model.thread import Thread
 from tfrepro.readers.rules.threads import is_issue_list, read_thread
-from tfrepro.reproduce.folders import open_folder
-from tfrepro.reproduce.sources import repro_folder
 from tfrepro.searches.triage.entries import Listing, Problem, Ticket
+from tfrepro.tracker.issues import locate
+from tfrepro.tracker.markers import has_marker
+from tfrepro.tracker.payloads import Label, Payload
+from tfrepro.tracker.reference import REPOSITORY, parse_reference
 
 _SUFFIXES = (".md", ".markdown", ".txt", ".json", ".jsonl")
 _MAX_BYTES = 256 << 20

@@ -51,8 +51,8 @@ def bisect(
         module=module,
     )
     request = options.request_from(terraform, tofu, provider, expect=expect, step=step, under=under)
-    repro, testimony = load_with_report(source, settings, report)
-    request = request.replace(testimony=testimony)
+    repro, parsed_report = load_with_report(source, settings, report)
+    request = request.replace(parsed_report=parsed_report)
     with options.watched_lab(settings) as lab:
         found = search(lab, repro, request.replace(runs=settings.runs, budget=budget), axis)
     findings.show(found, json)

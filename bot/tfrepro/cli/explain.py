@@ -46,8 +46,8 @@ def explain(
     request = options.request_from(
         terraform, tofu, provider, binary, provider_binary, expect, step, under
     )
-    repro, testimony = load_with_report(source, settings, report)
-    request = request.replace(testimony=testimony, runs=settings.runs, budget=budget)
+    repro, parsed_report = load_with_report(source, settings, report)
+    request = request.replace(parsed_report=parsed_report, runs=settings.runs, budget=budget)
     with options.watched_lab(settings) as lab:
         found = inquire(lab, repro, request)
     findings.show(found, json)

@@ -36,8 +36,8 @@ def _create(files: Mapping[Path, bytes], mode: int = 0o666) -> None:
 def _script(source: str, output: Path, settings: "Settings") -> None:
     from tfrepro.cli.sources import load
     from tfrepro.fetch.modules import vendor_if_possible
+    from tfrepro.lab.module.serving import ModuleServer
     from tfrepro.report.standalone import standalone
-    from tfrepro.reproduce.module.serving import ModuleServer
 
     repro = ModuleServer(settings).served(load(source, settings)).repro
     script, path = standalone(vendor_if_possible(repro, settings)), output / "run.sh"
@@ -64,9 +64,11 @@ def _test(
     from tfrepro.searches.regression.examining import ran_on, regression
     from tfrepro.templating import render
 
-    repro, testimony = load_with_report(source, settings, report)
+    repro, parsed_report = load_with_report(source, settings, report)
     with options.watched_lab(settings) as lab:
-        found = regression(lab, repro, Request(runs=settings.runs, testimony=testimony), good)
+        found = regression(
+            lab, repro, Request(runs=settings.runs, parsed_report=parsed_report), good
+        )
     files = {
         output / path: text.encode(errors="replace") for path, text in found.test.files.items()
     }

@@ -71,8 +71,8 @@ def matrix(
         raise BadInput("name the versions to compare, with --terraform, --tofu or --provider")
     request = options.request_from(expect=expect, step=step, under=under)
     request = request.replace(runs=settings.runs, budget=budget)
-    repro, testimony = load_with_report(source, settings, report)
-    request = request.replace(testimony=testimony)
+    repro, parsed_report = load_with_report(source, settings, report)
+    request = request.replace(parsed_report=parsed_report)
     with options.watched_lab(settings) as lab:
         found = compare(lab, repro, request, clis, providers)
     findings.show(found, json)

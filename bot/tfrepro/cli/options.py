@@ -12,8 +12,8 @@ from tfrepro.cli.numbers import with_repository
 from tfrepro.errors import BadInput
 
 if TYPE_CHECKING:
+    from tfrepro.lab.lab import Lab
     from tfrepro.model.request import Request
-    from tfrepro.reproduce.lab import Lab
     from tfrepro.settings import Settings
 
 
@@ -132,8 +132,8 @@ def request_from(
 
 @contextmanager
 def watched_lab(settings: "Settings") -> Iterator["Lab"]:
+    from tfrepro.lab.lab import Lab
     from tfrepro.report.live import watching
-    from tfrepro.reproduce.lab import Lab
 
     with watching() as watcher, Lab(settings, watcher) as lab:
         yield lab

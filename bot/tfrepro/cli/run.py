@@ -112,9 +112,9 @@ def run(
 ) -> None:
     """Run a report many times in a sandbox, and give the verdict."""
     from tfrepro.cli.sources import load_with_report
-    from tfrepro.github.reference import parse_reference
     from tfrepro.judge.absence import is_clear_of_symptom
     from tfrepro.settings import load_settings
+    from tfrepro.tracker.reference import parse_reference
 
     settings = load_settings(
         runs=runs,
@@ -133,8 +133,8 @@ def run(
     if post and reference is None:
         raise BadInput("--post needs an issue as SOURCE: its URL, or owner/repo#123")
     _check_folders(output, logs)
-    repro, testimony = load_with_report(source, settings, report)
-    request = request.replace(testimony=testimony, keep_runs=logs is not None)
+    repro, parsed_report = load_with_report(source, settings, report)
+    request = request.replace(parsed_report=parsed_report, keep_runs=logs is not None)
     with options.watched_lab(settings) as lab:
         result = lab.run(repro, request)
         if result.module and lab.modules.checkout and lab.modules.checkout.ref:

@@ -60,9 +60,9 @@ def shell(
     from tfrepro.cli.console import attend
     from tfrepro.cli.sources import load
     from tfrepro.fetch.modules import vendor_if_possible
+    from tfrepro.lab.lab import Lab
+    from tfrepro.lab.module.serving import ModuleServer
     from tfrepro.report.live import watching
-    from tfrepro.reproduce.lab import Lab
-    from tfrepro.reproduce.module.serving import ModuleServer
     from tfrepro.runner.terminal.opening import opened_shell
     from tfrepro.settings import load_settings
 

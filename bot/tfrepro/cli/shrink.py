@@ -54,8 +54,8 @@ def shrink(
         terraform, tofu, provider, binary, provider_binary, expect, step, under
     )
     check_vacant(output)
-    repro, testimony = load_with_report(source, settings, report)
-    request = request.replace(testimony=testimony)
+    repro, parsed_report = load_with_report(source, settings, report)
+    request = request.replace(parsed_report=parsed_report)
     with options.watched_lab(settings) as lab:
         found = search(lab, repro, request.replace(runs=settings.runs, budget=budget))
     findings.show(found, json)

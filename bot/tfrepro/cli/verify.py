@@ -62,8 +62,8 @@ def verify(
         binary=binary, provider_binary=provider_binary, expect=expect, step=step, under=under
     )
     request = request.replace(pins=failing.pins, runs=settings.runs, budget=budget)
-    repro, testimony = load_with_report(source, settings, report)
-    request = request.replace(testimony=testimony)
+    repro, parsed_report = load_with_report(source, settings, report)
+    request = request.replace(parsed_report=parsed_report)
     with options.watched_lab(settings) as lab:
         if checkout := lab.modules.checkout:
             is_local = binary or provider_binary

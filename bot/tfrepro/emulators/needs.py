@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from tfrepro.hcl.backends import Store, stores
-from tfrepro.judge.sighting import symptom_step
+from tfrepro.judge.run_outcome import symptom_step
 from tfrepro.model.repro import Repro
 from tfrepro.model.services import SERVICES
 from tfrepro.model.steps import Command, Outside, Shell, Step

@@ -5,14 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from tfrepro.github import runner
-from tfrepro.github.client import Client
 from tfrepro.github.handover import FolderRerun, IssueRerun, Orders
 from tfrepro.github.posting import stored_record
-from tfrepro.github.retries import Refused
-from tfrepro.reproduce.folders import open_folder
+from tfrepro.lab.folders import open_folder
 from tfrepro.searches.shards import Shard
 from tfrepro.searches.sweep import Row, can_run, read_history, saved_folders
 from tfrepro.settings import Settings
+from tfrepro.tracker.client import Client
+from tfrepro.tracker.retries import Refused
 
 
 def _labelled_issues(client: Client) -> list[int]:

@@ -6,18 +6,19 @@ from typing import get_args
 from tfrepro.errors import BadInput
 from tfrepro.github import runner
 from tfrepro.github.backlog import backlog
-from tfrepro.github.client import Client
-from tfrepro.github.commands import OPTIONS, Command, Mistake, find_command, parse_command
+from tfrepro.github.commands import OPTIONS, Command, Mistake, parse_command
 from tfrepro.github.conversation import followups
 from tfrepro.github.conversation.questions import question_on
 from tfrepro.github.handover import Orders, Question, Reply
-from tfrepro.github.payloads import Comment, Event, Issue
 from tfrepro.github.pulls.asking import pull_check, workflow_is_outdated
-from tfrepro.github.reference import parse_reference
-from tfrepro.github.state import has_marker
 from tfrepro.report import markdown
 from tfrepro.searches.shards import Shard
 from tfrepro.settings import Role, Settings
+from tfrepro.tracker.client import Client
+from tfrepro.tracker.command_lines import find_command
+from tfrepro.tracker.markers import has_marker
+from tfrepro.tracker.payloads import Comment, Event, Issue
+from tfrepro.tracker.reference import parse_reference
 
 _ROLES: tuple[str, ...] = get_args(Role)
 

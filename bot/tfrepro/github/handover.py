@@ -15,7 +15,6 @@ from pydantic import Field, ValidationError, model_validator
 from tfrepro.errors import BadInput, Failure
 from tfrepro.github.commands import Command
 from tfrepro.github.conversation.memory import Memory
-from tfrepro.github.payloads import Comment, Hash
 from tfrepro.model.findings import Finding, Verification
 from tfrepro.model.history import History
 from tfrepro.model.repro import Repro
@@ -26,6 +25,7 @@ from tfrepro.model.value import Value
 from tfrepro.report.record import PossibleResult, Record
 from tfrepro.searches.sweep import Rerun, Row
 from tfrepro.settings import Settings
+from tfrepro.tracker.payloads import Comment, Hash
 
 V = TypeVar("V", bound=Value)
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from tfrepro.errors import BadInput
 from tfrepro.fetch.checkout.naming import named, with_twins
-from tfrepro.github.reference import REPOSITORY
 from tfrepro.settings import SETTINGS_FILE, Settings
 from tfrepro.templating import render
+from tfrepro.tracker.reference import REPOSITORY
 
 WORKFLOW_FILE = Path(".github/workflows/tfrepro.yml")
 SCHEDULE_FILE = Path(".github/workflows/tfrepro-schedule.yml")

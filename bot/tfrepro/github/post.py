@@ -6,7 +6,6 @@ from pydantic import ValidationError
 
 from tfrepro.errors import BadInput, Failure, TfreproError
 from tfrepro.github import runner
-from tfrepro.github.client import Client
 from tfrepro.github.conversation import followups
 from tfrepro.github.handover import (
     Answer,
@@ -19,7 +18,6 @@ from tfrepro.github.handover import (
 )
 from tfrepro.github.logs import uploads_as_folder
 from tfrepro.github.passwords import has_stand_ins, wildcarded
-from tfrepro.github.payloads import Comment
 from tfrepro.github.posting import (
     edit_record,
     post_note,
@@ -32,7 +30,6 @@ from tfrepro.github.posting import (
     verdict_comment,
 )
 from tfrepro.github.pulls.answering import answer_pull
-from tfrepro.github.retries import Refused
 from tfrepro.model.history import History
 from tfrepro.model.result import Verdict
 from tfrepro.report import markdown, wording
@@ -43,6 +40,9 @@ from tfrepro.searches import sweep
 from tfrepro.searches.news import news_between
 from tfrepro.searches.sweep import Row
 from tfrepro.settings import Settings
+from tfrepro.tracker.client import Client
+from tfrepro.tracker.payloads import Comment
+from tfrepro.tracker.retries import Refused
 
 # Nobody asked, so there is no point in saying that we cannot tell.
 _WORTH_SAYING = {

@@ -4,13 +4,8 @@ from contextlib import suppress
 
 from tfrepro.errors import BadInput, Failure
 from tfrepro.github import runner, state
-from tfrepro.github.client import Client
 from tfrepro.github.conversation.memory import Memory
 from tfrepro.github.handover import Reply
-from tfrepro.github.issues import locate
-from tfrepro.github.payloads import Comment, Issue
-from tfrepro.github.reference import IssueReference
-from tfrepro.github.retries import Refused
 from tfrepro.model.modules import AS_REPORTED
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
@@ -19,6 +14,12 @@ from tfrepro.report.comment import MAX_BYTES, comment
 from tfrepro.report.record import Record, trimmed
 from tfrepro.searches.news import digest, with_baseline, with_newest
 from tfrepro.settings import Settings
+from tfrepro.tracker.client import Client
+from tfrepro.tracker.issues import locate
+from tfrepro.tracker.markers import has_state
+from tfrepro.tracker.payloads import Comment, Issue
+from tfrepro.tracker.reference import IssueReference
+from tfrepro.tracker.retries import Refused
 
 
 def departs(request: Request, reported: Versions) -> bool:
@@ -37,7 +38,7 @@ def departs(request: Request, reported: Versions) -> bool:
 
 def verdict_comment(client: Client, comments: list[Comment]) -> Comment | None:
     """Anyone can paste the marker, and every workflow shares the login: it takes both."""
-    return next((c for c in comments if state.has_state(c.body) and client.wrote(c)), None)
+    return next((c for c in comments if has_state(c.body) and client.wrote(c)), None)
 
 
 def stored_record(client: Client, comments: list[Comment]) -> Record | None:

@@ -3,10 +3,10 @@
 from tfrepro.errors import TfreproError
 from tfrepro.github import runner
 from tfrepro.github.handover import FolderRerun, IssueRerun, Orders
+from tfrepro.lab.lab import Lab
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.versions import LATEST, Pins, Tool
-from tfrepro.reproduce.lab import Lab
 from tfrepro.runner.stages import needed_providers
 from tfrepro.settings import Settings
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from tfrepro.errors import BadInput
-from tfrepro.github.payloads import Event
-from tfrepro.github.reference import REPOSITORY
 from tfrepro.report.markdown import one_line
+from tfrepro.tracker.payloads import Event
+from tfrepro.tracker.reference import REPOSITORY
 
 
 def _required(name: str) -> str:

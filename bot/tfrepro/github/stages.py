@@ -10,7 +10,6 @@ from typing import Literal
 from tfrepro.errors import BadInput
 from tfrepro.fetch.checkout import parcel
 from tfrepro.github import runner
-from tfrepro.github.client import Client
 from tfrepro.github.collect import collect
 from tfrepro.github.handover import Handover, Orders, Question
 from tfrepro.github.post import post
@@ -18,6 +17,7 @@ from tfrepro.github.pulls.commits import pack
 from tfrepro.github.trouble import failure_told
 from tfrepro.searches.shards import Shard
 from tfrepro.settings import Settings, load_settings
+from tfrepro.tracker.client import Client
 
 Stage = Literal["collect", "run", "verify", "post", "cache"]
 

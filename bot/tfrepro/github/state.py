@@ -18,6 +18,7 @@ from tfrepro.github.passwords import Irreplaceable, passwords_in, with_stand_ins
 from tfrepro.model.value import Value
 from tfrepro.output.secrets import holds_credential
 from tfrepro.report.record import Record
+from tfrepro.tracker.markers import NOTE, STATE, has_state, last_line
 
 V = TypeVar("V", bound=Value)
 
@@ -26,10 +27,8 @@ MAX_STORED = 36_000
 MAX_REMEMBERED = 12_000
 MAX_INFLATED = 2_000_000
 
-_STATE = re.compile(r"<!-- tfrepro:state ([0-9]{1,3}) (\S*) -->")
 _MEMORY = re.compile(r"<!-- tfrepro:memory ([0-9]{1,3}) (\S*) -->")
 _VERDICT = re.compile(r"\*\*`([a-z-]+)`")
-_NOTE = re.compile(r"<!-- tfrepro:note (\S+) -->")
 
 
 class NotStored(Exception):
@@ -50,24 +49,12 @@ def _without_passwords(record: Record, kept: Record | None) -> Record:
     raise NotStored("credential")
 
 
-def _last_line(body: str) -> str:
-    return body.rstrip().rpartition("\n")[2]
-
-
-def has_state(body: str) -> bool:
-    return _STATE.fullmatch(_last_line(body)) is not None
-
-
-def has_marker(body: str) -> bool:
-    return has_state(body) or _NOTE.fullmatch(_last_line(body)) is not None
-
-
 def note_marker(key: str) -> str:
     return f"<!-- tfrepro:note {key} -->"
 
 
 def note_key(body: str) -> str:
-    match = _NOTE.fullmatch(_last_line(body))
+    match = NOTE.fullmatch(last_line(body))
     return match[1] if match else ""
 
 
@@ -82,7 +69,7 @@ def _packed(document: str) -> str:
 
 
 def has_note(body: str, key: str) -> bool:
-    return _last_line(body) == note_marker(key)
+    return last_line(body) == note_marker(key)
 
 
 def state_marker(record: Record | None, kept: Record | None = None) -> str:
@@ -118,7 +105,7 @@ def _unpacked(match: re.Match[str], kind: type[V], name: str, remedy: str) -> V:
 
 def read_state(body: str) -> Record | None:
     """The record that a comment of ours stores, if it stores one."""
-    match = _STATE.fullmatch(_last_line(body))
+    match = STATE.fullmatch(last_line(body))
     return _unpacked(match, Record, "repro", "`/repro` renews it") if match and match[2] else None
 
 
@@ -139,7 +126,7 @@ def memory_marker(memory: Memory) -> str:
 
 
 def memory_marker_in(body: str) -> str:
-    line = _last_line(body.rstrip().rpartition("\n")[0])
+    line = last_line(body.rstrip().rpartition("\n")[0])
     return line if has_state(body) and _MEMORY.fullmatch(line) else ""
 
 

@@ -5,12 +5,12 @@ from contextlib import contextmanager, suppress
 
 from tfrepro.errors import BadInput, Failure, TfreproError
 from tfrepro.github import runner
-from tfrepro.github.client import Client
 from tfrepro.github.collect import gives_command, may_command
 from tfrepro.github.handover import Reply
 from tfrepro.github.posting import post_reply
-from tfrepro.github.retries import RateLimited
 from tfrepro.report import markdown
+from tfrepro.tracker.client import Client
+from tfrepro.tracker.retries import RateLimited
 
 
 def _tell(connect: Callable[[], Client], error: Exception) -> None:

@@ -20,13 +20,13 @@ from tfrepro.github.handover import (
 from tfrepro.github.logs import Logs
 from tfrepro.github.passwords import Irreplaceable, passwords_in, with_stand_ins
 from tfrepro.github.posting import departs
+from tfrepro.lab.lab import Lab
 from tfrepro.model.findings import Finding
 from tfrepro.model.history import History
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
 from tfrepro.model.versions import Pins
-from tfrepro.reproduce.lab import Lab
 from tfrepro.searches.bisect import bisect
 from tfrepro.searches.explaining.explain import explain
 from tfrepro.searches.matrix import matrix
@@ -47,7 +47,7 @@ _STOOD_IN = Note(
 
 def _going_on_from(repro: Repro, request: Request) -> Request:
     """The report and the text to expect speak of the real passwords, and have done their work."""
-    return request.replace(expect=None, testimony=None) if _STOOD_IN in repro.notes else request
+    return request.replace(expect=None, parsed_report=None) if _STOOD_IN in repro.notes else request
 
 
 def _run(lab: Lab, repro: Repro, request: Request) -> Result:
@@ -108,7 +108,7 @@ def _answered(lab: Lab, question: Question, logs: Logs) -> Answer:
     command = question.command
     repro, request = drafted(lab, question)
     # A model may use a password that the rules have left in the thread.
-    thread = request.testimony.thread if request.testimony else None
+    thread = request.parsed_report.thread if request.parsed_report else None
     logs.hide_passwords_of(repro, *([thread] if thread else []))
     if question.earlier:
         return Answer(finding=_found(lab, repro, command, request))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from tfrepro.judge.sighting import VOID, Sighting
+from tfrepro.judge.run_outcome import VOID, RunOutcome
 from tfrepro.judge.statistics import chance_of_so_few
 from tfrepro.model.conditions import Attempt, Conditions
 from tfrepro.model.repro import Repro
@@ -71,13 +71,13 @@ def candidates(repro: Repro, *, providers: bool, emulators: bool) -> dict[Condit
     return {conditions: credit for conditions, credit in CANDIDATES.items() if suits(conditions)}
 
 
-def without_our_delay(sighting: Sighting, repro: Repro, conditions: Conditions) -> Sighting:
+def without_our_delay(run_outcome: RunOutcome, repro: Repro, conditions: Conditions) -> RunOutcome:
     """A hang or a time-out in a run that we slowed down says nothing."""
-    if not conditions.may_delay or sighting.kind == "clean" or sighting.kind in VOID:
-        return sighting
-    if not (_TIME_OUT.search(sighting.sample) or (sighting.hit and _waits(repro))):
-        return sighting
-    return replace(sighting, hit=False, reason=Reason(code="our-delay", subject=str(conditions)))
+    if not conditions.may_delay or run_outcome.kind == "clean" or run_outcome.kind in VOID:
+        return run_outcome
+    if not (_TIME_OUT.search(run_outcome.sample) or (run_outcome.hit and _waits(repro))):
+        return run_outcome
+    return replace(run_outcome, hit=False, reason=Reason(code="our-delay", subject=str(conditions)))
 
 
 def next_to_try(attempts: Sequence[Attempt], credits: Mapping[Conditions, float]) -> Conditions:

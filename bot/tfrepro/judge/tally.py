@@ -3,14 +3,14 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from tfrepro.judge.sighting import Sighting
+from tfrepro.judge.run_outcome import RunOutcome
 
 _MAX_GROUPS = 50
 
 
 @dataclass(frozen=True)
 class Group:
-    sighting: Sighting
+    run_outcome: RunOutcome
     count: int
 
 
@@ -19,12 +19,12 @@ class _Alike:
     """Runs with one outline, told apart by the details of their errors."""
 
     counts: Counter[str] = field(default_factory=Counter)
-    first: dict[str, Sighting] = field(default_factory=dict)
+    first: dict[str, RunOutcome] = field(default_factory=dict)
 
-    def add(self, sighting: Sighting) -> bool:
-        room = sighting.details in self.first or len(self.first) < _MAX_GROUPS
-        details = sighting.details if room else next(iter(self.first))
-        self.first.setdefault(details, sighting)
+    def add(self, run_outcome: RunOutcome) -> bool:
+        room = run_outcome.details in self.first or len(self.first) < _MAX_GROUPS
+        details = run_outcome.details if room else next(iter(self.first))
+        self.first.setdefault(details, run_outcome)
         self.counts[details] += 1
         return self.counts[details] == 1
 
@@ -44,15 +44,15 @@ class Tally:
     def runs(self) -> int:
         return self.kinds.total()
 
-    def add(self, sighting: Sighting) -> bool:
+    def add(self, run_outcome: RunOutcome) -> bool:
         """Whether it is the first of its sort, and so may come to stand for a group."""
-        self.kinds[sighting.kind] += 1
-        key = (sighting.kind, sighting.reached, sighting.outline)
+        self.kinds[run_outcome.kind] += 1
+        key = (run_outcome.kind, run_outcome.reached, run_outcome.outline)
         if key not in self._alike and len(self._alike) >= _MAX_GROUPS:
-            key = (sighting.kind, sighting.reached, "")
-        return self._alike.setdefault(key, _Alike()).add(sighting)
+            key = (run_outcome.kind, run_outcome.reached, "")
+        return self._alike.setdefault(key, _Alike()).add(run_outcome)
 
     def groups(self) -> list[Group]:
         """The commonest first. Of two as common, a clean one comes first."""
         groups = (group for alike in self._alike.values() for group in alike.groups())
-        return sorted(groups, key=lambda group: (-group.count, group.sighting.kind != "clean"))
+        return sorted(groups, key=lambda group: (-group.count, group.run_outcome.kind != "clean"))

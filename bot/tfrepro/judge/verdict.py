@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tfrepro.judge.causes import is_api_reply, lacks_server, tells_of_absence
-from tfrepro.judge.sighting import VOID, Sighting
+from tfrepro.judge.run_outcome import VOID, RunOutcome
 from tfrepro.judge.statistics import interval
 from tfrepro.judge.tally import Group
 from tfrepro.model.repro import Note, Repro
@@ -54,14 +54,14 @@ def counts_disagreement(repro: Repro) -> bool:
     return isinstance(repro.symptom, NoCheck) and (repro.intermittent or not repro.symptom.quote)
 
 
-def _quoted_names(sighting: Sighting) -> set[str]:
+def _quoted_names(run_outcome: RunOutcome) -> set[str]:
     """What an error blames, whichever instance it struck."""
-    error = sighting.match.error if sighting.match else None
+    error = run_outcome.match.error if run_outcome.match else None
     message = re.sub(r'\["[^"]*"\]', "", error.message) if error else ""
     return set(re.findall(r'"([^"]*)"', message))
 
 
-def _is_reworded(other: Sighting, hit: Sighting) -> bool:
+def _is_reworded(other: RunOutcome, hit: RunOutcome) -> bool:
     """Whether a run failed as a hit did, only in other words."""
     if not other.failure or (other.step, other.failure) != (hit.step, hit.failure):
         return False
@@ -73,13 +73,13 @@ def _is_reworded(other: Sighting, hit: Sighting) -> bool:
 def with_hits_marked(repro: Repro, groups: Sequence[Group]) -> list[Group]:
     """One failure in two wordings is a hit in both. Where disagreement is the symptom, so is
     every outcome but the commonest."""
-    valid = [group for group in groups if group.sighting.kind not in VOID]
-    hits = [group.sighting for group in valid if group.sighting.hit]
-    more = [g for g in valid if any(_is_reworded(g.sighting, hit) for hit in hits)]
+    valid = [group for group in groups if group.run_outcome.kind not in VOID]
+    hits = [group.run_outcome for group in valid if group.run_outcome.hit]
+    more = [g for g in valid if any(_is_reworded(g.run_outcome, hit) for hit in hits)]
     if counts_disagreement(repro) and not any(note.causes_symptom for note in repro.notes):
         more = valid[1:]
     return [
-        Group(replace(g.sighting, hit=True, reached=True), g.count) if g in more else g
+        Group(replace(g.run_outcome, hit=True, reached=True), g.count) if g in more else g
         for g in groups
     ]
 
@@ -105,39 +105,43 @@ def _owning_up(causes: Sequence[Note]) -> list[Reason]:
     return list(dict.fromkeys(reasons))
 
 
-def _lacked_server(sighting: Sighting, circumstances: Circumstances) -> bool:
-    error = sighting.match.error if sighting.match else None
+def _lacked_server(run_outcome: RunOutcome, circumstances: Circumstances) -> bool:
+    error = run_outcome.match.error if run_outcome.match else None
     if not circumstances.unserved or not error:
         return False
     # An error at one argument is about the configuration. Any other may be the provider's call.
     return lacks_server(error) or not re.match(r"\s*[\w-]+\s*=", error.snippet)
 
 
-def _may_be_the_servers(sighting: Sighting, circumstances: Circumstances) -> bool:
+def _may_be_the_servers(run_outcome: RunOutcome, circumstances: Circumstances) -> bool:
     emulated = any(caveat.code == "emulated" for caveat in circumstances.caveats)
-    if circumstances.furnished and tells_of_absence(one_line(sighting.sample)):
+    if circumstances.furnished and tells_of_absence(one_line(run_outcome.sample)):
         return True
-    return _lacked_server(sighting, circumstances) or (emulated and is_api_reply(sighting.sample))
+    return _lacked_server(run_outcome, circumstances) or (
+        emulated and is_api_reply(run_outcome.sample)
+    )
 
 
 def _failed_to_connect(repro: Repro, groups: Sequence[Group]) -> bool:
     """Whether a run failed where a backend is set up or a server's own client runs."""
-    steps = (repro.steps[group.sighting.step - 1] for group in groups if group.sighting.failure)
+    steps = (
+        repro.steps[group.run_outcome.step - 1] for group in groups if group.run_outcome.failure
+    )
     return any(not isinstance(step, Command) or step.name == "init" for step in steps)
 
 
 def _crash_became_error(groups: Sequence[Group], circumstances: Circumstances) -> list[Reason]:
     """Said only if it accounts for every run that tells something and was not clean."""
-    failed = [g for g in groups if g.sighting.kind != "clean" and g.sighting.kind not in VOID]
+    failed = [g for g in groups if g.run_outcome.kind != "clean" and g.run_outcome.kind not in VOID]
     if not failed or not all(
-        g.sighting.replaces_crash and not _may_be_the_servers(g.sighting, circumstances)
+        g.run_outcome.replaces_crash and not _may_be_the_servers(g.run_outcome, circumstances)
         for g in failed
     ):
         return []
-    match = failed[0].sighting.match
+    match = failed[0].run_outcome.match
     said = f"{match.error.summary}: {match.error.detail}" if match and match.error else ""
     reasons = [Reason(code="crash-became-error", subject=one_line(said).strip(": ")[:500])]
-    if sum(g.count for g in groups if g.sighting.kind in _TELLING) < circumstances.enough_runs:
+    if sum(g.count for g in groups if g.run_outcome.kind in _TELLING) < circumstances.enough_runs:
         reasons.append(Reason(code="too-few-runs", subject=str(circumstances.enough_runs)))
     return [*reasons, *circumstances.hindrances]
 
@@ -145,9 +149,9 @@ def _crash_became_error(groups: Sequence[Group], circumstances: Circumstances) -
 def _without_hits(
     repro: Repro, groups: Sequence[Group], circumstances: Circumstances
 ) -> tuple[Verdict, list[Reason]]:
-    reasons = [group.sighting.reason for group in groups if group.sighting.reason]
+    reasons = [group.run_outcome.reason for group in groups if group.run_outcome.reason]
     codes = {reason.code for reason in reasons}
-    clean = sum(group.count for group in groups if group.sighting.kind == "clean")
+    clean = sum(group.count for group in groups if group.run_outcome.kind == "clean")
     if "our-doing" in codes:
         return Verdict.INCONCLUSIVE, _owning_up([n for n in repro.notes if n.causes_symptom])
     asked = [Reason(code="missing", subject=note.asks) for note in repro.notes if note.asks]
@@ -170,7 +174,7 @@ def _without_hits(
             isinstance(repro.symptom, NoCheck)
             or any(note.kind != "read" for note in notes)
             or not caveats.isdisjoint({"stand-in", "unstated-version"})
-            or any(_may_be_the_servers(group.sighting, circumstances) for group in groups)
+            or any(_may_be_the_servers(group.run_outcome, circumstances) for group in groups)
             or (circumstances.furnished and _failed_to_connect(repro, groups))
         )
         differs = codes <= _FAILED and not maybe_ours
@@ -187,7 +191,7 @@ def _without_hits(
 
 
 def _outcome(group: Group) -> Outcome:
-    seen = group.sighting
+    seen = group.run_outcome
     return Outcome(
         hit=seen.hit,
         count=group.count,
@@ -203,12 +207,12 @@ def _outcome(group: Group) -> Outcome:
 def conclude(repro: Repro, groups: Sequence[Group], circumstances: Circumstances) -> Result:
     """The verdict and its counts. The caller adds what was run, and where."""
     groups = with_hits_marked(repro, groups)
-    hits = sum(group.count for group in groups if group.sighting.hit)
+    hits = sum(group.count for group in groups if group.run_outcome.hit)
     if hits:
         # A run that told us nothing must not turn a steady bug into a flaky one.
-        void = [group for group in groups if group.sighting.kind in VOID]
+        void = [group for group in groups if group.run_outcome.kind in VOID]
         groups = [group for group in groups if group not in void]
-        verdict = Verdict.REPRODUCED if all(g.sighting.hit for g in groups) else Verdict.FLAKY
+        verdict = Verdict.REPRODUCED if all(g.run_outcome.hit for g in groups) else Verdict.FLAKY
         reasons = [Reason(code="runs-disagree")] if isinstance(repro.symptom, NoCheck) else []
         if void:
             reasons.append(Reason(code="void-runs", subject=str(sum(g.count for g in void))))
@@ -217,10 +221,10 @@ def conclude(repro: Repro, groups: Sequence[Group], circumstances: Circumstances
         verdict, reasons = _without_hits(repro, groups, circumstances)
         reasons += _crash_became_error(groups, circumstances)
     runs = sum(group.count for group in groups)
-    reached = [group for group in groups if group.sighting.reached]
+    reached = [group for group in groups if group.run_outcome.reached]
     checked = counts_disagreement(repro) or not isinstance(repro.symptom, NoCheck)
-    telling = [g for g in reached if checked and g.sighting.kind in _TELLING]
-    ranked = sorted(groups, key=lambda group: not group.sighting.hit)
+    telling = [g for g in reached if checked and g.run_outcome.kind in _TELLING]
+    ranked = sorted(groups, key=lambda group: not group.run_outcome.hit)
     return Result(
         verdict=verdict,
         runs=runs,

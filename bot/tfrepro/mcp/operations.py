@@ -7,7 +7,11 @@ from pydantic import ValidationError
 
 from tfrepro.errors import BadInput
 from tfrepro.fetch.modules import vendor_if_possible
-from tfrepro.github.reference import parse_reference
+from tfrepro.lab.folders import open_folder
+from tfrepro.lab.lab import Lab
+from tfrepro.lab.module.serving import ModuleServer
+from tfrepro.lab.sources import Sources, repro_folder, with_parsed_report
+from tfrepro.lab.threads import with_attachments
 from tfrepro.mcp import replies
 from tfrepro.mcp.folder import located, place_in
 from tfrepro.mcp.messages import Call, Event, Job
@@ -18,16 +22,12 @@ from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.thread import Thread
 from tfrepro.readers.rules.threads import read_thread
-from tfrepro.reproduce.folders import open_folder
-from tfrepro.reproduce.lab import Lab
-from tfrepro.reproduce.module.serving import ModuleServer
-from tfrepro.reproduce.sources import Sources, repro_folder, with_testimony
-from tfrepro.reproduce.threads import with_attachments
 from tfrepro.runner.watcher import Watcher
 from tfrepro.searches.bisect import bisect
 from tfrepro.searches.shrinking.shrink import shrink
 from tfrepro.searches.verify import verify
 from tfrepro.settings import Settings, load_settings
+from tfrepro.tracker.reference import parse_reference
 
 # Of the time that is left. The rest is for downloads, checking the evidence and the last runs.
 _BUDGET_SHARE = 0.6
@@ -36,7 +36,7 @@ _BUDGET_SHARE = 0.6
 def _issue(source: str, settings: Settings) -> Thread | None:
     if not (reference := parse_reference(source)):
         return None
-    from tfrepro.github.issues import fetch_thread
+    from tfrepro.tracker.issues import fetch_thread
 
     return fetch_thread(reference, settings)
 
@@ -108,23 +108,23 @@ def carry_out(job: Job, watcher: Watcher) -> Event:
     if call.save_to is not None:
         place_in(job.folder, call.save_to)
     request, draft, thread = _request(call), _draft(job), _thread(job, settings)
-    repro, testimony = with_testimony(thread, draft) if thread else (draft, None)
+    repro, parsed_report = with_parsed_report(thread, draft) if thread else (draft, None)
     if repro is None:
         others = "" if call.operation == "read" else ", or repro, or manifest and files"
         raise BadInput(f"give report or report_text{others}")
 
     made: Repro | None
     if thread and call.operation == "read":
-        repro = ModuleServer(settings).adopted(repro, testimony)
+        repro = ModuleServer(settings).adopted(repro, parsed_report)
         made = vendor_if_possible(repro, settings) if call.save_to else repro
         event = replies.of_reading(thread, made)
     else:
         budget = max(job.deadline - time.time(), 1) * _BUDGET_SHARE
-        request = request.replace(testimony=testimony, budget=budget)
+        request = request.replace(parsed_report=parsed_report, budget=budget)
         # A number of runs in the settings would be made whatever the time.
         with Lab(settings.model_copy(update={"runs": None}), watcher) as lab:
             event, made = _measured(lab, repro, request, call)
-        event = replies.with_basis(event, is_judged=testimony is not None)
+        event = replies.with_basis(event, is_judged=parsed_report is not None)
     if made and call.save_to is not None:
         # The folder may have changed while the runs were made.
         place = place_in(job.folder, call.save_to)

@@ -8,7 +8,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from tfrepro.model.conditions import PLAIN, Conditions
 from tfrepro.model.modules import AS_REPORTED
-from tfrepro.model.testimony import Testimony
+from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.value import Value
 from tfrepro.model.versions import Pins, ProviderName
 
@@ -51,7 +51,7 @@ class Request(Value):
     # result's repro turn this off, so that every version runs the same files.
     explore: bool = True
     # The report that the repro claims to reproduce. With none, a maintainer vouches for it.
-    testimony: Annotated[Testimony | None, Field(exclude=True, repr=False)] = None
+    parsed_report: Annotated[ParsedReport | None, Field(exclude=True, repr=False)] = None
 
     @property
     def is_as_reported(self) -> bool:

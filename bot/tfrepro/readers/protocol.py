@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-from tfrepro.judge.sighting import Sighting
+from tfrepro.judge.run_outcome import RunOutcome
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result
@@ -15,7 +15,7 @@ class Transcript:
     """One run of a draft, and what the judge made of it."""
 
     observation: Observation
-    sighting: Sighting
+    run_outcome: RunOutcome
 
 
 @dataclass(frozen=True)

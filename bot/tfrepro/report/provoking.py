@@ -3,7 +3,7 @@
 import shlex
 
 from tfrepro.judge.provoking import best_of
-from tfrepro.judge.sighting import symptom_step
+from tfrepro.judge.run_outcome import symptom_step
 from tfrepro.model.conditions import Conditions
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result

@@ -16,7 +16,7 @@ from tfrepro.hcl.requirements import (
 )
 from tfrepro.hcl.syntax import quoted
 from tfrepro.judge.phrases import Vocabulary
-from tfrepro.judge.sighting import symptom_step, symptom_window
+from tfrepro.judge.run_outcome import symptom_step, symptom_window
 from tfrepro.judge.statistics import STEADY_RATE, runs_to_rule_out
 from tfrepro.model.repro import Repro
 from tfrepro.model.services import SERVICES

@@ -34,21 +34,21 @@ class Keeper:
 
     def keep(self, run: Run, worker: int) -> None:
         """To be called before the worker's next run."""
-        observation, sighting = run
-        alike = sum(other.kind == sighting.kind for (_, other), _ in self._kept)
+        observation, run_outcome = run
+        alike = sum(other.kind == run_outcome.kind for (_, other), _ in self._kept)
         if self._wanted and alike < _MAX_RUNS_OF_A_KIND:
             documents = [self._last(of, observation, worker) for of in _DOCUMENTS]
             self._kept.append((run, KeptRun(observation=observation, documents=documents)))
 
     def with_runs(self, outcomes: Sequence[Outcome], groups: Sequence[Group]) -> list[Outcome]:
         """Each outcome with the run that its sample is from."""
-        kept = {id(sighting): whole for (_, sighting), whole in self._kept}
+        kept = {id(run_outcome): whole for (_, run_outcome), whole in self._kept}
         left = list(groups)
 
         def with_run(outcome: Outcome) -> Outcome:
             group = next(group for group in left if _stands_for(outcome, group))
             left.remove(group)
-            return outcome.replace(kept=kept.get(id(group.sighting)))
+            return outcome.replace(kept=kept.get(id(group.run_outcome)))
 
         return list(map(with_run, outcomes) if kept else outcomes)
 
@@ -85,6 +85,6 @@ class Keeper:
 
 
 def _stands_for(outcome: Outcome, group: Group) -> bool:
-    seen = group.sighting
+    seen = group.run_outcome
     shown = (outcome.count, outcome.label, outcome.step, outcome.sample)
     return shown == (group.count, seen.label, seen.step, seen.sample)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from tfrepro.judge.provoking import HITS_TO_CHOOSE, MAX_PROVOKED_RUNS, best_of, next_to_try
-from tfrepro.judge.sighting import VOID
+from tfrepro.judge.run_outcome import VOID
 from tfrepro.judge.statistics import STEADY_RATE, runs_to_rule_out
 from tfrepro.judge.tally import Group, Tally
 from tfrepro.model.conditions import PLAIN, Attempt, Conditions
@@ -111,17 +111,17 @@ class Provoker:
             return conditions
 
     def _count(self, conditions: Conditions, run: Run, charged: float) -> bool:
-        observation, sighting = run
+        observation, run_outcome = run
         seconds = sum(record.seconds for record in observation.steps)
         with self._lock:
             attempt = self._attempts[conditions]
             self._attempts[conditions] = attempt.replace(
-                runs=attempt.runs + (sighting.kind not in VOID),
-                hits=attempt.hits + sighting.hit,
+                runs=attempt.runs + (run_outcome.kind not in VOID),
+                hits=attempt.hits + run_outcome.hit,
                 seconds=round(max(attempt.seconds - charged + seconds, 0), 3),
             )
             # What ends at a limit would do so again, and may take minutes to.
-            if sighting.kind in VOID - {"lost-output"} and conditions in self._open:
+            if run_outcome.kind in VOID - {"lost-output"} and conditions in self._open:
                 self._open.remove(conditions)
-            self._watcher.ran(observation, sighting.hit)
-            return self._tallies[conditions].add(sighting)
+            self._watcher.ran(observation, run_outcome.hit)
+            return self._tallies[conditions].add(run_outcome)

@@ -11,7 +11,7 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
 
 from tfrepro.errors import Failure
 from tfrepro.judge.provoking import OPENING_RUNS
-from tfrepro.judge.sighting import VOID, Judge, Sighting
+from tfrepro.judge.run_outcome import VOID, Judge, RunOutcome
 from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE, runs_to_rule_out
 from tfrepro.judge.tally import Tally
 from tfrepro.judge.verdict import with_hits_marked
@@ -26,7 +26,7 @@ _ATTEMPTS = 3
 RUNS_FOR_A_RATE = 100
 
 T = TypeVar("T")
-Run = tuple[Observation, Sighting]
+Run = tuple[Observation, RunOutcome]
 # Is given the first run of each sort, while the worker's sandbox still holds what that left.
 Keep = Callable[[Run, int], None]
 
@@ -42,10 +42,10 @@ def persistently(action: Callable[[], T]) -> T:
 def one_run(step_runner: StepRunner, judge: Judge, worker: int) -> Run:
     for _ in range(_ATTEMPTS):
         observation = persistently(lambda: step_runner.run(worker))
-        sighting = judge.sight(observation)
-        if sighting.kind != "lost-output":
+        run_outcome = judge.assess(observation)
+        if run_outcome.kind != "lost-output":
             break
-    return observation, sighting
+    return observation, run_outcome
 
 
 def on_every_worker(work: Callable[[int], bool], workers: int) -> None:
@@ -97,22 +97,22 @@ class Series:
         self._seconds = 0.0
         watcher.started(quota.runs)
 
-    def count(self, observation: Observation, sighting: Sighting) -> bool:
+    def count(self, observation: Observation, run_outcome: RunOutcome) -> bool:
         """Whether the run is the first of its sort."""
         with self._lock:
-            is_first = self.tally.add(sighting)
+            is_first = self.tally.add(run_outcome)
             self._pace = sum(record.seconds for record in observation.steps)
             self._seconds += self._pace
-            self._watcher.ran(observation, sighting.hit)
+            self._watcher.ran(observation, run_outcome.hit)
         return is_first
 
     @property
     def attempt(self) -> Attempt:
         groups = with_hits_marked(self._repro, self.tally.groups())
-        told = [group for group in groups if group.sighting.kind not in VOID]
+        told = [group for group in groups if group.run_outcome.kind not in VOID]
         return Attempt(
             runs=sum(group.count for group in told),
-            hits=sum(group.count for group in told if group.sighting.hit),
+            hits=sum(group.count for group in told if group.run_outcome.hit),
             seconds=round(self._seconds, 3),
         )
 
@@ -150,7 +150,7 @@ class Series:
 
     def _is_mixed(self) -> bool:
         groups = with_hits_marked(self._repro, self.tally.groups())
-        return len({g.sighting.hit for g in groups if g.sighting.kind not in VOID}) > 1
+        return len({g.run_outcome.hit for g in groups if g.run_outcome.kind not in VOID}) > 1
 
     def complete(
         self, run: Callable[[int], Run], keep: Keep, workers: int, *, until_rare: bool = False

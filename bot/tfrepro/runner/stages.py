@@ -8,7 +8,7 @@ from functools import cached_property
 
 from tfrepro.errors import Unavailable
 from tfrepro.hcl.requirements import CLI, provider_name, provider_sources, requirements
-from tfrepro.judge.sighting import symptom_step
+from tfrepro.judge.run_outcome import symptom_step
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Program
 from tfrepro.model.steps import Edit, Shell, Switch

@@ -11,7 +11,7 @@ from tfrepro.emulators.needs import used_stores
 from tfrepro.emulators.overrides import refused_overrides
 from tfrepro.errors import Failure
 from tfrepro.judge.causes import exhausted
-from tfrepro.judge.sighting import symptom_step
+from tfrepro.judge.run_outcome import symptom_step
 from tfrepro.model.observation import Answer, Observation, StepRecord
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Edit, Shell, Switch

@@ -7,7 +7,7 @@ from tfrepro.emulators.choice import is_furnished, is_remote, is_unserved
 from tfrepro.emulators.needs import calls_an_api
 from tfrepro.emulators.server import with_servers
 from tfrepro.judge.provoking import best_of, candidates, without_our_delay
-from tfrepro.judge.sighting import Judge, symptom_step
+from tfrepro.judge.run_outcome import Judge, symptom_step
 from tfrepro.judge.statistics import INTERMITTENT_RATE, MIN_RUNS, STEADY_RATE, runs_to_rule_out
 from tfrepro.judge.verdict import Circumstances, conclude
 from tfrepro.model.conditions import Conditions
@@ -125,21 +125,21 @@ class Trial:
     def _run(self, conditions: Conditions, worker: int) -> Run:
         runners = self._runners(conditions)
         if self._shortcut:
-            observation, sighting = self._shortcut.run(worker, runners)
+            observation, run_outcome = self._shortcut.run(worker, runners)
         else:
-            observation, sighting = one_run(runners[0], self._judge, worker)
+            observation, run_outcome = one_run(runners[0], self._judge, worker)
         if self._request.traced:
             observation = observation.replace(trace=trace_of(self._pool, worker))
-        return observation, without_our_delay(sighting, self.repro, conditions)
+        return observation, without_our_delay(run_outcome, self.repro, conditions)
 
     def _shortcut_for(self, quota: Quota) -> Shortcut | None:
-        observation, sighting = self.first
+        observation, run_outcome = self.first
         seconds = sum(record.seconds for record in observation.steps)
         needed = _RUNS_FOR_A_SHORTCUT * seconds / self._workers
         pays = quota.has_room_for(_RUNS_FOR_A_SHORTCUT, needed)
         # In a comparison, a result with no hit speaks for a fix. Only full runs may do that.
         is_compared = not (self._request.explore and self._request.is_as_reported)
-        if not (self._replayed and pays) or (is_compared and not sighting.hit):
+        if not (self._replayed and pays) or (is_compared and not run_outcome.hit):
             return None
         return Shortcut(*self._runners(self._request.conditions), self._judge, self.first)
 
@@ -206,7 +206,9 @@ class Trial:
             unserved=self._unserved,
             hindrances=self._hindrances(),
             furnished=is_furnished(self.repro, self._pool.emulators),
-            runs_to_deny=thorough if request.testimony and not request.testimony.vouched else 0,
+            runs_to_deny=thorough
+            if request.parsed_report and not request.parsed_report.vouched
+            else 0,
         )
         cli, *providers = self._staging.at_symptom.programs
         groups = series.tally.groups()

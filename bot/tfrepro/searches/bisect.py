@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from tfrepro.fetch.checkout.git import Repository
+from tfrepro.lab.lab import Lab
 from tfrepro.model.findings import MODULE, Bisection, Change, Edge, Probe
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.versions import TOOLS, order
-from tfrepro.reproduce.lab import Lab
 from tfrepro.searches import axes
 from tfrepro.searches.confidence import clean_runs_needed
 from tfrepro.searches.lines import Line, ModuleLine, ProgramLine

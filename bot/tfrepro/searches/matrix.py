@@ -6,12 +6,12 @@ from itertools import product
 
 from tfrepro.errors import BadInput
 from tfrepro.judge.statistics import INTERMITTENT_RATE, STEADY_RATE
+from tfrepro.lab.lab import Lab
 from tfrepro.model.findings import MAX_CELLS, Matrix, Probe
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
 from tfrepro.model.versions import Pins
-from tfrepro.reproduce.lab import Lab
 from tfrepro.searches.probing import Prober, probe_of
 from tfrepro.searches.sweep import can_run
 

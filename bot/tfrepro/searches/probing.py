@@ -7,13 +7,13 @@ from tfrepro.judge.absence import absence, failure_quote
 from tfrepro.judge.provoking import best_of
 from tfrepro.judge.statistics import MIN_RUNS
 from tfrepro.judge.verdict import counts_disagreement
+from tfrepro.lab.lab import Lab
 from tfrepro.model.findings import Probe, State
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
 from tfrepro.model.symptoms import CrashSymptom
 from tfrepro.model.versions import Pins, is_exact
-from tfrepro.reproduce.lab import Lab
 from tfrepro.searches.confidence import HITS_FOR_A_RATE, Sample
 
 # With no budget named, a whole strategy may take as long as this many single runs may.
@@ -84,7 +84,7 @@ def as_a_fix(probe: Probe, repro: Repro) -> Probe:
 
 def audited(lab: Lab, result: Result, request: Request) -> Result:
     """Hits with no counted hit before them may be our doing, which only exploring checks."""
-    if not result.hits or not request.testimony:
+    if not result.hits or not request.parsed_report:
         return result
     return lab.run(result.repro, request.replace(explore=True, expect=None))
 
@@ -139,7 +139,7 @@ class Prober:
         self._budget = request.budget or lab.settings.budget * BUDGETS
         self._asked = request.pins
         self._module_ref = request.module_ref
-        self._testimony = request.testimony
+        self._parsed_report = request.parsed_report
         self._pace = 0.0
         first = request.replace(
             budget=min(lab.settings.budget, self._budget * _BASELINE_SHARE),
@@ -172,7 +172,7 @@ class Prober:
         if not baseline.runs:
             # The reported versions cannot be had, so nothing has been repaired yet.
             pins = self._over({}, request.pins)
-            anew = request.replace(pins=pins, testimony=self._testimony)
+            anew = request.replace(pins=pins, parsed_report=self._parsed_report)
             return self._lab.run(baseline.repro, anew)
         request = request.replace(explore=False)
         self._lab.release()
@@ -186,7 +186,9 @@ class Prober:
             result = self._lab.run(self._repro(held), request.replace(pins=held))
         if baseline.hits:
             return result
-        return audited(self._lab, result, request.replace(pins=held, testimony=self._testimony))
+        return audited(
+            self._lab, result, request.replace(pins=held, parsed_report=self._parsed_report)
+        )
 
     def more(self, request: Request, earlier: Probe | None, runs: int) -> Probe:
         """Add up to `runs` runs to a probe, or as many as there is time for."""

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from tfrepro.errors import BadInput, Failure, TfreproError
 from tfrepro.judge.statistics import STEADY_RATE
+from tfrepro.lab.folders import open_folder
 from tfrepro.model.files import HISTORY, MANIFEST
 from tfrepro.model.folder import RUN_SCRIPT
 from tfrepro.model.history import History
@@ -21,12 +22,11 @@ from tfrepro.model.result import Result, Verdict
 from tfrepro.model.value import Value
 from tfrepro.model.versions import LATEST, Pins
 from tfrepro.output.text import safe_json
-from tfrepro.reproduce.folders import open_folder
 from tfrepro.runner.stages import needed_providers
 from tfrepro.searches import news
 
 if TYPE_CHECKING:
-    from tfrepro.reproduce.lab import Lab
+    from tfrepro.lab.lab import Lab
 
 MAX_HISTORY_BYTES = 1_000_000
 _REPRO_FILES = (MANIFEST, RUN_SCRIPT, "*.tf", "*.tofu", "*.tf.json", "*.tofu.json")

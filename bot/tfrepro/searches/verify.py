@@ -4,12 +4,12 @@ import math
 
 from tfrepro.errors import BadInput
 from tfrepro.judge.statistics import CONFIDENCE
+from tfrepro.lab.lab import Lab
 from tfrepro.model.findings import Probe, Verification
 from tfrepro.model.modules import AS_REPORTED
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.versions import Pins
-from tfrepro.reproduce.lab import Lab
 from tfrepro.searches.confidence import (
     HITS_FOR_A_RATE,
     MAX_RUNS_A_BUILD,

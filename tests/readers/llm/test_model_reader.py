@@ -13,10 +13,10 @@ from tests.support.made_results import made_result
 from tests.support.model_server import SILENCE, ModelServer, call, draft
 from tfrepro.cli.sources import load_with_report
 from tfrepro.errors import BadInput
+from tfrepro.lab.lab import Lab
 from tfrepro.model.drafting import Drafting, Stop
 from tfrepro.model.request import Request
 from tfrepro.report.comment import as_markdown
-from tfrepro.reproduce.lab import Lab
 from tfrepro.settings import Settings
 
 KEY = "key-of-the-maintainer"
@@ -71,8 +71,8 @@ def ask(lab, server, tmp_path, monkeypatch):
         settings = Settings(**{"model": "scripted", "runs": 3, **limits})
         monkeypatch.setattr(lab, "settings", settings)
         (tmp_path / "report.md").write_text(text)
-        repro, testimony = load_with_report(str(tmp_path / "report.md"), settings)
-        return lab.run(repro, Request(testimony=testimony, runs=settings.runs))
+        repro, parsed_report = load_with_report(str(tmp_path / "report.md"), settings)
+        return lab.run(repro, Request(parsed_report=parsed_report, runs=settings.runs))
 
     return asked
 
@@ -320,9 +320,9 @@ def test_a_name_with_no_vendor_and_no_server_is_refused(monkeypatch, tmp_path):
     monkeypatch.delenv("TFREPRO_MODEL_URL", raising=False)
     (tmp_path / "report.md").write_text(UNRUNNABLE)
     settings = Settings(model="large")
-    repro, testimony = load_with_report(str(tmp_path / "report.md"), settings)
+    repro, parsed_report = load_with_report(str(tmp_path / "report.md"), settings)
     with Lab(settings) as lab, pytest.raises(BadInput, match="anthropic:NAME or openai:NAME"):
-        lab.run(repro, Request(testimony=testimony))
+        lab.run(repro, Request(parsed_report=parsed_report))
 
 
 def test_without_the_extra_only_a_model_is_refused(server, tmp_path):

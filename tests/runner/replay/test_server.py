@@ -3,11 +3,11 @@
 import pytest
 
 from tests.support.building import local_exec, repro_of
+from tfrepro.lab.lab import Lab
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Shell
 from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom
 from tfrepro.model.versions import Pins
-from tfrepro.reproduce.lab import Lab
 from tfrepro.settings import Settings
 
 TWO_REGIONS = """

@@ -1,5 +1,5 @@
 from tests.support.building import repro_of
-from tfrepro.judge.sighting import Judge
+from tfrepro.judge.run_outcome import Judge
 from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.model.symptoms import ErrorSymptom
 from tfrepro.runner.repeat import one_run

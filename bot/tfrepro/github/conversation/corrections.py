@@ -8,19 +8,14 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from tfrepro.errors import BadInput
-from tfrepro.github.commands import (
-    Command,
-    find_command,
-    is_quotation,
-    parse_command,
-    without_commands,
-)
+from tfrepro.github.commands import Command, parse_command
 from tfrepro.github.conversation.memory import MAX_CORRECTIONS, Given, Memory
-from tfrepro.github.payloads import Comment
 from tfrepro.model.correction import Correction
 from tfrepro.model.files import MANIFEST
 from tfrepro.model.manifest.reading import CORRECTABLE, read_correction
 from tfrepro.settings import MAX_RUNS
+from tfrepro.tracker.command_lines import find_command, is_quotation, without_commands
+from tfrepro.tracker.payloads import Comment
 
 _NAMED = re.compile(r"([\w.-]+\.toml)\W*$")
 

@@ -9,14 +9,14 @@ from contextlib import suppress
 
 from tfrepro.errors import BadInput, Failure
 from tfrepro.github import state
-from tfrepro.github.client import Client
 from tfrepro.github.install import WORKFLOW_FILE
-from tfrepro.github.payloads import Comment, Issue
 from tfrepro.github.posting import verdict_comment
 from tfrepro.model.result import Verdict
 from tfrepro.model.thread import Thread
 from tfrepro.report import markdown
 from tfrepro.settings import Settings
+from tfrepro.tracker.client import Client
+from tfrepro.tracker.payloads import Comment, Issue
 
 _KEY = "followup-"
 

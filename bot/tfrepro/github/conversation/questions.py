@@ -3,19 +3,19 @@
 from contextlib import suppress
 
 from tfrepro.errors import BadInput
-from tfrepro.github.client import Client
 from tfrepro.github.commands import Command
 from tfrepro.github.conversation.corrections import correction_in, recalled, with_correction
 from tfrepro.github.conversation.memory import Memory
 from tfrepro.github.handover import Question
-from tfrepro.github.issues import thread_of
-from tfrepro.github.payloads import Comment, Issue
 from tfrepro.github.posting import stored_memory, stored_record
-from tfrepro.github.reference import IssueReference
+from tfrepro.lab.folders import open_folder
 from tfrepro.report.record import Record
 from tfrepro.report.wording import draft_notes
-from tfrepro.reproduce.folders import open_folder
 from tfrepro.settings import Settings
+from tfrepro.tracker.client import Client
+from tfrepro.tracker.issues import thread_of
+from tfrepro.tracker.payloads import Comment, Issue
+from tfrepro.tracker.reference import IssueReference
 
 
 def _as_they_stood(comments: list[Comment], command: Comment) -> list[Comment]:

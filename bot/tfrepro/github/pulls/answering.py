@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from tfrepro.errors import Failure, TfreproError
 from tfrepro.github import runner
-from tfrepro.github.client import Client
 from tfrepro.github.handover import Handover, PullAnswer, PullCheck, Reply
 from tfrepro.github.posting import post_reply
 from tfrepro.report import findings, markdown, wording
+from tfrepro.tracker.client import Client
 
 
 def _body(check: PullCheck, answer: PullAnswer, moved: bool) -> str:

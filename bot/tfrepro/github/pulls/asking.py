@@ -5,13 +5,13 @@ from datetime import timedelta
 
 from tfrepro.errors import BadInput
 from tfrepro.github import runner
-from tfrepro.github.client import Client
 from tfrepro.github.commands import Command, Mistake
 from tfrepro.github.handover import PullCheck, Question
 from tfrepro.github.install import WORKFLOW_FILE
-from tfrepro.github.payloads import Comment, Issue, Pull
 from tfrepro.github.pulls.closing import closed_by
 from tfrepro.settings import Settings
+from tfrepro.tracker.client import Client
+from tfrepro.tracker.payloads import Comment, Issue, Pull
 
 MAX_ISSUES = 10
 # A push this shortly before the command may have come while it was being typed.

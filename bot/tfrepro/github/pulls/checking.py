@@ -11,9 +11,9 @@ from tfrepro.github.handover import Handover, IssueCheck, PullAnswer, PullCheck,
 from tfrepro.github.logs import Logs
 from tfrepro.github.pulls.building import built, refuse_secrets
 from tfrepro.github.pulls.commits import check_out
+from tfrepro.lab.lab import Lab
+from tfrepro.lab.module.serving import ModuleServer
 from tfrepro.model.request import Request
-from tfrepro.reproduce.lab import Lab
-from tfrepro.reproduce.module.serving import ModuleServer
 from tfrepro.searches.verify import build_of, verify
 from tfrepro.settings import Settings
 

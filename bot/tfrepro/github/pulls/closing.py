@@ -4,7 +4,7 @@ import re
 
 from markdown_it import MarkdownIt
 
-from tfrepro.github.reference import parse_reference
+from tfrepro.tracker.reference import parse_reference
 
 # GitHub's own keywords.
 _CLOSES = re.compile(

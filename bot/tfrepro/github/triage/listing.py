@@ -6,14 +6,15 @@ from functools import partial
 
 from tfrepro.errors import BadInput
 from tfrepro.github import state
-from tfrepro.github.client import ACTIONS_LOGIN, Client
-from tfrepro.github.issues import thread_of
-from tfrepro.github.payloads import Comment, Issue
-from tfrepro.github.reference import IssueReference
-from tfrepro.github.retries import Refused
 from tfrepro.searches.triage.entries import Filters, Listing, Problem, Ticket
 from tfrepro.searches.triage.ledger import Ledger
 from tfrepro.settings import Settings
+from tfrepro.tracker.client import ACTIONS_LOGIN, Client
+from tfrepro.tracker.issues import thread_of
+from tfrepro.tracker.markers import has_state
+from tfrepro.tracker.payloads import Comment, Issue
+from tfrepro.tracker.reference import IssueReference
+from tfrepro.tracker.retries import Refused
 
 
 def filters_from(
@@ -94,7 +95,7 @@ class Lister:
 
 def _ticket(client: Client, reference: IssueReference, issue: Issue, listing: Listing) -> Ticket:
     comments = [] if issue.comments == 0 else client.comments(issue.number)
-    answers = (c.body for c in comments if state.has_state(c.body) and _is_ours(client, c))
+    answers = (c.body for c in comments if has_state(c.body) and _is_ours(client, c))
     answer = next(answers, "")
     if not state.read_memory(answer).given:
         return Ticket(listing=listing, thread=thread_of(reference, issue, comments))

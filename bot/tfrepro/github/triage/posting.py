@@ -4,14 +4,14 @@ import time
 
 from tfrepro.errors import BadInput, TfreproError
 from tfrepro.github import runner
-from tfrepro.github.client import Client
 from tfrepro.github.posting import post_result
-from tfrepro.github.reference import IssueReference, parse_reference
-from tfrepro.github.retries import RateLimited
 from tfrepro.model.request import Request
 from tfrepro.searches.triage.entries import GROUPS, Listing
 from tfrepro.searches.triage.ledger import Ledger
 from tfrepro.settings import Settings
+from tfrepro.tracker.client import Client
+from tfrepro.tracker.reference import IssueReference, parse_reference
+from tfrepro.tracker.retries import RateLimited
 
 
 def _issue_of(listing: Listing) -> IssueReference | None:

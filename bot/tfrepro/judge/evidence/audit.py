@@ -16,7 +16,7 @@ from tfrepro.judge.evidence.steps import StepDeparture, StepOrigins
 from tfrepro.judge.evidence.surroundings import surroundings
 from tfrepro.judge.evidence.variations import OwnFile, Part
 from tfrepro.judge.phrases import contains, words
-from tfrepro.model.testimony import ELIDED, Testimony
+from tfrepro.model.parsed_report import ELIDED, ParsedReport
 
 # So many words in a row do not get into our text and the symptom by chance.
 _ECHO_WORDS = 4
@@ -68,7 +68,7 @@ def _speaks(part: Part) -> bool:
     return isinstance(part, StepDeparture) and part.speaks
 
 
-def _is_gap_in_subject(gap: Statement, hit: Hit, testimony: Testimony) -> bool:
+def _is_gap_in_subject(gap: Statement, hit: Hit, parsed_report: ParsedReport) -> bool:
     """Whether what was left out would have had a say in the symptom."""
     trails = {statement.trail for statement in hit.sources}
     if hit.error and causes.shows_incomplete_config(hit.error):
@@ -80,7 +80,7 @@ def _is_gap_in_subject(gap: Statement, hit: Hit, testimony: Testimony) -> bool:
             )
         # The report speaks of an argument that steers the plan, and does not show it.
         code = " ".join(text for _, text in hit.repro.every_file())
-        unseen = (name for name in _STEER_A_PLAN if name in testimony.text and name not in code)
+        unseen = (name for name in _STEER_A_PLAN if name in parsed_report.text and name not in code)
         return gap.top.handle in hit.match.change.address and any(unseen)
     if gap.value:
         return gap.trail in trails or (
@@ -92,10 +92,10 @@ def _is_gap_in_subject(gap: Statement, hit: Hit, testimony: Testimony) -> bool:
     return gap.trail in trails or (hit.is_value and not hit.sources)
 
 
-def _decides(departure: Departure, hit: Hit, testimony: Testimony) -> bool:
+def _decides(departure: Departure, hit: Hit, parsed_report: ParsedReport) -> bool:
     statement = departure.statement
     if departure.kind == "elided":
-        return _is_gap_in_subject(statement, hit, testimony)
+        return _is_gap_in_subject(statement, hit, parsed_report)
     if departure.kind == "omitted":
         return bool(
             hit.block and statement.top.trail == hit.block.top.trail and hit.names(statement)
@@ -117,16 +117,16 @@ def _read_files(hit: Hit, files: list[OwnFile]) -> Iterator[OwnFile]:
     return (file for file in files if file.path.rpartition("/")[2] in code)
 
 
-def _pasted_inputs(hit: Hit, testimony: Testimony) -> tuple[str, ...]:
-    pastes = {text.strip() for text in testimony.code}
+def _pasted_inputs(hit: Hit, parsed_report: ParsedReport) -> tuple[str, ...]:
+    pastes = {text.strip() for text in parsed_report.code}
     files = [OwnFile(path) for path, text in hit.repro.files.items() if text.strip() in pastes]
     return tuple(file.path for file in _read_files(hit, files))
 
 
-def _unanchored(hit: Hit, testimony: Testimony) -> Iterator[Cause]:
+def _unanchored(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
     """A draft may have taken its frames or attributes from what a store made the run print."""
     if hit.observation.improvised and not any(
-        contains(testimony.text, name) for name in anchors(hit.repro, hit.match)
+        contains(parsed_report.text, name) for name in anchors(hit.repro, hit.match)
     ):
         yield Cause(
             "a store's answers, since the report names neither its frame nor its attribute",
@@ -134,25 +134,25 @@ def _unanchored(hit: Hit, testimony: Testimony) -> Iterator[Cause]:
         )
 
 
-def audit(hit: Hit, testimony: Testimony, *, chosen: bool, emulated: bool) -> Audit:
+def audit(hit: Hit, parsed_report: ParsedReport, *, chosen: bool, emulated: bool) -> Audit:
     """A symptom that a maintainer has `chosen` need not be the report's."""
-    origins = Origins(hit.repro, testimony, told_values=not hit.is_value)
-    steps = StepOrigins(hit.repro, testimony.replace(chosen=chosen))
+    origins = Origins(hit.repro, parsed_report, told_values=not hit.is_value)
+    steps = StepOrigins(hit.repro, parsed_report.replace(chosen=chosen))
     departures, files = origins.departures(), list(map(OwnFile, origins.own_files()))
     parts: list[Part] = [*departures, *files, *steps.departures()]
 
-    is_trusted = testimony.vouched or chosen
-    found = [] if is_trusted else [*claims(hit, testimony), *_unanchored(hit, testimony)]
+    is_trusted = parsed_report.vouched or chosen
+    found = [] if is_trusted else [*claims(hit, parsed_report), *_unanchored(hit, parsed_report)]
     found += steps.of_hit(hit)
     found += [cause_of(part) for part in parts if _echoes(_text_of(part, hit), hit)]
     if hit.proves_itself:
         return Audit(tuple(found), tuple(filter(_speaks, parts)))
     found += [
-        cause_of(departure) for departure in departures if _decides(departure, hit, testimony)
+        cause_of(departure) for departure in departures if _decides(departure, hit, parsed_report)
     ]
     found += map(cause_of, _read_files(hit, files))
-    if not testimony.vouched:
-        found += (*surroundings(hit, testimony), *earlier_work(hit, emulated=emulated))
+    if not parsed_report.vouched:
+        found += (*surroundings(hit, parsed_report), *earlier_work(hit, emulated=emulated))
     suspects = (p for p in parts if not (isinstance(p, Departure) and p.kind == "elided"))
-    pasted = () if is_trusted else _pasted_inputs(hit, testimony)
+    pasted = () if is_trusted else _pasted_inputs(hit, parsed_report)
     return Audit(tuple(dict.fromkeys(found)), tuple(suspects), pasted)

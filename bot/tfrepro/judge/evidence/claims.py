@@ -9,6 +9,7 @@ from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.evidence.statements import spelling
 from tfrepro.judge.matching import find, same_particulars
 from tfrepro.judge.phrases import Vocabulary, contains, fills_lines, words
+from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.steps import Shell
 from tfrepro.model.symptoms import (
     CrashSymptom,
@@ -19,7 +20,6 @@ from tfrepro.model.symptoms import (
     QuerySymptom,
     Symptom,
 )
-from tfrepro.model.testimony import Testimony
 from tfrepro.output.crashes import crash_in
 from tfrepro.output.diagnostics import errors
 from tfrepro.output.plans import changes
@@ -36,12 +36,12 @@ _IN_ANY_REPORT = frozenset(
 _WANTED = "the output itself, pasted as text"
 
 
-def _pasted(testimony: Testimony) -> Iterator[Symptom]:
+def _pasted(parsed_report: ParsedReport) -> Iterator[Symptom]:
     """All that the report shows in a form which Terraform prints."""
-    for text in (*testimony.printed, testimony.prose):
+    for text in (*parsed_report.printed, parsed_report.prose):
         if (crash := crash_in(text)) and (crash.message or crash.frames):
             yield CrashSymptom(message=crash.message, frames=crash.frames, origin=crash.origin)
-        for error in errors(text) if text != testimony.prose else ():
+        for error in errors(text) if text != parsed_report.prose else ():
             yield ErrorSymptom(summary=error.summary, detail=error.detail, address=error.address)
         for change in changes(text):
             if change.action != "create":
@@ -61,9 +61,9 @@ def _lines(hit: Hit) -> list[str]:
     return [line.strip(" +~") for line in hit.match.sample.splitlines() if line.strip()]
 
 
-def _is_pasted(hit: Hit, testimony: Testimony, vocabulary: Vocabulary) -> bool:
+def _is_pasted(hit: Hit, parsed_report: ParsedReport, vocabulary: Vocabulary) -> bool:
     """For a paste that is too mangled to be a check, and yet holds all that was observed."""
-    printed = plain("\n".join(testimony.printed))
+    printed = plain("\n".join(parsed_report.printed))
     if error := hit.error:
         share = max(
             vocabulary.share(text, printed)
@@ -81,34 +81,34 @@ def _telling_words(text: str) -> set[str]:
     }
 
 
-def _query_fault(hit: Hit, query: QuerySymptom, testimony: Testimony) -> str | None:
+def _query_fault(hit: Hit, query: QuerySymptom, parsed_report: ParsedReport) -> str | None:
     if not hit.repro.expected:
         return "a query with no check of the expected outcome beside it"
     if not re.search(r"\.\w|\.\[", query.jq):
         return "a query that does not look at its document"
-    account, expected = spelling(testimony.prose), spelling(" ".join(testimony.expected))
+    account, expected = spelling(parsed_report.prose), spelling(" ".join(parsed_report.expected))
     for compared in re.findall(r'==\s*("[^"]*"|[\d.]+)', query.jq):
-        value, code = spelling(compared), spelling(" ".join(testimony.code))
+        value, code = spelling(compared), spelling(" ".join(parsed_report.code))
         if value in expected and value not in account and value not in code:
             return f"a query for {compared}, which is what the reporter expected"
     return None
 
 
-def _told_fault(hit: Hit, testimony: Testimony) -> str | None:
+def _told_fault(hit: Hit, parsed_report: ParsedReport) -> str | None:
     """Only a reader can tie words to output, so this asks no more than that they meet."""
     symptom = hit.repro.symptom
     if isinstance(symptom, QuerySymptom):
-        return _query_fault(hit, symptom, testimony)
+        return _query_fault(hit, symptom, parsed_report)
     if isinstance(symptom, OutputSymptom) and hit.is_value:
         written_in = isinstance(hit.step, Shell) and any(
             t in hit.step.script for t in symptom.present
         )
         told = all(
-            spelling(text.replace("*", " ")) in spelling(testimony.prose)
+            spelling(text.replace("*", " ")) in spelling(parsed_report.prose)
             for text in symptom.present
         )
         status = symptom.exit_status is not None and contains(
-            testimony.prose, str(symptom.exit_status)
+            parsed_report.prose, str(symptom.exit_status)
         )
         if written_in or not ((told and symptom.present) or status or hit.repro.expected):
             return f"a check for {described(symptom)}, which the report does not tell of"
@@ -116,36 +116,38 @@ def _told_fault(hit: Hit, testimony: Testimony) -> str | None:
     if hit.match.crash:
         return (
             None
-            if re.search("(?i)panic|crash", testimony.text)
+            if re.search("(?i)panic|crash", parsed_report.text)
             else "a crash, of which the report says nothing"
         )
     observed = hit.error.message if hit.error else hit.match.change.text if hit.match.change else ""
-    account = _telling_words(" ".join((testimony.prose, *testimony.printed, *testimony.expected)))
+    account = _telling_words(
+        " ".join((parsed_report.prose, *parsed_report.printed, *parsed_report.expected))
+    )
     if observed and account.isdisjoint(_telling_words(observed)):
         return f"a check for {described(symptom)}, which the report does not tell of"
     return None
 
 
-def _passes_expected(hit: Hit, testimony: Testimony) -> bool:
+def _passes_expected(hit: Hit, parsed_report: ParsedReport) -> bool:
     symptom, lines = hit.repro.symptom, _lines(hit)
     if not lines or not isinstance(symptom, OutputSymptom) or hit.repro.also:
         return False
     asks_more = symptom.absent or symptom.exit_status or symptom.in_order
-    expected = plain("\n".join(testimony.expected))
+    expected = plain("\n".join(parsed_report.expected))
     return not asks_more and all(fills_lines(expected, line) for line in lines)
 
 
-def _shown(testimony: Testimony) -> list[Symptom]:
+def _shown(parsed_report: ParsedReport) -> list[Symptom]:
     """What is pasted of the gravest kind: a crash comes with errors, and an error with a plan."""
-    pasted, read = list(_pasted(testimony)), testimony.read.symptom
+    pasted, read = list(_pasted(parsed_report)), parsed_report.read.symptom
     kinds = (CrashSymptom, ErrorSymptom, DiffSymptom)
     gravest = next(filter(None, ([s for s in pasted if isinstance(s, k)] for k in kinds)), [])
-    printed = spelling(plain("\n".join(testimony.printed)))
+    printed = spelling(plain("\n".join(parsed_report.printed)))
     is_pasted = read.quote and spelling(plain(read.quote)) in printed
     return [*gravest, read] if is_pasted and not isinstance(read, NoCheck) else [*gravest]
 
 
-def _is_shown(hit: Hit, shown: list[Symptom], testimony: Testimony) -> bool:
+def _is_shown(hit: Hit, shown: list[Symptom], parsed_report: ParsedReport) -> bool:
     vocabulary = Checks(hit.repro).vocabulary
     steps = {hit.record.number, *(check.step for check in hit.repro.also)}
     records = [record for record in hit.observation.steps if record.number in steps]
@@ -153,24 +155,24 @@ def _is_shown(hit: Hit, shown: list[Symptom], testimony: Testimony) -> bool:
     if any(match and (match.exact or match.but_for_paths) for match in matches):
         return True
     has_crash = any(isinstance(symptom, CrashSymptom) for symptom in shown)
-    return not has_crash and _is_pasted(hit, testimony, vocabulary)
+    return not has_crash and _is_pasted(hit, parsed_report, vocabulary)
 
 
-def claims(hit: Hit, testimony: Testimony) -> Iterator[Cause]:
-    symptom, read = hit.repro.symptom, testimony.read.symptom
-    said = spelling(testimony.text)
+def claims(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
+    symptom, read = hit.repro.symptom, parsed_report.read.symptom
+    said = spelling(parsed_report.text)
     quotes = [check.quote for check in hit.repro.checks if check.quote != read.quote]
-    if _passes_expected(hit, testimony):
+    if _passes_expected(hit, parsed_report):
         yield Cause("a check that the expected outcome passes too", _WANTED)
     elif symptom.replace(step=None) == read.replace(step=None):
         return
     elif unsaid := [quote for quote in quotes if quote and spelling(quote) not in said]:
         yield Cause(f"a check for “{unsaid[0][:80]}”, which is not in the report")
-    elif _is_shown(hit, shown := _shown(testimony), testimony):
+    elif _is_shown(hit, shown := _shown(parsed_report), parsed_report):
         return
     elif shown:
         yield Cause(
             f"a check for {described(symptom)}, while the report shows {described(shown[0])}"
         )
-    elif fault := _told_fault(hit, testimony):
+    elif fault := _told_fault(hit, parsed_report):
         yield Cause(fault, _WANTED)

@@ -17,11 +17,11 @@ from tfrepro.judge.evidence.statements import (
     tokens,
 )
 from tfrepro.judge.phrases import words
+from tfrepro.model.parsed_report import ELIDED, ParsedReport
 from tfrepro.model.repro import Repro
 from tfrepro.model.services import BACKENDS
 from tfrepro.model.steps import Edit
 from tfrepro.model.symptoms import OutputSymptom
-from tfrepro.model.testimony import ELIDED, Testimony
 
 _A_REFERENCE = re.compile(r'(?:(?:jsonencode|nonsensitive)\()?[a-z][\w.*\-\[\]"]*\)?')
 _REDACTED = re.compile(r"(?i)^<.+>$|x{3}|x\.x|\*{3}|\.{3}|…|redacted")
@@ -79,26 +79,26 @@ class Origins:
     the symptom is itself a value, which could then simply be written in.
     """
 
-    def __init__(self, repro: Repro, testimony: Testimony, *, told_values: bool) -> None:
+    def __init__(self, repro: Repro, parsed_report: ParsedReport, *, told_values: bool) -> None:
         self._repro = repro
-        self._testimony = testimony
+        self._parsed_report = parsed_report
         self._told_values = told_values
         # What is made behind Terraform's back is only a setting for the reporter's own code.
         layers = (repro.files, *(step.files for step in repro.steps if isinstance(step, Edit)))
         self._files = list(dict.fromkeys(file for files in layers for file in files.items()))
         self._ours = statements(self._files)
         self._trails = {statement.trail for statement in self._ours}
-        rivals = [statements(files.items()) for files in testimony.configurations]
+        rivals = [statements(files.items()) for files in parsed_report.configurations]
         self._shown = min(
             rivals, key=lambda one: len({s.trail for s in one} ^ self._trails), default=[]
         )
-        texts = [text for files in testimony.configurations for text in files.values()]
-        self._code = " ".join(map(tokens, (*testimony.code, *texts)))
-        self._prose = spelling(testimony.prose)
+        texts = [text for files in parsed_report.configurations for text in files.values()]
+        self._code = " ".join(map(tokens, (*parsed_report.code, *texts)))
+        self._prose = spelling(parsed_report.prose)
         pasted = [
             *self._shown,
             *chain(*rivals),
-            *statements(("pasted.tf", t) for t in testimony.code),
+            *statements(("pasted.tf", t) for t in parsed_report.code),
         ]
         self._keys = {statement.key for statement in pasted}
         self._by_trail = {statement.trail: statement for statement in reversed(pasted)}
@@ -151,11 +151,13 @@ class Origins:
         """Whether a step changes it, and the reporter speaks of it."""
         if any(statement.key == first.key for first in self._initial):
             return False
-        if any(statement.key == read.key for read in statements(self._testimony.read.every_file())):
+        if any(
+            statement.key == read.key for read in statements(self._parsed_report.read.every_file())
+        ):
             return True
         named = {word for word in re.split(r"[_.-]", statement.address.lower()) if len(word) > 3}
         own = named & set(re.split(r"[_-]", statement.name.lower())) or named
-        return not own.isdisjoint(words(self._testimony.prose.replace("_", " ")))
+        return not own.isdisjoint(words(self._parsed_report.prose.replace("_", " ")))
 
     @cached_property
     def _initial(self) -> list[Statement]:
@@ -196,7 +198,7 @@ class Origins:
 
     def _lacking_later(self) -> Iterator[Departure]:
         """What the reporter pasted for an edit, and no stage of the repro has."""
-        read = self._testimony.read
+        read = self._parsed_report.read
         edited = read.files_at(read.symptom.step or len(read.steps)).items()
         first = {statement.trail for statement in statements(read.files.items())}
         for statement in statements(file for file in edited if file[0].endswith(CONFIG_SUFFIXES)):
@@ -211,13 +213,13 @@ class Origins:
 
     def _is_pasted(self, text: str) -> bool:
         # A few words are in any report.
-        whole = any(tokens(text) == tokens(pasted) for pasted in self._testimony.code)
+        whole = any(tokens(text) == tokens(pasted) for pasted in self._parsed_report.code)
         is_long = len(tokens(text).split()) >= _SHORTEST_PASTE
         return whole or (is_long and tokens(text) in self._code + self._prose)
 
     def own_files(self) -> list[str]:
         """The files that are not HCL, and that the reporter did not paste."""
-        read = set(self._testimony.read.every_file())
+        read = set(self._parsed_report.read.every_file())
         own = (file for file in self._files if file not in read and not self._is_pasted(file[1]))
-        binaries = self._repro.binaries.items() - self._testimony.read.binaries.items()
+        binaries = self._repro.binaries.items() - self._parsed_report.read.binaries.items()
         return [path for path, _ in (*own, *binaries) if not path.endswith(HCL_SUFFIXES)]

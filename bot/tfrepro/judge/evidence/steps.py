@@ -10,9 +10,9 @@ from tfrepro.judge.evidence.departures import repeats_symptom
 from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.evidence.shell import script_of
 from tfrepro.judge.evidence.statements import handle_of, spelling, statements
+from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.steps import Command, Edit, Outside, Shell, Step, Switch
-from tfrepro.model.testimony import Testimony
 
 # Anyone runs these without saying so, and they only do what the configuration says.
 _ROUTINE = frozenset(
@@ -85,16 +85,20 @@ def _names(steps: Iterable[Step]) -> list[str]:
 
 
 class StepOrigins:
-    def __init__(self, repro: Repro, testimony: Testimony) -> None:
+    def __init__(self, repro: Repro, parsed_report: ParsedReport) -> None:
         self._repro = repro
-        self._read = testimony.read.steps
-        self._looked_at = testimony.read.symptom.step
+        self._read = parsed_report.read.steps
+        self._looked_at = parsed_report.read.symptom.step
         # With rival configurations, the rules may have taken a sequence for a choice.
-        guesses = (note for note in doubts_about(testimony.read) if note.kind == "guess")
-        self._is_complete = bool(self._read) and not testimony.read.variants and not any(guesses)
-        self._is_maintainers = (testimony.vouched or testimony.chosen) and repro.steps == self._read
-        self._text = spelling(testimony.text)
-        self._given = spelling("\n".join((*testimony.code, testimony.prose)))
+        guesses = (note for note in doubts_about(parsed_report.read) if note.kind == "guess")
+        self._is_complete = (
+            bool(self._read) and not parsed_report.read.variants and not any(guesses)
+        )
+        self._is_maintainers = (
+            parsed_report.vouched or parsed_report.chosen
+        ) and repro.steps == self._read
+        self._text = spelling(parsed_report.text)
+        self._given = spelling("\n".join((*parsed_report.code, parsed_report.prose)))
 
     def _says(self, text: str) -> bool:
         return spelling(text) in self._text

@@ -12,10 +12,10 @@ from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.evidence.shell import script_of
 from tfrepro.judge.evidence.statements import Statement, references_in, statements
 from tfrepro.judge.phrases import words
+from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
 from tfrepro.model.services import commands_for
 from tfrepro.model.steps import Command, Outside, Shell
-from tfrepro.model.testimony import Testimony
 
 # The sandbox has these, and they do there what they do anywhere.
 PORTABLE = frozenset(
@@ -157,7 +157,7 @@ def _globs(statement: Statement, folder: _Folder) -> Iterator[Cause]:
             )
 
 
-def _unset_inputs(hit: Hit, testimony: Testimony, folder: _Folder) -> Iterator[Cause]:
+def _unset_inputs(hit: Hit, parsed_report: ParsedReport, folder: _Folder) -> Iterator[Cause]:
     """A default shows where the reporter's own value would have."""
     sources = hit.sources or hit.changing
     defaults = [s for s in sources if s.name == "default" and s.top.name == "variable"]
@@ -168,7 +168,7 @@ def _unset_inputs(hit: Hit, testimony: Testimony, folder: _Folder) -> Iterator[C
     # A file that a flag names may be an empty one of ours.
     filled = [path for path, text in folder.files.items() if statements([(path, text)])]
     here = re.sub(r"\S+\.tfvars\S*", "", folder.steps) + "\n".join(filled)
-    named = [name for name in _SETS_VARIABLES.findall(testimony.text) if name not in here]
+    named = [name for name in _SETS_VARIABLES.findall(parsed_report.text) if name not in here]
     computed = any(
         node.type in _COMPUTING
         for s in sources
@@ -189,7 +189,7 @@ def _todays_date(hit: Hit) -> Iterator[Cause]:
         yield Cause("today's date", "a version with a fixed time in place of the clock")
 
 
-def surroundings(hit: Hit, testimony: Testimony) -> Iterator[Cause]:
+def surroundings(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
     folder = _Folder(hit.repro)
     configuration, pinned = hit.configuration, hit.sources or hit.changing
     if hit.error is None and not hit.match.change and not pinned:
@@ -209,7 +209,7 @@ def surroundings(hit: Hit, testimony: Testimony) -> Iterator[Cause]:
             yield from (*_paths(statement, hit, folder), *_globs(statement, folder))
     if any("provisioner.remote-exec" in s.trail or "provisioner.file" in s.trail for s in pinned):
         yield _lacking("host", "of the provisioner's connection")
-    yield from (*_unset_inputs(hit, testimony, folder), *_todays_date(hit))
+    yield from (*_unset_inputs(hit, parsed_report, folder), *_todays_date(hit))
     step = hit.step
     if hit.error and _UNASKED.search(hit.error.message) and isinstance(step, Command):
         is_unattended = re.search(r"-input\b|-json\b|TF_INPUT", f"{step} {step.env}")

@@ -6,8 +6,8 @@ from pydantic import BaseModel, ValidationError
 
 from tfrepro.errors import BadInput
 from tfrepro.model.manifest.reading import read_repro
+from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
-from tfrepro.model.testimony import Testimony
 from tfrepro.model.thread import Picture, Thread
 from tfrepro.output.text import one_line
 from tfrepro.readers.llm.chat import Call, Chat
@@ -30,7 +30,7 @@ class ModelReader:
     def __init__(
         self,
         chat: Chat,
-        testimony: Testimony,
+        parsed_report: ParsedReport,
         start: tuple[Repro, Judgement],
         *,
         rounds: int,
@@ -39,7 +39,7 @@ class ModelReader:
         schema_of: Callable[[str, str], str],
     ) -> None:
         self._chat = chat
-        self._testimony = testimony
+        self._parsed_report = parsed_report
         self._start = start
         self._rounds = rounds
         self._pictures = pictures
@@ -112,7 +112,7 @@ class ModelReader:
             raise BadInput("the symptom is already fixed")
         restore = self._chat.masks.restore
         quotes = {"seen": restore(stated.seen), "expected": restore(stated.expected)}
-        self._statement = Statement(stated.model_copy(update=quotes), self._testimony)
+        self._statement = Statement(stated.model_copy(update=quotes), self._parsed_report)
         return "Fixed."
 
     def _look_up(self, asked: ProviderSchema) -> str:

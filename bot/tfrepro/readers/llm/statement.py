@@ -3,10 +3,10 @@
 import re
 
 from tfrepro.errors import BadInput
+from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result
 from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom, Symptom, WarningSymptom
-from tfrepro.model.testimony import Testimony
 from tfrepro.readers.llm.tools import Kind, StateSymptom
 
 _CHECKS: dict[Kind, tuple[str, ...]] = {
@@ -32,14 +32,14 @@ def _wording(check: Symptom) -> str:
     return " ".join(check.present) if isinstance(check, OutputSymptom) else ""
 
 
-def _passage(name: str, quote: str, testimony: Testimony) -> str:
+def _passage(name: str, quote: str, parsed_report: ParsedReport) -> str:
     """The reporter's own spelling of a quote, which may differ in case, markup and punctuation."""
     words = re.findall(r"[^\W_]+", quote)
     pattern = rf"(?<![^\W_]){_BETWEEN_WORDS.join(words)}(?![^\W_])"
-    if not (words and (found := re.search(pattern, testimony.text, re.IGNORECASE))):
+    if not (words and (found := re.search(pattern, parsed_report.text, re.IGNORECASE))):
         raise BadInput(f"`{name}` is not a verbatim passage of the reporter's own text")
     # The judge compares whole tokens, such as `var.a-b`.
-    before, after = testimony.text[: found.start()], testimony.text[found.end() :]
+    before, after = parsed_report.text[: found.start()], parsed_report.text[found.end() :]
     start = re.split(r"\s", before[-_LONGEST_TOKEN:])[-1]
     return start + found[0] + re.split(r"\s", after[:_LONGEST_TOKEN])[0]
 
@@ -47,9 +47,11 @@ def _passage(name: str, quote: str, testimony: Testimony) -> str:
 class Statement:
     """A check may be reworded until it has worked, but never turned to another outcome."""
 
-    def __init__(self, stated: StateSymptom, testimony: Testimony) -> None:
-        self._seen = _passage("seen", stated.seen, testimony)
-        self._wanted = stated.expected.strip() and _passage("expected", stated.expected, testimony)
+    def __init__(self, stated: StateSymptom, parsed_report: ParsedReport) -> None:
+        self._seen = _passage("seen", stated.seen, parsed_report)
+        self._wanted = stated.expected.strip() and _passage(
+            "expected", stated.expected, parsed_report
+        )
         self._keywords = [word.strip().lower() for word in stated.keywords if word.strip()]
         if stated.kind in ("error", "warning") and not self._keywords:
             raise BadInput(f"the kind `{stated.kind}` needs `keywords`")

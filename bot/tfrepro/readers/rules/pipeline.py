@@ -8,9 +8,9 @@ from pydantic import ValidationError
 
 from tfrepro.errors import BadInput
 from tfrepro.model.correction import Part
+from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.steps import Command, Shell, Step
-from tfrepro.model.testimony import Testimony
 from tfrepro.model.thread import Thread
 from tfrepro.readers.rules.files.layout import (
     Layout,
@@ -21,7 +21,7 @@ from tfrepro.readers.rules.files.layout import (
 )
 from tfrepro.readers.rules.findings import Finding, Found, Missing, Unavailable, guess
 from tfrepro.readers.rules.links import failed_links
-from tfrepro.readers.rules.repair.tidy import tidy
+from tfrepro.readers.rules.parsed_report import sorted_by_shape
 from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.steps.implied import add_inits
 from tfrepro.readers.rules.steps.script import Move, Script, edit_between
@@ -30,9 +30,9 @@ from tfrepro.readers.rules.steps.settings import note_unused
 from tfrepro.readers.rules.symptoms.choice import is_intermittent, read_symptom
 from tfrepro.readers.rules.symptoms.diffs import is_perpetual
 from tfrepro.readers.rules.symptoms.failures import failure_in
-from tfrepro.readers.rules.testimony import sorted_by_shape
 from tfrepro.readers.rules.topics import with_topics
 from tfrepro.readers.rules.versions.choice import good_versions, read_versions
+from tfrepro.repair.tidy import tidy
 
 _PAST_A_LIMIT = "the report is past a limit"
 _OTHER_PLATFORM = re.compile(
@@ -83,7 +83,7 @@ def _asking_for_versions(repro: Repro) -> Repro:
     return repro.replace(missing=tuple(dict.fromkeys([*repro.missing, *wanted])))
 
 
-def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> Testimony:
+def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedReport:
     stated, failure = read_versions(report, files.value.text), failure_in(report)
     perpetual = failure.value is None and is_perpetual(report)
     empty = Script.of(report, files.value, stated.value)
@@ -129,9 +129,9 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> Testimony
     return sorted_by_shape(report, files.value).replace(read=read, grounds=texts)
 
 
-# The draft and the testimony of a thread come from one reading.
+# The draft and the parsed report of a thread come from one reading.
 @lru_cache(maxsize=4)
-def _read(own: Report) -> Testimony:
+def _read(own: Report) -> ParsedReport:
     report = with_borrowed_config(own)
     files = read_files(report.value)
     try:
@@ -140,7 +140,7 @@ def _read(own: Report) -> Testimony:
         raise BadInput.invalid(_PAST_A_LIMIT, error) from error
 
 
-def testimony(thread: Thread) -> Testimony:
+def parsed_report(thread: Thread) -> ParsedReport:
     return _read(Report(thread))
 
 
@@ -153,4 +153,4 @@ def finished(read: Repro) -> Repro:
 
 
 def extract(thread: Thread) -> Repro:
-    return finished(testimony(thread).read)
+    return finished(parsed_report(thread).read)

@@ -3,7 +3,7 @@
 from tfrepro.model.repro import Repro
 from tfrepro.model.thread import Thread
 from tfrepro.readers.protocol import Transcript
-from tfrepro.readers.rules.repair.mend import mend
+from tfrepro.repair.mend import mend
 
 _MENDABLE = (
     "missing",
@@ -23,7 +23,7 @@ class Rules:
         return extract(thread)
 
     def revise(self, draft: Repro, transcript: Transcript) -> Repro | None:
-        record = transcript.observation.step(transcript.sighting.step)
-        if record and record.failed and transcript.sighting.kind in _MENDABLE:
+        record = transcript.observation.step(transcript.run_outcome.step)
+        if record and record.failed and transcript.run_outcome.kind in _MENDABLE:
             return mend(draft, record)
         return None

@@ -3,7 +3,7 @@
 import re
 import threading
 
-from tfrepro.judge.sighting import Judge
+from tfrepro.judge.run_outcome import Judge
 from tfrepro.runner.repeat import Run, one_run
 from tfrepro.runner.step_runner import StepRunner
 
@@ -29,13 +29,13 @@ class Shortcut:
             rehearsal = one_run(self._replayed, self._judge, worker)
             self._trusted = self._course(rehearsal) == self._course(self._first)
         if self._trusted:
-            observation, sighting = one_run(replayed, self._judge, worker)
+            observation, run_outcome = one_run(replayed, self._judge, worker)
             if not any(r.failed and _PLUGIN_TROUBLE.search(r.output) for r in observation.steps):
-                return observation, sighting
+                return observation, run_outcome
             # That may be our doing, and so it is no run.
             self._trusted = False
         return one_run(full, self._judge, worker)
 
     def _course(self, run: Run) -> tuple[str, ...]:
-        observation, sighting = run
-        return sighting.kind, *self._judge.describe(observation)
+        observation, run_outcome = run
+        return run_outcome.kind, *self._judge.describe(observation)

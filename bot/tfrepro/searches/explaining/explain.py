@@ -3,8 +3,9 @@
 import math
 
 from tfrepro.judge.absence import absence
-from tfrepro.judge.sighting import VOID
+from tfrepro.judge.run_outcome import VOID
 from tfrepro.judge.statistics import STEADY_RATE, runs_to_rule_out
+from tfrepro.lab.lab import Lab
 from tfrepro.model.conditions import Attempt, Conditions
 from tfrepro.model.findings import Difference, Explanation, Ordering
 from tfrepro.model.observation import Observation
@@ -12,7 +13,6 @@ from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Outcome, Result
 from tfrepro.model.symptoms import NoCheck
-from tfrepro.reproduce.lab import Lab
 from tfrepro.searches.explaining.cause import BOTH_WAYS, cause_of, is_rarer, is_settled
 from tfrepro.searches.explaining.ordering import Run, separating_order
 from tfrepro.searches.explaining.trace import events_in

@@ -12,6 +12,7 @@ from tfrepro.fetch.checkout.naming import named
 from tfrepro.hcl.parts import compact
 from tfrepro.hcl.syntax import quoted
 from tfrepro.judge.statistics import MIN_RUNS
+from tfrepro.lab.lab import Lab
 from tfrepro.model.files import folder_of
 from tfrepro.model.modules import AS_REPORTED, HOME, Revision
 from tfrepro.model.observation import Observation
@@ -21,7 +22,6 @@ from tfrepro.model.result import Result, Verdict
 from tfrepro.model.steps import MAX_STEPS, Command
 from tfrepro.model.symptoms import CrashSymptom, ErrorSymptom, OutputSymptom, Symptom
 from tfrepro.model.versions import LATEST, Pins, Versions, order
-from tfrepro.reproduce.lab import Lab
 from tfrepro.searches.probing import probe_of
 from tfrepro.searches.regression import NoTest
 from tfrepro.searches.regression.layout import Tested, Tftest, tftest

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES, parse, quoted, text_of
-from tfrepro.judge.sighting import symptom_step
+from tfrepro.judge.run_outcome import symptom_step
 from tfrepro.model.files import folder_of
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Edit

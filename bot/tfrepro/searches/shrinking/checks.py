@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tfrepro.errors import Failure
-from tfrepro.judge.sighting import symptom_step
+from tfrepro.judge.run_outcome import symptom_step
 from tfrepro.judge.statistics import MIN_RUNS
+from tfrepro.lab.lab import Lab
 from tfrepro.model.findings import Probe
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
@@ -14,7 +15,6 @@ from tfrepro.model.request import Request
 from tfrepro.model.result import Outcome, Result
 from tfrepro.model.symptoms import NoCheck
 from tfrepro.model.versions import LATEST, Pins
-from tfrepro.reproduce.lab import Lab
 from tfrepro.runner.stages import needed_providers
 from tfrepro.searches.confidence import HITS_FOR_A_RATE, Sample
 from tfrepro.searches.probing import probe_of

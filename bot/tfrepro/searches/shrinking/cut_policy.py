@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from tfrepro.judge.phrases import contains
-from tfrepro.judge.sighting import symptom_step
+from tfrepro.judge.run_outcome import symptom_step
 from tfrepro.model.findings import Guard
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Edit, Step

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from tfrepro.hcl.parts import compact, without
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES
 from tfrepro.judge.checks import step_of
-from tfrepro.judge.sighting import symptom_step
+from tfrepro.judge.run_outcome import symptom_step
 from tfrepro.model.files import folder_of
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Edit, Outside

@@ -1,11 +1,11 @@
 """Lays out HCL with Terraform's own `fmt`, which runs in the sandbox like any other command."""
 
 from tfrepro.hcl.parts import compact, without_comments
+from tfrepro.lab.lab import Lab
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.steps import MAX_STEPS, Command
-from tfrepro.reproduce.lab import Lab
 from tfrepro.searches.shrinking.cuts import rewritten
 from tfrepro.searches.shrinking.inventory import is_hcl
 

@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from tfrepro.errors import Failure
 from tfrepro.judge.provoking import best_conditions
+from tfrepro.lab.lab import Lab
 from tfrepro.model.findings import Guard, Shrinkage
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Outcome, Result, Verdict
 from tfrepro.model.symptoms import NoCheck
-from tfrepro.reproduce.lab import Lab
 from tfrepro.runner.stages import needed_providers
 from tfrepro.searches.probing import BUDGETS
 from tfrepro.searches.shrinking.checks import Checker

@@ -5,14 +5,14 @@ from datetime import date
 from tfrepro.judge.absence import absence
 from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE, runs_to_rule_out
 from tfrepro.judge.verdict import counts_disagreement
+from tfrepro.lab.lab import Lab
+from tfrepro.lab.sources import with_parsed_report
+from tfrepro.lab.threads import with_attachments
 from tfrepro.model.history import History
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
 from tfrepro.model.symptoms import HangSymptom, NoCheck
-from tfrepro.reproduce.lab import Lab
-from tfrepro.reproduce.sources import with_testimony
-from tfrepro.reproduce.threads import with_attachments
 from tfrepro.searches import news
 from tfrepro.searches.confidence import HITS_FOR_A_RATE
 from tfrepro.searches.probing import remeasured
@@ -70,8 +70,8 @@ def _drafted(lab: Lab, ticket: Ticket, request: Request) -> tuple[Repro, Request
     if ticket.thread is None:
         return ticket.repro or Repro(), request
     thread = with_attachments(ticket.thread, lab.settings)
-    repro, testimony = with_testimony(thread, saved_in=ticket.saved_in)
-    return repro, request.replace(testimony=testimony)
+    repro, parsed_report = with_parsed_report(thread, saved_in=ticket.saved_in)
+    return repro, request.replace(parsed_report=parsed_report)
 
 
 def examine(lab: Lab, ticket: Ticket, request: Request) -> Entry:

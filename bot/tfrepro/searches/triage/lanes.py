@@ -5,11 +5,11 @@ from collections import Counter
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from datetime import date
 
+from tfrepro.lab.lab import Lab
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.readers.rules.reader import Rules
-from tfrepro.reproduce.lab import Lab
 from tfrepro.runner.stages import needed_providers
 from tfrepro.runner.watcher import Watcher
 from tfrepro.searches.shards import Shard

@@ -135,7 +135,7 @@ def _caption(before: list[Passage], piece: Piece) -> str:
     return caption
 
 
-# A thread is split once, though its links, its draft and its testimony each ask.
+# A thread is split once, though its links, its draft and its parsed report each ask.
 @lru_cache(maxsize=64)
 def passages(body: str, post: int = 0) -> tuple[Passage, ...]:
     text = _PRE.sub("```", _without_comments(normalised(body)))

@@ -1,0 +1,350 @@
+"""What one run showed."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Literal
+
+from tfrepro.judge import causes
+from tfrepro.judge.anchors import anchors
+from tfrepro.judge.checks import Checks, deciding_lines, described, step_of, window_of
+from tfrepro.judge.matching import Match, crash_match, error_match, find, tail
+from tfrepro.judge.phrases import contains
+from tfrepro.judge.rejection import replaces_crash
+from tfrepro.judge.taint import derived_from
+from tfrepro.model.observation import Observation, StepRecord
+from tfrepro.model.repro import Repro
+from tfrepro.model.result import Reason, ReasonCode
+from tfrepro.model.steps import Command, Shell
+from tfrepro.model.symptoms import (
+    CrashSymptom,
+    ErrorSymptom,
+    HangSymptom,
+    NoCheck,
+    OutputSymptom,
+    Symptom,
+)
+from tfrepro.output.crashes import crash_in
+from tfrepro.output.diagnostics import Diagnostic, diagnostics, errors
+from tfrepro.output.plans import changes
+from tfrepro.output.text import SOURCE_LINE, plain
+
+_SAMPLE_LINES = 30
+_SOURCE_LINES = 6
+_SAMPLE_CHARACTERS = 3000
+_LABEL_CHARACTERS = 200
+_TOTALS = re.compile(r"(?m)^(?:Plan: \d|No changes\.|Apply complete!|Destroy complete!|Success!).*")
+_NEVER_SILENT = ("init", "plan", "apply", "destroy")
+_UNMET = {
+    "must-fail": "had to fail, and succeeded",
+    "signal": "ended before its signal was due",
+    "during": "could not start before the step beside it had ended",
+}
+
+# A run that ends for one of these says nothing for or against the symptom.
+VOID: frozenset[ReasonCode] = frozenset(
+    {
+        "needs-network",
+        "emulator-gap",
+        "improvised",
+        "time-limit",
+        "output-limit",
+        "lost-output",
+        "repair-error",
+        "our-doing",
+        "our-delay",
+        "weak-check",
+        "step-unmet",
+        "unanswered",
+    }
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOutcome:
+    hit: bool = False
+    reached: bool
+    # Why a run with no hit was not simply clean.
+    reason: Reason | None = None
+    label: str
+    step: int
+    exit_status: int | None
+    sample: str
+    signature: str = ""
+    failed_check: str = ""
+    # An ordinary error stands where the reported crash would be.
+    replaces_crash: bool = False
+    # What the sample was cut from.
+    match: Match | None = None
+    # Empty for a step that succeeded. For a crash, equal whatever errors come with it.
+    failure: str = ""
+    # Exit statuses, summaries and planned actions; and apart from them, the errors' details.
+    outline: str = ""
+    details: str = ""
+
+    @property
+    def kind(self) -> Literal["hit", "clean"] | ReasonCode:
+        return "hit" if self.hit else self.reason.code if self.reason else "clean"
+
+
+def symptom_step(repro: Repro) -> int:
+    return step_of(repro, repro.symptom)
+
+
+def symptom_window(repro: Repro) -> range:
+    return window_of(repro, repro.symptom)
+
+
+class Judge:
+    """Judges the runs of one repro. `remote` says that its providers talk to a server."""
+
+    def __init__(self, repro: Repro, *, remote: bool = False, version: str = "") -> None:
+        self._never_silent = _NEVER_SILENT + (() if version.startswith("0.11.") else ("validate",))
+        self._repro = repro
+        self._remote = remote
+        self._step = symptom_step(repro)
+        self._window = symptom_window(repro)
+        self._checks = Checks(repro)
+        reported = repro.symptom.model_dump_json()
+        self._invented = [text for note in repro.notes for text in note.invented if len(text) > 3]
+        self._unreported = [text for text in self._invented if text not in reported]
+        self._invented += derived_from(repro, self._invented)
+
+    def assess(self, observation: Observation) -> RunOutcome:
+        run_outcome = self._assess(observation)
+        if observation.improvised and self._may_be_improvised(run_outcome):
+            reason = Reason(code="improvised", subject=run_outcome.label)
+            run_outcome = replace(run_outcome, hit=False, reason=reason, replaces_crash=False)
+        if run_outcome.hit or not (run_outcome.reason or isinstance(self._repro.symptom, NoCheck)):
+            return run_outcome
+        outline, details = self.describe(observation)
+        return replace(run_outcome, outline=outline, details=details)
+
+    def _may_be_improvised(self, run_outcome: RunOutcome) -> bool:
+        """Whether a store's answers could account for what the run would be counted as."""
+        if run_outcome.hit and run_outcome.match:
+            return not anchors(self._repro, run_outcome.match)
+        if run_outcome.kind == "clean":
+            # With nothing to check for, any difference between runs would be a hit.
+            return isinstance(self._repro.symptom, NoCheck)
+        return run_outcome.kind in (
+            "other-error",
+            "setup-failed",
+            "similar-error",
+            "neither-outcome",
+        )
+
+    def describe(self, observation: Observation) -> tuple[str, str]:
+        """An outcome's `outline` and `details`, which are equal for runs that went alike."""
+        outline, details = zip(*map(self._describe, observation.steps), strict=True)
+        return "\n".join(outline), "\n".join(details)
+
+    def _assess(self, observation: Observation) -> RunOutcome:
+        last = observation.steps[-1]
+        reached = last.number >= self._step
+        if observation.gaps:
+            return self._seen(last, reached, "emulator-gap", ", ".join(observation.gaps))
+        for record in observation.steps:
+            if record.failed and (lack := causes.lack_of_network(record.output)):
+                return self._seen(record, reached, "needs-network", lack)
+            if self._is_cut_short(record):
+                return self._seen(record, reached, "lost-output", self._name(record))
+            if record.unmet:
+                return self._seen(
+                    record, False, "step-unmet", f"step {record.number} {_UNMET[record.unmet]}"
+                )
+        found = self._checks.matches(self._repro.symptom, observation)
+        for record, match in found:
+            # Only the expected outcome can tell a wrong path from one that is merely ours.
+            same = match.exact or (match.but_for_paths and bool(self._repro.expected))
+            if same and not (self._is_ours(match.error) or self._proves_nothing()):
+                return self._with_symptom(observation, record, match)
+        if last.limit:
+            limit: ReasonCode = "time-limit" if last.limit == "time" else "output-limit"
+            return self._seen(last, reached, limit, self._name(last))
+        for record, match in found:
+            if match.exact or not self._checks.as_expected(observation):
+                code: ReasonCode = "repair-error" if match.exact else "similar-error"
+                seen = self._seen(record, reached, code, match=match)
+                failed = "" if match.exact else described(self._repro.symptom)
+                return replace(seen, failed_check=failed)
+        return self._without_symptom(observation, reached)
+
+    def _with_symptom(
+        self, observation: Observation, record: StepRecord, match: Match
+    ) -> RunOutcome:
+        if failed := self._checks.first_failed(observation):
+            number = step_of(self._repro, failed)
+            seen = self._seen(
+                observation.step(number) or record, True, "partly-seen", described(failed)
+            )
+            return self._explained(seen, failed, observation)
+        if self._checks.as_expected(observation):
+            return self._seen(record, True, "weak-check", described(self._repro.symptom), match)
+        if cause := next((note for note in self._repro.notes if note.causes_symptom), None):
+            return self._seen(record, True, "our-doing", cause.text, match)
+        return self._seen(record, True, None, match=match)
+
+    def _without_symptom(self, observation: Observation, reached: bool) -> RunOutcome:
+        failure = next(filter(self._is_unplanned_failure, observation.steps), None)
+        if failure and not (reached and self._checks.as_expected(observation)):
+            seen = self._failure(failure, reached)
+        else:
+            record = observation.step(self._step) or observation.steps[-1]
+            if why := self._checks.unanswered(observation):
+                seen = self._seen(record, reached, "unanswered", why)
+            elif self._repro.expected and not self._checks.as_expected(observation):
+                seen = self._seen(record, reached, "neither-outcome")
+            elif passed := self._error_passed_over(observation):
+                script, error = passed
+                said = f"{self._name(script)} went on past {error.label}"
+                seen = self._seen(script, reached, "neither-outcome", said, error)
+            else:
+                seen = self._seen(record, reached, None)
+        return self._explained(seen, self._repro.symptom, observation) if seen.reached else seen
+
+    def _error_passed_over(self, observation: Observation) -> tuple[StepRecord, Match] | None:
+        """A script's status is its last command's, so it can end well with its work undone."""
+        if self._repro.expected or isinstance(self._repro.symptom, NoCheck):
+            return None
+        for record in observation.steps:
+            step = self._repro.steps[record.number - 1]
+            if isinstance(step, Shell) and not step.goes_on_failure and record.number <= self._step:
+                if crash := crash_in(record.output):
+                    return record, crash_match(crash)
+                if found := errors(record.output):
+                    return record, error_match(found[0])
+        return None
+
+    def _is_unplanned_failure(self, record: StepRecord) -> bool:
+        step = self._repro.steps[record.number - 1]
+        if not record.failed or not (isinstance(step, Command | Shell) and step.goes_on_failure):
+            return record.failed
+        # The step was to fail, but with the reported error, and never with a crash.
+        symptom = self._repro.symptom
+        is_its_step = (
+            isinstance(symptom, ErrorSymptom | CrashSymptom) and symptom.step == record.number
+        )
+        if is_its_step or record.number not in self._window:
+            return is_its_step
+        # The reported error is no hit here, and yet the run is not clear of it.
+        early = isinstance(symptom, ErrorSymptom) and find(symptom, record, self._checks.vocabulary)
+        return bool(crash_in(record.output) or (early and early.exact))
+
+    def _failure(self, record: StepRecord, reached: bool) -> RunOutcome:
+        if isinstance(self._repro.symptom, ErrorSymptom | CrashSymptom):
+            early = find(self._repro.symptom, record, self._checks.vocabulary)
+            if early and early.exact:
+                return self._seen(record, reached, "early-symptom", self._name(record), early)
+        found = errors(record.output)
+        if ours := next(filter(self._is_ours, found), None):
+            return self._seen(record, reached, "repair-error", match=error_match(ours))
+        if lacking := next(filter(causes.shows_incomplete_config, found), None):
+            wanted = f"the part that this error is about: {lacking.message}"
+            return self._seen(record, reached, "missing", wanted, error_match(lacking))
+        if not reached and (broken := next(filter(causes.is_syntax_error, found), None)):
+            wanted = f"a configuration that parses ({broken.file}: {broken.summary})"
+            return self._seen(record, reached, "missing", wanted, error_match(broken))
+        if replaces_crash(self._repro, record, self._invented):
+            return replace(self._seen(record, True, "other-error"), replaces_crash=True)
+        return self._seen(record, reached, "other-error" if reached else "setup-failed")
+
+    def _explained(self, seen: RunOutcome, check: Symptom, observation: Observation) -> RunOutcome:
+        """A miss names the check that failed, and shows the lines that decided it."""
+        record = observation.step(seen.step)
+        lines = deciding_lines(check, record) if record else []
+        parts = [line for line in lines if line not in seen.sample]
+        parts.insert(0 if record and record.failed else len(parts), seen.sample)
+        return replace(seen, failed_check=described(check), sample=_clipped("\n".join(parts)))
+
+    def _is_cut_short(self, record: StepRecord) -> bool:
+        if record.failed:
+            return causes.lost_plugin(record.output)
+        # The crash handler of old releases sometimes drops both the trace and the status.
+        return not record.output.strip() and self._name(record) in self._never_silent
+
+    def _is_ours(self, error: Diagnostic | None) -> bool:
+        # No value may set off a defect, so such an error only echoes ours.
+        if error is None or causes.is_defect(error):
+            return False
+        if any(contains(error.snippet, invented) for invented in self._invented):
+            return True
+        # An API's errors name the object in brackets, whatever went wrong with it.
+        text = re.sub(r"\([^\s()]+\):", "", f"{error.message} {error.address}")
+        return any(contains(text, invented) for invented in self._unreported)
+
+    def _proves_nothing(self) -> bool:
+        symptom = self._repro.symptom
+        if isinstance(symptom, OutputSymptom) and symptom.is_mere_success:
+            # What should have made it fail may be the part that was left out.
+            notes = self._repro.notes
+            return any(n.doubt and (n.kind == "repair" or n.rule == "unread-step") for n in notes)
+        # A provider waits for ever on a server that is not there, or that only pretends.
+        return self._remote and isinstance(symptom, HangSymptom)
+
+    def _name(self, record: StepRecord) -> str:
+        step = self._repro.steps[record.number - 1]
+        return step.name if isinstance(step, Command) else f"step {record.number}"
+
+    def _seen(
+        self,
+        record: StepRecord,
+        reached: bool,
+        code: ReasonCode | None,
+        subject: str = "",
+        match: Match | None = None,
+    ) -> RunOutcome:
+        hit = match is not None and code is None
+        match = match or _ending(record)
+        label = f"{self._name(record)}: {match.label}"[:_LABEL_CHARACTERS]
+        return RunOutcome(
+            hit=hit,
+            reached=reached,
+            reason=Reason(code=code, subject=(subject or label)[:500]) if code else None,
+            label=label,
+            step=record.number,
+            exit_status=record.exit_status,
+            sample=_clipped(match.sample),
+            signature=match.signature,
+            match=match,
+            failure=_failure_of(record),
+        )
+
+    def _describe(self, record: StepRecord) -> tuple[str, str]:
+        steady = self._checks.vocabulary.fingerprint
+        if record.failed and (crash := crash_in(record.output)):
+            # The errors round a provider's panic depend on which call notices it first.
+            return f"crash {crash_match(crash).signature}", ""
+        found = diagnostics(record.output)
+        outline = {f"{d.severity} {steady(d.summary)}" for d in found}
+        outline |= {f"{c.action} {steady(c.address)}" for c in changes(record.output)}
+        details = {steady(d.message) for d in found if d.severity == "error"}
+        return f"{record.exit_status} {sorted(outline)}", str(sorted(details))
+
+
+def _clipped(sample: str) -> str:
+    """Long source is cut first, since the detail beneath it is what tells errors apart."""
+    lines: list[str] = []
+    for is_source, run in groupby(sample.splitlines(), lambda line: bool(SOURCE_LINE.match(line))):
+        part = list(run)
+        is_long = is_source and len(part) > _SOURCE_LINES
+        lines += [*part[: _SOURCE_LINES - 2], "      …", part[-1]] if is_long else part
+    return "\n".join(lines[:_SAMPLE_LINES])[:_SAMPLE_CHARACTERS]
+
+
+def _failure_of(record: StepRecord) -> str:
+    crash = crash_in(record.output) if record.failed else None
+    return crash_match(crash).signature if crash else "error" * record.failed
+
+
+def _ending(record: StepRecord) -> Match:
+    """How a step ended, for a run that is no hit."""
+    if record.limit:
+        return Match(False, f"stopped at the {record.limit} limit", tail(record.output))
+    if record.failed and (crash := crash_in(record.output)):
+        return crash_match(crash)
+    if record.failed and (found := errors(record.output)):
+        return error_match(found[0])
+    label = f"exit status {record.exit_status}" if record.exit_status else "succeeded"
+    totals = [] if record.failed else _TOTALS.findall(plain(record.output[-20_000:]))
+    return Match(False, label, "\n".join(totals) or tail(record.output, 6))

@@ -1,0 +1,60 @@
+"""What a draft is held against: the report, or the folder that a maintainer vouches for."""
+
+import difflib
+import re
+from itertools import takewhile
+
+from tfrepro.judge.evidence.statements import HCL_SUFFIXES
+from tfrepro.model.parsed_report import ELIDED, ParsedReport
+from tfrepro.model.repro import Repro
+from tfrepro.model.thread import Thread
+from tfrepro.repair import syntax
+
+_HAS_CODE = re.compile(r'"\s*\{|\b(?:terraform|tofu) [a-z]|^> ', re.M)
+
+
+def _marked(text: str) -> str:
+    """Text that parses, with `ELIDED` wherever the reporter left something out."""
+    pasted = syntax.plain_typography(text)
+    old, new = pasted.split("\n"), syntax.without_elisions(pasted).split("\n")
+    marked = [f"{ELIDED} {line}" if syntax.hints_at_elision(line) else line for line in new]
+    for tag, first, _, at, end in difflib.SequenceMatcher(None, old, new).get_opcodes():
+        if tag != "equal" and at < len(new):
+            pairs = zip(old[first], new[at], strict=False) if end > at and first < len(old) else ()
+            same = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+            marked[at] = f"{new[at][:same]} {ELIDED} {new[at][same:]}"
+    whole = "\n".join(marked)
+    if (closed := syntax.balanced(whole)) != whole:
+        return syntax.balanced(f"{whole}\n{ELIDED}\n")
+    return closed
+
+
+def _configurations(repro: Repro) -> list[dict[str, str]]:
+    return [repro.files | variant for variant in ({}, *repro.variants)]
+
+
+def with_gaps_marked(told: ParsedReport) -> ParsedReport:
+    configurations = [
+        {
+            path: _marked(text) if path.endswith(HCL_SUFFIXES) else text
+            for path, text in files.items()
+        }
+        for files in _configurations(told.read)
+    ]
+    return told.replace(configurations=configurations)
+
+
+def parse_report(thread: Thread) -> ParsedReport:
+    from tfrepro.readers.rules.pipeline import parsed_report
+
+    told = parsed_report(thread)
+    # An outcome such as `size = 2` looks like code, and is no value that the reporter gave.
+    outcomes = {text for text in (*told.printed, *told.expected) if not _HAS_CODE.search(text)}
+    code = [text for text in told.code if text not in outcomes]
+    return with_gaps_marked(told.replace(code=code))
+
+
+def vouched_for(repro: Repro) -> ParsedReport:
+    """Only what is added to it afterwards is ours."""
+    code = [text for _, text in repro.every_file()]
+    return ParsedReport(code=code, configurations=_configurations(repro), read=repro, vouched=True)

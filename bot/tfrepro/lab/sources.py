@@ -1,0 +1,84 @@
+"""From whatever is named as a source to a repro, and to what its reporter said."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from tfrepro.errors import BadInput
+from tfrepro.lab.folders import open_folder
+from tfrepro.model.decoding import ENCODINGS, decoded
+from tfrepro.model.files import MANIFEST
+from tfrepro.model.parsed_report import ParsedReport
+from tfrepro.model.repro import Repro
+from tfrepro.model.thread import Thread
+from tfrepro.settings import Settings
+
+_MAX_BYTES = 16 << 20
+
+
+def thread_in(stream: BinaryIO, name: str, source: str = "") -> Thread:
+    """`name` is for messages, and `source` is where the thread will say that it came from."""
+    from tfrepro.readers.rules.threads import read_thread
+
+    content = stream.read(_MAX_BYTES + 1)
+    if len(content) > _MAX_BYTES:
+        raise BadInput(f"{name} is larger than the limit of {_MAX_BYTES >> 20} MB")
+    if (text := decoded(content)) is None:
+        raise BadInput(f"{name} is not text in {ENCODINGS}: save it as UTF-8")
+    return read_thread(text, source)
+
+
+def repro_folder(source: str) -> Path | None:
+    path = Path(source)
+    try:
+        is_manifest = path.name == MANIFEST and path.is_file()
+        return path if path.is_dir() else path.parent if is_manifest else None
+    except OSError as error:
+        raise BadInput(f"cannot read {source}: {error.strerror}") from error
+
+
+def with_parsed_report(
+    thread: Thread, draft: Repro | None = None, saved_in: Path | None = None
+) -> tuple[Repro, ParsedReport]:
+    """A draft as it is held to the report, or else the rules' own."""
+    from tfrepro.lab.drafts import restrict_to_report
+    from tfrepro.lab.parsed_report import parse_report
+    from tfrepro.readers.rules.reader import Rules
+
+    parsed_report = parse_report(thread)
+    if draft:
+        return restrict_to_report(draft, parsed_report), parsed_report
+    return Rules().draft(thread), parsed_report.replace(thread=thread, folder=saved_in)
+
+
+@dataclass(frozen=True)
+class Sources:
+    settings: Settings
+    # The thread that a source names, if it is no path: an issue, say.
+    elsewhere: Callable[[str, Settings], Thread | None]
+
+    def thread(self, source: str) -> tuple[Thread, Path | None]:
+        """With the folder that it is saved in."""
+        from tfrepro.lab.threads import with_attachments
+
+        if repro_folder(source):
+            raise BadInput(f"{source} is a folder, and a report is needed here")
+        try:
+            if thread := self.elsewhere(source, self.settings):
+                return with_attachments(thread, self.settings), None
+            with Path(source).open("rb") as file:
+                thread = thread_in(file, source, Path(source).name)
+        except OSError as error:
+            raise BadInput(f"cannot read {source}: {error.strerror}") from error
+        return with_attachments(thread, self.settings), Path(source).parent
+
+    def load(self, source: str, report: str | None = None) -> tuple[Repro, ParsedReport | None]:
+        """A folder is trusted, unless there is a `report`."""
+        folder = repro_folder(source)
+        if report is None and folder:
+            return open_folder(folder, self.settings), None
+        if report is not None and not folder:
+            raise BadInput(f"--report judges a repro folder, and {source} is none")
+        thread, saved_in = self.thread(source if report is None else report)
+        return with_parsed_report(thread, open_folder(folder, None) if folder else None, saved_in)

@@ -1,0 +1,35 @@
+"""The repairs that Terraform's own diagnostics call for."""
+
+from tfrepro.model.observation import StepRecord
+from tfrepro.model.repro import Repro
+from tfrepro.model.symptoms import OutputSymptom
+from tfrepro.repair import backends, declarations, ids, lines, stubs
+from tfrepro.repair.complaint import Complaint
+
+# Those that go by line numbers come first, while the files are still as Terraform read them.
+RULES = (
+    lines.comment_out_remarks,
+    lines.fill_placeholders,
+    lines.drop_duplicates,
+    lines.fill_required,
+    lines.retype_values,
+    declarations.declare_arguments,
+    declarations.set_variables,
+    declarations.declare_values,
+    stubs.stub_objects,
+    ids.stub_ids,
+    stubs.stub_providers,
+    stubs.stub_files,
+    backends.give_up_backends,
+)
+
+
+def mend(repro: Repro, record: StepRecord) -> Repro | None:
+    """One round of repairs for a failed step. None if no rule knows what to do."""
+    if isinstance(repro.symptom, OutputSymptom) and repro.symptom.is_mere_success:
+        # The error may be the very one that the report wants to see.
+        return None
+    complaint, mended = Complaint(repro, record), repro
+    for rule in RULES:
+        mended = rule(complaint, mended)
+    return None if mended == repro else mended
