@@ -1,6 +1,7 @@
 """Short ways to write a report, and to state what was read from it."""
 
-from tfrepro.model.repro import Repro, diff_of
+from tfrepro.model.diffs import diff_of
+from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Edit, Switch
 from tfrepro.readers.rules.pipeline import extract
 from tfrepro.readers.rules.threads import read_thread

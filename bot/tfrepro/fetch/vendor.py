@@ -9,7 +9,8 @@ from tfrepro.fetch.addresses import is_remote, without_password
 from tfrepro.fetch.calls import Call, Target, calls_in, pointed_at
 from tfrepro.fetch.folders import resolved, within_limits
 from tfrepro.fetch.hosts import TURNED_OFF, Hosts, NotFetched, NotFetchedNow
-from tfrepro.model.repro import Note, Repro, diff_of
+from tfrepro.model.diffs import diff_of
+from tfrepro.model.repro import Note, Repro
 from tfrepro.model.steps import Command, Edit, Outside, Step
 from tfrepro.settings import Settings
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tfrepro.hcl.lexing import Nesting as Nesting
+from tfrepro.hcl.lexing import Nesting
 from tfrepro.hcl.syntax import address_of, parse
 
 # Up to the first `=` or `{` outside quotes. The bounds keep the grammar's errors cheap.

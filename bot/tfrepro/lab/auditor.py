@@ -11,9 +11,10 @@ from tfrepro.judge.run_outcome import Judge, symptom_step
 from tfrepro.judge.statistics import runs_to_rule_out
 from tfrepro.judge.verdict import disowned
 from tfrepro.lab.evidence import Probe, causes_of
+from tfrepro.model.diffs import diff_of
 from tfrepro.model.observation import Observation
 from tfrepro.model.parsed_report import ParsedReport
-from tfrepro.model.repro import Note, Repro, diff_of
+from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
 from tfrepro.model.symptoms import CrashSymptom, ErrorSymptom

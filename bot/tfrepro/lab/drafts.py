@@ -7,8 +7,9 @@ from tfrepro.judge.evidence.departures import Origins
 from tfrepro.judge.evidence.steps import StepOrigins
 from tfrepro.judge.phrases import contains
 from tfrepro.judge.run_outcome import symptom_step
+from tfrepro.model.diffs import diff_of
 from tfrepro.model.parsed_report import ParsedReport
-from tfrepro.model.repro import Note, Repro, diff_of
+from tfrepro.model.repro import Note, Repro
 from tfrepro.model.steps import Step, Switch
 from tfrepro.model.symptoms import HangSymptom
 from tfrepro.model.versions import Pins, Versions

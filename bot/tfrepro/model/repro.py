@@ -6,7 +6,6 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from tfrepro.model.diffs import diff_of as diff_of
 from tfrepro.model.files import Binaries, Files, check_layout
 from tfrepro.model.format1 import topics_of_format_1
 from tfrepro.model.modules import OwnModule

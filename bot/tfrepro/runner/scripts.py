@@ -8,7 +8,8 @@ from pathlib import PurePosixPath
 from tfrepro.emulators.choice import placeholders
 from tfrepro.hcl.requirements import allow_versions
 from tfrepro.model.conditions import PLAIN, Conditions
-from tfrepro.model.repro import Note, Repro, diff_of
+from tfrepro.model.diffs import diff_of
+from tfrepro.model.repro import Note, Repro
 from tfrepro.model.steps import Command
 from tfrepro.model.symptoms import DiffSymptom, OutputSymptom
 from tfrepro.model.versions import numbers

@@ -15,9 +15,10 @@ from tfrepro.fetch.folders import resolved
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES, parse
 from tfrepro.judge.run_outcome import symptom_step
 from tfrepro.lab.module.refs import Choice, Refs
+from tfrepro.model.diffs import diff_of
 from tfrepro.model.modules import HOME, MAX_EARLIER_REFS, OwnModule
 from tfrepro.model.parsed_report import ParsedReport
-from tfrepro.model.repro import Note, Repro, diff_of
+from tfrepro.model.repro import Note, Repro
 from tfrepro.model.steps import Command, Edit, Outside, Shell, Step, Switch
 from tfrepro.repair.absent import ask_for_modules
 from tfrepro.repair.layers import all_files, rewritten

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from tfrepro.hcl.outline import Entry, Nesting, top_level, top_level_texts
+from tfrepro.hcl.lexing import Nesting
+from tfrepro.hcl.outline import Entry, top_level, top_level_texts
 from tfrepro.readers.rules.limits import MAX_LISTINGS, MAX_NESTING, refuse_above
 from tfrepro.readers.rules.text import looks, shell
 from tfrepro.readers.rules.text.passage import Passage

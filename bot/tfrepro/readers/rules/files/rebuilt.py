@@ -2,7 +2,7 @@
 
 import re
 
-from tfrepro.hcl.outline import Nesting
+from tfrepro.hcl.lexing import Nesting
 from tfrepro.output.plans import changes
 from tfrepro.readers.rules.files.listings import Listing
 from tfrepro.readers.rules.findings import Found, guess

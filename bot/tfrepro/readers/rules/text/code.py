@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from tfrepro.hcl.outline import Nesting
+from tfrepro.hcl.lexing import Nesting
 from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.passage import Kind, Piece
 

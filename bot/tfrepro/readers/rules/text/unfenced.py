@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Callable
 
-from tfrepro.hcl.outline import Nesting
+from tfrepro.hcl.lexing import Nesting
 from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.code import pieces
 from tfrepro.readers.rules.text.fences import opens_fence
