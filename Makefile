@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test pytest test-slow lint format bench bench-first-hit bench-speed
+.PHONY: install demo test pytest test-slow accuracy lint format bench bench-first-hit bench-speed
 
 install: .venv/installed
 
@@ -23,6 +23,9 @@ pytest: .venv/installed-dev
 
 test-slow: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m slow $(PYTEST_FLAGS)
+
+accuracy: install
+	$(BIN)/python -m bench.accuracy $(ACCURACY_FLAGS) $(CASES)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
