@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
+from tfrepro.hcl.statements import Configuration
 from tfrepro.judge import causes
 from tfrepro.judge.anchors import anchors
 from tfrepro.judge.checks import Checks, deciding_lines, described, step_of, window_of
 from tfrepro.judge.matching import Match, crash_match, error_match, find, tail
 from tfrepro.judge.phrases import contains
 from tfrepro.judge.rejection import replaces_crash
-from tfrepro.judge.taint import derived_from
 from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Reason, ReasonCode
@@ -108,7 +108,9 @@ class Judge:
         reported = repro.symptom.model_dump_json()
         self._invented = [text for note in repro.notes for text in note.invented if len(text) > 3]
         self._unreported = [text for text in self._invented if text not in reported]
-        self._invented += derived_from(repro, self._invented)
+        if self._invented:
+            # An error far from a made-up value is still ours.
+            self._invented += Configuration(repro.every_file()).derived_from(self._invented)
 
     def assess(self, observation: Observation) -> RunOutcome:
         run_outcome = self._assess(observation)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from tfrepro.hcl.statements import Configuration
 from tfrepro.hcl.syntax import text_of
 from tfrepro.judge.evidence.audit import audit, cause_of
 from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.departures import Departure
 from tfrepro.judge.evidence.hit import Hit
-from tfrepro.judge.evidence.statements import Configuration
 from tfrepro.judge.evidence.steps import StepDeparture, doubts_about
 from tfrepro.judge.evidence.variations import OwnFile, Part, can_vary, undone, unterminated, varied
 from tfrepro.judge.phrases import contains

@@ -4,7 +4,7 @@ import difflib
 import re
 from itertools import takewhile
 
-from tfrepro.judge.evidence.statements import HCL_SUFFIXES
+from tfrepro.hcl.statements import HCL_SUFFIXES
 from tfrepro.model.parsed_report import ELIDED, ParsedReport
 from tfrepro.model.repro import Repro
 from tfrepro.model.thread import Thread

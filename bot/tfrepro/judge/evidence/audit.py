@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tfrepro.hcl.statements import Statement, statements
 from tfrepro.judge import causes
 from tfrepro.judge.anchors import anchors
 from tfrepro.judge.evidence.cause import Cause
@@ -11,7 +12,6 @@ from tfrepro.judge.evidence.claims import claims
 from tfrepro.judge.evidence.departures import Departure, Origins
 from tfrepro.judge.evidence.earlier_work import earlier_work
 from tfrepro.judge.evidence.hit import Hit
-from tfrepro.judge.evidence.statements import Statement, statements
 from tfrepro.judge.evidence.steps import StepDeparture, StepOrigins
 from tfrepro.judge.evidence.surroundings import surroundings
 from tfrepro.judge.evidence.variations import OwnFile, Part

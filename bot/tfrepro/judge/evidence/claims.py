@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from tfrepro.hcl.statements import spelling
 from tfrepro.judge.checks import Checks, described
 from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.hit import Hit
-from tfrepro.judge.evidence.statements import spelling
 from tfrepro.judge.matching import find, same_particulars
 from tfrepro.judge.phrases import Vocabulary, contains, fills_lines, words
 from tfrepro.model.parsed_report import ParsedReport

@@ -8,14 +8,14 @@ from functools import cached_property
 from itertools import chain
 from typing import Literal
 
-from tfrepro.hcl.syntax import CONFIG_SUFFIXES, text_of
-from tfrepro.judge.evidence.statements import (
+from tfrepro.hcl.statements import (
     HCL_SUFFIXES,
     Statement,
     spelling,
     statements,
     tokens,
 )
+from tfrepro.hcl.syntax import CONFIG_SUFFIXES, text_of
 from tfrepro.judge.phrases import words
 from tfrepro.model.parsed_report import ELIDED, ParsedReport
 from tfrepro.model.repro import Repro

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from tfrepro.hcl.backends import Store, stores
+from tfrepro.hcl.statements import PURE, Statement
 from tfrepro.judge.causes import tells_of_absence
 from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.hit import Hit
-from tfrepro.judge.evidence.statements import PURE, Statement
 from tfrepro.model.steps import Command, Outside, Shell
 from tfrepro.output.plans import changes
 

@@ -5,15 +5,15 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from tfrepro.hcl.syntax import text_of
-from tfrepro.judge import causes
-from tfrepro.judge.evidence.statements import (
+from tfrepro.hcl.statements import (
     OF_A_PROVIDER,
     Configuration,
     Statement,
     handle_of,
     references_in,
 )
+from tfrepro.hcl.syntax import text_of
+from tfrepro.judge import causes
 from tfrepro.judge.matching import Match
 from tfrepro.judge.phrases import contains
 from tfrepro.model.observation import Observation, StepRecord

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from tfrepro.hcl.statements import handle_of, spelling, statements
 from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.departures import repeats_symptom
 from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.evidence.shell import script_of
-from tfrepro.judge.evidence.statements import handle_of, spelling, statements
 from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.steps import Command, Edit, Outside, Shell, Step, Switch

@@ -5,12 +5,12 @@ import re
 import shlex
 from collections.abc import Iterable, Iterator
 
+from tfrepro.hcl.statements import Statement, references_in, statements
 from tfrepro.hcl.syntax import text_of, walk
 from tfrepro.judge import causes
 from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.evidence.shell import script_of
-from tfrepro.judge.evidence.statements import Statement, references_in, statements
 from tfrepro.judge.phrases import words
 from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro

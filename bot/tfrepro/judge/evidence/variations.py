@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
+from tfrepro.hcl.statements import Statement, statements
 from tfrepro.hcl.syntax import splice, text_of
 from tfrepro.judge.evidence.departures import Departure
-from tfrepro.judge.evidence.statements import Statement, statements
 from tfrepro.judge.evidence.steps import StepDeparture
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Edit, Outside

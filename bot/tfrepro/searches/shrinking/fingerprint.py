@@ -4,10 +4,10 @@ The judge is lenient, since a reporter's paste comes from another setup. Here bo
 own, so they can be held to much more.
 """
 
-import re
 from dataclasses import dataclass
 from typing import Self
 
+from tfrepro.judge.causes import is_defect
 from tfrepro.judge.matching import crash_match, error_match
 from tfrepro.judge.phrases import Vocabulary, contains
 from tfrepro.model.observation import Observation, StepRecord
@@ -17,7 +17,6 @@ from tfrepro.output.crashes import crash_in
 from tfrepro.output.diagnostics import errors
 from tfrepro.output.plans import changes
 
-_CONFESSION = re.compile(r"\bis (?:always )?a bug in\b", re.I)
 _NO_NAMES = Vocabulary(frozenset())
 
 
@@ -43,7 +42,7 @@ def faults_in(record: StepRecord) -> list[Fault]:
             place=error.context,
             message=error.message,
             text=error.text,
-            is_evident=_CONFESSION.search(error.message) is not None,
+            is_evident=is_defect(error),
         )
         for error in errors(record.output)
     ]

@@ -1,7 +1,7 @@
 """A configuration as a flat list of blocks and arguments, and the references between them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -208,3 +208,15 @@ class Configuration:
             return self.read_by(f"{statement.top.handle}.{member}")
         around = self._by_top[statement.top] if member in ("key", "value", "index") else []
         return [s for s in around if s.name in _REPEATERS and statement.is_within(s.parent or s)]
+
+    def derived_from(self, names: Collection[str]) -> set[str]:
+        """The references whose values depend on any of these, such as `var.size`."""
+        reads = [
+            (reference, statement, set(self.resolved(statement, reference)))
+            for statement in self.statements
+            for reference in statement.references
+        ]
+        derived = {s for reference, s, _ in reads if ".".join(reference.split(".")[:2]) in names}
+        while fresh := {s for _, s, sources in reads if sources & derived} - derived:
+            derived |= fresh
+        return {reference for reference, _, sources in reads if sources & derived}
