@@ -6,7 +6,7 @@ branding:
 
 inputs:
   stage:
-    description: collect, run, verify, post, cache, page or failed. Each belongs in a job of its own, as `tfrepro init` writes them.
+    description: collect, run, verify, post, cache, page or failed. Each belongs in a job of its own, as in .github/workflows/bot-jobs.yml.
     required: true
   token:
     description: For collect, post and failed. The other stages are never given it.
@@ -63,16 +63,25 @@ runs:
         WITH_MODEL: ${{ inputs.model }}
       run: |
         echo "share=${SHARD%/*}" >>"$GITHUB_OUTPUT"
+        echo "cache=${TFREPRO_CACHE_DIR:-$RUNNER_TEMP/tfrepro-cache}" >>"$GITHUB_OUTPUT"
         bash "$GITHUB_ACTION_PATH/.github/install.sh"
 
-    - name: Bring back the histories that a protected branch refused
+    - id: histories
+      name: Bring back the histories that a protected branch refused
       if: >-
         (inputs.stage == 'collect' || inputs.stage == 'post') && !inputs.triage &&
         (github.event_name == 'schedule' || github.event_name == 'workflow_dispatch')
       shell: bash
       env:
         TOKEN: ${{ github.token }}
-      run: bash "$GITHUB_ACTION_PATH/.github/history.sh" restore
+      # Settings that cannot be read count as off here, and the stage itself reports them.
+      run: |
+        ask='from tfrepro.settings import load_settings; print(load_settings().commit_history)'
+        [[ $("$RUNNER_TEMP/tfrepro-venv/bin/python" -I -c "$ask" 2>/dev/null) == True ]] || exit 0
+        if ! bash "$GITHUB_ACTION_PATH/.github/history.sh" restore; then
+          echo "::warning::The histories that wait on their own branch could not be read, so this job commits none."
+          echo "unread=true" >>"$GITHUB_OUTPUT"
+        fi
 
     # By id, not by name: a job that ran a stranger's code could upload another under the name.
     - if: inputs.stage != 'collect' && inputs.stage != 'failed'
@@ -95,7 +104,7 @@ runs:
     - if: (inputs.stage == 'run' || inputs.stage == 'verify' || inputs.stage == 'cache') && inputs.cache == 'true'
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
-        path: ${{ runner.temp }}/tfrepro-cache/toolchain-*
+        path: ${{ steps.install.outputs.cache }}/toolchain-*
         key: tfrepro-${{ runner.os }}-${{ runner.arch }}-${{ github.run_id }}
         restore-keys: tfrepro-${{ runner.os }}-${{ runner.arch }}-
 
@@ -111,8 +120,8 @@ runs:
         TFREPRO_APP_KEY: ${{ (inputs.stage == 'collect' || inputs.stage == 'post') && inputs.app-key || '' }}
         TFREPRO_MODEL_KEY: ${{ inputs.stage == 'run' && inputs.model && inputs.model-key || '' }}
         TFREPRO_MODEL_URL: ${{ inputs.model-url }}
+        TFREPRO_CACHE_DIR: ${{ steps.install.outputs.cache }}
       run: |
-        export TFREPRO_CACHE_DIR="${TFREPRO_CACHE_DIR:-$RUNNER_TEMP/tfrepro-cache}"
         export TFREPRO_CACHE_LIMIT_GB="${TFREPRO_CACHE_LIMIT_GB:-6}"
         "$RUNNER_TEMP/tfrepro-venv/bin/tfrepro" github --stage "$STAGE" --shard "$SHARD" ${TRIAGE:+--triage}
 
@@ -153,12 +162,13 @@ runs:
     - if: inputs.stage == 'cache' && inputs.cache == 'true'
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
-        path: ${{ runner.temp }}/tfrepro-cache/toolchain-*
+        path: ${{ steps.install.outputs.cache }}/toolchain-*
         key: tfrepro-${{ runner.os }}-${{ runner.arch }}-${{ github.run_id }}
 
     # Also when some repros could not be checked: the others have a history worth keeping.
+    # Not when the waiting histories could not be read, since the commit would replace them.
     - name: Commit the history of the saved repros
-      if: ${{ !cancelled() && inputs.stage == 'post' && steps.tfrepro.outputs.history }}
+      if: ${{ !cancelled() && inputs.stage == 'post' && steps.tfrepro.outputs.history && !steps.histories.outputs.unread }}
       shell: bash
       env:
         REPROS: ${{ steps.tfrepro.outputs.history }}

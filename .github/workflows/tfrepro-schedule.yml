@@ -1,22 +1,7 @@
-# Reruns known bugs on each new release. Written by `tfrepro init`.
-# After 60 days without activity, GitHub turns off every trigger of a file that has a schedule.
-# So the schedule is here, where it cannot take /repro with it.
-name: tfrepro schedule
-
-on:
-  schedule:
-    - cron: "23 4 * * 1"
-
-permissions: {}
-
+name: tfrepro schedule # In its own file, since GitHub turns off a scheduled file after 60 quiet days.
+on: {schedule: [{cron: "23 4 * * 1"}]}
 jobs:
   rerun:
-    name: Rerun
+    permissions: {contents: write, issues: write, pull-requests: write}
     uses: ./.github/workflows/tfrepro.yml # zizmor: ignore[self-repository]
-    # The same secrets as that workflow has when a comment starts it, such as an App's key.
-    secrets: inherit # zizmor: ignore[secrets-inherit]
-    # The most that any of its jobs asks for. Each job still gets only its own.
-    permissions:
-      contents: write # to commit the history of the saved repros
-      issues: write # for the comments
-      pull-requests: write # unused here, but its jobs ask for it
+    secrets: inherit # zizmor: ignore[secrets-inherit] That file passes on only those that it names.

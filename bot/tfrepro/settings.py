@@ -149,20 +149,25 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return init_settings, env_settings, InitSettingsSource(settings_cls, _read_file())
+        return (
+            init_settings,
+            env_settings,
+            InitSettingsSource(settings_cls, settings_in(SETTINGS_FILE)),
+        )
 
 
-def _read_file() -> dict[str, Any]:
+def settings_in(path: Path) -> dict[str, Any]:
+    """What a settings file says, unchecked. A file that is not there says nothing."""
     try:
-        return tomllib.loads(SETTINGS_FILE.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except OSError as error:
-        raise BadInput(f"cannot read {SETTINGS_FILE}: {error.strerror}") from error
+        raise BadInput(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
-        raise BadInput(f"{SETTINGS_FILE} is not UTF-8, which TOML has to be") from error
+        raise BadInput(f"{path} is not UTF-8, which TOML has to be") from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BadInput(f"{SETTINGS_FILE} is not valid TOML: {error}") from error
+        raise BadInput(f"{path} is not valid TOML: {error}") from error
 
 
 def _nearest(word: object, names: Collection[str]) -> str:

@@ -1,8 +1,6 @@
 """Our request, the reporter's answer, and what follows."""
 
 import re
-import shutil
-from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -10,7 +8,6 @@ import pytest
 from tests.support.github_actions import Actions
 from tests.support.made_results import REPRO, made_result
 from tfrepro.github.handover import Answer
-from tfrepro.github.install import WORKFLOW_FILE
 from tfrepro.github.state import read_memory, read_state
 from tfrepro.judge.verdict import unrun
 from tfrepro.model.result import Verdict
@@ -186,15 +183,6 @@ def test_the_workflow_starts_a_job_for_the_reporter_of_a_labelled_issue_alone(bo
         happens(bot, issue, "edited", author)
         started.append(actions.run()["collect"] != "skipped")
     assert (started, issue.by()) == ([False] * 4 + [True] * 2, [])
-
-
-def test_under_the_released_workflow_the_request_promises_nothing(bot, asked):
-    WORKFLOW_FILE.parent.mkdir()
-    shutil.copy(Path(__file__).with_name("stored") / "workflow-65742ae.yml", WORKFLOW_FILE)
-    bot.comment(asked, "/repro")
-    bot.collect()
-    bot.post(LACKING)
-    assert "by itself" not in asked.by()[0].body
 
 
 def test_an_issue_with_the_usual_label_is_still_rerun_and_then_gets_the_new_one(bot):

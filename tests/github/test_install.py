@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,10 @@ ACTION = f"acme/tfrepro@{'a' * 40}"
 
 def test_init_writes_settings_that_load_and_show_the_true_defaults(bot):
     bot.cli("init", "--action", ACTION)
-    assert WORKFLOW_FILE.read_text().count(f"uses: {ACTION}\n") == 6
+    assert (
+        f"uses: acme/tfrepro/.github/workflows/bot-jobs.yml@{'a' * 40}\n"
+        in WORKFLOW_FILE.read_text()
+    )
     defaults = load_settings().model_dump()
     SETTINGS_FILE.write_text(re.sub(r"(?m)^# (?=\w+ = )", "", SETTINGS_FILE.read_text()))
     assert "on_open" in load_settings().model_fields_set
@@ -36,8 +40,29 @@ def test_nothing_is_overwritten_unasked_and_settings_never(bot):
         install(Path(), ACTION, commit_history=False, force=False)
     assert "@main" in WORKFLOW_FILE.read_text()
     bot.cli("init", "--action", ACTION, "--force")
-    assert ACTION in WORKFLOW_FILE.read_text()
+    assert "@main" not in WORKFLOW_FILE.read_text()
     assert SETTINGS_FILE.read_text() == "budget = 5\n"
+
+
+def test_an_upgrade_is_one_changed_hash():
+    old, new = (files(f"acme/tfrepro@{digit * 40}", commit_history=False) for digit in "ab")
+    assert {path: text.replace("a" * 40, "b" * 40) for path, text in old.items()} == new
+
+
+def test_replacing_the_released_workflows_loses_no_edit_and_no_setting(bot):
+    shutil.copytree(Path(__file__).with_name("stored") / "workflows-f53bc41", WORKFLOW_FILE.parent)
+    bot.configure("commit_history = true\napp_id = 7")
+    WORKFLOW_FILE.write_text(WORKFLOW_FILE.read_text() + "# An edit\n")
+    WORKFLOW_FILE.with_suffix(".yml.old").write_text("An earlier copy")
+    before = {path.read_bytes() for path in Path(".github").rglob("*.*")}
+    said = bot.cli("init", "--action", ACTION, "--force")
+    assert before < {path.read_bytes() for path in Path(".github").rglob("*.*")}
+    assert f"as {WORKFLOW_FILE}.old2" in said and "actionlint -ignore" in said
+    for path in (WORKFLOW_FILE, SCHEDULE_FILE):
+        assert "contents: write" in path.read_text()
+    for path in (WORKFLOW_FILE, TRIAGE_FILE):
+        assert "      app-key: ${{ secrets.TFREPRO_APP_KEY }}\n" in path.read_text()
+    assert "Saved" not in bot.cli("init", "--action", ACTION, "--force")
 
 
 @pytest.mark.parametrize("action", ["acme/tfrepro", "a/b@v1\n  run: id", "a/b@${{ x }}"])
@@ -69,7 +94,7 @@ def test_the_actions_cache_holds_the_programs_and_no_workshop(tmp_path):
     programs = Cache(load_settings(cache_dir=tmp_path)).root
     programs.mkdir()
     SharedMount(tmp_path).close()
-    patterns = re.findall(r"path: .*/tfrepro-cache/?(.*)", (ROOT / "action.yml").read_text())
+    patterns = re.findall(r"path: .*outputs.cache }}/?(.*)", (ROOT / "action.yml").read_text())
     assert [list(tmp_path.glob(pattern)) for pattern in patterns] == [[programs], [programs]]
 
 

@@ -6,8 +6,8 @@ import zlib
 
 import pytest
 
+from tests.support.artifacts import refused_by_artifacts
 from tests.support.building import repro_of
-from tests.support.github_actions import refused_by_artifacts
 from tests.support.github_objects import ACTIONS
 from tests.support.made_results import REPRO, made_result
 from tfrepro.github.handover import Answer

@@ -1,14 +1,11 @@
 """`/repro verify` on pull requests, against the stand-ins for GitHub and Actions."""
 
 import json
-import shutil
-from pathlib import Path
 
 import pytest
-import yaml
 
 from tests.support.bot import SAVED_PLAN_REPORT
-from tests.support.github_actions import Actions, git
+from tests.support.github_actions import BOT_JOBS, Actions, git
 from tests.support.github_objects import REPOSITORY
 from tests.support.github_pulls import GitHubWithPulls
 from tests.support.github_server import TOKEN
@@ -23,7 +20,6 @@ from tests.support.module_repository import (
 )
 from tfrepro.github.commands import Mistake, parse_command
 from tfrepro.github.handover import Answer
-from tfrepro.github.install import WORKFLOW_FILE, files
 from tfrepro.github.pulls.closing import closed_by
 from tfrepro.model.findings import Probe, Verification
 from tfrepro.settings import load_settings
@@ -89,6 +85,9 @@ def project(bot, github):
 
 def test_a_fix_from_a_fork_goes_through_the_workflow(project, bot):
     pull, head = project.pull({"main.tf": FIXED}, repository=FORK)
+    # Git packs this many refs and leaves `refs/` empty. No artifact takes a file named as the last.
+    for name in (*(f"v0.0.{patch}" for patch in range(14)), 'the-"old"-one'):
+        git(project.actions.origin, "tag", name, project.base)
     bot.comment(pull, "/repro verify runs=9")
     assert project.run_jobs() == ["collect", "verify", "post"], project.actions.log
     [answer] = pull.by()
@@ -256,18 +255,11 @@ def test_what_cannot_be_checked_is_told(bot, github):
     assert "is closed" in project.answer(pull)
 
 
-def test_the_released_workflow_says_that_it_has_to_be_written_anew(project, bot, github):
-    issue, (pull, _) = github.issues[REPOSITORY, 1], project.pull({"main.tf": FIXED})
-    assert "init --force" not in project.answer(issue, "/repro help")
-    shutil.copy(Path(__file__).with_name("stored") / "workflow-65742ae.yml", WORKFLOW_FILE)
-    for where, command in ((issue, "help"), (issue, "verify"), (pull, "verify")):
-        assert "tfrepro init --force" in project.answer(where, f"/repro {command}")
-
-
 def test_the_job_that_builds_is_given_nothing():
-    job = yaml.safe_load(files(ACTION, commit_history=True)[WORKFLOW_FILE])["jobs"]["verify"]
+    job = BOT_JOBS["verify"]
     assert (job["permissions"], job["cache-mode"]) == ({}, "read")
-    assert [set(step["with"]) for step in job["steps"]] == [{"stage", "orders"}]
+    assert set(job["steps"][-1]["with"]) == {"stage", "orders"}
+    assert "secrets" not in str(job)
 
 
 @pytest.mark.parametrize(

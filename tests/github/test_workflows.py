@@ -1,6 +1,7 @@
 """The workflows that `init` writes and has written, on the stand-in for Actions."""
 
 import json
+import math
 import re
 import shutil
 from pathlib import Path
@@ -10,9 +11,10 @@ import yaml
 
 from tests.support.bot import SAVED_PLAN_REPORT
 from tests.support.building import PROJECT
-from tests.support.github_actions import Actions, git, history_sh
+from tests.support.github_actions import BOT_JOBS, TRIAGE_JOBS, Actions, git, history_sh
 from tests.support.made_results import REPRO, made_result
 from tfrepro.github.install import SCHEDULE_FILE, WORKFLOW_FILE, files
+from tfrepro.github.stages import MAX_JOBS
 from tfrepro.model.folder import read_folder, write_folder
 from tfrepro.searches.sweep import Rerun, record
 from tfrepro.settings import load_settings
@@ -29,27 +31,31 @@ def bot(bot):
     return bot
 
 
-def parsed(path, action=ACTION):
-    return yaml.safe_load(files(action, commit_history=False)[path])
+def parsed(path):
+    return yaml.safe_load(files(ACTION, commit_history=False)[path])
 
 
 def ran(results):
     return {job: result for job, result in results.items() if result != "skipped"}
 
 
-def test_the_released_workflow_answers_and_saves_no_cache_with_todays_action(bot, github):
+@pytest.mark.parametrize(
+    "stored",
+    ["workflows-f53bc41/tfrepro.yml", pytest.param("workflow-65742ae.yml", marks=pytest.mark.slow)],
+)
+def test_a_released_workflow_answers_and_saves_no_cache_with_todays_action(bot, github, stored):
     WORKFLOW_FILE.parent.mkdir(parents=True)
-    shutil.copy(Path(__file__).with_name("stored") / "workflow-65742ae.yml", WORKFLOW_FILE)
+    shutil.copy(Path(__file__).with_name("stored") / stored, WORKFLOW_FILE)
     actions, issue = Actions(bot), github.open(SAVED_PLAN_REPORT)
     bot.event("workflow_dispatch", inputs={"issue": "1", "options": "runs=2"})
-    assert actions.run() == dict.fromkeys(("collect", "run", "post"), "success"), actions.log
+    assert ran(actions.run()) == dict.fromkeys(("collect", "run", "post"), "success"), actions.log
     assert issue.labels == ["repro:reproduced"]
     assert (actions.artifacts["tfrepro-logs-1"] / "issue-1/repro/main.tf").is_file()
     assert actions.saved == {}
 
 
-def test_a_schedule_in_a_private_repository_with_its_own_action_and_a_protected_branch(bot):
-    bot.cli("init", "--action", "./", "--commit-history")
+def test_a_schedule_in_a_private_repository_with_a_protected_branch(bot):
+    bot.cli("init", "--action", ACTION, "--commit-history")
     write_folder(REPRO, Path("repros/cycle"))
     actions = Actions(bot, private=True)
     actions.protect_main()
@@ -65,6 +71,29 @@ def test_a_schedule_in_a_private_repository_with_its_own_action_and_a_protected_
     assert [check["hits"] for check in history["checks"]] == [3, 1]
     assert git(actions.origin, "rev-list", "--count", "main") == "1\n"
     assert [job for job, may in actions.may_save.items() if may] == [*actions.saved] == ["cache"]
+    assert actions.saved["cache"] == load_settings().cache_dir / "toolchain-*"
+    writers = [job for job, may in actions.permissions.items() if may.get("contents") == "write"]
+    assert (writers, actions.checked_out) == (["post"], {ACTION})
+
+
+def test_histories_are_not_looked_for_unless_they_are_committed(bot):
+    bot.cli("init", "--action", ACTION)
+    actions = Actions(bot)
+    actions.replace_script("history.sh", 'echo "history.sh $1"; exit 1')
+    bot.event("schedule")
+    assert ran(actions.run(SCHEDULE_FILE.name)) == {"collect": "success"}, actions.log
+    assert "history.sh" not in actions.log
+
+
+def test_histories_that_cannot_be_read_stop_nothing_and_are_not_replaced(bot):
+    bot.cli("init", "--action", ACTION, "--commit-history")
+    write_folder(REPRO, Path("repros/cycle"))
+    actions = Actions(bot)
+    actions.replace_script("history.sh", 'echo "history.sh $1"; exit 1')
+    bot.event("schedule")
+    bot.setenv("TFREPRO_RUNS", "1")
+    assert set(ran(actions.run(SCHEDULE_FILE.name)).values()) == {"success"}, actions.log
+    assert re.findall(r"history.sh (\w+)", actions.log) == ["restore", "restore"]
 
 
 @pytest.mark.parametrize(
@@ -108,19 +137,26 @@ def test_the_schedule_shares_a_file_with_no_other_trigger():
 
 
 def test_answers_that_wait_are_all_kept():
-    assert parsed(WORKFLOW_FILE)["jobs"]["post"]["concurrency"]["queue"] == "max"
+    assert BOT_JOBS["post"]["concurrency"]["queue"] == "max"
 
 
-@pytest.mark.parametrize(("action", "rights"), [(ACTION, {}), ("./", {"contents": "read"})])
-def test_the_jobs_that_handle_reports_get_no_token_and_cannot_write(action, rights):
-    jobs = parsed(WORKFLOW_FILE, action)["jobs"]
-    for job in (jobs["run"], jobs["cache"]):
-        assert job["permissions"] == rights
+def test_the_jobs_that_handle_reports_get_no_token_and_cannot_write():
+    for job in (BOT_JOBS["run"], BOT_JOBS["cache"], TRIAGE_JOBS["run"]):
+        assert job["permissions"] == {}
         assert "token" not in str(job["steps"])
-        allowed = ["secrets.TFREPRO_MODEL_KEY"] if job["name"].startswith("Run") else []
-        assert re.findall(r"secrets[.\w]*", str(job)) == allowed
-    assert jobs["run"]["cache-mode"] == "read"
-    assert "write" not in [job["permissions"].get("contents") for job in jobs.values()]
+        is_run = job["name"].startswith("Run")
+        assert re.findall(r"secrets[.\w-]*", str(job)) == ["secrets.model-key"] * is_run
+        assert job.get("cache-mode") == ("read" if is_run else None)
+    assert [name for name, job in BOT_JOBS.items() if "permissions" not in job] == ["post"]
+    assert parsed(WORKFLOW_FILE)["jobs"]["tfrepro"]["permissions"]["contents"] == "read"
+
+
+@pytest.mark.parametrize("jobs", [BOT_JOBS, TRIAGE_JOBS])
+def test_shards_leave_most_runners_free_and_end_before_their_orders_expire(jobs):
+    at_once = jobs["run"]["strategy"]["max-parallel"]
+    assert at_once < 10
+    minutes = math.ceil(MAX_JOBS / at_once) * jobs["run"]["timeout-minutes"]
+    assert minutes < 24 * 60
 
 
 def test_our_ci_lets_bubblewrap_make_namespaces_first():

@@ -14,10 +14,15 @@ from pathlib import Path
 
 import yaml
 
+from tests.support.artifacts import copy_as_artifact
 from tests.support.building import PROJECT, TFREPRO
+from tests.support.github_objects import REPOSITORY
 from tests.support.github_server import TOKEN
 
 ACTION = yaml.safe_load((PROJECT / "action.yml").read_text())
+BOT_JOBS = yaml.safe_load((PROJECT / ".github/workflows/bot-jobs.yml").read_text())["jobs"]
+TRIAGE_JOBS = yaml.safe_load((PROJECT / ".github/workflows/triage-jobs.yml").read_text())["jobs"]
+OWN_REPOSITORY = {"workflow_repository": REPOSITORY, "workflow_sha": "main"}
 _RIGHTS = (None, "read", "write")
 _TOKENS = re.compile(r"'[^']*'|&&|\|\||!(?!=)|\w+\(|[a-z][\w.*-]*")
 _OPERATORS = {"&&": " and ", "||": " or ", "!": " not "}
@@ -36,10 +41,6 @@ def history_sh(job, verb):
     environment = {**os.environ, "REPROS": "repros", "GITHUB_REF_NAME": "main"}
     script = PROJECT / ".github/history.sh"
     subprocess.run(["bash", script, verb], cwd=job, env=environment, check=True)
-
-
-def refused_by_artifacts(folder):
-    return [p for p in folder.rglob("*") if re.search(r'[":<>|*?\r\n]', str(p.relative_to(folder)))]
 
 
 def _items(value):
@@ -91,6 +92,7 @@ class Actions:
         self.secrets, self.variables = {}, {}
         # For each job: whether its token may write to the cache, and what it saved there.
         self.may_save, self.saved = {}, {}
+        self.permissions, self.checked_out = {}, set()
         git(self.root, "init", "--bare", "--initial-branch=main", "origin")
         git(bot.folder, "init", "--initial-branch=main")
         git(bot.folder, "add", *(n for n in (".github", "repros") if (bot.folder / n).exists()))
@@ -99,11 +101,13 @@ class Actions:
         self._action = self.root / "action"
         shutil.copytree(PROJECT / ".github", self._action / ".github")
         (self._action / "bot").symlink_to(PROJECT / "bot")
-        bin_folder = '"$RUNNER_TEMP/tfrepro-venv/bin"'
-        self.install_with(f"mkdir -p {bin_folder} && ln -s '{program}' {bin_folder}")
+        self.install_with(f"ln -s '{Path(program).parents[1]}' \"$RUNNER_TEMP/tfrepro-venv\"")
 
     def install_with(self, script):
-        (self._action / ".github/install.sh").write_text(script)
+        self.replace_script("install.sh", script)
+
+    def replace_script(self, name, script):
+        (self._action / ".github" / name).write_text(script)
 
     def protect_main(self):
         hook = self.origin / "hooks/update"
@@ -115,23 +119,45 @@ class Actions:
         event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_text())
         github = {"event_name": os.environ["GITHUB_EVENT_NAME"], "event": event, "token": TOKEN}
         self.artifacts = {}
-        done = self._workflow(Path(".github/workflows", name), github["event_name"], github)
+        context = {"github": github, "inputs": event.get("inputs"), "job": OWN_REPOSITORY}
+        context |= {"secrets": self.secrets, "vars": self.variables}
+        workflow = yaml.safe_load((self.bot.folder / ".github/workflows" / name).read_text())
+        # YAML reads the key `on` as true.
+        assert github["event_name"] in workflow[True]
+        done = self._workflow(workflow, context)
         return {job: done[job]["result"] for job in done}
 
-    def _workflow(self, path, trigger, github, granted=None):
-        workflow = yaml.safe_load((self.bot.folder / path).read_text())
-        # YAML reads the key `on` as true.
-        assert trigger in workflow[True]
+    def _call(self, job, context, granted):
+        """A called workflow sees only the inputs and the secrets that it is passed."""
+        if remote := re.fullmatch(r"([^/.]+/[^/]+)/(.+)@(.+)", job["uses"]):
+            path, home = (
+                PROJECT / remote[2],
+                dict(zip(OWN_REPOSITORY, remote.group(1, 3), strict=True)),
+            )
+        else:
+            path, home = self.bot.folder / job["uses"], OWN_REPOSITORY
+        workflow = yaml.safe_load(path.read_text())
+        declared = workflow[True]["workflow_call"] or {}
+        inputs = {name: one.get("default", "") for name, one in declared.get("inputs", {}).items()}
+        assert job.get("with", {}).keys() <= inputs.keys()
+        secrets = context["secrets"]
+        if job["secrets"] != "inherit":
+            assert job["secrets"].keys() <= declared["secrets"].keys()
+            secrets = {name: _expand(value, context) for name, value in job["secrets"].items()}
+        passed = {"inputs": inputs | job.get("with", {}), "secrets": secrets, "job": home}
+        return self._workflow(workflow, context | passed, granted)
+
+    def _workflow(self, workflow, context, granted=None):
         done = {}
         for name, job in workflow["jobs"].items():
+            job.setdefault("permissions", workflow.get("permissions", granted))
             for scope, right in job["permissions"].items() if granted is not None else ():
                 assert _RIGHTS.index(right) <= _RIGHTS.index(granted.get(scope))
             if "uses" in job:
-                return self._workflow(job["uses"], "workflow_call", github, job["permissions"])
+                return self._call(job, context, job["permissions"])
             wanted = job.get("needs", [])
             needs = {n: done[n] for n in ([wanted] if isinstance(wanted, str) else wanted)}
-            context = {"github": github, "needs": needs, "inputs": github["event"].get("inputs")}
-            context |= {"secrets": self.secrets, "vars": self.variables}
+            context = context | {"needs": needs}
             done[name] = {"result": "skipped"}
             if _is_due(job, context, all(n["result"] == "success" for n in needs.values())):
                 matrix = _at(job, ("strategy", "matrix", "shard"))
@@ -142,6 +168,7 @@ class Actions:
 
     def _job(self, name, job, context):
         self._name, self._permissions = name, job["permissions"]
+        self.permissions[name] = job["permissions"]
         self._temp, self._workspace = (Path(tempfile.mkdtemp(dir=self.root)) for _ in range(2))
         trusted = context["github"]["event_name"] in ("schedule", "workflow_dispatch")
         self.may_save[name] = "write" in job.get("cache-mode", "write" if trusted else "read")
@@ -171,7 +198,7 @@ class Actions:
         elif played := re.fullmatch(r"actions/(.+)@\w{40}", step["uses"]):
             getattr(self, "_" + re.sub(r"\W", "_", played[1]))(given, outputs)
         else:
-            assert step["uses"] != "./" or (self._workspace / ".git").exists()
+            assert "@" in step["uses"] or (self._workspace / step["uses"] / ".git").exists()
             assert given.keys() <= ACTION["inputs"].keys()
             inputs = {key: about.get("default", "") for key, about in ACTION["inputs"].items()}
             inner = context | {"inputs": inputs | given, "steps": {}}
@@ -204,22 +231,30 @@ class Actions:
             raise StepFailed(f"exit status {done.returncode}")
 
     def _checkout(self, given, outputs):
+        if "repository" in given:
+            # This is tfrepro's own repository, which is public. `_action` stands for its files.
+            assert given["repository"] and given["ref"]
+            self.checked_out.add(f"{given['repository']}@{given['ref']}")
+            (self._workspace / given["path"] / ".git").mkdir(parents=True)
+            return
         if self.private and "contents" not in self._permissions:
             raise StepFailed("Repository not found")
         depth = [] if str(given.get("fetch-depth")) == "0" else ["--depth=1"]
         git(self._workspace, "clone", *depth, self.origin.as_uri(), ".")
 
     def _upload_artifact(self, given, outputs):
-        if refused_by_artifacts(Path(given["path"])):
-            raise StepFailed("The path for one of the files in artifact is not valid")
-        self.artifacts[given["name"]] = Path(given["path"])
+        kept = Path(tempfile.mkdtemp(dir=self.root))
+        try:
+            copy_as_artifact(given["path"], kept, "include-hidden-files" in given)
+        except ValueError as error:
+            raise StepFailed(str(error)) from error
+        self.artifacts[given["name"]] = kept
         outputs["artifact-id"] = f"id-of-{given['name']}"
 
     def _download_artifact(self, given, outputs):
         wanted = given.get("pattern") or given["artifact-ids"].removeprefix("id-of-")
         for name in fnmatch.filter(self.artifacts, wanted):
-            if self.artifacts[name].exists():
-                shutil.copytree(self.artifacts[name], given["path"], dirs_exist_ok=True)
+            copy_as_artifact(self.artifacts[name], Path(given["path"]))
 
     def _cache_restore(self, given, outputs):
         """Always a miss."""

@@ -10,7 +10,7 @@ from tfrepro.github.commands import OPTIONS, Command, Mistake, parse_command
 from tfrepro.github.conversation import followups
 from tfrepro.github.conversation.questions import question_on
 from tfrepro.github.handover import Orders, Question, Reply
-from tfrepro.github.pulls.asking import pull_check, workflow_is_outdated
+from tfrepro.github.pulls.asking import pull_check
 from tfrepro.report import markdown
 from tfrepro.searches.shards import Shard
 from tfrepro.settings import Role, Settings
@@ -35,7 +35,7 @@ def may_command(client: Client, login: str, least: Role) -> bool:
 
 
 def _help(settings: Settings) -> str:
-    return markdown.render("help", role=settings.role, outdated=workflow_is_outdated())
+    return markdown.render("help", role=settings.role)
 
 
 def _commanded(
@@ -49,9 +49,7 @@ def _commanded(
             raise Mistake("a pull request takes only `verify`", "/repro verify")
         return Orders(pull=pull_check(client, settings, issue, command, by, on_fixed))
     if command.action == "verify":
-        anew = ", once `tfrepro init --force` has written this workflow anew"
-        where = "`verify` is for a pull request that fixes this issue"
-        raise Mistake(where + anew * workflow_is_outdated(), "/repro")
+        raise Mistake("`verify` is for a pull request that fixes this issue", "/repro")
     return Orders(tasks=(question_on(client, settings, issue, command, by),))
 
 

@@ -3,19 +3,21 @@
 import json
 import re
 import subprocess
+from dataclasses import dataclass
 from importlib.metadata import distribution
+from itertools import chain, count
 from pathlib import Path
 
 from tfrepro.errors import BadInput
 from tfrepro.fetch.checkout.naming import named, with_twins
-from tfrepro.settings import SETTINGS_FILE, Settings
+from tfrepro.settings import SETTINGS_FILE, Settings, settings_in
 from tfrepro.templating import render
 from tfrepro.tracker.reference import REPOSITORY
 
 WORKFLOW_FILE = Path(".github/workflows/tfrepro.yml")
 SCHEDULE_FILE = Path(".github/workflows/tfrepro-schedule.yml")
 TRIAGE_FILE = Path(".github/workflows/tfrepro-triage.yml")
-# The action of the repository that the workflow is in.
+# The jobs and the action are those of the repository that the workflow is in.
 OWN_ACTION = "./"
 
 
@@ -69,14 +71,18 @@ def module_at(root: Path) -> str | None:
     return names[0] if len(names) > 1 else ""
 
 
-def files(action: str, commit_history: bool, module: str | None = None) -> dict[Path, str]:
+def files(
+    action: str, commit_history: bool, module: str | None = None, has_app: bool = False
+) -> dict[Path, str]:
     if action != OWN_ACTION and not re.fullmatch(rf"{REPOSITORY}@\w[\w./-]*", action, re.ASCII):
         raise BadInput("--action takes OWNER/REPO@REF, where REF is best a commit's full hash")
+    repository, _, ref = action.removeprefix(OWN_ACTION).partition("@")
     values = {
-        "action": action,
-        "own": action == OWN_ACTION,
+        "repository": repository,
+        "ref": ref,
         "commit_history": commit_history,
         "module": module,
+        "has_app": has_app,
         "default": {name: field.default for name, field in Settings.model_fields.items()},
     }
     return {
@@ -87,22 +93,50 @@ def files(action: str, commit_history: bool, module: str | None = None) -> dict[
     }
 
 
-def install(root: Path, action: str, commit_history: bool, force: bool) -> dict[Path, bool]:
-    """Each file, and whether it was written. Settings that exist are always kept."""
+@dataclass(frozen=True)
+class Installation:
+    # Each file, and whether it was written.
+    written: dict[Path, bool]
+    # The copies of the workflows that were replaced.
+    saved: list[Path]
+    commit_history: bool
+    has_app: bool
+
+
+def _save_copy(workflow: Path) -> Path:
+    """GitHub runs only files that end in .yml or .yaml. An earlier copy is left as it is."""
+    endings = chain([".old"], (f".old{number}" for number in count(2)))
+    names = (workflow.with_name(workflow.name + ending) for ending in endings)
+    copy = next(name for name in names if not name.exists())
+    copy.write_bytes(workflow.read_bytes())
+    return copy
+
+
+def install(root: Path, action: str, commit_history: bool, force: bool) -> Installation:
+    """Settings that exist are always kept, and the workflows grant what those settings need."""
     if not root.is_dir():
         raise BadInput(f"{root} is not a folder")
     try:
-        wanted = files(action, commit_history, module_at(root))
-        written = {root / name: not (root / name).exists() for name in wanted}
-        for name in (WORKFLOW_FILE, SCHEDULE_FILE, TRIAGE_FILE):
-            if not written[root / name] and (root / name).read_bytes() != wanted[name].encode():
-                if not force:
-                    raise BadInput(f"{root / name} exists and differs: --force replaces it")
-                written[root / name] = True
+        settings = settings_in(root / SETTINGS_FILE)
+        commit_history = commit_history or settings.get("commit_history") is True
+        has_app = bool(settings.get("app_id"))
+        texts = files(action, commit_history, module_at(root), has_app)
+        wanted = {root / name: text.encode() for name, text in texts.items()}
+        differing = [
+            path
+            for path in (root / WORKFLOW_FILE, root / SCHEDULE_FILE, root / TRIAGE_FILE)
+            if path.exists() and path.read_bytes().replace(b"\r\n", b"\n") != wanted[path]
+        ]
+        if differing and not force:
+            raise BadInput(
+                f"{differing[0]} exists and differs: --force saves a copy and replaces it"
+            )
+        saved = [_save_copy(path) for path in differing]
+        written = {path: path in differing or not path.exists() for path in wanted}
         (root / WORKFLOW_FILE).parent.mkdir(parents=True, exist_ok=True)
-        for name, text in wanted.items():
-            if written[root / name]:
-                (root / name).write_bytes(text.encode())
+        for path, content in wanted.items():
+            if written[path]:
+                path.write_bytes(content)
     except OSError as error:
         raise BadInput(f"cannot write {error.filename}: {error.strerror}") from error
-    return written
+    return Installation(written, saved, commit_history, has_app)

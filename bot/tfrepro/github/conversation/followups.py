@@ -9,7 +9,6 @@ from contextlib import suppress
 
 from tfrepro.errors import BadInput, Failure
 from tfrepro.github import state
-from tfrepro.github.install import WORKFLOW_FILE
 from tfrepro.github.posting import verdict_comment
 from tfrepro.model.result import Verdict
 from tfrepro.model.thread import Thread
@@ -25,15 +24,8 @@ def _notes(client: Client, comments: list[Comment]) -> list[Comment]:
     return [c for c in comments if state.note_key(c.body).startswith(_KEY) and client.wrote(c)]
 
 
-def _workflow_hears_reporters() -> bool:
-    texts = [path.read_bytes() for path in WORKFLOW_FILE.parent.glob("*.y*ml")]
-    ours = [text for text in texts if b"stage: collect" in text]
-    return not ours or any(b"edited" in text for text in ours)
-
-
 def will_follow_up(client: Client, settings: Settings, comments: list[Comment]) -> bool:
-    has_more = len(_notes(client, comments)) < settings.max_followups
-    return settings.on_open and has_more and _workflow_hears_reporters()
+    return settings.on_open and len(_notes(client, comments)) < settings.max_followups
 
 
 def has_asking_label(client: Client, issue: Issue) -> bool:

@@ -7,7 +7,6 @@ from tfrepro.errors import BadInput
 from tfrepro.github import runner
 from tfrepro.github.commands import Command, Mistake
 from tfrepro.github.handover import PullCheck, Question
-from tfrepro.github.install import WORKFLOW_FILE
 from tfrepro.github.pulls.closing import closed_by
 from tfrepro.settings import Settings
 from tfrepro.tracker.client import Client
@@ -16,13 +15,6 @@ from tfrepro.tracker.payloads import Comment, Issue, Pull
 MAX_ISSUES = 10
 # A push this shortly before the command may have come while it was being typed.
 _UNSEEN = timedelta(seconds=30)
-
-
-def workflow_is_outdated() -> bool:
-    """Whether the repository's workflow has no job for pull requests."""
-    texts = [path.read_bytes() for path in WORKFLOW_FILE.parent.glob("*.y*ml")]
-    has = [any(f"stage: {stage}".encode() in t for t in texts) for stage in ("collect", "verify")]
-    return has == [True, False]
 
 
 def _was_there(client: Client, pull: Pull, asked: Comment) -> bool:
@@ -57,8 +49,6 @@ def pull_check(
     question_on: Callable[[Issue], Question],
 ) -> PullCheck:
     """`seen` has the pull request's words as they stood at the command."""
-    if workflow_is_outdated():
-        raise BadInput("this workflow has no job for pull requests: `tfrepro init --force` adds it")
     if bool(settings.build_command) != bool(settings.build_program):
         raise BadInput("the settings `build_command` and `build_program` go together")
     pull = client.pull(seen.number)

@@ -41,10 +41,16 @@ def pack(check: PullCheck, store: Path, token: str) -> None:
     wanted = [f"+{check.base}:refs/pull/base", f"+{check.head}:refs/pull/head"]
     wanted += ["+refs/tags/*:refs/tags/*", "+refs/heads/*:refs/heads/*"] * (not check.is_built)
     depth = ["--depth=1"] * check.is_built
-    _git(store, "-c", _LOG_IN, "fetch", "--no-tags", *depth, "--", origin, *wanted, token=token)
+    # Git's maintenance would go on in the background, and move files while they are uploaded.
+    fetch = ["fetch", "--no-tags", "--no-auto-gc", *depth]
+    _git(store, "-c", _LOG_IN, *fetch, "--", origin, *wanted, token=token)
+    # A loose ref is a file of the branch's name, and artifacts refuse some of those names.
+    _git(store, "pack-refs", "--all")
 
 
 def check_out(check: PullCheck, store: Path, commit: str, folder: Path) -> None:
+    # An artifact drops empty folders, and without this one Git sees no repository.
+    (store / "refs").mkdir(parents=True, exist_ok=True)
     folder.mkdir()
     _git(folder, "init", "--quiet")
     _git(folder, "remote", "add", "origin", check.address)
