@@ -9,9 +9,13 @@ from hypothesis import strategies as st
 
 from tests.support.building import PROJECT, tfrepro
 from tfrepro.cli.sources import load
-from tfrepro.errors import BadInput
+from tfrepro.errors import BadInput, Unavailable
 from tfrepro.fetch.archives import MAX_FILE_BYTES, unpack
-from tfrepro.model.decoding import decoded
+from tfrepro.fetch.checkout.tree import Selection
+from tfrepro.fetch.hosts import NotFetched
+from tfrepro.model.decoding import readable_text
+from tfrepro.model.manifest.reading import read_repro
+from tfrepro.model.manifest.writing import write_repro
 from tfrepro.settings import Settings
 
 REPORT = """# validation
@@ -33,6 +37,10 @@ SAVED = {
 }
 
 
+def decoded(content):
+    return readable_text("report.md", content)
+
+
 def loaded(folder, content):
     (folder / "report.md").write_bytes(content)
     return load(str(folder / "report.md"), Settings())
@@ -45,6 +53,52 @@ def test_a_report_reads_as_it_does_in_utf_8(tmp_path, way, words):
     repro = loaded(tmp_path, SAVED[way](report))
     assert f'"{words}"' in repro.files["main.tf"]
     assert repro == loaded(tmp_path, report.encode())
+
+
+@pytest.mark.parametrize("stray", ["It’s the same.", "é", "â€"])
+def test_a_stray_byte_changes_nothing_else(tmp_path, stray):
+    report = REPORT.replace("WORDS", "café │")
+    mixed = report.encode() + stray.encode("cp1252")
+    assert decoded(mixed) == report + stray
+    assert loaded(tmp_path, mixed) == loaded(tmp_path, (report + stray).encode())
+
+
+@pytest.mark.parametrize("content", [b"caf\xc3\xa9\n\n\x9d", "a\n\nbc".encode("utf-16")[:-1]])
+def test_a_byte_that_is_no_character_is_refused_with_its_line(tmp_path, content):
+    with pytest.raises(BadInput, match="at line 3"):
+        loaded(tmp_path, content)
+
+
+def test_a_folder_with_configuration_that_is_not_utf_8_is_refused(tmp_path):
+    (tmp_path / "main.tf").write_bytes('locals {\n  a = "café"\n}\n'.encode("cp1252"))
+    with pytest.raises(BadInput, match=r"main\.tf is not text in UTF-8, at line 2"):
+        load(str(tmp_path), Settings())
+
+
+@pytest.mark.parametrize("number", [1, 2])
+@pytest.mark.parametrize("content", [b"caf\xe9", codecs.BOM_UTF8 + b"{}"])
+def test_a_data_file_keeps_its_bytes(number, content):
+    repro = read_repro(f"format = {number}", {"main.tf": b"", "data.json": content})
+    kept = write_repro(repro)[1]["data.json"]
+    assert (kept if isinstance(kept, bytes) else kept.encode()) == content
+
+
+def test_text_that_utf_8_cannot_hold_is_refused():
+    with pytest.raises(BadInput, match="half a surrogate pair"):
+        read_repro("format = 2", {"main.tf": "# \udce9"})
+
+
+def test_linked_configuration_is_never_converted():
+    with pytest.raises(NotFetched, match=r"main\.tf is not text in UTF-8, at line 1"):
+        unpack("main.tf", 'a = "é"'.encode("cp1252"))
+
+
+def test_a_file_of_a_repository_keeps_its_bytes_or_is_refused():
+    selection = Selection()
+    selection.add("motd.tpl", b"caf\xe9", is_named=False)
+    assert (selection.files, selection.binaries) == ({}, {"motd.tpl": "Y2Fm6Q=="})
+    with pytest.raises(Unavailable, match="at line 1"):
+        selection.add("main.tf", b"# caf\xe9", is_named=True)
 
 
 @pytest.mark.parametrize("way", SAVED)

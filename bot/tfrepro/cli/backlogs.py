@@ -17,7 +17,7 @@ from tfrepro.errors import BadInput, TfreproError
 from tfrepro.github.triage.listing import Lister
 from tfrepro.lab.folders import open_folder
 from tfrepro.lab.sources import repro_folder
-from tfrepro.model.decoding import ENCODINGS, decoded
+from tfrepro.model.decoding import readable_text
 from tfrepro.model.files import MANIFEST
 from tfrepro.model.thread import Thread
 from tfrepro.readers.rules.threads import is_issue_list, read_thread
@@ -126,9 +126,7 @@ class Backlog:
             raise BadInput(f"cannot read {source}: {error.strerror}") from error
         if len(content) > _MAX_BYTES:
             raise BadInput(f"{source} is larger than the limit of {_MAX_BYTES >> 20} MB")
-        if (text := decoded(content)) is None:
-            raise BadInput(f"{source} is not text in {ENCODINGS}: save it as UTF-8")
-        return text
+        return readable_text(source, content)
 
     def _add_named(self, source: str) -> None:
         """A report that cannot be read is one issue's problem. A list that cannot is the user's."""

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 
 from tfrepro.fetch.hosts import NotFetched
-from tfrepro.model.decoding import decoded
+from tfrepro.model.decoding import NotText, exact_text, readable_text
 from tfrepro.model.files import is_safe_path
 
 MAX_MEMBERS = 20_000
@@ -89,12 +89,20 @@ def _texts(members: Iterable[_Member]) -> dict[str, str]:
             if not _is_log(path):
                 continue
             data = data.lstrip(_REST_OF_A_CHARACTER)
-        if (text := decoded(data)) is not None:
-            found[path] = text
+        try:
+            found[path] = readable_text(path, data) if _is_read(path) else exact_text(path, data)
             kept += len(data)
+        except NotText as error:
+            if path.endswith(_NEEDED):
+                raise NotFetched(str(error)) from error
         if kept > MAX_TEXT_BYTES:
             raise NotFetched(f"it holds more than {MAX_TEXT_BYTES >> 20} MB of text")
     return found
+
+
+def _is_read(path: str) -> bool:
+    """Whether the file is there for people to read, and not for a run."""
+    return _is_log(path) or path.lower().endswith(".md")
 
 
 def _is_log(path: str) -> bool:

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from tfrepro.errors import BadInput
 from tfrepro.lab.folders import open_folder
-from tfrepro.model.decoding import ENCODINGS, decoded
+from tfrepro.model.decoding import readable_text
 from tfrepro.model.files import MANIFEST
 from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
@@ -24,9 +24,7 @@ def thread_in(stream: BinaryIO, name: str, source: str = "") -> Thread:
     content = stream.read(_MAX_BYTES + 1)
     if len(content) > _MAX_BYTES:
         raise BadInput(f"{name} is larger than the limit of {_MAX_BYTES >> 20} MB")
-    if (text := decoded(content)) is None:
-        raise BadInput(f"{name} is not text in {ENCODINGS}: save it as UTF-8")
-    return read_thread(text, source)
+    return read_thread(readable_text(name, content), source)
 
 
 def repro_folder(source: str) -> Path | None:

@@ -1,17 +1,51 @@
-"""Text from the bytes that somebody saved."""
+"""Text from bytes: leniently for what people read, and exactly for what a run is given."""
 
-from math import inf
+import codecs
 
-from charset_normalizer import from_bytes
+import webencodings
 
-ENCODINGS = "UTF-8, UTF-16 or Windows-1252"
-# Each is a stronger claim than the next: UTF-16 needs its mark, and most bytes pass for the last.
-_CODECS = ["utf_16", "utf_8", "cp1252"]
+from tfrepro.errors import BadInput
+
+_ENCODINGS = "UTF-8, UTF-16 or Windows-1252"
+# Terraform's parser skips a byte order mark in these. In any other file it is content.
+_HCL_SUFFIXES = (".tf", ".tofu", ".tfvars", ".hcl")
 
 
-def decoded(content: bytes) -> str | None:
-    """None if it is not text in one of `ENCODINGS`."""
-    # The library's own ranking is for prose. It takes some valid UTF-8 reports for Windows-1252.
-    readings = from_bytes(content, cp_isolation=_CODECS, threshold=inf, preemptive_behaviour=False)
-    reading = min(readings, key=lambda found: _CODECS.index(found.encoding), default=None)
-    return None if reading is None or "\0" in str(reading) else str(reading)
+class NotText(BadInput):
+    def __init__(self, name: str, encodings: str, before: str) -> None:
+        line = before.count("\n") + 1
+        super().__init__(f"{name} is not text in {encodings}, at line {line}: save it as UTF-8")
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    if not isinstance(error, UnicodeDecodeError) or error.encoding != "utf-8":
+        raise error
+    # The five bytes that Windows-1252 lacks become NUL, which no text holds.
+    character = error.object[error.start : error.start + 1].decode("cp1252", "ignore")
+    return character or "\0", error.start + 1
+
+
+codecs.register_error("windows-1252", _as_windows_1252)
+
+
+def readable_text(name: str, content: bytes) -> str:
+    """A report or a log. Only the bytes that are not UTF-8 are read as Windows-1252."""
+    try:
+        text, _ = webencodings.decode(content, "utf-8", errors="windows-1252")
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(error.encoding)
+        raise NotText(name, _ENCODINGS, before) from error
+    if "\0" in text:
+        raise NotText(name, _ENCODINGS, text.partition("\0")[0])
+    return text
+
+
+def exact_text(path: str, content: bytes) -> str:
+    """A file of a run. It is written back as UTF-8, so any other reading would change it."""
+    try:
+        text = content.decode("utf-8-sig" if path.endswith(_HCL_SUFFIXES) else "utf-8")
+    except UnicodeDecodeError as error:
+        raise NotText(path, "UTF-8", error.object[: error.start].decode()) from error
+    if "\0" in text:
+        raise NotText(path, "UTF-8", text.partition("\0")[0])
+    return text

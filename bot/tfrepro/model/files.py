@@ -2,6 +2,7 @@
 
 import base64
 import posixpath
+import re
 from collections.abc import Collection
 from pathlib import PurePosixPath
 from typing import Annotated
@@ -49,6 +50,8 @@ def _file_path(path: str) -> str:
 def _text(text: str) -> str:
     if "\0" in text:
         raise ValueError("text cannot hold a NUL character")
+    if re.search("[\ud800-\udfff]", text):
+        raise ValueError("text cannot hold half a surrogate pair, which UTF-8 has no bytes for")
     return text
 
 

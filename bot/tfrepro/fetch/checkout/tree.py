@@ -3,6 +3,7 @@
 import base64
 import posixpath
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,7 +13,7 @@ from tfrepro.fetch.calls import is_config, is_test
 from tfrepro.fetch.checkout.git import Entry
 from tfrepro.fetch.folders import is_inside, module_files, resolved, with_references
 from tfrepro.fetch.secrets import has_secret_name, holds_private_key
-from tfrepro.model.decoding import decoded
+from tfrepro.model.decoding import NotText, exact_text, readable_text
 from tfrepro.model.files import is_safe_path
 from tfrepro.model.modules import HOME
 
@@ -25,6 +26,16 @@ class Selection:
     binaries: dict[str, str] = field(default_factory=dict)
     # What the configuration may need and does not get: secrets, large files and links out.
     withheld: list[str] = field(default_factory=list)
+
+    def add(self, path: str, content: bytes, *, is_named: bool) -> None:
+        """A file keeps its bytes. A binary one that nothing names is left out."""
+        try:
+            self.files[path] = exact_text(path, content)
+        except NotText as error:
+            if is_config(path):
+                raise Unavailable(str(error)) from error
+            if is_named or b"\0" not in content:
+                self.binaries[path] = base64.b64encode(content).decode()
 
 
 class Tree:
@@ -59,7 +70,11 @@ class Tree:
 
     def texts(self, paths: Iterable[str]) -> dict[str, str]:
         read = self._read({path: self._allowed[path] for path in paths if path in self._allowed})
-        return {path: decoded(content) or "" for path, content in read.items()}
+        texts = dict.fromkeys(read, "")
+        for path, content in read.items():
+            with suppress(NotText):
+                texts[path] = readable_text(path, content)
+        return texts
 
     @cached_property
     def configuration(self) -> dict[str, str]:
@@ -87,8 +102,6 @@ class Tree:
             if content is None or (holds_private_key(content) and not is_config(path)):
                 is_linked_folder = any(is_inside(other, path) for other in read)
                 selection.withheld += [path] * (is_named and not is_linked_folder)
-            elif (text := decoded(content)) is not None:
-                selection.files[path] = text
-            elif is_named:
-                selection.binaries[path] = base64.b64encode(content).decode()
+            else:
+                selection.add(path, content, is_named=is_named)
         return selection

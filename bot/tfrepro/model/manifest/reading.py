@@ -4,13 +4,13 @@ import base64
 import posixpath
 import tomllib
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
 
 from tfrepro.errors import BadInput
 from tfrepro.model.correction import Correction
+from tfrepro.model.decoding import NotText, exact_text
 from tfrepro.model.files import HISTORY, LOCK_FILE, MANIFEST, SCRATCH_PREFIX
 from tfrepro.model.manifest.commands import arguments
 from tfrepro.model.manifest.mistakes import explained, slips
@@ -53,26 +53,22 @@ class _Folder:
         for path, content in contents.items():
             if path in (MANIFEST, HISTORY) or is_leftover(path):
                 continue
-            text = (
-                self._text(path, content, has_binaries) if isinstance(content, bytes) else content
-            )
+            text = self._text(path, content) if isinstance(content, bytes) else content
             if text is not None:
                 self._texts[path] = text
-            elif isinstance(content, bytes) and has_binaries:
+            elif isinstance(content, bytes) and (has_binaries or b"\0" not in content):
                 self._binaries[path] = base64.b64encode(content).decode()
             elif not path.endswith(LOCK_FILE):
                 self.skipped.append(path)
 
     @staticmethod
-    def _text(path: str, content: bytes, has_binaries: bool) -> str | None:
-        is_config = path.endswith(CONFIG_SUFFIXES)
-        if b"\0" not in content:
-            with suppress(UnicodeDecodeError):
-                strict = has_binaries and not is_config
-                return content.decode("utf-8-sig", errors="strict" if strict else "replace")
-        if is_config:
-            raise ValueError(f"{path} is not UTF-8 text, which Terraform needs")
-        return None
+    def _text(path: str, content: bytes) -> str | None:
+        try:
+            return exact_text(path, content)
+        except NotText as error:
+            if path.endswith(CONFIG_SUFFIXES):
+                raise ValueError(str(error)) from error
+            return None
 
     def take_text(self, path: str) -> str:
         path = posixpath.normpath(path)
