@@ -11,6 +11,7 @@ from tfrepro.lab.lab import Lab
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Shell
 from tfrepro.model.symptoms import OutputSymptom
+from tfrepro.report.logs import run_as_text
 from tfrepro.settings import Settings
 
 AWS = 'data "aws_caller_identity" "me" {}\n'
@@ -58,6 +59,17 @@ def test_the_gaps_of_any_site_are_named(lab):
         "unsupported",
         "https://echo.test/lacking",
     )
+
+
+def test_the_log_has_each_request_of_the_last_run_and_who_answered_it(lab):
+    seen = []
+    with lab.watcher.overheard(lambda observation, hit: seen.append(observation)):
+        result_of(lab, "visit 'https://echo.test/one?page=2'; visit https://no.aws/", "1", runs=2)
+    assert [exchange.summary for exchange in seen[-1].exchanges] == [
+        "GET echo.test/one?page=2: 200, by echo",
+        "GET no.aws/: 400, unanswered",
+    ]
+    assert "by echo\n    < it's $me, call 1" in run_as_text(seen[-1])
 
 
 def test_a_host_that_no_site_has_is_unreachable(lab):

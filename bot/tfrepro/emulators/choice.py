@@ -75,5 +75,5 @@ def replayed_providers(repro: Repro, providers: Collection[str]) -> tuple[str, .
 
 def shared_servers(emulators: Sequence[Emulator], toolchain: Toolchain) -> list[Server]:
     """What the emulators rest on. A client has one `HTTPS_PROXY`, so they have one proxy."""
-    sites = [emulator.site for emulator in emulators if emulator.site]
+    sites = {emulator.program.name: emulator.site for emulator in emulators if emulator.site}
     return [Proxy.fetch(sites, toolchain)] if sites else []

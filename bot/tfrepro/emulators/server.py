@@ -8,6 +8,7 @@ from importlib import resources
 from pathlib import Path, PurePosixPath
 from typing import ClassVar
 
+from tfrepro.model.observation import Account
 from tfrepro.sandbox.backend import SCRATCH, Mounts
 from tfrepro.sandbox.sandbox import Sandbox
 from tfrepro.toolchain.toolchain import Toolchain
@@ -70,12 +71,12 @@ class Server:
         """Called before each run, with the scratch folder fresh: leave nothing of the last."""
 
     def gaps(self, sandbox: Sandbox) -> tuple[str, ...]:
-        """Called after each run: the calls that it was asked for and does not have."""
+        """The calls that it was asked for and does not have."""
         return ()
 
-    def has_improvised(self, sandbox: Sandbox) -> bool:
-        """Called after each run: whether it made an answer up, beyond those to a login."""
-        return False
+    def account(self, sandbox: Sandbox) -> Account:
+        """Called after each run."""
+        return Account(gaps=self.gaps(sandbox))
 
 
 def with_servers(environment: Mapping[str, str], servers: Iterable[Server]) -> dict[str, str]:

@@ -34,6 +34,46 @@ class StepRecord(Value):
     answers: tuple[Answer, ...] = ()
 
 
+class Exchange(Value):
+    """One request to the emulators' proxy, and its answer. All of it is untrusted text."""
+
+    method: str
+    host: str
+    # With its query.
+    path: str
+    # The call's name, for those of AWS's services that take every call at one path.
+    action: str = ""
+    # The start of each body.
+    sent: str = ""
+    answer: str = ""
+    status: int
+    # The emulator that answered. It is empty where none could, and the answer is only a refusal.
+    by: str = ""
+
+    @property
+    def summary(self) -> str:
+        request = f"{self.method} {self.host}{self.path} {self.action}".strip()
+        return f"{request}: {self.status}, {f'by {self.by}' if self.by else 'unanswered'}"
+
+    @property
+    def transcript(self) -> str:
+        bodies = {">": self.sent.split(), "<": self.answer.split()}
+        lines = (f"    {sign} {' '.join(words)}" for sign, words in bodies.items() if words)
+        return "\n".join((self.summary, *lines))
+
+    def __str__(self) -> str:
+        """With no query, since that may hold a token."""
+        return f"{self.method} {self.host}{self.path.partition('?')[0]} {self.action}".strip()
+
+
+class Account(Value):
+    """What one server tells of a run. `Observation` explains the fields."""
+
+    gaps: tuple[str, ...] = ()
+    improvised: bool = False
+    exchanges: tuple[Exchange, ...] = ()
+
+
 class Observation(Value):
     """The steps that ran, in order. A run ends at the first step that fails and may not."""
 
@@ -44,6 +84,8 @@ class Observation(Value):
     trace: str = ""
     # A store, which only gives back what it was sent, answered in a cloud's place.
     improvised: bool = False
+    # The requests to the emulators' proxy, in the order of their answers.
+    exchanges: tuple[Exchange, ...] = ()
 
     def step(self, number: int) -> StepRecord | None:
         return next((record for record in self.steps if record.number == number), None)

@@ -38,6 +38,10 @@ def _lines(observation: Observation, steps: Sequence[Step]) -> Iterator[str]:
             yield output
         yield from (f"--- {a.of} query {a.jq}: {a.holds} ({a.shown})" for a in record.answers)
         yield f"--- {_ending(record)}\n"
+    if observation.exchanges:
+        yield "--- requests, and who answered each"
+        yield from (exchange.transcript for exchange in observation.exchanges)
+        yield ""
     yield from (f"--- the emulator lacks {gap}" for gap in observation.gaps)
 
 

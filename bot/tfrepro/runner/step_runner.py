@@ -118,13 +118,18 @@ class StepRunner:
             if any(record.limit == "output" for record in records):
                 # The flood would drown whatever the emulators have to say.
                 servers = ()
-            gaps = tuple(gap for server in servers for gap in server.gaps(sandbox))
-            improvised = any(server.has_improvised(sandbox) for server in servers)
+            accounts = [server.account(sandbox) for server in servers]
             if not goes_on or any(record.limit for record in records):
                 sandbox.sweep()
+        gaps = tuple(gap for account in accounts for gap in account.gaps)
         gaps += refused_overrides(records)
         gaps += tuple(gap for each in self._pool.emulators for gap in each.lacked(records))
-        return Observation(steps=(*self._shared, *records), gaps=gaps, improvised=improvised)
+        return Observation(
+            steps=(*self._shared, *records),
+            gaps=gaps,
+            improvised=any(account.improvised for account in accounts),
+            exchanges=[exchange for account in accounts for exchange in account.exchanges],
+        )
 
     def _run_steps(self, sandbox: Sandbox, numbers: range) -> list[StepRecord]:
         records: list[StepRecord] = []

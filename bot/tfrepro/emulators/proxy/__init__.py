@@ -4,14 +4,18 @@ The emulators behind it run in its process, each answering for its own host name
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 from urllib.parse import urlsplit
 
+from pydantic import ValidationError
+
 from tfrepro.emulators.addresses import is_loopback
 from tfrepro.emulators.server import FOLDER, PROGRAMS, PYTHON, Programs, Server, python_prefix
+from tfrepro.errors import Failure
+from tfrepro.model.observation import Account
 from tfrepro.sandbox.backend import SCRATCH, Mounts
 from tfrepro.sandbox.sandbox import Sandbox
 from tfrepro.toolchain.toolchain import Toolchain
@@ -24,7 +28,6 @@ _PORT = 4577
 _CERTIFICATE = FOLDER / "proxy.pem"
 _LOG = f"{SCRATCH}/tmp/proxy.log"
 _START_SECONDS = 180
-_MAX_GAPS = 5
 
 
 @dataclass(frozen=True)
@@ -37,20 +40,30 @@ class Site:
     # The reporter's own servers, as `http://HOST:PORT` or `https://...`. It answers there too.
     addresses: tuple[str, ...] = ()
 
+    @property
+    def places(self) -> list[str | int]:
+        """The host names of its addresses, or their ports where they are on loopback."""
+        return [
+            (url.port or 80) if is_loopback(url.hostname) else url.hostname
+            for url in map(urlsplit, self.addresses)
+            if url.hostname and not (url.scheme == "https" and is_loopback(url.hostname))
+        ]
+
 
 @dataclass(frozen=True)
 class Proxy(Server):
-    sites: tuple[Site, ...]
+    # By their emulators' names.
+    sites: Mapping[str, Site]
     python: Path
     packages: Path
 
     programs = Programs(__name__)
 
     @classmethod
-    def fetch(cls, sites: Sequence[Site], toolchain: Toolchain) -> Self:
+    def fetch(cls, sites: Mapping[str, Site], toolchain: Toolchain) -> Self:
         # They share a process, so their packages have to be chosen together.
-        wanted = [*(name for site in sites for name in site.requirements), *_REQUIREMENTS]
-        return cls(tuple(sites), python_prefix(toolchain), toolchain.wheels(wanted, PYTHON))
+        wanted = [*(name for site in sites.values() for name in site.requirements), *_REQUIREMENTS]
+        return cls(sites, python_prefix(toolchain), toolchain.wheels(wanted, PYTHON))
 
     @property
     def mounts(self) -> Mounts:
@@ -58,40 +71,32 @@ class Proxy(Server):
 
     @property
     def environment(self) -> Mapping[str, str]:
-        own = (urlsplit(address) for site in self.sites for address in site.addresses)
+        own = (urlsplit(address) for site in self.sites.values() for address in site.addresses)
         is_plain = any(url.scheme == "http" and not is_loopback(url.hostname or "") for url in own)
         names = ("HTTPS_PROXY", "HTTP_PROXY") if is_plain else ("HTTPS_PROXY",)
         proxies = dict.fromkeys(names, f"http://127.0.0.1:{_PORT}")
         return {**proxies, "SSL_CERT_FILE": str(_CERTIFICATE)}
 
-    def _routes(self) -> dict[str, list[str | int]]:
-        """For each site's module, the reporter's hosts and the ports of loopback that it takes."""
-        return {
-            site.module: [
-                (url.port or 80) if is_loopback(url.hostname) else url.hostname
-                for url in map(urlsplit, site.addresses)
-                if url.hostname and not (url.scheme == "https" and is_loopback(url.hostname))
-            ]
-            for site in self.sites
-        }
-
     def start(self, sandbox: Sandbox) -> None:
-        modules = ",".join(site.module for site in self.sites)
-        variables = [f"{k}={v}" for site in self.sites for k, v in site.variables.items()]
+        sites = [
+            {"name": name, "module": site.module, "places": site.places}
+            for name, site in self.sites.items()
+        ]
+        variables = [f"{k}={v}" for site in self.sites.values() for k, v in site.variables.items()]
         variables.append(f"PYTHONPATH=/opt/proxy:{PROGRAMS}")
-        variables.append(f"TFREPRO_ROUTES={json.dumps(self._routes())}")
+        variables.append(f"TFREPRO_SITES={json.dumps(sites)}")
         script = self.programs.script
-        sandbox.serve(script("serve.sh", _PORT, _LOG, _CERTIFICATE, modules, *variables))
+        sandbox.serve(script("serve.sh", _PORT, _LOG, _CERTIFICATE, *variables))
         sandbox.chore(script("await.sh", _PORT, _LOG), _START_SECONDS)
 
     def reset(self, sandbox: Sandbox) -> None:
         self._ask(sandbox, "RESET")
 
-    def gaps(self, sandbox: Sandbox) -> tuple[str, ...]:
-        return tuple(self._ask(sandbox, "GAPS").splitlines()[:_MAX_GAPS])
-
-    def has_improvised(self, sandbox: Sandbox) -> bool:
-        return bool(self._ask(sandbox, "IMPROVISED").strip())
+    def account(self, sandbox: Sandbox) -> Account:
+        try:
+            return Account.model_validate_json(self._ask(sandbox, "ACCOUNT"))
+        except ValidationError as error:
+            raise Failure("the emulators' proxy gave no account of the run") from error
 
     def _ask(self, sandbox: Sandbox, verb: str) -> str:
         return sandbox.chore(self.programs.script("ask.sh", _PORT, verb))

@@ -64,6 +64,7 @@ class Prompts:
             "llm/judgement.j2",
             result=result,
             records=[(r, outputs[str(r.number)]) for r in records if str(r.number) in outputs],
+            requests="\n".join(one.transcript for one in (seen.exchanges if seen else ())),
             clipped=self.clipped,
         )
 

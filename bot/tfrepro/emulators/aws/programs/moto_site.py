@@ -20,7 +20,8 @@ from moto.moto_server.werkzeug_app import (
 from werkzeug.wrappers import Response
 
 from tfrepro.emulators.aws.programs.state_objects import request_for
-from tfrepro.emulators.proxy.programs.site import Site, Tunnel
+from tfrepro.emulators.proxy.programs.log import action_of
+from tfrepro.emulators.proxy.programs.site import UNANSWERED, Site, Tunnel
 
 # moto answers these, and so wrongly that the provider would see a change that is not there.
 MISLEADING = {"redshift DescribeClusterParameters"}
@@ -40,10 +41,7 @@ def call_of(request: Request) -> tuple[str, str]:
     """The service and the action, such as `sqs CreateQueue`."""
     signed = re.search(r"/([\w.-]+)/aws4_request", request.headers.get("Authorization", ""))
     service = signed[1] if signed else request.host
-    action = request.headers.get("X-Amz-Target", "").rpartition(".")[2]
-    if queried := re.search(rb"(?:^|&)Action=(\w+)", request.get_data()[: 1 << 20]):
-        action = action or queried[1].decode()
-    return service, action
+    return service, action_of(request)
 
 
 def rest_action(service: str, request: Request) -> str:
@@ -100,17 +98,18 @@ class MotoSite(Site):
         service, action = call_of(request)
         if action == "DescribeAccountAttributes" and PLATFORMS_QUESTION in body:
             return Response(PLATFORMS)
-        environ = self._as_for_aws(environ, service)
+        as_for_aws = self._as_for_aws(environ, service)
         try:
             with self._turn if service in ("s3", "dynamodb") else nullcontext():
-                response = answer(with_body(environ, body))
+                response = answer(with_body(as_for_aws, body))
         except Exception:
             response = None
         if response is None or f"{service} {action}" in MISLEADING:
             self._lacking[f"{service} {action or rest_action(service, request)}"] = None
+            environ[UNANSWERED] = True
         elif response.status_code < 300:
             self._watch(service, body, response.get_data())
-            tag_new_bucket(environ, body)
+            tag_new_bucket(as_for_aws, body)
         # A status in the 500s would be retried for minutes.
         return response or Response(status=400)
 

@@ -9,7 +9,7 @@ from wsgiref.types import WSGIEnvironment
 
 from werkzeug.wrappers import Request, Response
 
-from tfrepro.emulators.proxy.programs.site import Site
+from tfrepro.emulators.proxy.programs.site import UNANSWERED, Site
 
 
 def place_of(address: str) -> str:
@@ -39,6 +39,7 @@ class StateSite(Site):
         with self._turn:
             if call not in self._calls:
                 self._lacking[" ".join(call)] = None
+                environ[UNANSWERED] = True
                 return Response(status=400)
             return self._answer(*self._calls[call], body)
 

@@ -1,11 +1,10 @@
 # shellcheck shell=bash
-# Builtins only, since this runs three times for each run.
-port=$1 verb=$2
+# Prints the proxy's answer, and fails if it gives none.
+port=$1 verb=$2 body=${3-}
 exec 3<>"/dev/tcp/127.0.0.1/$port" || exit
-printf '%s / HTTP/1.0\r\n\r\n' "$verb" >&3
-while read -r line <&3; do
-  [[ $line == . ]] && exit
-  echo "$line"
-done
-echo "the emulators' proxy did not answer"
-exit 1
+printf '%s / HTTP/1.0\r\nContent-Length: %d\r\n\r\n%s' "$verb" "${#body}" "$body" >&3
+if ! read -r line <&3 || [[ $line != ok ]]; then
+  echo "the emulators' proxy did not answer"
+  exit 1
+fi
+exec /usr/bin/cat <&3

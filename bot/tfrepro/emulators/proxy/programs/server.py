@@ -1,10 +1,12 @@
-"""The proxy. It answers CONNECT, and RESET, GAPS and IMPROVISED in lines that end with a dot.
+"""The proxy. Beside CONNECT and plain requests, it takes RESET and ACCOUNT from tfrepro.
 
-Arguments: the port, where to leave the authority's certificate, and the sites' modules with commas.
-TFREPRO_ROUTES is JSON: for each module, further host names and ports of loopback that are its own.
+Arguments: the port, and where to leave the authority's certificate. TFREPRO_SITES is a JSON list.
+Each entry has a site's `name`, its `module`, and the `places` that are its own beside its usual
+hosts: host names, and ports of loopback.
 """
 
 import functools
+import io
 import json
 import logging
 import os
@@ -12,19 +14,22 @@ import re
 import ssl
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
-from wsgiref.types import StartResponse, WSGIEnvironment
+from typing import Any, cast
+from wsgiref.types import WSGIApplication, WSGIEnvironment
 
 import trustme
-from werkzeug.serving import ThreadedWSGIServer, WSGIRequestHandler
-from werkzeug.wrappers import Response
+from werkzeug.serving import ThreadedWSGIServer
+from werkzeug.wrappers import Request, Response
 
-from tfrepro.emulators.proxy.programs.site import Site, Tunnel
+from tfrepro.emulators.proxy.programs.log import Log
+from tfrepro.emulators.proxy.programs.site import UNANSWERED, Site, Tunnel
 
 AUTHORITY = trustme.CA(organization_name="tfrepro")
+MAX_GAPS = 5
 
 
 @contextmanager
@@ -52,10 +57,11 @@ def tls_for(identity: str) -> ssl.SSLContext:
     return context
 
 
-class Handler(WSGIRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
+class Handler(Tunnel):
     server: "Proxy"
+
+    def make_environ(self) -> WSGIEnvironment:
+        return {**super().make_environ(), "wsgi.url_scheme": "http"}
 
     def do_CONNECT(self) -> None:
         self.close_connection = True
@@ -69,64 +75,83 @@ class Handler(WSGIRequestHandler):
             site.tunnel(inner, self.client_address, self.server)
 
     def do_RESET(self) -> None:
-        for site in self.server.sites:
-            site.reset()
-        self.server.unknown.clear()
-        self.server.certificate.parent.mkdir(exist_ok=True)
-        AUTHORITY.cert_pem.write_to_path(self.server.certificate)
-        self.wfile.write(b".\n")
+        self.server.reset()
+        self.wfile.write(b"ok\n")
 
-    def do_GAPS(self) -> None:
-        gaps = (gap for site in self.server.sites for gap in site.gaps())
-        for line in (*gaps, *self.server.unknown, "."):
-            self.wfile.write(re.sub(r"[^ -~]", "?", line)[:120].encode() + b"\n")
-
-    def do_IMPROVISED(self) -> None:
-        is_so = any(site.has_improvised() for site in self.server.sites)
-        self.wfile.write(b"yes\n.\n" if is_so else b".\n")
+    def do_ACCOUNT(self) -> None:
+        self.wfile.write(b"ok\n" + json.dumps(self.server.account()).encode())
 
 
 class Proxy(ThreadedWSGIServer):
-    def __init__(self, port: int, certificate: Path, sites: Sequence[Site]) -> None:
-        super().__init__("127.0.0.1", port, self._dispatch, Handler)
-        self.certificate = certificate
-        self.sites = sites
-        self.unknown: dict[str, None] = {}
+    def __init__(self, port: int, certificate: Path) -> None:
+        super().__init__("127.0.0.1", port, cast(WSGIApplication, self._dispatch), Handler)
+        self._certificate = certificate
+        self._names: dict[Site, str] = {}
         self._own_hosts: dict[str, Site] = {}
+        self._unknown: dict[str, None] = {}
+        self._log = Log()
 
-    def route(self, place: str | int, site: Site) -> None:
+    def add(self, name: str, module: str, places: list[str | int]) -> None:
+        site = import_module(module).SITE
+        self._names[site] = name
+        for place in places:
+            if isinstance(place, str):
+                self._own_hosts[place] = site
+            else:
+                self._listen(place, site)
+
+    def _listen(self, port: int, site: Site) -> None:
         """A port that cannot be had is left to refuse connections."""
-        if isinstance(place, str):
-            self._own_hosts[place] = site
-            return
+        respond = cast(WSGIApplication, functools.partial(self._answer, site))
         # werkzeug exits where it cannot listen.
         with suppress(SystemExit):
-            server = ThreadedWSGIServer(
-                "127.0.0.1", place, lambda env, start: site.respond(env)(env, start), Tunnel
-            )
+            server = ThreadedWSGIServer("127.0.0.1", port, respond, Tunnel)
             threading.Thread(target=server.serve_forever, daemon=True).start()
 
+    def reset(self) -> None:
+        for site in self._names:
+            site.reset()
+        self._unknown.clear()
+        self._log = Log()
+        self._certificate.parent.mkdir(exist_ok=True)
+        AUTHORITY.cert_pem.write_to_path(self._certificate)
+
+    def account(self) -> dict[str, Any]:
+        """With the keys of `model.observation.Account`."""
+        gaps = (*(gap for site in self._names for gap in site.gaps()), *self._unknown)
+        return {
+            "gaps": [re.sub(r"[^ -~]", "?", gap)[:120] for gap in gaps[:MAX_GAPS]],
+            "improvised": any(site.has_improvised() for site in self._names),
+            "exchanges": self._log.exchanges,
+        }
+
     def site_at(self, host: str) -> Site | None:
-        usual = (site for site in self.sites if site.hosts.fullmatch(host))
+        usual = (site for site in self._names if site.hosts.fullmatch(host))
         # S3 puts the bucket's name in front of an endpoint.
         own = (site for name, site in self._own_hosts.items() if host.endswith(f".{name}"))
         return self._own_hosts.get(host.lower()) or next(usual, None) or next(own, None)
 
-    def _dispatch(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+    def _dispatch(self, environ: WSGIEnvironment) -> Response:
         host = environ.get("HTTP_HOST", "").partition(":")[0]
-        if not (site := self.site_at(host)):
-            # A refusal in plain HTTP looks like the host's own answer.
-            self.unknown[f"the host {host}"] = None
-        response = site.respond(environ) if site else Response(status=400)
-        return response(environ, start)
+        if site := self.site_at(host):
+            return self._answer(site, environ)
+        # A refusal in plain HTTP looks like the host's own answer.
+        self._unknown[f"the host {host}"] = None
+        return Response(status=400)
+
+    def _answer(self, site: Site, environ: WSGIEnvironment) -> Response:
+        request = Request(dict(environ))
+        own = {**environ, "wsgi.input": io.BytesIO(request.get_data())}
+        response = site.respond(own)
+        by = "" if own.get(UNANSWERED) else self._names[site]
+        self._log.add(request, response.status_code, response.get_data(), by=by)
+        return response
 
 
-def main(port: str, certificate: str, modules: str) -> None:
-    sites = [import_module(module).SITE for module in modules.split(",")]
-    proxy = Proxy(int(port), Path(certificate), sites)
-    for module, places in json.loads(os.environ["TFREPRO_ROUTES"]).items():
-        for place in places:
-            proxy.route(place, import_module(module).SITE)
+def main(port: str, certificate: str) -> None:
+    proxy = Proxy(int(port), Path(certificate))
+    for site in json.loads(os.environ["TFREPRO_SITES"]):
+        proxy.add(**site)
     # The log is for a failure to start, and must not fill the scratch folder later.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     logging.disable()

@@ -29,7 +29,7 @@ from wsgiref.types import WSGIEnvironment
 
 from werkzeug.wrappers import Request, Response
 
-from tfrepro.emulators.proxy.programs.site import Site
+from tfrepro.emulators.proxy.programs.site import UNANSWERED, Site
 
 Object = dict[str, Any]
 
@@ -156,19 +156,20 @@ class Store(Site):
         with self._lock:
             self._improvised = True
             if self._is_polling(request):
-                return self._refuse(f"a change in {self._call(request)}")
+                return self._refuse(request, f"a change in {self._call(request)}")
             try:
                 return self.serve(request)
             except (Lacking, ValueError, LookupError, TypeError, AttributeError):
                 # The others come of a body that is not what the conventions say.
-                return self._refuse(f"{request.method} {self._call(request)}")
+                return self._refuse(request, f"{request.method} {self._call(request)}")
 
     def _call(self, request: Request) -> str:
         """The end of a path tells most."""
         parts = request.path.strip("/").split("/")
         return "/".join((request.host, *(parts if len(parts) <= 4 else ("...", *parts[-3:]))))
 
-    def _refuse(self, gap: str) -> Response:
+    def _refuse(self, request: Request, gap: str) -> Response:
+        request.environ[UNANSWERED] = True
         self._lacking[gap] = None
         # A status in the 500s would be retried for minutes.
         return self.error(400, f"tfrepro's store lacks {gap}")
