@@ -13,7 +13,15 @@ def site():
 @pytest.fixture
 def hosts(site):
     """Every allowed host is the one stand-in, each under a path of its own."""
-    names = ("api", "github", "raw", "raw_gists", "terraform_registry", "opentofu_registry")
+    names = (
+        "api",
+        "github",
+        "raw",
+        "raw_gists",
+        "archives",
+        "terraform_registry",
+        "opentofu_registry",
+    )
     return Hosts(**{name: f"{site.url}/{name}" for name in names}, storage=())
 
 

@@ -121,9 +121,9 @@ def test_a_link_that_fails_says_why(site, fetch, page, problem):
 def test_passing_trouble_is_a_failure_of_ours(site, hosts, monkeypatch, page, trouble):
     if page.delay:
         monkeypatch.setattr("tfrepro.fetch.web.READ_SECONDS", 0.1)
-    site.pages["/api/gists/abc123"] = page
+    site.pages["/api/gists/abc123"] = site.pages["/archives/gist/abc123/tar.gz/HEAD"] = page
     with pytest.raises(Failure, match=f"^{GIST} could not be fetched just now: .*{trouble}"):
-        attach(THREAD, [GIST], Settings(), hosts, is_enough=lambda _: True)
+        attach(THREAD, [GIST], Settings(), hosts)
 
 
 def report(config, actual="```\nError: Cycle\n```", repository=""):
@@ -145,6 +145,26 @@ def test_with_no_network_only_a_report_that_needs_no_link_goes_on(monkeypatch):
         for lacking in (report(f"{GIST}4"), report(pasted, "See the log.", "me/bug")):
             with pytest.raises(Failure, match="cannot be reached"):
                 with_attachments(lacking, Settings())
+
+
+@pytest.mark.parametrize("revision", ["", "f" * 40])
+def test_a_gist_is_had_when_the_api_is_rate_limited(site, fetch, revision):
+    site.pages[f"/api/gists/abc123/{revision}".rstrip("/")] = RATE_LIMITED
+    archive = tarred({"abc123-top/main.tf": MAIN, "abc123-top/debug.log": "trace"})
+    site.pages[f"/archives/gist/abc123/tar.gz/{revision or 'HEAD'}"] = archive
+    assert fetch(f"{GIST}/{revision}").files == {"main.tf": MAIN, "debug.log": "trace"}
+
+
+@pytest.mark.parametrize("page", [RATE_LIMITED, Page(status=503)])
+def test_trouble_with_a_mere_log_leaves_a_complete_report_its_run(site, hosts, monkeypatch, page):
+    monkeypatch.setattr("tfrepro.fetch.links.Hosts", lambda: hosts)
+    site.pages["/api/gists/abc123"] = site.pages["/archives/gist/abc123/tar.gz/HEAD"] = page
+    pasted = f"```hcl\n{MAIN}```"
+    (log,) = with_attachments(report(pasted, repository="me/bug"), Settings()).attachments
+    assert str(page.status) in log.problem
+    for lacking in (report(GIST), report(pasted, "See the log.")):
+        with pytest.raises(Failure, match="could not be fetched just now"):
+            with_attachments(lacking, Settings())
 
 
 def test_fetching_can_be_turned_off(site, monkeypatch):
@@ -198,7 +218,7 @@ def test_every_link_is_accounted_for_when_the_host_is_down(hosts):
     urls = [f"{UPLOAD}/{number}.txt" for number in range(MAX_LINKS + 1)]
     with dead_address() as nowhere:
         offline = replace(hosts, github=nowhere)
-        found = attach(THREAD, urls + urls, Settings(), offline, lambda _: True).attachments
+        found = attach(THREAD, urls + urls, Settings(), offline, lambda *_: True).attachments
     assert [one.url for one in found] == urls
     assert {one.problem for one in found[:-1]} == {"127.0.0.1 cannot be reached"}
     assert "only the first 10" in found[-1].problem

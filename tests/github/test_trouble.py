@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.made_results import made_result
+from tfrepro.fetch.hosts import Hosts
 from tfrepro.github.handover import Answer
 from tfrepro.github.posting import post_result
 from tfrepro.settings import load_settings
@@ -47,7 +48,11 @@ def test_a_thread_that_cannot_be_read_is_told(bot, github):
 
 
 @pytest.mark.parametrize("trouble", ["rate limit", "502"])
-def test_a_link_that_fails_for_now_changes_no_verdict_label_or_state(bot, github, trouble):
+def test_a_link_that_fails_for_now_changes_no_verdict_label_or_state(
+    bot, github, monkeypatch, trouble
+):
+    monkeypatch.setattr("tfrepro.fetch.links.Hosts", lambda: Hosts(archives=github.api))
+    github.fail("GET /gist/.*", status=429)
     issue = bot.answered_issue(made_result(3, 3), made_result(3, 3, "1.15.5"))
     issue.body = f"### Terraform Configuration Files\n\nhttps://gist.github.com/someone/{'a' * 32}"
     answer = issue.by()[0].body

@@ -1,5 +1,6 @@
 """Public repositories and gists, without git and without a token."""
 
+from collections.abc import Sized
 from urllib.parse import quote
 
 from pydantic import BaseModel
@@ -10,6 +11,9 @@ from tfrepro.fetch.hosts import NotFetched, NotFetchedNow
 from tfrepro.fetch.web import Web
 
 MAX_GIST_FILES = 50
+# The API allows an address 60 anonymous requests an hour, and CI runners share addresses.
+# Archives are served outside the API, and do not count.
+_RATE_LIMITED = (403, 429)
 
 
 class _GistFile(BaseModel):
@@ -29,18 +33,34 @@ def repository_files(web: Web, repository: str, ref: str = "") -> dict[str, str]
     try:
         reply = web.get(f"{web.hosts.api}/repos/{repository}/tarball/{quote(ref)}".rstrip("/"))
     except NotFetchedNow as error:
-        # The API allows an address 60 anonymous requests an hour, and CI runners share addresses.
-        if error.status not in (403, 429):
+        if error.status not in _RATE_LIMITED:
             raise
         reply = web.get(f"{web.hosts.github}/{repository}/archive/{quote(ref or 'HEAD')}.tar.gz")
     return unpack("repository.tar.gz", reply.body)
 
 
+def _refuse_many(files: Sized) -> None:
+    if len(files) > MAX_GIST_FILES:
+        raise NotFetched(f"it has more than {MAX_GIST_FILES} files")
+
+
+def _archived_gist(web: Web, gist: str) -> dict[str, str]:
+    name, _, revision = gist.partition("/")
+    reply = web.get(f"{web.hosts.archives}/gist/{name}/tar.gz/{revision or 'HEAD'}")
+    files = unpack("gist.tar.gz", reply.body)
+    _refuse_many(files)
+    return files
+
+
 def gist_files(web: Web, gist: str) -> dict[str, str]:
     """`gist` is an id, or `id/revision`."""
-    listed = web.get(f"{web.hosts.api}/gists/{gist}").parsed(_Gist).files
-    if len(listed) > MAX_GIST_FILES:
-        raise NotFetched(f"it has more than {MAX_GIST_FILES} files")
+    try:
+        listed = web.get(f"{web.hosts.api}/gists/{gist}").parsed(_Gist).files
+    except NotFetchedNow as error:
+        if error.status not in _RATE_LIMITED:
+            raise
+        return _archived_gist(web, gist)
+    _refuse_many(listed)
     files: dict[str, str] = {}
     for name, file in listed.items():
         if file.content is None or file.truncated:

@@ -52,20 +52,18 @@ class Hosts:
     github: str = "https://github.com"
     raw: str = "https://raw.githubusercontent.com"
     raw_gists: str = "https://gist.githubusercontent.com"
+    archives: str = "https://codeload.github.com"
     terraform_registry: str = Sites.terraform_registry
     opentofu_registry: str = Sites.opentofu_registry
     # Where those redirect to.
-    storage: tuple[str, ...] = (
-        "https://codeload.github.com",
-        "https://objects.githubusercontent.com",
-    )
+    storage: tuple[str, ...] = ("https://objects.githubusercontent.com",)
 
     def registry(self, tool: Tool) -> str:
         return self.opentofu_registry if tool == "opentofu" else self.terraform_registry
 
     def allows(self, url: str) -> bool:
         """Scheme, host and port must be spelled as ours are, so no two parsers can disagree."""
-        named = (self.api, self.github, self.raw, self.raw_gists)
+        named = (self.api, self.github, self.raw, self.raw_gists, self.archives)
         bases = map(
             urlsplit, (*named, self.terraform_registry, self.opentofu_registry, *self.storage)
         )

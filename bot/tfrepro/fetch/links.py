@@ -14,12 +14,12 @@ def attach(
     urls: Iterable[str],
     settings: Settings,
     hosts: Hosts | None = None,
-    is_enough: Callable[[Thread], bool] = lambda _: False,
+    is_enough: Callable[[Thread, bool], bool] = lambda *_: False,
 ) -> Thread:
     """The thread with what each link leads to, or with why that could not be fetched.
 
-    Trouble that will pass is a failure. But a machine with no network may go on, if the thread
-    `is_enough` without the links that it could not reach.
+    Trouble that will pass is a failure, unless the thread `is_enough` without the links that met
+    it. That function is also told whether the only trouble was that this machine is offline.
     """
     known = {attachment.url for attachment in thread.attachments}
     wanted = [url for url in dict.fromkeys(urls) if url not in known]
@@ -33,20 +33,20 @@ def attach(
 
     web = Web(hosts or Hosts())
     attachments = list(thread.attachments)
-    outage = None
+    troubles: dict[str, NotFetchedNow] = {}
     for url in wanted[:MAX_LINKS]:
         try:
             attachments.append(Attachment(url=url, files=files_at(web, url)))
         except NotFetched as error:
             attachments.append(Attachment(url=url, problem=str(error)))
-        except Offline as error:
-            attachments.append(Attachment(url=url, problem=str(error)))
-            outage = outage or NotFetchedNow.of(url[:200], error)
         except NotFetchedNow as error:
-            raise NotFetchedNow.of(url[:200], error) from error
+            attachments.append(Attachment(url=url, problem=str(error)))
+            troubles[url] = error
     too_many = f"only the first {MAX_LINKS} links are fetched"
     attachments += [Attachment(url=url, problem=too_many) for url in wanted[MAX_LINKS:]]
     attached = thread.replace(attachments=tuple(attachments))
-    if outage and not is_enough(attached):
-        raise outage
+    is_offline = all(isinstance(trouble, Offline) for trouble in troubles.values())
+    if troubles and not is_enough(attached, is_offline):
+        url, trouble = next(iter(troubles.items()))
+        raise NotFetchedNow.of(url[:200], trouble) from trouble
     return attached

@@ -15,10 +15,13 @@ def with_attachments(thread: Thread, settings: Settings) -> Thread:
     return attach(thread, links, settings, is_enough=_is_enough)
 
 
-def _is_enough(thread: Thread) -> bool:
+def _is_enough(thread: Thread, is_offline: bool) -> bool:
     """Whether the links that failed can have held only logs that the verdict does not need."""
     draft = Rules().draft(thread)
     if draft.missing or any(note.doubt and note.rule == "failed-link" for note in draft.notes):
         return False
-    # A log may hold the symptom, and an issue may already have a verdict that rests on it.
-    return not (thread.repository and isinstance(draft.symptom, NoCheck))
+    if not isinstance(draft.symptom, NoCheck):
+        return True
+    # The log may hold the symptom. Only a saved report on a machine with no network goes on
+    # without it: trying again would not help there, and no earlier verdict is replaced.
+    return is_offline and not thread.repository
