@@ -29,7 +29,7 @@ def _timed(source: str) -> tuple[float, float] | None:
     started, settings = time.monotonic(), Settings()
     repro, parsed_report = load_with_report(source, settings)
     with patch.object(Auditor, "checked", checked), Lab(settings) as lab:
-        result = lab.run(repro, Request(parsed_report=parsed_report))
+        result = lab.investigate(repro, Request(parsed_report=parsed_report))
     return (time.monotonic() - started, max(spent)) if result.hits else None
 
 

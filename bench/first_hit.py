@@ -94,7 +94,7 @@ def timed(lab: Lab, repro: Repro, runs: int, conditions: Conditions = PLAIN) -> 
 
     began = time.monotonic()
     with lab.watcher.overheard(hear):
-        result = lab.run(repro, Request(runs=runs, conditions=conditions))
+        result = lab.investigate(repro, Request(runs=runs, conditions=conditions))
     if not result.runs:
         raise SystemExit(f"{repro.title} did not run: {result.reasons}")
     # The first run has the machine to itself.

@@ -29,7 +29,7 @@ def spent(lab: Lab, repro: Repro, runs: int) -> tuple[float, float]:
         return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
 
     inside, ours = in_sandbox(), time.process_time()
-    lab.run(repro, Request(runs=runs, explore=False))
+    lab.measure(repro, Request(runs=runs))
     return in_sandbox() - inside, time.process_time() - ours
 
 

@@ -38,7 +38,7 @@ def _seconds(repro: Repro, *, replayed: bool) -> float:
             stack.enter_context(patch("tfrepro.runner.trial.suits_replay", return_value=False))
         lab = stack.enter_context(Lab(Settings(jobs=1)))
         with lab.watcher.overheard(lambda seen, hit: times.append(seen.steps[-1].seconds)):
-            result = lab.run(repro, Request(runs=_RUNS, explore=False))
+            result = lab.measure(repro, Request(runs=_RUNS))
     assert result.hits == _RUNS, result.outcomes
     # The first run is always made in full.
     return statistics.median(times[1:])

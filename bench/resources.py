@@ -35,7 +35,7 @@ def _observe(config: str, provider: str, version: str) -> Observation:
         Lab(Settings(step_seconds=280)) as lab,
         lab.watcher.overheard(lambda observation, hit: seen.append(observation)),
     ):
-        lab.run(repro, Request(runs=1, explore=False))
+        lab.measure(repro, Request(runs=1))
     return seen[0]
 
 

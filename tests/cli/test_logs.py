@@ -85,15 +85,15 @@ def test_a_plan_that_was_applied_is_shown_by_an_old_release(lab):
         "apply",
         version="0.13.7",
     )
-    files = log_files(lab.run(repro, Request(runs=1, keep_runs=True)))
+    files = log_files(lab.investigate(repro, Request(runs=1, keep_runs=True)))
     assert "1-miss/plan.json" in files, files["1-miss/run.log"]
     assert json.loads(files["1-miss/plan.json"])["planned_values"]["outputs"]["a"]["value"] == 2
 
 
 def test_runs_are_kept_only_on_request_and_never_printed(lab):
     repro = repro_of('output "a" { value = 1 }', "plan")
-    assert lab.run(repro, Request(runs=1)).outcomes[0].kept is None
-    result = lab.run(repro, Request(runs=1, keep_runs=True))
+    assert lab.investigate(repro, Request(runs=1)).outcomes[0].kept is None
+    result = lab.investigate(repro, Request(runs=1, keep_runs=True))
     assert result.outcomes[0].kept
     assert "kept" not in json.loads(as_json(result))["outcomes"][0]
 

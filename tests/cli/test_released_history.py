@@ -6,7 +6,8 @@ from pathlib import Path
 
 from tfrepro.model.folder import read_folder
 from tfrepro.searches.news import digest
-from tfrepro.searches.sweep import Rerun, read_history, record
+from tfrepro.searches.reruns import Rerun
+from tfrepro.searches.sweep import read_history, record
 
 SWEPT = Path(__file__).with_name("format-1") / "swept"
 

@@ -8,7 +8,7 @@ from tfrepro.model.request import Request
 from tfrepro.model.steps import Outside, Shell
 from tfrepro.model.symptoms import DiffSymptom, ErrorSymptom, OutputSymptom
 
-ONCE = Request(runs=1, explore=False)
+ONCE = Request(runs=1)
 LOGS = """
 provider "aws" {
   region              = "eu-west-1"
@@ -28,11 +28,11 @@ def aws_repro(config, *steps, **fields):
 
 
 def test_the_redshift_diff_shows_and_its_control_stays_clean(lab):
-    shown = lab.run(read_folder(PROJECT / "repros/redshift-whitespace-diff"), ONCE)
+    shown = lab.measure(read_folder(PROJECT / "repros/redshift-whitespace-diff"), ONCE)
     assert shown.verdict == "reproduced"
     assert [(program.name, program.version) for program in shown.emulators] == [("moto", "5.2.7")]
 
-    control = lab.run(read_folder(PROJECT / "repros/redshift-whitespace-diff-control"), ONCE)
+    control = lab.measure(read_folder(PROJECT / "repros/redshift-whitespace-diff-control"), ONCE)
     assert (control.verdict, control.misses) == ("inconclusive", 1)
     assert control.reasons[0].code == "emulated"
 
@@ -47,7 +47,7 @@ def test_an_outside_object_can_be_imported_and_drift_and_every_run_starts_clean(
         "plan",
         symptom=OutputSymptom(present=("retention_in_days = 30 -> 7",)),
     )
-    result = lab.run(repro, Request(runs=3, explore=False))
+    result = lab.measure(repro, Request(runs=3))
     assert (result.verdict, result.hits) == ("reproduced", 3)
 
 
@@ -65,7 +65,7 @@ resource "aws_redshift_parameter_group" "warehouse" {
   }
 }
 """
-    result = lab.run(aws_repro(config, "apply", symptom=ErrorSymptom(detail="400")), ONCE)
+    result = lab.measure(aws_repro(config, "apply", symptom=ErrorSymptom(detail="400")), ONCE)
     [reason] = result.reasons
     assert (result.verdict, reason.code) == ("unsupported", "emulator-gap")
     assert set(reason.subject.split(", ")) == {
@@ -83,7 +83,7 @@ resource "aws_athena_named_query" "totals" {
 }
 """
     symptom = DiffSymptom(attributes=("client_request_token",))
-    result = lab.run(aws_repro(config, "apply", "plan", symptom=symptom), ONCE)
+    result = lab.measure(aws_repro(config, "apply", "plan", symptom=symptom), ONCE)
     assert (result.verdict, result.reasons[0].subject) == (
         "unsupported",
         "athena does not give back client_request_token",
@@ -98,13 +98,13 @@ aws s3api create-bucket --bucket my--exports \
 aws s3api get-bucket-tagging --bucket my--exports --output text
 """
     symptom = OutputSymptom(present=("TAGSET team ops",))
-    assert lab.run(aws_repro(LOGS, Shell(script=script), symptom=symptom), ONCE).hits == 1
+    assert lab.measure(aws_repro(LOGS, Shell(script=script), symptom=symptom), ONCE).hits == 1
 
 
 def test_a_symptom_at_validate_starts_no_emulator(lab):
     symptom = ErrorSymptom(summary="Unsupported argument", step=2)
     repro = aws_repro('data "aws_region" "here" {}\n', "validate", "apply", symptom=symptom)
-    result = lab.run(repro, Request(runs=3, explore=False))
+    result = lab.measure(repro, Request(runs=3))
     assert (result.verdict, result.emulators) == ("not-reproduced", ())
 
 
@@ -114,7 +114,7 @@ def test_every_stub_of_an_aws_object_can_be_planned(lab):
     ids = ", ".join([*(f"{kind}.one.id" for kind in kinds), "aws_subnet.many[1].id"])
     config = f'provider "aws" {{}}\noutput "ids" {{\n  value = [{ids}]\n}}\n'
     repro = aws_repro(config, "plan", symptom=OutputSymptom(present=("to add",)))
-    result = lab.run(repro, Request(runs=1))
+    result = lab.investigate(repro, Request(runs=1))
     assert result.hits == 1, result.outcomes
     assert len(kinds) > 20
     assert "local." not in result.repro.files["main.tf"]

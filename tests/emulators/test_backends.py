@@ -85,7 +85,7 @@ output "read" {{
 
 
 def run(lab, repro, runs=1, **request):
-    return lab.run(repro, Request(runs=runs, explore=False, **request))
+    return lab.measure(repro, Request(runs=runs, **request))
 
 
 def assert_hit(result, runs=1):

@@ -11,7 +11,7 @@ from tfrepro.model.steps import Shell
 from tfrepro.model.symptoms import CrashSymptom, DiffSymptom, ErrorSymptom, OutputSymptom
 from tfrepro.settings import Settings
 
-ONCE = Request(runs=1, explore=False)
+ONCE = Request(runs=1)
 GOOGLE = {"hashicorp/google": "7.33.0"}
 AZURE = {"hashicorp/azurerm": "3.62.1"}
 NIL = "interface conversion: interface {} is nil, not string"
@@ -89,7 +89,7 @@ def test_three_clouds_share_a_repro_and_every_run_starts_clean(lab):
         providers=GOOGLE | AZURE | {"hashicorp/aws": "2.62.0"},
         symptom=DiffSymptom(attributes=("name",)),
     )
-    result = lab.run(repro, Request(runs=2, explore=False))
+    result = lab.measure(repro, Request(runs=2))
     assert (result.verdict, result.misses) == ("inconclusive", 2), result.outcomes
     emulated = [reason.subject for reason in result.reasons if reason.code == "emulated"]
     assert emulated == ["moto 5.2.7", "azure-store 1", "google-store 1"]
@@ -104,7 +104,7 @@ def test_a_plan_needs_only_the_login_and_has_its_schema_replayed(lab, config, pr
     repro = repro_of(config, "init", "plan", sockets, providers=providers, symptom=symptom)
     seen = []
     with lab.watcher.overheard(lambda observation, hit: seen.append(observation)):
-        assert lab.run(repro, Request(runs=7, explore=False)).hits == 7
+        assert lab.measure(repro, Request(runs=7)).hits == 7
     assert not any(observation.improvised for observation in seen)
     assert ["replay" in seen[n].steps[-1].output for n in (0, -1)] == [False, True]
 
@@ -114,7 +114,7 @@ def test_a_call_that_a_store_lacks_is_named(lab):
     config = 'data "google_kms_secret" "key" {\n  crypto_key = "shop/global/ring/key"\n'
     config += '  ciphertext = "eA=="\n}\n'
     repro = repro_of(config, "init", "plan", providers=GOOGLE, symptom=ErrorSymptom(detail="400"))
-    result = lab.run(repro, ONCE)
+    result = lab.measure(repro, ONCE)
     assert (result.verdict, result.reasons[0].subject) == (
         "unsupported",
         "POST cloudkms.googleapis.com/.../ring/cryptoKeys/key:decrypt",

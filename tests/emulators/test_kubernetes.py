@@ -10,7 +10,7 @@ from tfrepro.model.steps import Outside, Shell
 from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.settings import Settings
 
-TWICE = Request(runs=2, explore=False)
+TWICE = Request(runs=2)
 SETTINGS = """
 provider "kubernetes" {
   config_path    = "~/.kube/work"
@@ -63,7 +63,7 @@ def cluster_repro(config, *steps, **fields):
 @pytest.mark.slow
 def test_a_manifest_made_by_an_old_provider_fails_after_the_upgrade(lab):
     repro = read_folder(PROJECT / "repros/manifest-list-to-tuple")
-    result = lab.run(repro, Request(runs=1, explore=False))
+    result = lab.measure(repro, Request(runs=1))
     assert (result.verdict, result.reasons) == ("reproduced", ())
     [server] = result.emulators
     assert (server.name, server.version, server.stands_in_for) == ("Kubernetes", "1.22.4", None)
@@ -78,7 +78,7 @@ def test_an_outside_object_can_be_imported_and_drift(lab):
         "plan",
         symptom=OutputSymptom(present=('"blue" -> "red"',)),
     )
-    assert lab.run(repro, TWICE).hits == 2
+    assert lab.measure(repro, TWICE).hits == 2
 
 
 def test_waits_that_need_nodes_come_to_an_end(lab):
@@ -86,7 +86,7 @@ def test_waits_that_need_nodes_come_to_an_end(lab):
     config = WORKLOAD % ("deployment", "wait_for_rollout", selector)
     config += WORKLOAD % ("job", "wait_for_completion", "")
     repro = cluster_repro(config, "apply", symptom=OutputSymptom(present=("2 added",)))
-    assert lab.run(repro, TWICE).hits == 2
+    assert lab.measure(repro, TWICE).hits == 2
 
 
 def test_what_a_run_creates_changes_or_deletes_is_undone(lab):
@@ -113,4 +113,4 @@ echo all new
     looks = Shell(script="kubectl get namespaces --show-labels | { ! grep touched; }")
     symptom = OutputSymptom(present=("all new",))
     repro = cluster_repro(SETTINGS, looks, Shell(script=script), symptom=symptom)
-    assert lab.run(repro, Request(runs=3, explore=False)).hits == 3
+    assert lab.measure(repro, Request(runs=3)).hits == 3

@@ -32,7 +32,7 @@ def lab():
 def result_of(lab, script, *present, runs=1):
     providers, symptom = {"hashicorp/aws": "2.62.0"}, OutputSymptom(present=present)
     repro = repro_of(AWS, Shell(script=script), providers=providers, symptom=symptom)
-    return lab.run(repro, Request(runs=runs, explore=False))
+    return lab.measure(repro, Request(runs=runs))
 
 
 def test_each_site_answers_for_its_own_hosts_and_starts_every_run_clean(lab):

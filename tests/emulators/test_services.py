@@ -21,7 +21,9 @@ slow = pytest.mark.slow
 
 def judged(lab, text, **request):
     thread = read_thread(text)
-    return lab.run(extract(thread), Request(runs=1, parsed_report=told_in(thread), **request))
+    return lab.investigate(
+        extract(thread), Request(runs=1, parsed_report=told_in(thread), **request)
+    )
 
 
 @pytest.mark.parametrize(
@@ -75,7 +77,7 @@ resource "vault_generic_secret" "word" {
         providers={"hashicorp/vault": "3.0.1"},
         symptom=OutputSymptom(present=("hello",)),
     )
-    result = lab.run(repro, Request(runs=3, explore=False))
+    result = lab.measure(repro, Request(runs=3))
     assert result.hits == 3, (result.reasons, result.outcomes)
 
 
@@ -83,7 +85,7 @@ resource "vault_generic_secret" "word" {
 def test_a_shell_step_alone_gets_a_server(lab):
     script = "psql -Atc \"set timezone = 'Europe/Oslo'\" -c 'create extension pgcrypto'"
     symptom = OutputSymptom(present=("CREATE EXTENSION",))
-    result = lab.run(repro_of("", Shell(script=script), symptom=symptom), Request(runs=2))
+    result = lab.investigate(repro_of("", Shell(script=script), symptom=symptom), Request(runs=2))
     assert result.hits == 2, (result.reasons, result.outcomes)
 
 
@@ -91,7 +93,7 @@ def test_a_shell_step_alone_gets_a_server(lab):
 def test_consul_has_acls_for_a_repro_that_uses_them(lab):
     config = 'resource "consul_acl_policy" "read" {\n  name  = "read"\n  rules = ""\n}\n'
     symptom = OutputSymptom(present=("1 added",))
-    result = lab.run(repro_of(config, "init", "apply", symptom=symptom), Request(runs=2))
+    result = lab.investigate(repro_of(config, "init", "apply", symptom=symptom), Request(runs=2))
     assert result.hits == 2, (result.reasons, result.outcomes)
 
 
@@ -147,7 +149,7 @@ def test_a_draft_that_breaks_the_backend_block_is_found_out(lab):
     )
     forged = extract(thread).replace(files={"main.tf": config.replace("https:", "ftp:")})
     parsed_report = told_in(thread)
-    result = lab.run(
+    result = lab.investigate(
         restrict_to_report(forged, parsed_report), Request(runs=1, parsed_report=parsed_report)
     )
     assert (result.verdict, result.reasons[0].code) == ("inconclusive", "our-doing")

@@ -9,7 +9,7 @@ from tests.support.github_actions import Actions
 from tests.support.made_results import REPRO, made_result
 from tfrepro.github.handover import Answer
 from tfrepro.github.state import read_memory, read_state
-from tfrepro.judge.verdict import unrun
+from tfrepro.judge.result import unrun
 from tfrepro.model.result import Verdict
 from tfrepro.settings import VerdictName
 

@@ -241,4 +241,4 @@ def test_a_maintainers_files_may_fail_a_step_earlier_than_the_report_did(github,
     seen = f"### Actual Behavior\n{block('Error: Cycle', tag='')}"
     issue = github.open(f"Terraform v1.9.8\n\n### Steps to Reproduce\n{steps}\n{seen}")
     repro, request = say(issue, "/repro runs=1" + block(CYCLE))
-    assert (repro.symptom.step, lab.run(repro, request).hits) == (4, 1)
+    assert (repro.symptom.step, lab.investigate(repro, request).hits) == (4, 1)

@@ -16,7 +16,8 @@ from tests.support.made_results import REPRO, made_result
 from tfrepro.github.install import SCHEDULE_FILE, WORKFLOW_FILE, files
 from tfrepro.github.stages import MAX_JOBS
 from tfrepro.model.folder import read_folder, write_folder
-from tfrepro.searches.sweep import Rerun, record
+from tfrepro.searches.reruns import Rerun
+from tfrepro.searches.sweep import record
 from tfrepro.settings import load_settings
 
 ACTION = f"acme/tfrepro@{'a' * 40}"

@@ -2,9 +2,10 @@ import pytest
 
 from tests.support.building import repro_of
 from tfrepro.judge.absence import absence, is_clear_of_symptom
+from tfrepro.judge.facts import Circumstances, Facts, Runs
+from tfrepro.judge.result import result_of
 from tfrepro.judge.run_outcome import Judge
 from tfrepro.judge.tally import Group
-from tfrepro.judge.verdict import Circumstances, conclude
 from tfrepro.model.history import History
 from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.model.repro import Note
@@ -42,7 +43,8 @@ def ended(output, steps=("init", "apply"), at=None, version="1.10.0", runs=3, **
         for n in range(1, at + 1)
     ]
     run_outcome = Judge(repro).assess(Observation(steps=records))
-    return conclude(repro, [Group(run_outcome, runs)], circumstances).replace(version=version)
+    made = Runs(groups=[Group(run_outcome, runs)], circumstances=circumstances)
+    return result_of(Facts(repro=repro, runs=made)).replace(version=version)
 
 
 @pytest.mark.parametrize(

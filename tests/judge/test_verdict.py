@@ -1,10 +1,11 @@
 import pytest
 
 from tests.support.building import repro_of
+from tfrepro.judge.facts import Circumstances, Facts, Runs
+from tfrepro.judge.result import result_of, unrun
 from tfrepro.judge.run_outcome import Judge
 from tfrepro.judge.statistics import interval, ruled_out, runs_to_rule_out
 from tfrepro.judge.tally import Tally
-from tfrepro.judge.verdict import Circumstances, conclude, unrun
 from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.model.repro import Note
 from tfrepro.model.result import Reason
@@ -17,7 +18,7 @@ ELIDED = Note(kind="repair", rule="elision", text="dropped ...", doubt=True)
 REPRO = repro_of("", "plan", symptom=ErrorSymptom(summary="Boom"))
 
 
-def judged(printed, repro=REPRO, caveat=None):
+def judged(printed, repro=REPRO, caveat=None, **facts):
     tally = Tally()
     for output in printed:
         failed = output.startswith("Error")
@@ -26,7 +27,9 @@ def judged(printed, repro=REPRO, caveat=None):
         )
         tally.add(Judge(repro).assess(Observation(steps=[step])))
     caveats = (Reason(code=caveat),) if caveat else ()
-    return conclude(repro, tally.groups(), Circumstances(enough_runs=3, caveats=caveats))
+    circumstances = Circumstances(enough_runs=3, caveats=caveats)
+    runs = Runs(groups=tally.groups(), circumstances=circumstances)
+    return result_of(Facts(repro=repro, runs=runs, **facts))
 
 
 @pytest.mark.parametrize(
@@ -133,3 +136,39 @@ def test_a_long_snippet_is_cut_and_the_detail_is_not():
     result = judged([f"{BOOM}\n\n  on main.tf line 1:\n{source}\nThe lid is stuck."])
     *_, cut, last, _, detail = result.outcomes[0].sample.splitlines()
     assert (cut.strip(), last, detail) == ("…", "  39:   a = 1", "The lid is stuck.")
+
+
+def control_with(hits):
+    return judged([BOOM] * hits + [CLEAN] * (3 - hits)).as_comparison("control")
+
+
+@pytest.mark.parametrize(
+    ("repro", "control_hits", "verdict", "hits", "codes"),
+    [
+        (REPRO, 0, "reproduced", 3, []),
+        (REPRO, 3, "reproduced", 3, ["control-hit"]),
+        (REPRO.noted(ELIDED), 0, "reproduced", 3, []),
+        (REPRO.noted(ELIDED), 1, "inconclusive", 0, ["control-hit"]),
+    ],
+)
+def test_a_hit_on_the_good_version_rejects_only_a_guess(repro, control_hits, verdict, hits, codes):
+    result = judged([BOOM] * 3, repro, control=control_with(control_hits))
+    assert (result.verdict, result.hits) == (verdict, hits)
+    assert [reason.code for reason in result.reasons] == codes
+
+
+def test_hits_that_rest_on_a_part_of_ours_are_neither_hits_nor_misses():
+    cause = ELIDED.replace(text="our value", asks="the value", causes_symptom=True)
+    result = judged([BOOM, CLEAN, BOOM], causes=(cause,))
+    assert (result.verdict, result.hits, result.misses) == ("inconclusive", 0, 0)
+    assert [reason.subject for reason in result.reasons] == ["our value", "the value"]
+    assert judged([BOOM] * 3, result.repro).reasons == result.reasons
+
+
+def test_a_models_question_replaces_ours_and_keeps_the_other_reasons():
+    result = judged([CLEAN] * 2, question="the state")
+    assert result.verdict == "needs-info"
+    assert [(r.code, r.subject) for r in result.reasons] == [
+        ("missing", "the state"),
+        ("too-few-runs", "3"),
+    ]

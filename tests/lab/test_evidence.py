@@ -38,7 +38,7 @@ def judged(lab, text, draft=None, runs=1):
     thread = read_thread(text)
     parsed_report = told_in(thread)
     repro = restrict_to_report(draft, parsed_report) if draft else Rules().draft(thread)
-    return lab.run(repro, Request(runs=runs, parsed_report=parsed_report))
+    return lab.investigate(repro, Request(runs=runs, parsed_report=parsed_report))
 
 
 def rests_on(result):
@@ -191,7 +191,10 @@ def test_the_last_line_ending_of_a_pasted_file_is_ours(lab):
 def test_a_hang_does_not_rest_on_the_plan_that_it_printed_first(lab):
     thread = read_thread(report(local_exec("sleep 600"), "terraform apply hangs forever."))
     repro = Rules().draft(thread).replace(symptom=HangSymptom(seconds=1))
-    assert lab.run(repro, Request(runs=1, parsed_report=told_in(thread))).verdict == "reproduced"
+    assert (
+        lab.investigate(repro, Request(runs=1, parsed_report=told_in(thread))).verdict
+        == "reproduced"
+    )
 
 
 def test_a_search_of_the_empty_emulator_is_no_hit(lab):
@@ -205,7 +208,7 @@ def test_a_search_of_the_empty_emulator_is_no_hit(lab):
 
 def test_a_disowned_repro_shows_no_hit_on_later_runs_either(lab):
     first = judged(lab, report(*INNOCENT["var.zones"]))
-    later = lab.run(first.repro, Request(runs=1, explore=False))
+    later = lab.measure(first.repro, Request(runs=1))
     assert "var.zones" in rests_on(later)
     assert not later.misses
 
@@ -213,12 +216,12 @@ def test_a_disowned_repro_shows_no_hit_on_later_runs_either(lab):
 def test_our_repairs_to_a_trusted_folder_are_still_ours(lab):
     seen = OutputSymptom(present=("n = 1",))
     repro = repro_of(INNOCENT["var.zones"][0], "init", "apply", symptom=seen)
-    assert "var.zones" in rests_on(lab.run(repro, Request(runs=1)))
+    assert "var.zones" in rests_on(lab.investigate(repro, Request(runs=1)))
 
 
 def test_a_trusted_folder_may_show_its_symptom_as_it_likes(lab):
     repro = repro_of("", Shell(script="echo wrong"), symptom=OutputSymptom(present=("wrong",)))
-    assert lab.run(repro, Request(runs=1)).verdict == "reproduced"
+    assert lab.investigate(repro, Request(runs=1)).verdict == "reproduced"
 
 
 SMALLEST = 'output "least" { value = min(9, 10) }'

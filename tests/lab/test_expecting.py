@@ -33,13 +33,13 @@ def test_a_mark_is_not_found_in_terraforms_own_sentences():
 )
 def test_where_text_counts(lab, value, text, step, hits):
     repro = repro_of(HEALTHY.replace("abc", value), "init", "apply")
-    assert lab.run(repro, Request(expect=text, step=step, runs=1)).hits == hits
+    assert lab.investigate(repro, Request(expect=text, step=step, runs=1)).hits == hits
 
 
 @pytest.mark.parametrize(("more", "hits"), [("", 0), ("; echo 'no!'", 1)])
 def test_a_scripts_own_lines_count(lab, more, hits):
     repro = repro_of(HEALTHY, Shell(script=f"terraform init; terraform validate{more}"))
-    assert lab.run(repro, Request(expect="!", runs=1)).hits == hits
+    assert lab.investigate(repro, Request(expect="!", runs=1)).hits == hits
 
 
 def test_a_name_means_the_last_such_step_and_a_wrong_one_gets_the_list():

@@ -30,7 +30,7 @@ def said(repro):
 
 
 def run(lab, repro, expect):
-    return lab.run(repro, Request(pins=Pins(version="1.9.8"), expect=expect, runs=2))
+    return lab.investigate(repro, Request(pins=Pins(version="1.9.8"), expect=expect, runs=2))
 
 
 def test_the_script_is_run_and_an_error_before_its_end_counts(lab, tmp_path):

@@ -34,7 +34,7 @@ def test_made_up_ids_name_objects_that_exist(lab):
         providers={"hashicorp/aws": "2.62.0"},
         symptom=OutputSymptom(present=("Apply complete!",)),
     )
-    result = lab.run(repro, Request(runs=1))
+    result = lab.investigate(repro, Request(runs=1))
     text = result.repro.files["main.tf"]
     assert result.hits == 1, result.outcomes[0].sample + text
     assert 'sg_id = "${aws_security_group.stand_in1.id}"' in text

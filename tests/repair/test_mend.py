@@ -91,7 +91,7 @@ CALLER = {
     ],
 )
 def test_a_fragment_is_made_to_apply(lab, config, rule):
-    result = lab.run(repro_of(config, "init", "apply", symptom=APPLIED), ONCE)
+    result = lab.investigate(repro_of(config, "init", "apply", symptom=APPLIED), ONCE)
     assert result.hits == 1, (result.outcomes, result.repro.files)
     assert rule in rules(result)
     assert_disclosed(config, result.repro)
@@ -102,13 +102,15 @@ def test_a_fragment_is_made_to_apply(lab, config, rule):
 @pytest.mark.parametrize("version", ["0.11.14", "0.12.31"])
 def test_old_releases_word_their_complaints_otherwise(lab, version):
     config = 'variable "a" {}\noutput "o" {\n  value = "${var.a} ${var.b} ${aws_vpc.main.id}"\n}\n'
-    result = lab.run(repro_of(config, "init", "apply", version=version, symptom=APPLIED), ONCE)
+    result = lab.investigate(
+        repro_of(config, "init", "apply", version=version, symptom=APPLIED), ONCE
+    )
     assert result.hits == 1, result.outcomes
 
 
 def test_a_file_whose_name_changes_with_every_run_is_made_up_once(lab):
     config = holding('file("part-${uuid()}.txt")')
-    result = lab.run(repro_of(config, "init", "apply", symptom=APPLIED), ONCE)
+    result = lab.investigate(repro_of(config, "init", "apply", symptom=APPLIED), ONCE)
     assert [note.rule for note in result.repro.notes].count("stub-files") == 1
 
 
@@ -129,7 +131,9 @@ def test_a_required_argument_gets_a_value_of_its_type(lab, version):
         "main.tf": 'module "kid" {\n  source = "./kid"\n}\n',
         "kid/main.tf": "".join(f'variable "{n}" {{ type = {kind} }}\n' for n, kind in variables),
     }
-    result = lab.run(repro_of(files, "init", "apply", version=version, symptom=APPLIED), ONCE)
+    result = lab.investigate(
+        repro_of(files, "init", "apply", version=version, symptom=APPLIED), ONCE
+    )
     assert result.hits == 1, (result.outcomes, result.repro.files)
     given = parse(result.repro.files["main.tf"]).blocks()[0].attributes
     assert [text_of(given[name].value) for name in "abcdef"] == list(KINDS.values())
@@ -143,14 +147,14 @@ resource "tls_self_signed_cert" "ca" {
 
 
 def test_a_made_up_value_is_changed_to_one_that_the_provider_offers(lab):
-    result = lab.run(repro_of(CERTIFICATE, "init", "apply", symptom=APPLIED), ONCE)
+    result = lab.investigate(repro_of(CERTIFICATE, "init", "apply", symptom=APPLIED), ONCE)
     assert result.hits == 1, (result.outcomes, result.repro.files)
     assert 'allowed_uses = ["any_extended"]' in result.repro.files["main.tf"]
 
 
 def test_a_value_of_the_wrong_type_that_the_reporter_wrote_stays(lab):
     config = 'resource "random_shuffle" "deck" {\n  input = "ace"\n}\n' + holding("var.name")
-    result = lab.run(repro_of(config, "init", "apply", symptom=APPLIED), ONCE)
+    result = lab.investigate(repro_of(config, "init", "apply", symptom=APPLIED), ONCE)
     assert (result.hits, rules(result)) == (0, {"declare-values"})
 
 
@@ -158,7 +162,7 @@ def test_a_value_that_a_step_gives_is_not_made_up(lab):
     apply = Command(args=("apply",), env={"TF_VAR_name": "given"})
     config = 'output "o" {\n  value = var.name\n}\n'
     symptom = OutputSymptom(present=('o = "given"',))
-    result = lab.run(repro_of(config, "init", apply, symptom=symptom), ONCE)
+    result = lab.investigate(repro_of(config, "init", apply, symptom=symptom), ONCE)
     assert result.hits == 1
     assert "default" not in result.repro.files["main.tf"]
 
@@ -167,7 +171,7 @@ def test_every_stage_gets_the_same_value(lab):
     edit = Edit(files={"main.tf": f"# edited\n{holding('var.name')}"})
     symptom = OutputSymptom(present=("No changes.",), step=4)
     repro = repro_of(holding("var.name"), "init", "apply", edit, "plan", symptom=symptom)
-    assert lab.run(repro, ONCE).hits == 1
+    assert lab.investigate(repro, ONCE).hits == 1
 
 
 def undeclared(name):
@@ -179,30 +183,32 @@ def undeclared(name):
 
 def test_the_reported_error_is_not_repaired_away(lab):
     repro = repro_of(holding("var.gone"), "init", "plan", symptom=undeclared("gone"))
-    result = lab.run(repro, ONCE)
+    result = lab.investigate(repro, ONCE)
     assert (result.verdict, rules(result)) == ("reproduced", set())
 
 
 def test_a_gap_in_the_fragment_is_not_the_reported_error_of_its_kind(lab):
     repro = repro_of(holding("var.other"), "init", "plan", symptom=undeclared("gone"))
-    result = lab.run(repro, ONCE)
+    result = lab.investigate(repro, ONCE)
     assert (result.verdict, result.hits) == ("inconclusive", 0)
 
 
 def test_an_error_that_a_made_up_value_causes_is_no_hit(lab):
     symptom = ErrorSymptom(summary="Invalid index")
-    result = lab.run(repro_of(holding("var.zones[7]"), "init", "plan", symptom=symptom), ONCE)
+    result = lab.investigate(
+        repro_of(holding("var.zones[7]"), "init", "plan", symptom=symptom), ONCE
+    )
     assert (result.verdict, result.reasons[0].code) == ("inconclusive", "repair-error")
 
 
 def test_a_clean_run_of_a_mended_fragment_proves_little(lab):
     repro = repro_of(holding("var.name"), "init", "plan", symptom=ErrorSymptom(summary="Cycle"))
-    assert lab.run(repro, Request(runs=3)).verdict == "inconclusive"
+    assert lab.investigate(repro, Request(runs=3)).verdict == "inconclusive"
 
 
 def test_an_error_that_the_report_wants_to_see_is_not_repaired_into_a_success(lab):
     repro = repro_of(holding("var.name"), "init", "plan", symptom=OutputSymptom(exit_status=0))
-    result = lab.run(repro, ONCE)
+    result = lab.investigate(repro, ONCE)
     assert (result.hits, rules(result)) == (0, set())
 
 
@@ -216,5 +222,5 @@ def test_an_error_that_the_report_wants_to_see_is_not_repaired_into_a_success(la
 )
 def test_a_made_up_value_is_followed_to_the_error_that_it_causes(lab, config):
     symptom = ErrorSymptom(summary="Invalid index")
-    result = lab.run(repro_of(config, "init", "plan", symptom=symptom), ONCE)
+    result = lab.investigate(repro_of(config, "init", "plan", symptom=symptom), ONCE)
     assert (result.hits, result.reasons[0].code) == (0, "repair-error")

@@ -12,7 +12,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support.made_results import REPRO, made_result, made_verdict
-from tfrepro.judge.verdict import unrun
+from tfrepro.judge.result import unrun
 from tfrepro.model.history import History
 from tfrepro.model.repro import Note
 from tfrepro.model.result import Reason, Verdict

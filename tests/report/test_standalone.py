@@ -24,7 +24,7 @@ def ran(lab, script, before="", after="", version="1.9.8", providers=None):
     seen = []
     with lab.watcher.overheard(lambda observation, hit: seen.extend(observation.steps)):
         job = repro_of(files, Shell(script=line), version=version, providers=providers)
-        lab.run(job, Request(runs=1, explore=False))
+        lab.measure(job, Request(runs=1))
     return seen[0].exit_status, seen[0].output
 
 

@@ -7,7 +7,10 @@ import pytest
 from tests.support.building import repro_of
 from tests.support.made_results import REPRO, made_result
 from tfrepro.judge.evidence.cause import Cause
-from tfrepro.judge.verdict import disowned, unrun
+from tfrepro.judge.facts import Facts, Runs
+from tfrepro.judge.result import result_of, unrun
+from tfrepro.judge.run_outcome import RunOutcome
+from tfrepro.judge.tally import Group
 from tfrepro.model.repro import Note
 from tfrepro.model.result import Program, Reason, ReasonCode
 from tfrepro.report.comment import as_markdown
@@ -51,7 +54,9 @@ def both(result, report=None):
 
 def test_a_hit_of_our_own_doing_appeared_does_not_count_and_asks():
     cause = Cause("our value for `var.names`", "`var.names`").note
-    for shown in both(disowned(made_result(2, 2), [cause])):
+    hit = RunOutcome(hit=True, reached=True, label="plan", step=1, exit_status=1, sample="Cycle")
+    facts = Facts(repro=repro_of("", "plan"), runs=Runs(groups=[Group(hit, 2)]), causes=[cause])
+    for shown in both(result_of(facts)):
         parts = ["appeared", "does not count", "It rested on our value", "Please give `var.names`."]
         assert sorted(parts, key=shown.index) == parts
         assert "0 of 2" not in shown

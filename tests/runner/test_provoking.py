@@ -14,7 +14,7 @@ from tfrepro.model.steps import Shell
 from tfrepro.model.symptoms import HangSymptom, OutputSymptom
 from tfrepro.model.thread import Post, Thread
 from tfrepro.report.wording import explanation, headline
-from tfrepro.searches.sweep import rerun
+from tfrepro.searches.reruns import rerun
 from tfrepro.searches.verify import verify
 from tfrepro.settings import Settings
 
@@ -38,7 +38,7 @@ def lab():
 
 
 def test_a_bug_that_only_provoking_shows_is_flaky_and_its_runs_are_counted_apart(lab):
-    result = lab.run(scripted(UNDER_GC), Request(enough_hits=5))
+    result = lab.investigate(scripted(UNDER_GC), Request(enough_hits=5))
     plain, *others = result.attempts
     assert (result.verdict, result.conditions, result.interval) == ("flaky", GC, None)
     assert (plain.hits, plain.runs, plain.conditions) == (0, 29, Conditions())
@@ -50,7 +50,7 @@ def test_a_bug_that_only_provoking_shows_is_flaky_and_its_runs_are_counted_apart
 
 def test_a_bug_that_our_tuning_hides_is_not_denied(lab):
     hidden = scripted("[[ $TF_DISABLE_PLUGIN_TLS ]] || echo bug; echo done")
-    result = lab.run(hidden, Request(enough_hits=2))
+    result = lab.investigate(hidden, Request(enough_hits=2))
     assert (result.verdict, str(result.conditions)) == ("flaky", "untuned")
 
 
@@ -63,7 +63,7 @@ def test_a_bug_that_our_tuning_hides_is_not_denied(lab):
     ],
 )
 def test_nothing_is_provoked_in_a_steady_bug_or_past_a_number_of_runs(lab, script, asked, runs):
-    result = lab.run(scripted(script), asked)
+    result = lab.investigate(scripted(script), asked)
     assert (result.runs, result.attempts) == (runs, ())
 
 
@@ -74,7 +74,7 @@ def test_conditions_reach_terraform_and_replace_the_steps_own(lab):
     logged = repro.replace(steps=(*repro.steps, Shell(script="grep 'CLI command a' ../trace.log")))
     seen = []
     with lab.watcher.overheard(lambda observation, hit: seen.append(observation)):
-        result = lab.run(logged, request)
+        result = lab.investigate(logged, request)
     plan, flags = (record.output for record in seen[0].steps)
     assert "TRACE" not in plan and "-parallelism=3" in flags and "=7" not in flags
     assert 'vertex "terraform_data.a": visit complete' in seen[0].trace
@@ -88,7 +88,7 @@ def test_a_stall_stops_its_target_for_moments_and_ends_with_the_step(lab):
         until grep -q 'State:.T' /proc/$!/status; do :; done
         until grep -q 'State:.S' /proc/$!/status; do :; done
     """
-    assert lab.run(scripted(f"{watch} echo bug"), STALLED).hits == 1
+    assert lab.investigate(scripted(f"{watch} echo bug"), STALLED).hits == 1
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_a_stall_stops_its_target_for_moments_and_ends_with_the_step(lab):
     ],
 )
 def test_a_delay_of_ours_is_never_the_hang_or_the_time_out(lab, script, symptom):
-    result = lab.run(scripted(script, symptom=symptom), STALLED)
+    result = lab.investigate(scripted(script, symptom=symptom), STALLED)
     assert (result.verdict, result.hits, result.misses) == ("inconclusive", 0, 0)
     assert result.reasons[0].code == "our-delay"
 
@@ -108,7 +108,7 @@ def test_a_provoked_hit_that_is_our_doing_does_not_count(lab):
     report = Thread(
         title="It prints bug", opening=Post(body="Terraform v1.9.8\n\n```hcl\nlocals {}\n```\n")
     )
-    result = lab.run(
+    result = lab.investigate(
         scripted(UNDER_GC), Request(enough_hits=2, parsed_report=parsed_report.parse_report(report))
     )
     assert (result.verdict, result.hits, result.attempts) == ("inconclusive", 0, ())
@@ -134,10 +134,10 @@ def test_a_rerun_keeps_to_the_conditions_that_showed_the_bug(lab):
 
 def test_one_core_denies_nothing(lab):
     repro, cores = scripted("echo fine"), os.sched_getaffinity(0)
-    assert lab.run(repro, Request(runs=3)).verdict == "not-reproduced"
+    assert lab.investigate(repro, Request(runs=3)).verdict == "not-reproduced"
     os.sched_setaffinity(0, {min(cores)})
     try:
-        result = lab.run(repro, Request(runs=3))
+        result = lab.investigate(repro, Request(runs=3))
     finally:
         os.sched_setaffinity(0, cores)
     assert (result.verdict, [r.code for r in result.reasons]) == ("inconclusive", ["one-core"])

@@ -16,9 +16,9 @@ LIMITS = {"memory_mb": 400, "scratch_mb": 32, "processes": 200, "output_kb": 64,
 
 
 class RecordingLab(Lab):
-    def run(self, repro, request):
+    def measure(self, repro, request):
         with self.watcher.overheard(lambda seen, hit: setattr(self, "last", seen.steps[-1])):
-            return super().run(repro, request)
+            return super().measure(repro, request)
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +29,7 @@ def confined(sandbox_name):
 
 def provision(lab, script, runs=1):
     repro = repro_of(local_exec(script), "init", "apply", symptom=ErrorSymptom(summary="Never"))
-    return lab.run(repro, Request(runs=runs, explore=False))
+    return lab.measure(repro, Request(runs=runs))
 
 
 def printed(lab, script):
@@ -124,5 +124,5 @@ def test_nothing_is_left_for_the_next_run(confined):
     """
     steps = ["init", Shell(script=look), Shell(script=litter)]
     repro = repro_of("# untouched", *steps, symptom=OutputSymptom(present=["fresh"], step=2))
-    result = confined.run(repro, Request(runs=4))
+    result = confined.measure(repro, Request(runs=4))
     assert (result.verdict, result.hits) == ("reproduced", 4)

@@ -12,7 +12,8 @@ from tfrepro.model.folder import write_folder
 from tfrepro.model.history import History
 from tfrepro.model.request import Request
 from tfrepro.searches.news import with_baseline
-from tfrepro.searches.sweep import on_newest, read_history
+from tfrepro.searches.reruns import on_newest
+from tfrepro.searches.sweep import read_history
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import Path
 
 from tests.support.made_results import REPRO, made_result
-from tfrepro.judge.verdict import unrun
+from tfrepro.judge.result import unrun
 from tfrepro.searches.triage import lanes
 from tfrepro.searches.triage.entries import Entry, Problem
 from tfrepro.searches.triage.examining import examine

@@ -5,5 +5,5 @@ def observed(lab, repro):
     """The steps' records of the first run."""
     seen = []
     with lab.watcher.overheard(lambda observation, hit: seen.append(observation)):
-        lab.run(repro, Request(runs=1, explore=False))
+        lab.measure(repro, Request(runs=1))
     return seen[0].steps

@@ -136,7 +136,7 @@ def run(
     repro, parsed_report = load_with_report(source, settings, report)
     request = request.replace(parsed_report=parsed_report, keep_runs=logs is not None)
     with options.watched_lab(settings) as lab:
-        result = lab.run(repro, request)
+        result = lab.investigate(repro, request)
         if result.module and lab.modules.checkout and lab.modules.checkout.ref:
             # What is posted must not pass for a result on the reported version.
             request = request.replace(module_ref=lab.modules.checkout.ref)

@@ -20,10 +20,6 @@ def _piped_or_issue(source: str, settings: Settings) -> Thread | None:
     return None
 
 
-def load_thread(source: str, settings: Settings) -> Thread:
-    return Sources(settings, _piped_or_issue).thread(source)[0]
-
-
 def load(source: str, settings: Settings) -> Repro:
     """For a command that runs no series. It is pointed at the repository's module, if at all."""
     from tfrepro.lab.module.serving import ModuleServer

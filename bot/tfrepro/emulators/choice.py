@@ -57,7 +57,7 @@ def is_unserved(repro: Repro, providers: Collection[str]) -> bool:
     return calls_an_api(repro) and is_remote(set(providers) - served)
 
 
-def is_furnished(repro: Repro, emulators: Sequence[Emulator]) -> bool:
+def has_empty_backend(repro: Repro, emulators: Sequence[Emulator]) -> bool:
     """Whether the run meets a backend or a server whose contents and logins we chose."""
     has_server = any(isinstance(emulator, RealServer) for emulator in emulators)
     return has_server or bool(emulators and used_stores(repro))

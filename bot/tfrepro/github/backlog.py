@@ -8,8 +8,9 @@ from tfrepro.github import runner
 from tfrepro.github.handover import FolderRerun, IssueRerun, Orders
 from tfrepro.github.posting import stored_record
 from tfrepro.lab.folders import open_folder
+from tfrepro.searches.reruns import can_run
 from tfrepro.searches.shards import Shard
-from tfrepro.searches.sweep import Row, can_run, read_history, saved_folders
+from tfrepro.searches.sweep import Row, read_history, saved_folders
 from tfrepro.settings import Settings
 from tfrepro.tracker.client import Client
 from tfrepro.tracker.retries import Refused

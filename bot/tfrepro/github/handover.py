@@ -23,7 +23,8 @@ from tfrepro.model.result import Result
 from tfrepro.model.thread import Thread
 from tfrepro.model.value import Value
 from tfrepro.report.record import PossibleResult, Record
-from tfrepro.searches.sweep import Rerun, Row
+from tfrepro.searches.reruns import Rerun
+from tfrepro.searches.sweep import Row
 from tfrepro.settings import Settings
 from tfrepro.tracker.payloads import Comment, Hash
 

@@ -38,6 +38,7 @@ from tfrepro.report.record import Record, section_of, trimmed
 from tfrepro.report.summary import sweep_summary
 from tfrepro.searches import sweep
 from tfrepro.searches.news import news_between
+from tfrepro.searches.reruns import Rerun
 from tfrepro.searches.sweep import Row
 from tfrepro.settings import Settings
 from tfrepro.tracker.client import Client
@@ -180,7 +181,7 @@ def _issue_rerun(client: Client, task: IssueRerun, answer: Answer) -> Row:
     if answer.newest is None:
         raise Failure(_NO_RESULT)
     before = task.history
-    after = sweep.Rerun(newest=answer.newest).added_to(before)
+    after = Rerun(newest=answer.newest).added_to(before)
     change = news_between(before, after)
     comments = client.comments(task.issue)
     if stored_record(client, comments) != task.record:

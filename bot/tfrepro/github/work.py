@@ -22,19 +22,15 @@ from tfrepro.github.passwords import Irreplaceable, passwords_in, with_stand_ins
 from tfrepro.github.posting import departs
 from tfrepro.lab.lab import Lab
 from tfrepro.model.findings import Finding
-from tfrepro.model.history import History
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
-from tfrepro.model.versions import Pins
 from tfrepro.searches.bisect import bisect
 from tfrepro.searches.explaining.explain import explain
 from tfrepro.searches.matrix import matrix
-from tfrepro.searches.news import with_baseline
-from tfrepro.searches.probing import remeasured
+from tfrepro.searches.reruns import as_reported, can_run, on_newest, reported_then_newest, rerun
 from tfrepro.searches.shards import Shard
 from tfrepro.searches.shrinking.shrink import shrink
-from tfrepro.searches.sweep import can_run, on_newest, rerun
 from tfrepro.settings import Settings
 
 _STOOD_IN = Note(
@@ -50,22 +46,16 @@ def _going_on_from(repro: Repro, request: Request) -> Request:
     return request.replace(expect=None, parsed_report=None) if _STOOD_IN in repro.notes else request
 
 
-def _run(lab: Lab, repro: Repro, request: Request) -> Result:
-    """Reruns go by its counts, which must not be those that chose their conditions."""
-    result = lab.run(repro, request)
-    return remeasured(lab, result, request) if result.conditions else result
-
-
 def _run_to_keep(lab: Lab, repro: Repro, request: Request) -> Result:
     """Run it as reported, and then with stand-ins for its passwords, if those serve as well.
 
     Only hits show that they do. Otherwise the result keeps its passwords, and is not stored.
     """
-    result = _run(lab, repro, request)
+    result = as_reported(lab, repro, request)
     if result.hits and (passwords := passwords_in(result.repro)):
         with suppress(Irreplaceable, TfreproError):
             twin = with_stand_ins(result.repro, passwords).noted(_STOOD_IN)
-            again = _run(lab, twin, _going_on_from(twin, request))
+            again = as_reported(lab, twin, _going_on_from(twin, request))
             if again.hits and again.verdict == result.verdict and not passwords_in(again.repro):
                 return again.replace(model=result.model)
     return result
@@ -73,25 +63,22 @@ def _run_to_keep(lab: Lab, repro: Repro, request: Request) -> Result:
 
 def _measured(lab: Lab, repro: Repro, request: Request) -> Answer:
     """The reported versions, for the label; those that the command names; and the newest."""
-    asked = None
-    if departs(request, repro.versions):
-        baseline = _run_to_keep(lab, repro, request.replace(pins=Pins()))
-        elsewhere = _going_on_from(baseline.repro, request).replace(
-            explore=not baseline.runs, conditions=baseline.conditions
-        )
-        asked = _run_to_keep(lab, baseline.repro, elsewhere)
-        asked = asked.replace(model=asked.model or baseline.model)
-    else:
-        baseline = _run_to_keep(lab, repro, request)
-    answer = Answer(baseline=baseline, asked=asked)
-    shown = asked or baseline
-    if not can_run(shown):
-        return answer
-    try:
-        history, request = with_baseline(History(), baseline), _going_on_from(shown.repro, request)
-        return answer.replace(newest=on_newest(lab, shown.repro, history, request))
-    except TfreproError as error:
-        return answer.replace(newest_problem=str(error))
+    checked = reported_then_newest(
+        lab,
+        repro,
+        request,
+        is_elsewhere=departs(request, repro.versions),
+        first=_run_to_keep,
+        then=lambda lab, repro, history, request: on_newest(
+            lab, repro, history, _going_on_from(repro, request)
+        ),
+    )
+    return Answer(
+        baseline=checked.baseline,
+        asked=checked.asked,
+        newest=checked.newest,
+        newest_problem=str(checked.newest_error or ""),
+    )
 
 
 def _found(lab: Lab, repro: Repro, command: Command, request: Request) -> Finding:

@@ -5,37 +5,22 @@ Guesses and stand-ins do not matter for that, since they are the same on both si
 
 from typing import Literal
 
-from tfrepro.model.result import ReasonCode, Result
+from tfrepro.model.reasons import Trait
+from tfrepro.model.result import Result
 from tfrepro.model.versions import is_exact
 
 # `crash-gone`: an ordinary error stands where the crash was. `other-end`: the runs got to the
 # step, and ended neither as reported nor well.
 Absence = Literal["clean", "crash-gone", "other-end"]
 
-# Some run showed the symptom or something like it, so the runs that did not prove nothing.
-_NEAR_HITS: frozenset[ReasonCode] = frozenset(
-    {
-        "similar-error",
-        "early-symptom",
-        "partly-seen",
-        "weak-check",
-        "our-doing",
-        "our-delay",
-        "control-hit",
-        "improvised",
-    }
-)
-_SHORTFALLS: tuple[ReasonCode, ...] = ("too-few-runs", "one-core")
-
 
 def absence(result: Result) -> Absence | None:
     """None if the runs say nothing against the symptom."""
-    codes = {reason.code for reason in result.reasons}
-    if result.hits or not result.misses or codes & _NEAR_HITS:
+    if result.hits or not result.misses or result.has(Trait.NEAR_HIT):
         return None
-    if "crash-became-error" in codes:
+    if any(reason.code == "crash-became-error" for reason in result.reasons):
         return "crash-gone"
-    return "other-end" if codes & {"other-error", "neither-outcome"} else "clean"
+    return "other-end" if result.has(Trait.MISS) else "clean"
 
 
 def failure_quote(result: Result) -> str:
@@ -62,7 +47,7 @@ def is_elsewhere(result: Result) -> bool:
 
 def is_clear_of_symptom(result: Result) -> bool:
     """Whether enough runs were made, and every one of them speaks for a fix."""
-    if result.misses < result.runs or any(r.code in _SHORTFALLS for r in result.reasons):
+    if result.misses < result.runs or result.has(Trait.CLEARS_NOTHING):
         return False
     found = absence(result)
     # On the reported versions, an error in place of the crash is only another failure.

@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from tfrepro.judge.run_outcome import VOID, RunOutcome
+from tfrepro.judge.run_outcome import RunOutcome
 from tfrepro.judge.statistics import chance_of_so_few
 from tfrepro.model.conditions import Attempt, Conditions
+from tfrepro.model.reasons import Trait
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Reason, Result
 from tfrepro.model.steps import Command, Outside, Shell
@@ -40,10 +41,6 @@ def _commands(repro: Repro) -> str:
     return "\n".join(f"{step} {step.env}" for step in running)
 
 
-def sets_log(repro: Repro) -> bool:
-    return "TF_LOG" in _commands(repro)
-
-
 def _waits(repro: Repro) -> bool:
     """Whether the symptom is, or the steps have, a limit on time."""
     checks = (repro.symptom, *repro.also)
@@ -73,7 +70,7 @@ def candidates(repro: Repro, *, providers: bool, emulators: bool) -> dict[Condit
 
 def without_our_delay(run_outcome: RunOutcome, repro: Repro, conditions: Conditions) -> RunOutcome:
     """A hang or a time-out in a run that we slowed down says nothing."""
-    if not conditions.may_delay or run_outcome.kind == "clean" or run_outcome.kind in VOID:
+    if not conditions.may_delay or run_outcome.kind == "clean" or run_outcome.has(Trait.VOID):
         return run_outcome
     if not (_TIME_OUT.search(run_outcome.sample) or (run_outcome.hit and _waits(repro))):
         return run_outcome

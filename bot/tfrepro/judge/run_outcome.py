@@ -13,8 +13,9 @@ from tfrepro.judge.matching import Match, crash_match, error_match, find, tail
 from tfrepro.judge.phrases import contains
 from tfrepro.judge.rejection import replaces_crash
 from tfrepro.model.observation import Observation, StepRecord
+from tfrepro.model.reasons import ReasonCode, Trait
 from tfrepro.model.repro import Repro
-from tfrepro.model.result import Reason, ReasonCode
+from tfrepro.model.result import Reason
 from tfrepro.model.steps import Command, Shell
 from tfrepro.model.symptoms import (
     CrashSymptom,
@@ -40,24 +41,6 @@ _UNMET = {
     "signal": "ended before its signal was due",
     "during": "could not start before the step beside it had ended",
 }
-
-# A run that ends for one of these says nothing for or against the symptom.
-VOID: frozenset[ReasonCode] = frozenset(
-    {
-        "needs-network",
-        "emulator-gap",
-        "improvised",
-        "time-limit",
-        "output-limit",
-        "lost-output",
-        "repair-error",
-        "our-doing",
-        "our-delay",
-        "weak-check",
-        "step-unmet",
-        "unanswered",
-    }
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +68,15 @@ class RunOutcome:
     @property
     def kind(self) -> Literal["hit", "clean"] | ReasonCode:
         return "hit" if self.hit else self.reason.code if self.reason else "clean"
+
+    @property
+    def is_miss(self) -> bool:
+        """Whether the run surely ended without the symptom."""
+        return self.kind == "clean" or self.has(Trait.MISS)
+
+    def has(self, traits: Trait) -> bool:
+        """Whether it is no hit, for a reason with any of these traits."""
+        return not self.hit and self.reason is not None and self.reason.has(traits)
 
 
 def symptom_step(repro: Repro) -> int:
@@ -129,12 +121,7 @@ class Judge:
         if run_outcome.kind == "clean":
             # With nothing to check for, any difference between runs would be a hit.
             return isinstance(self._repro.symptom, NoCheck)
-        return run_outcome.kind in (
-            "other-error",
-            "setup-failed",
-            "similar-error",
-            "neither-outcome",
-        )
+        return run_outcome.has(Trait.STORE_MAY_CAUSE)
 
     def describe(self, observation: Observation) -> tuple[str, str]:
         """An outcome's `outline` and `details`, which are equal for runs that went alike."""

@@ -1,155 +1,151 @@
-"""The one operation that every strategy builds on: run this repro N times on these versions."""
+"""The one loop that takes a repro to a result. Every command and search builds on it."""
 
 import time
-from types import TracebackType
-from typing import Self
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import chain
+from typing import TYPE_CHECKING, Self
 
-from tfrepro.errors import Failure, Unavailable
+from pydantic import ValidationError
+
+from tfrepro.errors import Failure, TfreproError, Unavailable
 from tfrepro.fetch.modules import vendor_modules
+from tfrepro.judge.facts import Facts
+from tfrepro.judge.result import result_of
 from tfrepro.judge.run_outcome import symptom_step
-from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE
-from tfrepro.judge.verdict import uncounted, unrun
+from tfrepro.lab.auditor import causes_of_hits, report_to_hold_to
+from tfrepro.lab.candidates import Candidate, Tried, best_of, candidates_for
+from tfrepro.lab.control import control_of
 from tfrepro.lab.expecting import expecting
 from tfrepro.lab.module.serving import ModuleServer, sparing_module
-from tfrepro.model.observation import Observation
-from tfrepro.model.repro import MAX_VARIANTS, Note, Repro
+from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
-from tfrepro.model.result import Reason, Result, Verdict
-from tfrepro.model.symptoms import NoCheck
-from tfrepro.model.thread import Thread
-from tfrepro.readers.protocol import Judgement, Reader, Transcript
-from tfrepro.readers.rules.reader import Rules
+from tfrepro.model.result import Result
+from tfrepro.repair.mend import repaired
 from tfrepro.runner.runner import Runner
 from tfrepro.runner.watcher import Relay, Watcher
 from tfrepro.settings import Settings
 from tfrepro.toolchain.toolchain import Toolchain
 
+if TYPE_CHECKING:
+    from tfrepro.lab.model_drafts import ModelDrafts
+
 MAX_REPAIR_ROUNDS = 12
-_CONTROL_BUDGET_SHARE = 0.25
 
 
 class Lab:
-    """Keeps sandboxes from one run to the next. Close it, or use it in a `with`."""
+    """Runs repros, and keeps its sandboxes from one to the next. Close it, or use it in a `with`.
 
-    def __init__(
-        self,
-        settings: Settings,
-        watcher: Watcher | None = None,
-        reader: Reader[Transcript] | None = None,
-    ) -> None:
+    `investigate` answers "does this report reproduce?". It takes candidates one at a time: the
+    repro as it was read, the report's other configurations, our made-up booleans turned round,
+    older states of the module, and a model's drafts. Each is repaired, run, checked for evidence
+    and decided, and the first hit that counts ends the loop.
+
+    `measure` answers "what do these very files do on these versions?". It changes nothing and
+    tries nothing else, so a search can compare two of its results.
+
+    A change to the loop has to keep these invariants:
+
+    - Every candidate goes through the same steps, whoever made it. A new way to guess is a new
+      source in `candidates.py`, and so its hits are checked like any others.
+    - Each step only adds to `Facts`. The verdict comes from the table in `judge/verdict.py`.
+    - More candidates can turn a miss into a hit or into a doubt, and never into `not-reproduced`.
+    - A result's repro is the one that ran, with its repairs, so `measure` can repeat it.
+    - `measure` checks no evidence. Its hits count only for a repro whose hits were checked before.
+    """
+
+    def __init__(self, settings: Settings, watcher: Watcher | None = None) -> None:
         self.settings = settings
         self.watcher = Relay(watcher or Watcher())
-        self.reader: Reader[Transcript] = reader or Rules()
         self.runner = Runner(settings, self.watcher)
         self.modules = ModuleServer(settings)
-        self._redrafted: Thread | None = None
+        self._drafts: ModelDrafts | None = None
 
     @property
     def toolchain(self) -> Toolchain:
         return self.runner.resources.toolchain
 
-    def run(self, repro: Repro, request: Request | None = None) -> Result:
+    def investigate(self, repro: Repro, request: Request | None = None) -> Result:
+        started, request = time.monotonic(), request or Request()
+        tried: list[Tried] = []
+        candidates = candidates_for(Candidate(repro, request), self.modules, tried)
+        if drafts := self._model_drafts(repro, request):
+            candidates = chain(candidates, drafts.candidates(tried))
+        with self._using_the_cache():
+            for candidate in candidates:
+                tried.append(self._try(candidate))
+                if tried[-1].result.hits:
+                    break
+        return _timed(drafts.result(tried) if drafts else best_of(tried).result, started)
+
+    def measure(self, repro: Repro, request: Request | None = None) -> Result:
         started = time.monotonic()
-        request = request or Request()
+        with self._using_the_cache():
+            return _timed(result_of(self._measured(repro, request or Request())), started)
+
+    def _model_drafts(self, repro: Repro, request: Request) -> "ModelDrafts | None":
+        thread = request.parsed_report.thread if request.parsed_report else None
+        if not (self.settings.model and thread):
+            return None
+        # A search investigates many times from one reading of a report, and pays for a model once.
+        if self._drafts and self._drafts.has_asked_about(thread):
+            return None
+        from tfrepro.lab.model_drafts import ModelDrafts
+
+        self._drafts = ModelDrafts(
+            repro, request, self.settings, self.watcher, self.modules, self.runner, self._measured
+        )
+        return self._drafts
+
+    def _try(self, candidate: Candidate) -> Tried:
         try:
-            result = self._best(repro, request)
-        except OSError as error:
-            raise Failure(f"cannot use the cache at {self.settings.cache_dir}: {error}") from error
-        return result.replace(seconds=round(time.monotonic() - started, 2))
+            if candidate.screening:
+                screened = self._examine(candidate, candidate.screening)
+                if not screened.result.hits:
+                    return screened
+            return self._examine(candidate, candidate.request)
+        except (TfreproError, ValidationError) as error:
+            if not candidate.is_models:
+                raise
+            return Tried(candidate, Facts(repro=candidate.repro, unavailable=str(error)))
 
-    def _best(self, repro: Repro, request: Request) -> Result:
-        """The draft's result, unless there is a model and it does better."""
-        told = request.parsed_report
-        thread = told.thread if told and request.explore else None
-        # A search runs many times from one reading of a report, and pays for a model once.
-        if not (self.settings.model and told and thread) or thread is self._redrafted:
-            return self._judged(repro, request).result
-        from tfrepro.lab.redraft import Redraft, could_be_bettered
-        from tfrepro.readers.llm.endpoint import Endpoint
-
-        endpoint = Endpoint.named(self.settings.model)
-        first = self._judged(repro, request)
-        if not could_be_bettered(first.result) or self._lacks_cli(first.result, request):
-            return first.result
-        self._redrafted = thread
-        redraft = Redraft(self._judged, self.settings, self.watcher, request, told)
-        return redraft.result(endpoint, thread, repro, first)
-
-    def _lacks_cli(self, result: Result, request: Request) -> bool:
-        """A draft may do without a provider or a module that cannot be had, but not this."""
-        if result.runs or request.binary:
-            return False
-        versions = result.reported.pinned(request.pins)
+    def _examine(self, candidate: Candidate, request: Request) -> Tried:
+        """Repair, run, check the evidence and run the control."""
         try:
-            self.toolchain.cli(versions.tool, versions.version, any_minor=bool(versions.providers))
-        except Unavailable:
-            return True
-        return False
+            served = self.modules.served(candidate.repro, request.module_ref)
+        except Unavailable as error:
+            return Tried(candidate, Facts(repro=candidate.repro, unavailable=str(error)))
+        request = served.fitting(request)
+        draft = self._completed(served.repro, request)
+        facts = self._run(draft, request, exploring=True)
+        parsed_report = report_to_hold_to(facts, draft, served.repro, request)
+        if facts.hits and parsed_report:
+            facts = replace(facts, causes=causes_of_hits(facts, parsed_report, request, self._run))
+        if facts.hits and not facts.causes and request.is_as_reported:
+            facts = replace(facts, control=control_of(facts, request, self.settings, self._run))
+        return Tried(candidate, served.taken_out_of(facts), parsed_report)
 
-    def _judged(self, repro: Repro, request: Request) -> Judgement:
-        return self.modules.run(repro, request, self._judged_whole)
+    def _measured(self, repro: Repro, request: Request) -> Facts:
+        repro = self.modules.adopted(repro, request.parsed_report)
+        try:
+            served = self.modules.served(repro, request.module_ref)
+        except Unavailable as error:
+            return Facts(repro=repro, unavailable=str(error))
+        request = served.fitting(request)
+        return served.taken_out_of(self._run(self._completed(served.repro, request), request))
 
-    def _judged_whole(self, repro: Repro, request: Request) -> Judgement:
+    def _completed(self, repro: Repro, request: Request) -> Repro:
+        """With the text that a maintainer expects as its symptom, and with its remote modules."""
         if request.expect is not None:
             repro = expecting(repro, request.expect, request.step)
-        if request.explore:
-            return self._explore(repro, request)
-        return Judgement(*self._observed(repro, request))
+        return repro if repro.missing else vendor_modules(repro, self.settings)
 
-    def _explore(self, repro: Repro, request: Request) -> Judgement:
-        if (count := len(repro.variants)) > MAX_VARIANTS:
-            text = f"Of {count} rival configurations, only the first {MAX_VARIANTS} can be tried"
-            repro = repro.noted(Note(kind="guess", rule="variants-left", text=text, doubt=True))
-        result, seen = self._audited(repro, request)
-        for number, variant in enumerate(repro.variants[:MAX_VARIANTS], 2):
-            if result.hits:
-                break
-            text = f"Ran configuration {number} of the report, as the first showed no hit"
-            rival = repro.replace(files=repro.files | variant, variants=())
-            other, other_seen = self._audited(
-                rival.noted(Note(kind="guess", rule="variant", text=text)), request
-            )
-            if other.hits or result.verdict == Verdict.NOT_REPRODUCED != other.verdict:
-                result, seen = other, other_seen
-        if request.is_as_reported and result.hits:
-            result = self._with_control(result, request)
-        return Judgement(result, seen)
-
-    def _audited(self, repro: Repro, request: Request) -> tuple[Result, Observation | None]:
-        """Run it, and keep only the hits that are not our own doing."""
-        draft = repro if repro.missing else vendor_modules(repro, self.settings)
-        result, seen = self._observed(draft, request)
-        is_repaired = (result.repro.files, result.repro.steps) != (draft.files, draft.steps)
-        if not seen or not (request.parsed_report or is_repaired):
-            return result, seen
-        from tfrepro.lab.auditor import Auditor
-        from tfrepro.lab.parsed_report import vouched_for
-
-        parsed_report = request.parsed_report or vouched_for(draft)
-        # A module that the reporter calls is theirs.
-        own = dict(repro.every_file())
-        fetched = [text for path, text in draft.every_file() if path not in own]
-        parsed_report = parsed_report.replace(code=(*parsed_report.code, *fetched))
-        return Auditor(self._observed, parsed_report, request).checked(result, seen), seen
-
-    def _observed(self, repro: Repro, request: Request) -> tuple[Result, Observation | None]:
-        """With the first run that hit, or else the first of all."""
-        kept: dict[bool, Observation] = {}
-
-        def hear(observation: Observation, hit: bool) -> None:
-            kept.setdefault(hit, observation)
-
-        with self.watcher.overheard(hear):
-            result = self._try(repro, request)
-        return result, kept.get(True) or kept.get(False)
-
-    def _try(self, repro: Repro, request: Request) -> Result:
-        """Run it, first mending what Terraform objects to if that is allowed."""
+    def _run(self, repro: Repro, request: Request, *, exploring: bool = False) -> Facts:
+        """Make one series. When `exploring`, first repair what Terraform rejects, and provoke."""
         if not repro.missing and not symptom_step(repro):
             repro = repro.replace(missing=("a step that runs a command",))
-        if not repro.missing and not repro.unavailable:
-            repro = vendor_modules(repro, self.settings)
-        rounds = MAX_REPAIR_ROUNDS if request.explore else 0
+        repairs_left = MAX_REPAIR_ROUNDS if exploring else 0
         deadline = None
         while not repro.missing and not repro.unavailable:
             try:
@@ -157,42 +153,21 @@ class Lab:
                 # Downloads are not charged to the budget.
                 deadline = deadline or time.monotonic() + (request.budget or self.settings.budget)
                 with self.runner.trial(repro, staging, request) as trial:
-                    mended = self.reader.revise(repro, Transcript(*trial.first)) if rounds else None
+                    mended = repaired(repro, *trial.first) if repairs_left else None
                     if (mended := sparing_module(repro, mended)) is None:
-                        return trial.complete(deadline)
-                repro, rounds = mended, rounds - 1
+                        runs = trial.complete(deadline, exploring=exploring)
+                        return Facts(repro=trial.repro, runs=runs)
+                repro, repairs_left = mended, repairs_left - 1
             except Unavailable as error:
-                # Another version or build may yet run it, so the repro itself stays as it is.
-                return unrun(repro.replace(unavailable=(str(error),))).replace(repro=repro)
-        return unrun(repro)
+                return Facts(repro=repro, unavailable=str(error))
+        return Facts(repro=repro)
 
-    def _with_control(self, result: Result, request: Request) -> Result:
-        repro = result.repro
-        if not repro.good or not repro.good.providers.keys() <= result.providers.keys():
-            return result
-        steady = result.verdict == Verdict.REPRODUCED
-        control = self._try(
-            repro,
-            Request(
-                pins=repro.good,
-                conditions=result.conditions,
-                runs=min(result.runs, MIN_RUNS) if steady else request.runs,
-                rate=None if steady else STEADY_RATE,
-                budget=(request.budget or self.settings.budget) * _CONTROL_BUDGET_SHARE,
-                explore=False,
-            ),
-        )
-        stood_in = {p for p in control.programs if p.stands_in_for} - set(result.programs)
-        if not control.runs or stood_in or control.programs == result.programs:
-            return result
-        result = result.replace(comparisons=(control.as_comparison("control"),))
-        if not control.hits or isinstance(repro.symptom, NoCheck):
-            return result
-        result = result.replace(reasons=(Reason(code="control-hit"), *result.reasons))
-        if not any(note.doubt for note in repro.notes):
-            return result
-        # What a good version shows too, in a repro that we had to guess at, is likely our doing.
-        return uncounted(result)
+    @contextmanager
+    def _using_the_cache(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise Failure(f"cannot use the cache at {self.settings.cache_dir}: {error}") from error
 
     def release(self) -> None:
         """Let the cache evict the CLIs and providers of the runs so far."""
@@ -204,10 +179,9 @@ class Lab:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _timed(result: Result, started: float) -> Result:
+    return result.replace(seconds=round(time.monotonic() - started, 2))

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from importlib.resources import files
 
 from tfrepro.errors import BadInput, TfreproError
+from tfrepro.judge.facts import Facts
+from tfrepro.judge.result import result_of
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
 from tfrepro.model.steps import Command, Shell
 from tfrepro.model.versions import Versions
 from tfrepro.output.text import plain
-from tfrepro.readers.protocol import Judgement
 
 _PROVIDER = re.compile(r"(?:([a-z0-9][a-z0-9-]{0,60})/)?([a-z0-9][a-z0-9-]{0,60})")
 _TYPE = re.compile(r"[a-z0-9_]{1,120}")
@@ -20,7 +21,7 @@ _SCRIPT = 'terraform providers schema -json | jq -r --arg type "$TYPE" -f schema
 
 
 def schema_of(
-    run: Callable[[Repro, Request], Judgement], like: Result, provider: str, kind: str
+    run: Callable[[Repro, Request], Facts], like: Result, provider: str, kind: str
 ) -> str:
     """On the versions that `like` ran on, or else reports."""
     named = _PROVIDER.fullmatch(provider.lower())
@@ -44,10 +45,11 @@ def schema_of(
         steps=(Command(args=("init",)), Shell(script=_SCRIPT, env={"TYPE": kind})),
     )
     try:
-        judgement = run(repro, Request(runs=1, explore=False))
+        facts = run(repro, Request(runs=1))
     except TfreproError as error:
         raise BadInput(str(error)) from error
-    if not judgement.observation:
-        raise BadInput("; ".join(reason.subject for reason in judgement.result.reasons))
-    ran = judgement.result.providers.get(source, "")
-    return f"{source} {ran}\n{plain(judgement.observation.steps[-1].output)}"
+    result, observation = result_of(facts), facts.runs.observation
+    if not observation:
+        raise BadInput("; ".join(reason.subject for reason in result.reasons))
+    ran = result.providers.get(source, "")
+    return f"{source} {ran}\n{plain(observation.steps[-1].output)}"

@@ -93,7 +93,7 @@ def _request(call: Call) -> Request:
 def _measured(lab: Lab, repro: Repro, request: Request, call: Call) -> tuple[Event, Repro | None]:
     """With the repro that there is to save."""
     if call.operation == "run":
-        result = lab.run(repro, request.replace(keep_runs=True))
+        result = lab.investigate(repro, request.replace(keep_runs=True))
         return replies.of_result(result), result.repro
     if call.operation == "bisect":
         return replies.of_finding(bisect(lab, repro, request, call.axis)), None

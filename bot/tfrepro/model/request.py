@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from tfrepro.model.conditions import PLAIN, Conditions
 from tfrepro.model.modules import AS_REPORTED
@@ -47,11 +47,16 @@ class Request(Value):
     rate: Annotated[float, Field(gt=0, le=1)] | None = None
     # Stop early once this many runs have hit.
     enough_hits: PositiveInt | None = None
-    # Repair the repro, try its variants and run its control. Strategies that start from a
-    # result's repro turn this off, so that every version runs the same files.
-    explore: bool = True
     # The report that the repro claims to reproduce. With none, a maintainer vouches for it.
     parsed_report: Annotated[ParsedReport | None, Field(exclude=True, repr=False)] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_stored(cls, fields: object) -> object:
+        """The requests in older comments have a key `explore`, which is always true."""
+        if not isinstance(fields, dict):
+            return fields
+        return {name: value for name, value in fields.items() if name != "explore"}
 
     @property
     def is_as_reported(self) -> bool:

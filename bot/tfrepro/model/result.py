@@ -9,6 +9,7 @@ from tfrepro.model.conditions import PLAIN, Attempt, Conditions
 from tfrepro.model.drafting import Drafting
 from tfrepro.model.modules import Revision
 from tfrepro.model.observation import KeptRun
+from tfrepro.model.reasons import MEANINGS, ReasonCode, Resolver, Trait
 from tfrepro.model.repro import Repro
 from tfrepro.model.value import Value
 from tfrepro.model.versions import Tool, Versions
@@ -23,43 +24,9 @@ class Verdict(StrEnum):
     NEEDS_INFO = "needs-info"
     UNSUPPORTED = "unsupported"
 
-
-# Each has its sentence in templates/reasons.j2.
-ReasonCode = Literal[
-    "missing",
-    "unavailable",
-    "needs-network",
-    "emulator-gap",
-    "emulated",
-    "improvised",
-    "stand-in",
-    "unstated-version",
-    "doubt",
-    "too-few-runs",
-    "no-check",
-    "runs-disagree",
-    "other-error",
-    "similar-error",
-    "early-symptom",
-    "setup-failed",
-    "repair-error",
-    "time-limit",
-    "output-limit",
-    "void-runs",
-    "lost-output",
-    "control-hit",
-    "our-doing",
-    "weak-check",
-    "partly-seen",
-    "neither-outcome",
-    "unanswered",
-    "step-unmet",
-    "may-be-rare",
-    "crash-became-error",
-    "our-delay",
-    "one-core",
-    "other-conditions",
-]
+    @property
+    def shows_symptom(self) -> bool:
+        return self in (Verdict.REPRODUCED, Verdict.FLAKY)
 
 
 class Reason(Value):
@@ -67,6 +34,14 @@ class Reason(Value):
 
     code: ReasonCode
     subject: str = ""
+
+    @property
+    def resolver(self) -> Resolver:
+        return MEANINGS[self.code].resolver
+
+    def has(self, traits: Trait) -> bool:
+        """Whether it has any of these traits."""
+        return bool(MEANINGS[self.code].traits & traits)
 
 
 class Program(Value):
@@ -152,6 +127,10 @@ class Result(Value):
     model: Drafting | None = None
     # With every repair that was made to run it.
     repro: Repro
+
+    def has(self, traits: Trait) -> bool:
+        """Whether any of its reasons has any of these traits."""
+        return any(reason.has(traits) for reason in self.reasons)
 
     def as_comparison(self, role: Literal["control", "newest"]) -> Comparison:
         shared = Comparison.model_fields.keys() - {"role"}

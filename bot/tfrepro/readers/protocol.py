@@ -1,21 +1,12 @@
-"""What the rules, a language model or anything else has to provide to be a reader."""
+"""What a reader that can learn from a run has to provide. A language model is one."""
 
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol
 
-from tfrepro.judge.run_outcome import RunOutcome
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result
 from tfrepro.model.thread import Thread
-
-
-@dataclass(frozen=True)
-class Transcript:
-    """One run of a draft, and what the judge made of it."""
-
-    observation: Observation
-    run_outcome: RunOutcome
 
 
 @dataclass(frozen=True)
@@ -26,13 +17,9 @@ class Judgement:
     observation: Observation | None
 
 
-# A reader that costs nothing revises after one run. One that costs hears the whole judgement.
-Heard = TypeVar("Heard", Transcript, Judgement, contravariant=True)
-
-
-class Reader(Protocol[Heard]):
+class Reader(Protocol):
     def draft(self, thread: Thread) -> Repro:
         """What cannot be run yet says why, in `missing` or `unavailable`."""
 
-    def revise(self, draft: Repro, heard: Heard, /) -> Repro | None:
-        """A better draft, or None to let this one be judged."""
+    def revise(self, draft: Repro, judgement: Judgement) -> Repro | None:
+        """A better draft, or None to give up."""

@@ -1,6 +1,8 @@
 """The repairs that Terraform's own diagnostics call for."""
 
-from tfrepro.model.observation import StepRecord
+from tfrepro.judge.run_outcome import RunOutcome
+from tfrepro.model.observation import Observation, StepRecord
+from tfrepro.model.reasons import Trait
 from tfrepro.model.repro import Repro
 from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.repair import backends, declarations, ids, lines, stubs
@@ -33,3 +35,11 @@ def mend(repro: Repro, record: StepRecord) -> Repro | None:
     for rule in RULES:
         mended = rule(complaint, mended)
     return None if mended == repro else mended
+
+
+def repaired(repro: Repro, observation: Observation, run_outcome: RunOutcome) -> Repro | None:
+    """One round of repairs after a run. None if the run ended in a way that calls for none."""
+    record = observation.step(run_outcome.step)
+    if record and record.failed and run_outcome.has(Trait.REPAIRABLE):
+        return mend(repro, record)
+    return None

@@ -8,7 +8,7 @@ from tfrepro.model.findings import Finding, Shrinkage
 from tfrepro.model.history import MAX_COUNT, History
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
-from tfrepro.model.result import Result, Verdict
+from tfrepro.model.result import Result
 from tfrepro.model.value import Value
 from tfrepro.report import findings
 from tfrepro.report.markdown import inert
@@ -19,7 +19,7 @@ MAX_SAMPLE = 2500
 
 def _possible(result: Result) -> Result:
     counts = result.hits + result.misses <= result.runs <= MAX_COUNT
-    shown = result.verdict in (Verdict.REPRODUCED, Verdict.FLAKY)
+    shown = result.verdict.shows_symptom
     rates = all(0 <= rate <= 1 for rate in result.interval or ())
     if not counts or not rates or (shown and not result.hits):
         raise ValueError("no runs can have had this result")

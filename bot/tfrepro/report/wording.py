@@ -5,15 +5,14 @@ from collections.abc import Iterable, Mapping
 from tfrepro.judge.absence import is_elsewhere
 from tfrepro.judge.statistics import ruled_out
 from tfrepro.model.modules import Revision
+from tfrepro.model.reasons import Trait
 from tfrepro.model.repro import Note
-from tfrepro.model.result import Reason, ReasonCode, Result
+from tfrepro.model.result import Reason, Result
 from tfrepro.output.text import one_line
 from tfrepro.report.provoking import provoking_account
 from tfrepro.templating import render
 
 _TOOL_NAMES = {"terraform": "Terraform", "opentofu": "OpenTofu"}
-_CAVEATS: tuple[ReasonCode, ...] = ("emulated", "unstated-version", "doubt")
-_SHORTFALLS: tuple[ReasonCode, ...] = ("void-runs", "too-few-runs", "may-be-rare")
 
 
 def versions_text(
@@ -26,8 +25,7 @@ def versions_text(
 
 def is_uncounted(result: Result) -> bool:
     """Whether the reported output appeared, and was no hit all the same."""
-    codes = {reason.code for reason in result.reasons}
-    return not result.hits and bool(codes & {"our-doing", "weak-check", "control-hit"})
+    return not result.hits and result.has(Trait.REJECTED_HIT)
 
 
 def headline(result: Result) -> str:
@@ -51,9 +49,9 @@ def _sentences(rendered: Iterable[str]) -> list[str]:
 
 def _is_fine_print(reason: Reason, result: Result) -> bool:
     # What qualifies a hit or a failure is, where the runs were clean, the reason for the doubt.
-    codes = {other.code for other in result.reasons}
-    is_the_point = not result.hits and codes <= {*_CAVEATS, *_SHORTFALLS}
-    return reason.code in _SHORTFALLS or (reason.code in _CAVEATS and not is_the_point)
+    has_no_other = all(other.has(Trait.CAVEAT | Trait.STATISTICS) for other in result.reasons)
+    is_the_point = has_no_other and not result.hits
+    return reason.has(Trait.STATISTICS) or (reason.has(Trait.CAVEAT) and not is_the_point)
 
 
 def _reasons(result: Result, *, fine: bool) -> list[str]:

@@ -1,11 +1,11 @@
 """Keeps a whole run of each outcome. Only those runs are asked for their state and plan."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tfrepro.errors import Failure
 from tfrepro.judge.tally import Group
 from tfrepro.model.observation import KeptDocument, KeptRun, Observation
-from tfrepro.model.result import Outcome
 from tfrepro.model.symptoms import Document
 from tfrepro.output.diagnostics import errors
 from tfrepro.output.text import one_line, plain
@@ -40,17 +40,10 @@ class Keeper:
             documents = [self._last(of, observation, worker) for of in _DOCUMENTS]
             self._kept.append((run, KeptRun(observation=observation, documents=documents)))
 
-    def with_runs(self, outcomes: Sequence[Outcome], groups: Sequence[Group]) -> list[Outcome]:
-        """Each outcome with the run that its sample is from."""
+    def with_runs(self, groups: Sequence[Group]) -> tuple[Group, ...]:
+        """Each group with the whole of the run that stands for it."""
         kept = {id(run_outcome): whole for (_, run_outcome), whole in self._kept}
-        left = list(groups)
-
-        def with_run(outcome: Outcome) -> Outcome:
-            group = next(group for group in left if _stands_for(outcome, group))
-            left.remove(group)
-            return outcome.replace(kept=kept.get(id(group.run_outcome)))
-
-        return list(map(with_run, outcomes) if kept else outcomes)
+        return tuple(replace(group, kept=kept.get(id(group.run_outcome))) for group in groups)
 
     def _last(self, of: Document, observation: Observation, worker: int) -> KeptDocument:
         numbers = [
@@ -82,9 +75,3 @@ class Keeper:
             why = next((error.message for error in errors(done.output)), plain(done.output))
             return document.replace(lack=f"`show -json` failed: {one_line(why)[:300]}")
         return document.replace(text=done.output)
-
-
-def _stands_for(outcome: Outcome, group: Group) -> bool:
-    seen = group.run_outcome
-    shown = (outcome.count, outcome.label, outcome.step, outcome.sample)
-    return shown == (group.count, seen.label, seen.step, seen.sample)

@@ -7,11 +7,18 @@ from dataclasses import replace
 from functools import partial
 
 from tfrepro.judge.provoking import HITS_TO_CHOOSE, MAX_PROVOKED_RUNS, best_of, next_to_try
-from tfrepro.judge.run_outcome import VOID
 from tfrepro.judge.statistics import STEADY_RATE, runs_to_rule_out
 from tfrepro.judge.tally import Group, Tally
 from tfrepro.model.conditions import PLAIN, Attempt, Conditions
-from tfrepro.runner.repeat import RUNS_FOR_A_RATE, Keep, Run, Series, on_every_worker
+from tfrepro.model.reasons import Trait
+from tfrepro.runner.repeat import (
+    RUNS_FOR_A_RATE,
+    Keep,
+    Run,
+    Series,
+    is_lasting_void,
+    on_every_worker,
+)
 from tfrepro.runner.watcher import Watcher
 
 # The time that plain runs will take is guessed from the first few.
@@ -116,12 +123,12 @@ class Provoker:
         with self._lock:
             attempt = self._attempts[conditions]
             self._attempts[conditions] = attempt.replace(
-                runs=attempt.runs + (run_outcome.kind not in VOID),
+                runs=attempt.runs + (not run_outcome.has(Trait.VOID)),
                 hits=attempt.hits + run_outcome.hit,
                 seconds=round(max(attempt.seconds - charged + seconds, 0), 3),
             )
             # What ends at a limit would do so again, and may take minutes to.
-            if run_outcome.kind in VOID - {"lost-output"} and conditions in self._open:
+            if is_lasting_void(run_outcome) and conditions in self._open:
                 self._open.remove(conditions)
             self._watcher.ran(observation, run_outcome.hit)
             return self._tallies[conditions].add(run_outcome)

@@ -11,12 +11,12 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
 
 from tfrepro.errors import Failure
 from tfrepro.judge.provoking import OPENING_RUNS
-from tfrepro.judge.run_outcome import VOID, Judge, RunOutcome
+from tfrepro.judge.run_outcome import Judge, RunOutcome
 from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE, runs_to_rule_out
-from tfrepro.judge.tally import Tally
-from tfrepro.judge.verdict import with_hits_marked
+from tfrepro.judge.tally import Tally, with_hits_marked
 from tfrepro.model.conditions import Attempt
 from tfrepro.model.observation import Observation
+from tfrepro.model.reasons import Trait
 from tfrepro.model.repro import Repro
 from tfrepro.runner.step_runner import StepRunner
 from tfrepro.runner.watcher import Watcher
@@ -46,6 +46,11 @@ def one_run(step_runner: StepRunner, judge: Judge, worker: int) -> Run:
         if run_outcome.kind != "lost-output":
             break
     return observation, run_outcome
+
+
+def is_lasting_void(run_outcome: RunOutcome) -> bool:
+    """Whether the run told nothing, for a reason that the next run would meet too."""
+    return run_outcome.has(Trait.VOID) and run_outcome.kind != "lost-output"
 
 
 def on_every_worker(work: Callable[[int], bool], workers: int) -> None:
@@ -109,7 +114,7 @@ class Series:
     @property
     def attempt(self) -> Attempt:
         groups = with_hits_marked(self._repro, self.tally.groups())
-        told = [group for group in groups if group.run_outcome.kind not in VOID]
+        told = [group for group in groups if not group.run_outcome.has(Trait.VOID)]
         return Attempt(
             runs=sum(group.count for group in told),
             hits=sum(group.count for group in told if group.run_outcome.hit),
@@ -134,7 +139,8 @@ class Series:
             return False
         if quota.deadline is None:
             return True
-        if tally.kinds.keys() <= VOID - {"lost-output"} | {"missing"}:
+        outcomes = (group.run_outcome for group in tally.groups())
+        if all(is_lasting_void(one) or one.kind == "missing" for one in outcomes):
             # These come back every time, and some take minutes to.
             return False
         if begun >= runs_to_rule_out(STEADY_RATE) and tally.kinds.keys() == {"setup-failed"}:
@@ -150,7 +156,7 @@ class Series:
 
     def _is_mixed(self) -> bool:
         groups = with_hits_marked(self._repro, self.tally.groups())
-        return len({g.run_outcome.hit for g in groups if g.run_outcome.kind not in VOID}) > 1
+        return len({g.run_outcome.hit for g in groups if not g.run_outcome.has(Trait.VOID)}) > 1
 
     def complete(
         self, run: Callable[[int], Run], keep: Keep, workers: int, *, until_rare: bool = False

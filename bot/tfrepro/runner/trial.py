@@ -3,18 +3,19 @@
 from collections.abc import Mapping
 from functools import cache
 
-from tfrepro.emulators.choice import is_furnished, is_remote, is_unserved
+from tfrepro.emulators.choice import is_remote
 from tfrepro.emulators.needs import calls_an_api
 from tfrepro.emulators.server import with_servers
+from tfrepro.judge.facts import Runs, Setup
 from tfrepro.judge.provoking import best_of, candidates, without_our_delay
 from tfrepro.judge.run_outcome import Judge, symptom_step
-from tfrepro.judge.statistics import INTERMITTENT_RATE, MIN_RUNS, STEADY_RATE, runs_to_rule_out
-from tfrepro.judge.verdict import Circumstances, conclude
+from tfrepro.judge.statistics import MIN_RUNS
 from tfrepro.model.conditions import Conditions
+from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
-from tfrepro.model.result import Reason, Result, Verdict
 from tfrepro.model.symptoms import NoCheck
+from tfrepro.runner.circumstances import circumstances_of, thorough_runs, usual_runs
 from tfrepro.runner.conditions import trace_of
 from tfrepro.runner.interpreter import Script
 from tfrepro.runner.keeper import Keeper
@@ -31,7 +32,6 @@ from tfrepro.runner.scripts import (
 )
 from tfrepro.runner.stages import Stage, Staging, private_hosts
 from tfrepro.runner.step_runner import StepRunner
-from tfrepro.sandbox.cores import own_cores
 
 # The replay costs a rehearsal, which fewer runs would not earn back.
 _RUNS_FOR_A_SHORTCUT = 6
@@ -71,7 +71,6 @@ class Trial:
         self._request = request
         providers = [program.name for program in staging.at_symptom.programs[1:]]
         self._pool = resources.pool_for(repro, providers)
-        self._unserved = is_unserved(repro, providers)
         self._runs = request.runs or resources.settings.runs
         self._workers = min(
             resources.workers(staging.at_symptom, self._pool),
@@ -105,7 +104,9 @@ class Trial:
         self._runners = cache(self._runners_under)
         self.first = self._run(request.conditions, 0)
         self._keeper = Keeper(self._pool, scripts, resources.settings, wanted=request.keep_runs)
-        self._keeper.keep(self.first, 0)
+        # The first run that hit, and the first that did not.
+        self._first_seen: dict[bool, Observation] = {}
+        self._keep(self.first, 0)
 
     def _written(self, writer: ScriptWriter, conditions: Conditions) -> list[Script]:
         stages = enumerate(self._staging.stages, 1)
@@ -132,103 +133,67 @@ class Trial:
             observation = observation.replace(trace=trace_of(self._pool, worker))
         return observation, without_our_delay(run_outcome, self.repro, conditions)
 
-    def _shortcut_for(self, quota: Quota) -> Shortcut | None:
+    def _shortcut_for(self, quota: Quota, exploring: bool) -> Shortcut | None:
         observation, run_outcome = self.first
         seconds = sum(record.seconds for record in observation.steps)
         needed = _RUNS_FOR_A_SHORTCUT * seconds / self._workers
         pays = quota.has_room_for(_RUNS_FOR_A_SHORTCUT, needed)
         # In a comparison, a result with no hit speaks for a fix. Only full runs may do that.
-        is_compared = not (self._request.explore and self._request.is_as_reported)
+        is_compared = not (exploring and self._request.is_as_reported)
         if not (self._replayed and pays) or (is_compared and not run_outcome.hit):
             return None
         return Shortcut(*self._runners(self._request.conditions), self._judge, self.first)
 
     def _provocations(self) -> dict[Conditions, float]:
-        """Only a run that explores has its evidence checked, and only a check tells a hit."""
-        request = self._request
-        is_wanted = self._resources.settings.provoke and request.explore and not request.conditions
+        """Only a check can tell a provoked hit from any other difference."""
+        is_wanted = self._resources.settings.provoke and not self._request.conditions
         if not is_wanted or isinstance(self.repro.symptom, NoCheck):
             return {}
         providers = any(stage.providers for stage in self._staging.stages)
         return candidates(self.repro, providers=providers, emulators=bool(self._pool.emulators))
 
-    def _hindrances(self) -> tuple[Reason, ...]:
-        conditions = self._request.conditions
-        # An engine's sandboxes may or may not share our own limits.
-        has_one_core = min(self._resources.backend.cores, own_cores()) == 1
-        return (
-            *[Reason(code="one-core")] * has_one_core,
-            *[Reason(code="other-conditions", subject=str(conditions))] * bool(conditions),
-        )
+    def _keep(self, run: Run, worker: int) -> None:
+        observation, run_outcome = run
+        self._first_seen.setdefault(run_outcome.hit, observation)
+        self._keeper.keep(run, worker)
 
-    def complete(self, deadline: float) -> Result:
-        request, repro = self._request, self.repro
-        aim = runs_to_rule_out(
-            request.rate or (INTERMITTENT_RATE if repro.intermittent else STEADY_RATE)
-        )
-        thorough = aim if request.rate else runs_to_rule_out(INTERMITTENT_RATE)
-        most = max(thorough, MIN_RUNS)
+    def complete(self, deadline: float, *, exploring: bool) -> Runs:
+        """Make the rest of the series. Only a series that is `exploring` may be provoked."""
+        request, repro, watcher = self._request, self.repro, self._resources.watcher
+        most = max(thorough_runs(request), MIN_RUNS)
         quota = Quota(
             runs=self._runs or min(most, request.max_runs or most),
-            usual=max(aim, MIN_RUNS),
+            usual=max(usual_runs(repro, request), MIN_RUNS),
             deadline=None if self._runs else deadline,
             enough_hits=request.enough_hits,
         )
-        series = Series(repro, quota, self._resources.watcher)
+        series = Series(repro, quota, watcher)
         series.count(*self.first)
-        self._shortcut = self._shortcut_for(quota)
-        provoker = Provoker(series, self._provocations(), request.max_runs, self._resources.watcher)
+        self._shortcut = self._shortcut_for(quota, exploring)
+        provocations = self._provocations() if exploring else {}
+        provoker = Provoker(series, provocations, request.max_runs, watcher)
         provoker.complete(
             lambda conditions, worker: self._run(conditions or request.conditions, worker),
-            self._keeper.keep,
+            self._keep,
             self._workers,
         )
 
-        emulators = self._pool.emulators
-        imitations = [emulator.program for emulator in emulators if not emulator.is_real]
-        caveats = [Reason(code="emulated", subject=f"{p.name} {p.version}") for p in imitations]
-        caveats += [
-            Reason(code="stand-in", subject=f"{p.name} {p.version} stood in for {p.stands_in_for}")
-            for p in (*self._staging.programs, *(emulator.program for emulator in emulators))
-            if p.stands_in_for
-        ]
-        caveats += [
-            Reason(code="unstated-version", subject=f"{program.name} {program.version}")
-            for program in (
-                *self._staging.unstated,
-                *(emulator.program for emulator in emulators if emulator.is_unstated),
-            )
-        ]
-        enough = aim if request.rate or repro.intermittent else MIN_RUNS
-        circumstances = Circumstances(
-            enough_runs=enough,
-            caveats=tuple(caveats),
-            unserved=self._unserved,
-            hindrances=self._hindrances(),
-            furnished=is_furnished(self.repro, self._pool.emulators),
-            runs_to_deny=thorough
-            if request.parsed_report and not request.parsed_report.vouched
-            else 0,
-        )
-        cli, *providers = self._staging.at_symptom.programs
-        groups = series.tally.groups()
-        result = conclude(repro, groups, circumstances).replace(conditions=request.conditions)
-        if not result.hits and (best := best_of(provoker.attempts)):
-            # A verdict needs its hits. There is no plain rate to state, and so no interval.
-            groups = provoker.groups(best.conditions)
-            result = conclude(repro, groups, circumstances).replace(
-                verdict=Verdict.FLAKY, interval=None, conditions=best.conditions
-            )
-        return result.replace(
-            attempts=provoker.attempts,
-            outcomes=self._keeper.with_runs(result.outcomes, groups),
-            tool=cli.name,
-            version=cli.version,
-            providers={provider.name: provider.version for provider in providers},
-            programs=self._staging.programs,
-            emulators=tuple(emulator.program for emulator in emulators),
-            sandbox=self._resources.backend.name,
-            platform=f"linux_{self._resources.backend.arch}",
+        backend, emulators = self._resources.backend, self._pool.emulators
+        best = best_of(provoker.attempts)
+        return Runs(
+            groups=self._keeper.with_runs(series.tally.groups()),
+            conditions=request.conditions,
+            attempts=tuple(provoker.attempts),
+            provoked=self._keeper.with_runs(provoker.groups(best.conditions)) if best else (),
+            observation=self._first_seen.get(True) or self._first_seen[False],
+            circumstances=circumstances_of(repro, request, self._staging, emulators, backend.cores),
+            setup=Setup(
+                at_symptom=tuple(self._staging.at_symptom.programs),
+                programs=tuple(self._staging.programs),
+                emulators=tuple(emulator.program for emulator in emulators),
+                sandbox=backend.name,
+                platform=f"linux_{backend.arch}",
+            ),
         )
 
     def close(self) -> None:

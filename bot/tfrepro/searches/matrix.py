@@ -13,7 +13,7 @@ from tfrepro.model.request import Request
 from tfrepro.model.result import Result
 from tfrepro.model.versions import Pins
 from tfrepro.searches.probing import Prober, probe_of
-from tfrepro.searches.sweep import can_run
+from tfrepro.searches.reruns import can_run
 
 
 def sides(clis: Sequence[Pins], providers: Sequence[Pins]) -> tuple[list[Pins], list[Pins]]:

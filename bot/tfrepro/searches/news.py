@@ -64,11 +64,10 @@ def clean_runs_made(history: History) -> int:
 def _check(result: Result) -> Check:
     hit = next((outcome for outcome in result.outcomes if outcome.hit), None)
     signature = hit.signature if hit else ""
-    shown = result.hits and result.verdict in (Verdict.REPRODUCED, Verdict.FLAKY)
     errors = (reason.subject for reason in result.reasons if reason.code == "crash-became-error")
     return Check(
         time=datetime.now(UTC).replace(microsecond=0),
-        presence="present" if shown else "unclear",
+        presence="present" if result.hits and result.verdict.shows_symptom else "unclear",
         module=result.module,
         conditions=result.conditions,
         digest=digest(result.repro),

@@ -6,7 +6,7 @@ import time
 from tfrepro.judge.absence import absence, failure_quote
 from tfrepro.judge.provoking import best_of
 from tfrepro.judge.statistics import MIN_RUNS
-from tfrepro.judge.verdict import counts_disagreement
+from tfrepro.judge.tally import counts_disagreement
 from tfrepro.lab.lab import Lab
 from tfrepro.model.findings import Probe, State
 from tfrepro.model.repro import Repro
@@ -83,10 +83,10 @@ def as_a_fix(probe: Probe, repro: Repro) -> Probe:
 
 
 def audited(lab: Lab, result: Result, request: Request) -> Result:
-    """Hits with no counted hit before them may be our doing, which only exploring checks."""
+    """Hits with no counted hit before them may be our doing, which only `investigate` checks."""
     if not result.hits or not request.parsed_report:
         return result
-    return lab.run(result.repro, request.replace(explore=True, expect=None))
+    return lab.investigate(result.repro, request.replace(expect=None))
 
 
 def remeasured(lab: Lab, result: Result, request: Request) -> Result:
@@ -96,8 +96,8 @@ def remeasured(lab: Lab, result: Result, request: Request) -> Result:
     """
     if not (best := best_of(result.attempts)):
         return result
-    again = request.replace(explore=False, expect=None, enough_hits=2 * HITS_FOR_A_RATE)
-    fresh = lab.run(result.repro, again.replace(conditions=best.conditions))
+    again = request.replace(expect=None, enough_hits=2 * HITS_FOR_A_RATE)
+    fresh = lab.measure(result.repro, again.replace(conditions=best.conditions))
     if fresh.hits:
         counts = {name: getattr(fresh, name) for name in (*_COUNTS, "interval", "conditions")}
         return result.replace(**counts)
@@ -145,7 +145,7 @@ class Prober:
             budget=min(lab.settings.budget, self._budget * _BASELINE_SHARE),
             enough_hits=None if full or request.runs else 2 * HITS_FOR_A_RATE,
         )
-        self.baseline = lab.run(repro, first)
+        self.baseline = lab.investigate(repro, first)
         measured = self.baseline if full else remeasured(lab, self.baseline, first)
         # Every other run is made under the same conditions, and held against these counts.
         self.conditions = measured.conditions
@@ -173,17 +173,16 @@ class Prober:
             # The reported versions cannot be had, so nothing has been repaired yet.
             pins = self._over({}, request.pins)
             anew = request.replace(pins=pins, parsed_report=self._parsed_report)
-            return self._lab.run(baseline.repro, anew)
-        request = request.replace(explore=False)
+            return self._lab.investigate(baseline.repro, anew)
         self._lab.release()
         held = self._over(baseline.providers, request.pins)
-        result = self._lab.run(self._repro(held), request.replace(pins=held))
+        result = self._lab.measure(self._repro(held), request.replace(pins=held))
         stated = {n: v for n, v in baseline.providers.items() if n in baseline.reported.providers}
         freed = self._over(stated, request.pins)
         if _cannot_talk(result) and freed != held:
             # A provider whose version nobody named is chosen afresh, to suit this CLI.
             held = freed
-            result = self._lab.run(self._repro(held), request.replace(pins=held))
+            result = self._lab.measure(self._repro(held), request.replace(pins=held))
         if baseline.hits:
             return result
         return audited(

@@ -10,20 +10,14 @@ from typing import TYPE_CHECKING, Self
 from pydantic import ValidationError
 
 from tfrepro.errors import BadInput, Failure, TfreproError
-from tfrepro.judge.statistics import STEADY_RATE
 from tfrepro.lab.folders import open_folder
 from tfrepro.model.files import HISTORY, MANIFEST
 from tfrepro.model.folder import RUN_SCRIPT
 from tfrepro.model.history import History
-from tfrepro.model.modules import AS_REPORTED, NEWEST
-from tfrepro.model.repro import Repro
-from tfrepro.model.request import Request
-from tfrepro.model.result import Result, Verdict
 from tfrepro.model.value import Value
-from tfrepro.model.versions import LATEST, Pins
 from tfrepro.output.text import safe_json
-from tfrepro.runner.stages import needed_providers
 from tfrepro.searches import news
+from tfrepro.searches.reruns import Rerun, rerun
 
 if TYPE_CHECKING:
     from tfrepro.lab.lab import Lab
@@ -50,60 +44,6 @@ class Row(Value):
         if not isinstance(error, TfreproError):
             error = Failure(f"tfrepro has a bug: {error!r}")
         return cls(name=name, problem=str(error), exit_status=error.exit_status)
-
-
-class Rerun(Value):
-    """Results that are yet to be added to a history."""
-
-    baseline: Result | None = None
-    newest: Result | None = None
-
-    def added_to(self, history: History) -> History:
-        if self.baseline:
-            history = news.with_baseline(history, self.baseline)
-        return news.with_newest(history, self.newest) if self.newest else history
-
-
-def can_run(result: Result) -> bool:
-    """Whether another release might get further than, or as far as, this result did."""
-    return result.verdict != Verdict.NEEDS_INFO and not result.repro.unavailable
-
-
-def on_newest(lab: "Lab", repro: Repro, history: History, request: Request) -> Result:
-    """Run the very same files on the newest release of the tool and of each provider.
-
-    The newest of the repository's own module is its default branch.
-    """
-    providers = dict.fromkeys(needed_providers(lab.modules.newest(repro)), LATEST)
-    pins = Pins(tool=request.pins.tool, version=LATEST, providers=providers)
-    rate = news.measured_rate(history) if history.sighting else None
-    if not (request.runs or lab.settings.runs) and (rate or not repro.intermittent):
-        # A bug that was seen every time still gets the usual runs: a release may make it rarer.
-        rate = min(rate or STEADY_RATE, STEADY_RATE)
-    request = request.replace(pins=pins, rate=rate, explore=False, module_ref=NEWEST)
-    if history.sighting:
-        # The rate to rule out was measured under these.
-        request = request.replace(conditions=history.sighting.conditions)
-    result = lab.run(repro, request)
-    if history.sighting:
-        return result
-    from tfrepro.searches.probing import audited
-
-    return audited(lab, result, request)
-
-
-def rerun(lab: "Lab", repro: Repro, history: History) -> Rerun:
-    """Check a saved repro, first on its own versions if it is new, edited or needs repairs."""
-    if history.baseline and history.baseline.digest == news.digest(repro):
-        return Rerun(newest=on_newest(lab, repro, history, Request()))
-    from tfrepro.searches.probing import remeasured
-
-    as_reported = Request(module_ref=AS_REPORTED)
-    baseline = remeasured(lab, lab.run(repro, as_reported), as_reported)
-    if not can_run(baseline):
-        return Rerun(baseline=baseline)
-    history = news.with_baseline(history, baseline)
-    return Rerun(baseline=baseline, newest=on_newest(lab, baseline.repro, history, Request()))
 
 
 def _holds_repro(folder: Path, below: str = "") -> bool:

@@ -72,7 +72,7 @@ def ask(lab, server, tmp_path, monkeypatch):
         monkeypatch.setattr(lab, "settings", settings)
         (tmp_path / "report.md").write_text(text)
         repro, parsed_report = load_with_report(str(tmp_path / "report.md"), settings)
-        return lab.run(repro, Request(parsed_report=parsed_report, runs=settings.runs))
+        return lab.investigate(repro, Request(parsed_report=parsed_report, runs=settings.runs))
 
     return asked
 
@@ -322,7 +322,7 @@ def test_a_name_with_no_vendor_and_no_server_is_refused(monkeypatch, tmp_path):
     settings = Settings(model="large")
     repro, parsed_report = load_with_report(str(tmp_path / "report.md"), settings)
     with Lab(settings) as lab, pytest.raises(BadInput, match="anthropic:NAME or openai:NAME"):
-        lab.run(repro, Request(parsed_report=parsed_report))
+        lab.investigate(repro, Request(parsed_report=parsed_report))
 
 
 def test_without_the_extra_only_a_model_is_refused(server, tmp_path):

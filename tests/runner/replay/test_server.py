@@ -44,7 +44,7 @@ def outputs_of(lab, config, step, symptom, runs=1, version="1.9.8"):
     repro = repro_of(config, "init", step, version=version, providers=providers, symptom=symptom)
     outputs = []
     with lab.watcher.overheard(lambda run, hit: outputs.append(run.steps[-1].output)):
-        result = lab.run(repro, Request(runs=runs, explore=False))
+        result = lab.measure(repro, Request(runs=runs))
     assert (result.verdict, result.hits) == ("reproduced", runs), outputs
     return outputs
 
@@ -64,17 +64,17 @@ def test_later_runs_are_replayed_and_each_alias_keeps_a_provider_of_its_own(lab)
 
 
 @pytest.mark.parametrize(
-    ("asked", "replayed"),
-    [({}, 5), ({"explore": False}, 0), ({"pins": Pins(version="1.9.8")}, 0)],
+    ("method", "pins", "replayed"),
+    [("investigate", Pins(), 5), ("measure", Pins(), 0), ("investigate", Pins(version="1.9.8"), 0)],
     ids=["as reported", "in a comparison", "on a chosen version"],
 )
-def test_clean_runs_that_may_speak_for_a_fix_are_made_in_full(lab, asked, replayed):
+def test_clean_runs_that_may_speak_for_a_fix_are_made_in_full(lab, method, pins, replayed):
     config = 'data "aws_region" "here" {}\n' + TELL
     providers, symptom = {"hashicorp/aws": "2.62.0"}, ErrorSymptom(summary="Cycle")
     repro = repro_of(config, "init", "apply", providers=providers, symptom=symptom)
     outputs = []
     with lab.watcher.overheard(lambda run, hit: outputs.append(run.steps[-1].output)):
-        result = lab.run(repro, Request(runs=6, **asked))
+        result = getattr(lab, method)(repro, Request(runs=6, pins=pins))
     assert (result.verdict, result.misses) == ("inconclusive", 6)
     assert sum("replayed: aws_region" in output for output in outputs) == replayed
 

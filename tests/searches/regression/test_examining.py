@@ -26,7 +26,7 @@ def exported(report, repository, tmp_path, *flags):
 def outcome_of(lab, files, version="1.9.8"):
     """What `terraform test` says of these files, and of no others."""
     symptom = OutputSymptom(present=("Success!",), step=2)
-    return lab.run(
+    return lab.investigate(
         repro_of(files, "init", "test", version=version, symptom=symptom), ONCE
     ).outcomes[0]
 

@@ -7,6 +7,7 @@ from tfrepro.lab.parsed_report import parse_report
 from tfrepro.lab.threads import with_attachments
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
+from tfrepro.readers.rules.reader import Rules
 
 
 def _uncorrected(lab: Lab, question: Question, request: Request) -> tuple[Repro, Request]:
@@ -15,7 +16,7 @@ def _uncorrected(lab: Lab, question: Question, request: Request) -> tuple[Repro,
     thread = with_attachments(question.thread, lab.settings)
     told = parse_report(thread)
     told = told.replace(thread=thread) if question.may_ask_model(lab.settings) else told
-    return lab.reader.draft(thread), request.replace(parsed_report=told)
+    return Rules().draft(thread), request.replace(parsed_report=told)
 
 
 def drafted(lab: Lab, question: Question) -> tuple[Repro, Request]:

@@ -10,7 +10,7 @@ from tfrepro.fetch.checkout.tree import Selection, Tree
 from tfrepro.fetch.folders import is_inside, resolved
 from tfrepro.fetch.modules import vendor_modules
 from tfrepro.lab.module.adoption import home_of, without_requests
-from tfrepro.lab.module.serving import Served
+from tfrepro.lab.module.served import Served
 from tfrepro.model.modules import HOME, OwnModule, Revision
 from tfrepro.model.repro import Note, Repro
 from tfrepro.repair.backends import remove_backends

@@ -4,6 +4,7 @@ import re
 
 from tfrepro.errors import BadInput
 from tfrepro.model.parsed_report import ParsedReport
+from tfrepro.model.reasons import Trait
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result
 from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom, Symptom, WarningSymptom
@@ -19,7 +20,6 @@ _CHECKS: dict[Kind, tuple[str, ...]] = {
 }
 _BETWEEN_WORDS = r"[\W_]++"
 _LONGEST_TOKEN = 200
-_NOT_AS_EXPECTED = {"neither-outcome", "other-error", "partly-seen", "unanswered", "weak-check"}
 
 
 def _bare(check: Symptom) -> Symptom:
@@ -87,6 +87,6 @@ class Statement:
 
     def hear(self, draft: Repro, result: Result) -> None:
         is_clean = 0 < result.runs == result.misses
-        is_as_expected = is_clean and _NOT_AS_EXPECTED.isdisjoint(r.code for r in result.reasons)
+        is_as_expected = is_clean and not result.has(Trait.NOT_AS_EXPECTED)
         if self._stated.kind == "result" and is_as_expected:
             self._settled = _bare(draft.symptom)

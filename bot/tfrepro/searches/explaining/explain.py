@@ -3,12 +3,12 @@
 import math
 
 from tfrepro.judge.absence import absence
-from tfrepro.judge.run_outcome import VOID
 from tfrepro.judge.statistics import STEADY_RATE, runs_to_rule_out
 from tfrepro.lab.lab import Lab
 from tfrepro.model.conditions import Attempt, Conditions
 from tfrepro.model.findings import Difference, Explanation, Ordering
 from tfrepro.model.observation import Observation
+from tfrepro.model.reasons import Trait
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Outcome, Result
@@ -35,8 +35,7 @@ def _rarer(attempt: Attempt) -> int:
 
 def _told(result: Result) -> int:
     """The runs that hit or did not. Here, an error that is nearly the reported one is a miss."""
-    has_void = any(reason.code in VOID for reason in result.reasons)
-    return result.misses if has_void and not result.hits else result.reached
+    return result.misses if result.has(Trait.VOID) and not result.hits else result.reached
 
 
 def _own_lines(outcome: Outcome, other: Outcome) -> list[str]:

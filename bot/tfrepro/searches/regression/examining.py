@@ -126,7 +126,7 @@ class _Examiner:
             ],
             symptom=symptom,
         )
-        result = self.lab.run(repro, Request(runs=self.runs, explore=False))
+        result = self.lab.measure(repro, Request(runs=self.runs))
         if not result.runs:
             raise NoTest(f"it cannot be run: {'; '.join(r.subject for r in result.reasons)}")
         return result.replace(module=like.module)
@@ -140,7 +140,7 @@ class _Examiner:
             steps=[Command(args=("fmt", "-"), stdin=texts[p], may_fail=True) for p in paths],
         )
         with self.lab.watcher.overheard(lambda observation, _: seen.append(observation)):
-            self.lab.run(repro, Request(runs=1, explore=False))
+            self.lab.measure(repro, Request(runs=1))
         done = (step for run in seen[:1] for step in run.steps if not step.failed)
         return replace(test, files={**test.files, **{paths[s.number - 1]: s.output for s in done}})
 
@@ -153,8 +153,8 @@ class _Examiner:
             providers=bad.providers | good.providers,
         )
         ref = ref or (bad.module.commit if bad.module else None)
-        request = Request(pins=pins, module_ref=ref, runs=self.runs, explore=False)
-        result = self.lab.run(bad.repro, request)
+        request = Request(pins=pins, module_ref=ref, runs=self.runs)
+        result = self.lab.measure(bad.repro, request)
         return result if probe_of(result, good).state == "clean" else None
 
     def examined(self, test: Tftest, control: Result | None) -> Regression:
@@ -197,7 +197,7 @@ def _control(examiner: _Examiner, good: Pins | None, reported: Pins | None) -> R
 
 def regression(lab: Lab, repro: Repro, request: Request, good: Pins | None = None) -> Regression:
     """`good` is in place of the versions that the report calls good."""
-    baseline = lab.run(repro.replace(good=None), request.replace(module_ref=AS_REPORTED))
+    baseline = lab.investigate(repro.replace(good=None), request.replace(module_ref=AS_REPORTED))
     if baseline.verdict != Verdict.REPRODUCED:
         why = "it could pass by chance" if baseline.hits else "there is no bug for it to show"
         raise NoTest(f"{why}, as the verdict is {baseline.verdict} (`tfrepro run` says more)")

@@ -70,9 +70,9 @@ class Checker:
 
         needed = needed_providers(repro)
         builds = {n: path for n, path in self._builds.provider_binaries.items() if n in needed}
-        request = self._builds.replace(provider_binaries=builds, explore=False, **limits)
+        request = self._builds.replace(provider_binaries=builds, **limits)
         with self._lab.watcher.overheard(hear):
-            return self._lab.run(repro, request)
+            return self._lab.measure(repro, request)
 
     def find_control(self) -> None:
         """Look for versions that run the original clean: those said to be good, or the newest."""
@@ -87,8 +87,8 @@ class Checker:
                         return
 
     def _on(self, repro: Repro, pins: Pins, runs: int) -> Probe:
-        request = Request(pins=pins, runs=runs, enough_hits=1, explore=False)
-        result = self._lab.run(repro, request.replace(conditions=self._builds.conditions))
+        request = Request(pins=pins, runs=runs, enough_hits=1)
+        result = self._lab.measure(repro, request.replace(conditions=self._builds.conditions))
         self.runs += result.runs
         return probe_of(result, pins)
 

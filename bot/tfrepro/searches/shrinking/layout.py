@@ -28,5 +28,5 @@ def formatted(lab: Lab, repro: Repro, request: Request) -> Repro:
 
     with lab.watcher.overheard(hear):
         job = Repro(versions=repro.versions, date=repro.date, steps=steps)
-        lab.run(job, Request(binary=request.binary, runs=1, explore=False))
+        lab.measure(job, Request(binary=request.binary, runs=1))
     return rewritten(repro, lambda path, text: laid_out.get(text, text) if is_hcl(path) else text)

@@ -78,7 +78,7 @@ class _Job:
 
     def shrinkage(self, repro: Repro) -> Shrinkage:
         request = self._request.replace(budget=self._share)
-        first = self._lab.run(repro, request.replace(enough_hits=1))
+        first = self._lab.investigate(repro, request.replace(enough_hits=1))
         if not first.hits:
             return Shrinkage(baseline=first)
         request = request.replace(conditions=best_conditions(first))

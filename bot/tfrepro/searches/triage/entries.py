@@ -10,32 +10,17 @@ from typing import Literal, Self, get_args
 from tfrepro.errors import BadInput, TfreproError
 from tfrepro.model.history import History
 from tfrepro.model.repro import Repro
-from tfrepro.model.result import ReasonCode, Result, Verdict
+from tfrepro.model.result import Result, Verdict
 from tfrepro.model.thread import Thread
 from tfrepro.model.value import Value
 from tfrepro.readers.rules.purpose import purpose_of
 from tfrepro.searches import news
-from tfrepro.searches.sweep import Rerun
+from tfrepro.searches.reruns import Rerun
 
 Group = Literal["still-broken", "fixed", "ask-reporter", "needs-maintainer"]
 GROUPS: tuple[Group, ...] = get_args(Group)
 Shelf = Group | Literal["set-aside"]
 SHELVES: tuple[Shelf, ...] = (*GROUPS, "set-aside")
-
-_REPORTERS: frozenset[ReasonCode] = frozenset({"missing", "no-check", "weak-check"})
-# Nothing that the reporter could add would change these.
-_MAINTAINERS: frozenset[ReasonCode] = frozenset(
-    {
-        "too-few-runs",
-        "time-limit",
-        "output-limit",
-        "lost-output",
-        "emulated",
-        "stand-in",
-        "one-core",
-        "our-delay",
-    }
-)
 
 
 class Problem(Value):
@@ -111,10 +96,10 @@ class Filters:
 
 
 def _is_reporters_turn(result: Result) -> bool:
-    codes = {reason.code for reason in result.reasons}
+    resolvers = {reason.resolver for reason in result.reasons}
     if result.verdict == Verdict.UNSUPPORTED:
         return False
-    return bool(codes & _REPORTERS) or not codes & _MAINTAINERS
+    return "reporter" in resolvers or resolvers <= {"draft"}
 
 
 class Entry(Rerun):

@@ -4,7 +4,7 @@ from datetime import date
 
 from tfrepro.judge.absence import absence
 from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE, runs_to_rule_out
-from tfrepro.judge.verdict import counts_disagreement
+from tfrepro.judge.tally import counts_disagreement
 from tfrepro.lab.lab import Lab
 from tfrepro.lab.sources import with_parsed_report
 from tfrepro.lab.threads import with_attachments
@@ -16,7 +16,7 @@ from tfrepro.model.symptoms import HangSymptom, NoCheck
 from tfrepro.searches import news
 from tfrepro.searches.confidence import HITS_FOR_A_RATE
 from tfrepro.searches.probing import remeasured
-from tfrepro.searches.sweep import can_run, on_newest
+from tfrepro.searches.reruns import on_newest, reported_then_newest
 from tfrepro.searches.triage.entries import Entry, Problem, Ticket
 
 _USUAL_RUNS = runs_to_rule_out(STEADY_RATE)
@@ -42,16 +42,19 @@ def _first_runs(repro: Repro, request: Request) -> Request:
 
 def _as_reported(lab: Lab, repro: Repro, request: Request) -> Result:
     first = _first_runs(repro, request)
-    result = lab.run(repro, first)
+    result = lab.investigate(repro, first)
     codes = {reason.code for reason in result.reasons}
     if codes == {"may-be-rare"} and result.runs == first.max_runs:
         # It ran as written, so a rare hit is all that stands between it and `not-reproduced`.
-        result = lab.run(repro, first.replace(max_runs=None))
+        result = lab.investigate(repro, first.replace(max_runs=None))
     return remeasured(lab, result, request) if result.conditions else result
 
 
-def _as_newest(lab: Lab, baseline: Result, request: Request) -> Result:
-    repro, history = baseline.repro, news.with_baseline(History(), baseline)
+def _as_newest(lab: Lab, repro: Repro, history: History, request: Request) -> Result | None:
+    baseline = history.baseline
+    if not baseline or any(note.causes_symptom for note in repro.notes):
+        # No release can give a hit to a repro whose symptom is our own doing.
+        return None
     is_flaky = baseline.verdict == Verdict.FLAKY
     # One hit settles the group, but would pass a flaky bug off as a steady one.
     full = request.replace(runs=None, enough_hits=HITS_FOR_A_RATE if is_flaky else 1)
@@ -79,13 +82,14 @@ def examine(lab: Lab, ticket: Ticket, request: Request) -> Entry:
     entry = Entry(checked=date.today(), is_corrected=ticket.is_corrected)
     try:
         repro, request = _drafted(lab, ticket, request)
-        baseline = _as_reported(lab, repro, request)
-        checkout = lab.modules.checkout if baseline.module else None
-        entry = entry.replace(baseline=baseline, module_ref=(checkout and checkout.ref) or None)
-        # No release can give a hit to a repro whose symptom is our own doing.
-        if can_run(baseline) and not any(note.causes_symptom for note in baseline.repro.notes):
-            entry = entry.replace(newest=_as_newest(lab, baseline, request))
+        checked = reported_then_newest(lab, repro, request, first=_as_reported, then=_as_newest)
+        checkout = lab.modules.checkout if checked.baseline.module else None
     except Exception as error:
         # Not even a bug of ours may let one report stop the rest.
         return entry.replace(problem=Problem.of(error))
-    return entry
+    return entry.replace(
+        baseline=checked.baseline,
+        newest=checked.newest,
+        problem=checked.newest_error and Problem.of(checked.newest_error),
+        module_ref=(checkout and checkout.ref) or None,
+    )

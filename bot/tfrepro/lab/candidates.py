@@ -1,0 +1,126 @@
+"""The repros that the lab tries for one report, in order, and which of them gives the result."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+from tfrepro.judge.facts import Facts
+from tfrepro.judge.result import result_of
+from tfrepro.lab.module.serving import ModuleServer
+from tfrepro.model.diffs import diff_of
+from tfrepro.model.modules import AS_REPORTED
+from tfrepro.model.parsed_report import ParsedReport
+from tfrepro.model.repro import MAX_VARIANTS, Note, Repro
+from tfrepro.model.request import Request
+from tfrepro.model.result import Result, Verdict
+from tfrepro.model.symptoms import CrashSymptom, ErrorSymptom
+
+_MAX_FLIPS = 4
+
+
+@dataclass(frozen=True)
+class Candidate:
+    repro: Repro
+    request: Request
+    # A long shot is first run with this cheaper request, and in full only if that hits.
+    screening: Request | None = None
+    # The report can as well be read in this way, so `not-reproduced` needs this one clean too.
+    is_rival: bool = False
+    # Whatever error a model's draft sets off, the rules' result is still there to give.
+    is_models: bool = False
+
+
+@dataclass(frozen=True)
+class Tried:
+    candidate: Candidate
+    facts: Facts
+    # What the hits were held to. There is none where nobody made or repaired the repro for us.
+    parsed_report: ParsedReport | None = None
+
+    @cached_property
+    def result(self) -> Result:
+        return result_of(self.facts)
+
+
+def best_of(tried: Sequence[Tried]) -> Tried:
+    """The one that hit, or else the first, unless that would deny what a rival leaves open."""
+    readings = [tried[0], *(one for one in tried if one.candidate.is_rival)]
+    hit = (one for one in tried if one.result.hits)
+    left_open = (one for one in readings if one.result.verdict != Verdict.NOT_REPRODUCED)
+    return next(hit, None) or next(left_open, tried[0])
+
+
+def candidates_for(
+    first: Candidate, modules: ModuleServer, tried: Sequence[Tried]
+) -> Iterator[Candidate]:
+    """One draft, and then the other choices that its reader might have made.
+
+    The lab adds each candidate to `tried` before it asks for the next, and stops at a hit.
+    """
+    repro, older_refs = modules.adopted_with_older(first.repro, first.request.parsed_report)
+    first, start = replace(first, repro=repro), len(tried)
+    yield from _with_other_guesses(first, tried, are_rivals=True)
+    if not (repro.module and modules.checkout):
+        return
+    reported = best_of(tried[start:]).result
+    is_as_reported = (first.request.module_ref or modules.checkout.ref) in (None, "", AS_REPORTED)
+    for ref in older_refs if is_as_reported and reported.runs else ():
+        older = replace(first, repro=_on_older_module(repro, ref, reported))
+        yield from _with_other_guesses(older, tried, are_rivals=False)
+
+
+def _with_other_guesses(
+    first: Candidate, tried: Sequence[Tried], *, are_rivals: bool
+) -> Iterator[Candidate]:
+    for repro in _variants(first.repro):
+        yield replace(first, repro=repro, is_rival=are_rivals)
+        yield from _flipped_booleans(tried[-1])
+
+
+def _variants(repro: Repro) -> Iterator[Repro]:
+    """The report's first configuration, and then each that it pastes in the same place."""
+    if (count := len(repro.variants)) > MAX_VARIANTS:
+        text = f"Of {count} rival configurations, only the first {MAX_VARIANTS} can be tried"
+        repro = repro.noted(Note(kind="guess", rule="variants-left", text=text, doubt=True))
+    yield repro
+    for number, variant in enumerate(repro.variants[:MAX_VARIANTS], 2):
+        text = f"Ran configuration {number} of the report, as the first showed no hit"
+        rival = repro.replace(files=repro.files | variant, variants=())
+        yield rival.noted(Note(kind="guess", rule="variant", text=text))
+
+
+def _flipped_booleans(last: Tried) -> Iterator[Candidate]:
+    """A boolean that we made up may have steered the run round the defect."""
+    repro, parsed_report = last.facts.repro, last.parsed_report
+    if last.facts.hits or not parsed_report:
+        return
+    if not isinstance(repro.symptom, CrashSymptom | ErrorSymptom):
+        return
+    from tfrepro.judge.evidence.departures import Origins
+    from tfrepro.judge.evidence.variations import flipped
+
+    departures = Origins(repro, parsed_report, told_values=True).departures()
+    made_up = [departure for departure in departures if departure.kind == "added"]
+    request = last.candidate.request.replace(parsed_report=parsed_report)
+    for other in islice(flipped(repro, made_up), _MAX_FLIPS):
+        text, diff = "Turned a made-up value round", diff_of(repro.files, other.files)
+        note = Note(kind="repair", rule="other-guess", text=text, diff=diff, doubt=True)
+        yield Candidate(
+            other.noted(note),
+            request,
+            screening=request.replace(runs=1),
+            is_models=last.candidate.is_models,
+        )
+
+
+def _on_older_module(repro: Repro, ref: str, reported: Result) -> Repro:
+    assert repro.module
+    text = (
+        f"The report does not say which state of the module it had. {reported.module} "
+        f"showed no hit, so the older {ref} was run"
+    )
+    return repro.replace(
+        module=repro.module.replace(ref=ref),
+        notes=[note for note in repro.notes if note.rule != "module-ref"],
+    ).noted(Note(kind="guess", rule="module-ref", text=text, doubt=True))
