@@ -14,9 +14,10 @@ from tfrepro.model.request import Request
 from tfrepro.model.steps import Command
 from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.model.versions import Versions
+from tfrepro.runner.tuning import RUNS_TO_BE_STEADY
 from tfrepro.settings import Settings
 
-_RUNS = 7
+_RUNS = RUNS_TO_BE_STEADY + 7
 _GOOGLE = 'resource "google_pubsub_topic" "it" {\n  name = "orders"\n}\n'
 _AZURE = """
 provider "azurerm" {
@@ -40,8 +41,8 @@ def _seconds(repro: Repro, *, replayed: bool) -> float:
         with lab.watcher.overheard(lambda seen, hit: times.append(seen.steps[-1].seconds)):
             result = lab.measure(repro, Request(runs=_RUNS))
     assert result.hits == _RUNS, result.outcomes
-    # The first run is always made in full.
-    return statistics.median(times[1:])
+    # The runs that show the bug to be steady are always made in full.
+    return statistics.median(times[RUNS_TO_BE_STEADY:])
 
 
 def main(*providers: str) -> None:

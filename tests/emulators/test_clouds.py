@@ -104,7 +104,7 @@ def test_a_plan_needs_only_the_login_and_has_its_schema_replayed(lab, config, pr
     repro = repro_of(config, "init", "plan", sockets, providers=providers, symptom=symptom)
     seen = []
     with lab.watcher.overheard(lambda observation, hit: seen.append(observation)):
-        assert lab.measure(repro, Request(runs=7)).hits == 7
+        assert lab.measure(repro, Request(runs=12)).hits == 12
     assert not any(observation.improvised for observation in seen)
     assert ["replay" in seen[n].steps[-1].output for n in (0, -1)] == [False, True]
 

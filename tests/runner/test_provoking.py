@@ -48,12 +48,6 @@ def test_a_bug_that_only_provoking_shows_is_flaky_and_its_runs_are_counted_apart
     assert any("--under GOGC=5" in sentence for sentence in explanation(result))
 
 
-def test_a_bug_that_our_tuning_hides_is_not_denied(lab):
-    hidden = scripted("[[ $TF_DISABLE_PLUGIN_TLS ]] || echo bug; echo done")
-    result = lab.investigate(hidden, Request(enough_hits=2))
-    assert (result.verdict, str(result.conditions)) == ("flaky", "untuned")
-
-
 @pytest.mark.parametrize(
     ("script", "asked", "runs"),
     [

@@ -38,6 +38,7 @@ def made_result(hits, runs, version="1.9.8", signature="cycle", **fields):
         "reached": runs,
         "hits": hits,
         "misses": runs - hits,
+        "untuned": runs // 2,
         "interval": interval(hits, runs) if runs else None,
         "tool": "terraform",
         "version": version,

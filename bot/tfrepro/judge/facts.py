@@ -52,6 +52,8 @@ class Runs:
     # The runs under the conditions that were asked for, grouped by how they ended.
     groups: tuple[Group, ...] = ()
     conditions: Conditions = PLAIN
+    # How many of them were made without our speed tuning.
+    untuned: int = 0
     # If the runner provoked: the counts under each set of conditions, and the runs of the best.
     attempts: tuple[Attempt, ...] = ()
     provoked: tuple[Group, ...] = ()

@@ -51,6 +51,7 @@ def result_of(facts: Facts) -> Result:
         reached=sum(group.count for group in facts.groups if group.run_outcome.reached),
         hits=hits,
         misses=_misses(facts),
+        untuned=0 if facts.provoked_by else facts.runs.untuned,
         interval=interval(hits, runs) if has_rate else None,
         conditions=facts.conditions,
         attempts=() if are_rejected else facts.runs.attempts,

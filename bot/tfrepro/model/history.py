@@ -33,6 +33,8 @@ class Check(Value):
     reached: Count
     hits: Count
     misses: Count
+    # Runs without our speed tuning. Older histories have none.
+    untuned: Count = 0
     tool: Tool
     version: Line | None
     providers: Annotated[dict[Line, Line], Field(max_length=50)] = {}

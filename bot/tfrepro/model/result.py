@@ -101,6 +101,8 @@ class Result(Value):
     # Runs that got to the symptom's step, did not show it, and told us so reliably: they met no
     # limit, network failure, emulator gap or error that is nearly the reported one.
     misses: NonNegativeInt = 0
+    # Runs that were made without our speed tuning, which can hide a race.
+    untuned: NonNegativeInt = 0
     # The exact 95% interval of the hit rate.
     interval: tuple[float, float] | None = None
     # What the counts above are of: plain runs, unless others were asked for, or only others hit.

@@ -44,7 +44,8 @@ def _hindrances(request: Request, sandbox_cores: int) -> tuple[Reason, ...]:
     # An engine's sandboxes may or may not share our own limits.
     if min(sandbox_cores, own_cores()) == 1:
         reasons.append(Reason(code="one-core"))
-    if request.conditions:
+    # Untuned runs are the very ones that the reporter made.
+    if request.conditions.replace(untuned=False):
         reasons.append(Reason(code="other-conditions", subject=str(request.conditions)))
     return tuple(reasons)
 

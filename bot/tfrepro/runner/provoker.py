@@ -9,7 +9,7 @@ from functools import partial
 from tfrepro.judge.provoking import HITS_TO_CHOOSE, MAX_PROVOKED_RUNS, best_of, next_to_try
 from tfrepro.judge.statistics import STEADY_RATE, runs_to_rule_out
 from tfrepro.judge.tally import Group, Tally
-from tfrepro.model.conditions import PLAIN, Attempt, Conditions
+from tfrepro.model.conditions import Attempt, Conditions
 from tfrepro.model.reasons import Trait
 from tfrepro.runner.repeat import (
     RUNS_FOR_A_RATE,
@@ -57,9 +57,15 @@ class Provoker:
     def groups(self, conditions: Conditions) -> list[Group]:
         return self._tallies[conditions].groups()
 
-    def complete(self, run: Callable[[Conditions, int], Run], keep: Keep, workers: int) -> None:
+    def complete(
+        self,
+        run_plainly: Callable[[int], Run],
+        run: Callable[[Conditions, int], Run],
+        keep: Keep,
+        workers: int,
+    ) -> None:
         plain, deadline = self._plain, self._plain.quota.deadline
-        go_on = partial(plain.complete, partial(run, PLAIN), keep, workers)
+        go_on = partial(plain.complete, run_plainly, keep, workers)
         if deadline is None or not self._open or self._runs_left <= 0:
             return go_on()
         began = time.monotonic()

@@ -17,24 +17,10 @@ from tfrepro.runner.conditions import disturbances, under
 from tfrepro.runner.interpreter import Interpreter, Running, Script, environment_of
 from tfrepro.runner.shared_mount import with_functions
 from tfrepro.runner.stages import Stage
+from tfrepro.runner.tuning import TUNING
 
 CONSTRAINTS_RULE = "version-constraints"
 
-# None of these changes what Terraform decides. `--no-tuning` leaves them out.
-_TUNING = {
-    # Making a certificate for each start of a provider costs more than a small plan.
-    "TF_DISABLE_PLUGIN_TLS": "1",
-    # The programs live for a second or so, and need hardly collect garbage.
-    "GOGC": "800",
-    "GOMEMLIMIT": "1GiB",
-    # Providers otherwise send every trace line to Terraform, which parses it and drops it.
-    "TF_LOG_SDK": "off",
-    "TF_LOG_SDK_PROTO": "off",
-    "TF_LOG_SDK_FRAMEWORK": "off",
-    "TF_LOG_SDK_HELPER_SCHEMA": "off",
-    # Before 0.13, this does what leaving hashes out of the lock file does since.
-    "TF_SKIP_PROVIDER_VERIFY": "1",
-}
 _NO_PROMPT = re.compile(r"--?(?:auto-approve|input)\b")
 
 # Gives the files that emulators want added, for the files and stage of a step.
@@ -66,7 +52,7 @@ class ScriptWriter:
         self._stage_environment = stage_environment
         self._overrides = overrides
         self._keeping = keeping
-        self._tuning = tuning and "lock-file" not in repro.involves
+        self._tuning = tuning
         self._keep_constraints = "version-constraints" in repro.involves
         self._interpreter = Interpreter(repro)
         self.notes: list[Note] = []
@@ -110,6 +96,6 @@ class ScriptWriter:
         return allowed | self._overrides(allowed, stage)
 
     def _environment(self, step: Running, stage: Stage, conditions: Conditions) -> dict[str, str]:
-        tuning = _TUNING if self._tuning and not conditions.untuned else {}
+        tuning = TUNING if self._tuning and not conditions.untuned else {}
         defaults = placeholders(stage.versions) | self._defaults | tuning
         return defaults | environment_of(step) | self._stage_environment(stage)

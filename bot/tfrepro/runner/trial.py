@@ -32,6 +32,7 @@ from tfrepro.runner.scripts import (
 )
 from tfrepro.runner.stages import Stage, Staging, private_hosts
 from tfrepro.runner.step_runner import StepRunner
+from tfrepro.runner.tuning import RUNS_TO_BE_STEADY, Alternation, is_tuned
 
 # The replay costs a rehearsal, which fewer runs would not earn back.
 _RUNS_FOR_A_SHORTCUT = 6
@@ -59,7 +60,8 @@ def script_writer(
         }
 
     defaults = {name: text for one in pool.emulators for name, text in one.defaults.items()}
-    return ScriptWriter(repro, environment, overrides, resources.settings.tuning, keeping, defaults)
+    tuning = is_tuned(repro, resources.settings)
+    return ScriptWriter(repro, environment, overrides, tuning, keeping, defaults)
 
 
 class Trial:
@@ -102,7 +104,9 @@ class Trial:
         persistently(self._step_runner.prepare)
         self._shortcut: Shortcut | None = None
         self._runners = cache(self._runners_under)
-        self.first = self._run(request.conditions, 0)
+        may_tune = is_tuned(repro, resources.settings) and not request.conditions.untuned
+        self._alternation = Alternation(is_tuned=may_tune)
+        self.first = self._next_in_series(0)
         self._keeper = Keeper(self._pool, scripts, resources.settings, wanted=request.keep_runs)
         # The first run that hit, and the first that did not.
         self._first_seen: dict[bool, Observation] = {}
@@ -123,9 +127,9 @@ class Trial:
         replayed = with_replay(self.repro, self._replayed, scripts) if self._replayed else scripts
         return self._step_runner.with_scripts(scripts), self._step_runner.with_scripts(replayed)
 
-    def _run(self, conditions: Conditions, worker: int) -> Run:
+    def _run(self, conditions: Conditions, worker: int, *, may_replay: bool) -> Run:
         runners = self._runners(conditions)
-        if self._shortcut:
+        if self._shortcut and may_replay:
             observation, run_outcome = self._shortcut.run(worker, runners)
         else:
             observation, run_outcome = one_run(runners[0], self._judge, worker)
@@ -133,14 +137,23 @@ class Trial:
             observation = observation.replace(trace=trace_of(self._pool, worker))
         return observation, without_our_delay(run_outcome, self.repro, conditions)
 
-    def _shortcut_for(self, quota: Quota, exploring: bool) -> Shortcut | None:
-        observation, run_outcome = self.first
-        seconds = sum(record.seconds for record in observation.steps)
-        needed = _RUNS_FOR_A_SHORTCUT * seconds / self._workers
-        pays = quota.has_room_for(_RUNS_FOR_A_SHORTCUT, needed)
-        # In a comparison, a result with no hit speaks for a fix. Only full runs may do that.
-        is_compared = not (exploring and self._request.is_as_reported)
-        if not (self._replayed and pays) or (is_compared and not run_outcome.hit):
+    def _next_in_series(self, worker: int) -> Run:
+        """No run that gives a flaky bug's rate, or speaks for a fix, has the replay."""
+        tuned, asked = self._alternation.takes_tuning(), self._request.conditions
+        conditions = asked if tuned else asked.replace(untuned=True)
+        run = self._run(conditions, worker, may_replay=tuned and self._alternation.is_steady)
+        self._alternation.count(run[1], tuned=tuned)
+        return run
+
+    def _provoked(self, conditions: Conditions, worker: int) -> Run:
+        """These runs only look for hits, so they may be as fast as they can."""
+        return self._run(conditions, worker, may_replay=not conditions.untuned)
+
+    def _shortcut_for(self, quota: Quota) -> Shortcut | None:
+        observation, _ = self.first
+        runs = RUNS_TO_BE_STEADY + _RUNS_FOR_A_SHORTCUT
+        seconds = runs * sum(record.seconds for record in observation.steps) / self._workers
+        if not (self._replayed and quota.has_room_for(runs, seconds)):
             return None
         return Shortcut(*self._runners(self._request.conditions), self._judge, self.first)
 
@@ -169,20 +182,20 @@ class Trial:
         )
         series = Series(repro, quota, watcher)
         series.count(*self.first)
-        self._shortcut = self._shortcut_for(quota, exploring)
+        self._shortcut = self._shortcut_for(quota)
         provocations = self._provocations() if exploring else {}
         provoker = Provoker(series, provocations, request.max_runs, watcher)
-        provoker.complete(
-            lambda conditions, worker: self._run(conditions or request.conditions, worker),
-            self._keep,
-            self._workers,
-        )
+        provoker.complete(self._next_in_series, self._provoked, self._keep, self._workers)
 
+        groups, conditions = series.tally.groups(), request.conditions
+        if untuned := self._alternation.untuned_alone(groups):
+            groups, conditions = untuned, conditions.replace(untuned=True)
         backend, emulators = self._resources.backend, self._pool.emulators
         best = best_of(provoker.attempts)
         return Runs(
-            groups=self._keeper.with_runs(series.tally.groups()),
-            conditions=request.conditions,
+            groups=self._keeper.with_runs(groups),
+            conditions=conditions,
+            untuned=self._alternation.untuned_runs,
             attempts=tuple(provoker.attempts),
             provoked=self._keeper.with_runs(provoker.groups(best.conditions)) if best else (),
             observation=self._first_seen.get(True) or self._first_seen[False],

@@ -27,7 +27,10 @@ def digest(repro: Repro) -> str:
 def _cautious_rate(checks: list[Check]) -> float:
     """A hit rate that the bug is unlikely to be below."""
     hits, misses = sum(check.hits for check in checks), sum(check.misses for check in checks)
-    return interval(hits, hits + misses)[0]
+    rate = interval(hits, hits + misses)[0]
+    # A flaky bug that only tuned runs have measured may never hit in the untuned half of a series.
+    is_tuned_alone = misses and not all(check.untuned for check in checks)
+    return rate / 2 if is_tuned_alone else rate
 
 
 def _kept(history: History) -> list[Check]:
@@ -52,13 +55,19 @@ def clean_runs_needed(history: History) -> int:
     return max(runs_to_rule_out(measured_rate(history)), MIN_RUNS)
 
 
-def _clean_runs(checks: Sequence[Check]) -> int:
-    return sum(c.misses for c in checks if _runs_alike(c, checks[-1]) and not c.obstacle)
+def _is_steady(history: History) -> bool:
+    return history.sighting is not None and history.sighting.verdict == Verdict.REPRODUCED
+
+
+def _clean_runs(checks: Sequence[Check], history: History) -> int:
+    """A check whose runs were all tuned does not speak against a flaky bug."""
+    alike = (check for check in checks if _runs_alike(check, checks[-1]) and not check.obstacle)
+    return sum(check.misses for check in alike if check.untuned or _is_steady(history))
 
 
 def clean_runs_made(history: History) -> int:
     """On the last check's setup. They add up, as one budget may be too short for a rare bug."""
-    return _clean_runs(history.checks)
+    return _clean_runs(history.checks, history)
 
 
 def _check(result: Result) -> Check:
@@ -75,6 +84,7 @@ def _check(result: Result) -> Check:
         label=hit.label[:200] if hit else "",
         new_error=next(errors, "")[:500],
         misses=result.misses if result.hits or absence(result) else 0,
+        untuned=result.untuned,
         **result.model_dump(
             include={"verdict", "runs", "reached", "hits", "tool", "version", "providers"}
         ),
@@ -89,8 +99,7 @@ def _obstacle(check: Check, result: Result, history: History) -> Obstacle | None
         return None
     if any(earlier.hits and earlier.setup == check.setup for earlier in _kept(history)):
         return "same-release"
-    is_steady = history.sighting and history.sighting.verdict == Verdict.REPRODUCED
-    if not is_steady and any(reason.code == "one-core" for reason in result.reasons):
+    if not _is_steady(history) and any(reason.code == "one-core" for reason in result.reasons):
         return "one-core"
     # A release that rejects the configuration may never get as far as the bug.
     found = absence(result)
@@ -112,7 +121,7 @@ def with_newest(history: History, result: Result) -> History:
     if obstacle := _obstacle(check, result, history):
         check = check.replace(presence="unclear", obstacle=obstacle)
     elif check.misses and not check.hits:
-        enough = _clean_runs((*history.checks, check)) >= clean_runs_needed(history)
+        enough = _clean_runs((*history.checks, check), history) >= clean_runs_needed(history)
         check = check.replace(presence="absent" if enough else "unclear")
     return history.replace(
         checks=(*history.checks, check)[-MAX_CHECKS:],

@@ -11,7 +11,7 @@ from tfrepro.lab.lab import Lab
 from tfrepro.model.findings import Probe, State
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
-from tfrepro.model.result import Result
+from tfrepro.model.result import Result, Verdict
 from tfrepro.model.symptoms import CrashSymptom
 from tfrepro.model.versions import Pins, is_exact
 from tfrepro.searches.confidence import HITS_FOR_A_RATE, Sample
@@ -19,7 +19,7 @@ from tfrepro.searches.confidence import HITS_FOR_A_RATE, Sample
 # With no budget named, a whole strategy may take as long as this many single runs may.
 BUDGETS = 10
 _BASELINE_SHARE = 0.25
-_COUNTS = ("runs", "reached", "hits", "misses")
+_COUNTS = ("runs", "reached", "hits", "misses", "untuned")
 _MISMATCH = re.compile(r"Incompatible\s+API\s+version")
 
 
@@ -193,8 +193,11 @@ class Prober:
         """Add up to `runs` runs to a probe, or as many as there is time for."""
         # A few runs come first, because those that tell nothing can be very slow.
         most = self.seconds_left / self._pace if earlier and self._pace else MIN_RUNS
-        least = 1 + counts_disagreement(self.baseline.repro)
-        result = self.run(request.replace(runs=max(least, min(runs + least - 1, int(most)))))
+        runs = max(1, min(runs + counts_disagreement(self.baseline.repro), int(most)))
+        if self.baseline.verdict != Verdict.REPRODUCED:
+            # A flaky bug's rate is that of as many tuned runs as untuned ones, which take turns.
+            runs += runs % 2
+        result = self.run(request.replace(runs=runs))
         self._pace = result.seconds / result.runs if result.runs else self._pace
         probe = probe_of(result, request.pins)
         return _together(earlier, probe) if earlier else probe
