@@ -122,6 +122,7 @@ class Settings(BaseSettings):
     commit_history: bool = False
     max_reruns: PositiveInt = 200
     rerun_minutes: PositiveFloat = 300
+    triage_minutes: PositiveFloat = 300
     build_command: str | None = None
     build_program: Annotated[str, AfterValidator(_program)] | None = None
     login: str | None = None

@@ -105,6 +105,9 @@ def test_one_failing_issue_does_not_stop_the_rest(bot, github):
         bot.answered_issue(HIT, HIT) for _ in range(6)
     )
     damaged.comments[0].body = "<!-- tfrepro:state 1 AAAA -->"
+    # So many comments do not come along with their issue.
+    for _ in range(50):
+        github.say(unreadable, "somebody", "Me too")
     github.fail(f"GET .*/issues/{unreadable.number}/comments", times=6)
     bot.collect()
     deleted.deleted = True
@@ -113,7 +116,7 @@ def test_one_failing_issue_does_not_stop_the_rest(bot, github):
     failure = Answer(problem="the engine went away", exit_status=3)
     log = bot.post(lambda t: failure if t.issue == crashed.number else Answer(newest=CLEAN), 3)
     assert "2 of 6 repros could not be checked" in log
-    assert [len(issue.comments) for issue in github.issues.values()] == [1, 1, 1, 1, 1, 2]
+    assert [len(issue.comments) for issue in github.issues.values()] == [1, 51, 1, 1, 1, 2]
     assert read_state(renewed.comments[0].body) == record
     assert f"| `#{fine.number}` | **gone** |" in bot.summary
     assert "not checked: the engine went away" in bot.summary
@@ -156,7 +159,10 @@ def test_200_issues_with_one_reply_in_ten_failing(bot, github):
     github.failing_share = 0.1
     tasks = bot.collect().tasks
     shards = [Shard.parse(text) for text in json.loads(bot.outputs["shards"])]
-    assert Counter(sum(shard.holds(task.issue) for task in tasks) for shard in shards) == {20: 10}
+    assert Counter(sum(shard.holds(task.issue) for task in tasks) for shard in shards) == {
+        28: 3,
+        29: 4,
+    }
     bot.post(lambda task: Answer(newest=HIT if task.issue % 4 else CLEAN))
     for issue in issues:
         verdict, *news = issue.by(ACTIONS)

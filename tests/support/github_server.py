@@ -1,4 +1,4 @@
-"""A stand-in for GitHub's REST API on loopback. It keeps state, and can be told to misbehave."""
+"""A stand-in for GitHub's APIs on loopback. It keeps state, and can be told to misbehave."""
 
 import itertools
 import json
@@ -14,6 +14,7 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 import jwt
 from githubkit_schemas.v2022_11_28 import models
 
+from tests.support import github_graphql
 from tests.support import github_objects as objects
 from tests.support.github_objects import ACTIONS, REPOSITORY, Comment, Issue
 
@@ -63,6 +64,8 @@ class GitHub:
         self.app_public_key = None
         self.faults = []
         self.failing_share = 0
+        self.limits = None
+        self.has_issue_types = True
         self.requests = []
         self.own_errors = []
         self._prefix = prefix
@@ -101,7 +104,7 @@ class GitHub:
 
     @property
     def writes(self):
-        return [request for request in self.requests if not request.startswith("GET")]
+        return [request for request in self.requests if not re.match(r"GET|.*/graphql$", request)]
 
     def _fault_for(self, request):
         for fault in self.faults:
@@ -122,12 +125,14 @@ class GitHub:
         if fault.meanwhile:
             fault.meanwhile()
         try:
-            if not url.path.startswith(self._prefix):
+            is_query = url.path == f"{self._prefix.removesuffix('/v3')}/graphql"
+            if not (is_query or url.path.startswith(self._prefix)):
                 raise Refusal(404, "Not Found")
             if fault.status is None or fault.lands:
                 call = Call(self._login(authorization), dict(parse_qsl(url.query)), body, path)
                 with self._lock:
-                    status, schema, reply = self._route(method, call)
+                    handler = self._graphql if is_query else self._rest
+                    status, schema, reply = handler(method, call)
             time.sleep(fault.slow_to_reply)
             if fault.status:
                 raise Refusal(fault.status, fault.message, fault.headers)
@@ -137,7 +142,7 @@ class GitHub:
             reply = {"message": refusal.message, "documentation_url": "x", "status": str(status)}
         for item in reply if isinstance(reply, list) else [reply] if schema else []:
             schema.model_validate_json(json.dumps(item))
-        return status, headers, json.dumps(reply).encode() if schema else b""
+        return status, headers, json.dumps(reply).encode() if reply is not None else b""
 
     def _login(self, authorization):
         scheme, _, secret = (authorization or "").partition(" ")
@@ -146,6 +151,31 @@ class GitHub:
         if secret and secret not in self.logins:
             raise Refusal(401, "Bad credentials")
         return self.logins.get(secret)
+
+    def _graphql(self, method, call):
+        assert method == "POST"
+        if not call.login:
+            raise Refusal(401, "This endpoint requires you to be authenticated.")
+        query, variables = call.body["query"], call.body["variables"]
+        points = github_graphql.points(query, variables)
+        if self.limits:
+            is_allowed, call.headers = self.limits.spend("graphql", points)
+            if not is_allowed:
+                error = {"type": "RATE_LIMITED", "message": "API rate limit exceeded"}
+                return 200, None, {"errors": [error]}
+        known = {REPOSITORY, *(repository for repository, _ in self.issues)}
+        reply = github_graphql.answer(self.issues, known, query, variables, self.has_issue_types)
+        return 200, None, reply
+
+    def _rest(self, method, call):
+        if self.limits:
+            is_allowed, call.headers = self.limits.spend("core" if call.login else "anonymous")
+            if not is_allowed:
+                raise Refusal(403, "API rate limit exceeded", call.headers)
+            if method != "GET" and (wait := self.limits.write()):
+                headers = call.headers | {"Retry-After": str(wait)}
+                raise Refusal(403, "You have exceeded a secondary rate limit", headers)
+        return self._route(method, call)
 
     def _route(self, method, call):
         issue, comment = r"/repos/([^/]+/[^/]+)/issues/(\d+)", r"/repos/.+/issues/comments/(\d+)"

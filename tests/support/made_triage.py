@@ -44,8 +44,10 @@ def examined(folder=Path()):
 
 
 if __name__ == "__main__":
+    from tests.support.github_limits import Clock
     from tfrepro.cli.main import main
 
+    Clock().install()
     lanes.examine = made_or_real
     try:
         main()

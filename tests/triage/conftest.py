@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.bot import Bot
+from tests.support.github_limits import Clock
 from tests.support.github_server import GitHub
 from tests.support.made_triage import made_or_real
 from tfrepro.searches.triage import lanes
@@ -13,6 +14,11 @@ def github():
 
 
 @pytest.fixture
-def bot(github, tmp_path, monkeypatch):
+def clock(monkeypatch):
+    return Clock().install(monkeypatch.setattr)
+
+
+@pytest.fixture
+def bot(github, clock, tmp_path, monkeypatch):
     monkeypatch.setattr(lanes, "examine", made_or_real)
     return Bot(github, tmp_path, monkeypatch)

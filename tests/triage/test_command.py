@@ -135,7 +135,8 @@ def test_only_what_changed_or_failed_is_done_again(bot, github):
     same, edited, failing, unread = (
         github.open(f"made: {kind}") for kind in ("fixed", "vague", "failing", "broken")
     )
-    for issue in (same, unread):
+    # So many comments do not come along with their issue.
+    for issue in (same, unread) * 51:
         github.say(issue, "somebody", "Me too")
     github.fail("GET .*/4/comments", times=6)
     assert groups(triage(REPOSITORY))["4"] == "needs-maintainer"

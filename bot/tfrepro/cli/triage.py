@@ -72,7 +72,8 @@ def triage(
     files.check_replaceable(output)
     with open_ledger(output) as ledger:
         with progress.following(ledger) as view:
-            backlog = Backlog(Lister(ledger, settings, filters, fresh=fresh), output)
+            lister = Lister(ledger, settings, filters, fresh=fresh)
+            backlog = Backlog(lister, output)
             for source in sources:
                 backlog.add(source)
             if not ledger.listed:
@@ -81,8 +82,8 @@ def triage(
                 check_postable(ledger, settings)
             view.listed()
             lanes.triage(ledger, settings, view, Shard())
-        files.write(ledger, output, sources)
-        unposted = post_all(ledger, settings) if post else 0
+        files.write(ledger, output, sources, lister.cut_short)
+        unposted = post_all(ledger, settings) if post else None
         if json:
             for piece in files.json_pieces(ledger):
                 typer.echo(piece, nl=False)
@@ -90,6 +91,8 @@ def triage(
             table.show(ledger)
         typer.echo(f"wrote {output / files.PAGE}", err=True)
         if unposted:
-            raise Failure(f"{unposted} could not be posted: the same command tries those again")
+            raise Failure(f"{unposted}: the same command goes on with those")
+        if lister.cut_short:
+            raise Failure(f"{lister.cut_short}. The same command goes on from here")
         if ledger.failures == ledger.listed:
             raise Failure("no report could be checked")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 from tfrepro.github import runner
@@ -13,18 +14,16 @@ from tfrepro.searches.shards import Shard
 from tfrepro.searches.sweep import Row, read_history, saved_folders
 from tfrepro.settings import Settings
 from tfrepro.tracker.client import Client
+from tfrepro.tracker.payloads import Issue
 from tfrepro.tracker.retries import Refused
 
 
-def _labelled_issues(client: Client) -> list[int]:
-    # A list of labels finds the issues that have them all, so each is asked for alone.
-    issues = [issue for label in client.labels.known() for issue in client.open_issues(label)]
-    return sorted({issue.number for issue in issues if issue.is_open_to_us})
-
-
-def _issue_rerun(client: Client, number: int) -> IssueRerun | None:
+def _issue_rerun(client: Client, issue: Issue) -> IssueRerun | None:
+    number = issue.number
     try:
-        record = stored_record(client, client.comments(number))
+        if issue.all_comments is None:
+            client.leave_room()
+        record = stored_record(client, client.comments_of(issue))
     except Refused as refusal:
         if refusal.is_absent:
             return None
@@ -43,8 +42,9 @@ def _folder_rerun(folder: Path, settings: Settings) -> FolderRerun:
 def backlog(client: Client, settings: Settings, shard: Shard) -> Orders:
     """Labelled issues and saved folders, longest unchecked first."""
     readers: dict[str, Callable[[], IssueRerun | FolderRerun | None]] = {}
-    for number in filter(shard.holds, _labelled_issues(client)):
-        readers[f"#{number}"] = partial(_issue_rerun, client, number)
+    for issue in sorted(client.open_issues(client.labels.known()), key=attrgetter("number")):
+        if issue.is_open_to_us and shard.holds(issue.number):
+            readers[f"#{issue.number}"] = partial(_issue_rerun, client, issue)
     for folder in saved_folders(settings.repros_dir):
         if shard.holds(folder.name):
             readers[str(folder)] = partial(_folder_rerun, folder, settings)

@@ -19,7 +19,7 @@ from tfrepro.tracker.issues import locate
 from tfrepro.tracker.markers import has_state
 from tfrepro.tracker.payloads import Comment, Issue
 from tfrepro.tracker.reference import IssueReference
-from tfrepro.tracker.retries import Refused
+from tfrepro.tracker.retries import RateLimited, Refused
 
 
 def departs(request: Request, reported: Versions) -> bool:
@@ -137,7 +137,6 @@ def post_result(
     result: Result,
     settings: Settings,
     request: Request | None = None,
-    newest: Result | None = None,
 ) -> str:
     """Post a result from the command line, and return the comment's address."""
     client, issue = locate(reference, settings)
@@ -145,9 +144,20 @@ def post_result(
         raise BadInput("posting needs GITHUB_TOKEN (and GITHUB_API_URL, for GitHub Enterprise)")
     if issue.locked:
         raise BadInput(f"{reference} is locked")
-    request = request or Request()
+    return post_on(client, issue, reference, result, request or Request())
+
+
+def post_on(
+    client: Client,
+    issue: Issue,
+    reference: IssueReference,
+    result: Result,
+    request: Request,
+    newest: Result | None = None,
+) -> str:
+    """Post a result on an issue that has just been read, and return the comment's address."""
     elsewhere = departs(request, result.reported)
-    comments = client.comments(issue.number)
+    comments = client.comments_of(issue)
     if stored_memory(client, comments).given:
         raise BadInput(
             f"a maintainer's correction stands on {reference}, and this result is without it. "
@@ -165,6 +175,8 @@ def post_result(
     if not elsewhere:
         try:
             set_label(client, issue, result.verdict)
+        except RateLimited:
+            raise
         except Failure as error:
             # Anybody may comment, but a label takes the role triage.
             runner.log(f"the label {client.labels[result.verdict]} was not set. {error}")

@@ -22,8 +22,8 @@ from tfrepro.tracker.client import Client
 Stage = Literal["collect", "run", "verify", "post", "cache"]
 
 TASKS_PER_SHARD = 20
-# As many jobs as GitHub's free plan runs at once.
-MAX_JOBS = 20
+# GitHub's free plan runs 20 jobs at once. A triage and a schedule together leave 6 of them.
+MAX_JOBS = 7
 
 
 def _client(settings: Settings) -> Client:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from itertools import count
@@ -16,6 +16,7 @@ from pydantic import ValidationError
 from tfrepro.errors import BadInput, Failure
 from tfrepro.settings import Settings
 from tfrepro.toolchain.trust import trust_the_system_store
+from tfrepro.tracker import graphql
 from tfrepro.tracker.labels import Labels
 from tfrepro.tracker.payloads import (
     Comment,
@@ -28,6 +29,7 @@ from tfrepro.tracker.payloads import (
     User,
 )
 from tfrepro.tracker.retries import Refused, RetryPolicy, is_doubtful
+from tfrepro.tracker.usage import Usage
 
 P = TypeVar("P", bound=Payload)
 
@@ -61,11 +63,18 @@ def _parsed(kind: type[P], data: object) -> P:
 class Client:
     """Replies are read into payloads, because PyGithub's objects fetch again for absent fields."""
 
-    def __init__(self, repository: str, settings: Settings, host: str | None = None) -> None:
+    def __init__(
+        self,
+        repository: str,
+        settings: Settings,
+        host: str | None = None,
+        usage: Usage | None = None,
+    ) -> None:
         trust_the_system_store()
         self.repository = repository
         self._settings = settings
         self.labels = Labels(settings)
+        self._usage = usage or Usage()
         self._patiently = RetryPolicy(settings)
         self._path = f"/repos/{repository}"
         self._app_login: str | None = None
@@ -75,14 +84,14 @@ class Client:
             "timeout": settings.github_timeout,
             "retry": 0,
             "seconds_between_requests": None,
-            "seconds_between_writes": settings.github_pause,
+            # PyGithub would take each GraphQL query for a write.
+            "seconds_between_writes": None,
             "user_agent": "tfrepro",
         }
         auth = self._log_in(connection) if trusted else None
         self._auth = auth
         self.is_logged_in = auth is not None
         self._github = Github(auth=auth, lazy=True, **connection)
-        self._issue = self._github.get_repo(repository).get_issue
 
     def _log_in(self, connection: dict[str, Any]) -> Auth.Auth | None:
         if not (self._settings.app_id and os.environ.get(APP_KEY)):
@@ -100,10 +109,43 @@ class Client:
     def _get(self, path: str, **query: object) -> tuple[dict[str, Any], Any]:
         get = self._github.requester.requestJsonAndCheck
         try:
-            return self._patiently(partial(get, "GET", path, query))
+            headers, reply = self._patiently(partial(get, "GET", path, query))
         except RuntimeError as error:
             # PyGithub raises this for a redirect that it will not follow.
             raise Failure(str(error)) from error
+        self._usage.note_reply(headers)
+        return headers, reply
+
+    def _query(self, query: str, **variables: object) -> Any:
+        """What one GraphQL query says of the repository."""
+        owner, name = self.repository.split("/")
+        ask = self._github.requester.graphql_query
+        headers, reply = ask(query, {"owner": owner, "name": name, **variables})
+        self._usage.note_reply(headers)
+        return reply["data"]["repository"]
+
+    def _send(self, method: str, path: str, content: object = None) -> Any:
+        """One write, after the pause that GitHub asks for between two."""
+        time.sleep(max(self._usage.last_write + self._settings.github_pause - time.time(), 0))
+        send = self._github.requester.requestJsonAndCheck
+        try:
+            headers, reply = send(method, f"{self._path}/issues/{path}", input=content)
+        finally:
+            self._usage.note_write(time.time())
+        self._usage.note_reply(headers)
+        return reply
+
+    def _write(self, method: str, path: str, content: object = None) -> None:
+        self._patiently(partial(self._send, method, path, content))
+
+    def may_wait(self, seconds: float) -> None:
+        """For rate limits from now on, in place of what is left of `github_wait`."""
+        self._patiently.allowance = seconds
+
+    def leave_room(self) -> None:
+        """For bulk reading: wait while the token is down to what its other users are to have."""
+        if self.is_logged_in:
+            self._patiently.sleep(self._usage.seconds_until_room())
 
     def _pages(self, kind: type[P], path: str, **query: object) -> Iterator[P]:
         for page in count(1):
@@ -151,6 +193,15 @@ class Client:
             return None
         return issue if self.holds(issue, number) else None
 
+    def issue_with_comments(self, number: int) -> Issue | None:
+        """As `issue_to_answer`, for one point of GraphQL in place of two requests."""
+        try:
+            found = self._patiently(partial(self._query, graphql.ONE_ISSUE, number=number))
+        except Refused:
+            return self.issue_to_answer(number)
+        issue = _parsed(Issue, graphql.as_rest(found["issue"]))
+        return issue if issue.is_open_to_us else None
+
     def pull(self, number: int) -> Pull:
         return _parsed(Pull, self._get(f"{self._path}/pulls/{number}")[1])
 
@@ -171,17 +222,56 @@ class Client:
         auth = self._auth
         return self._patiently(lambda: auth.token) if auth else ""
 
-    def open_issues(self, label: str) -> list[Issue]:
-        return list(self._pages(Issue, f"{self._path}/issues", state="open", labels=label))
+    def open_issues(self, labels: Sequence[str] = ()) -> Iterator[Issue]:
+        """Those that have any of the labels, or else all. Under one label, the newest are first."""
+        seen = set()
+        for issue in self._open_issues(labels):
+            if issue.pull_request is None and issue.number not in seen:
+                seen.add(issue.number)
+                yield issue
 
-    def newest_issues(self, labels: tuple[str, ...]) -> Iterator[Issue]:
-        """The open ones that have all the labels, a page at a time."""
-        query = {"labels": ",".join(labels)} if labels else {}
-        path = f"{self._path}/issues"
-        return self._pages(Issue, path, state="open", sort="created", direction="desc", **query)
+    def _open_issues(self, labels: Sequence[str]) -> Iterator[Issue]:
+        # GraphQL takes a token, and an older Enterprise Server refuses a field that it lacks.
+        if self.is_logged_in:
+            with suppress(Refused):
+                yield from self._queried_issues(labels)
+                return
+        order = {"state": "open", "sort": "created", "direction": "desc"}
+        for query in [{"labels": label} for label in labels] or [{}]:
+            for issue in self._pages(Issue, f"{self._path}/issues", **order, **query):
+                yield issue
+                self.leave_room()
+
+    def _queried_issues(self, labels: Sequence[str]) -> Iterator[Issue]:
+        after, size = None, graphql.PAGE_SIZE
+
+        def next_page() -> Any:
+            nonlocal size
+            try:
+                return self._query(
+                    graphql.OPEN_ISSUES, labels=labels or None, size=size, after=after
+                )
+            except Exception as error:
+                # GitHub gives up on a query after ten seconds, which long threads can take.
+                size = max(size // 2, 1) if is_doubtful(error) else size
+                raise
+
+        while True:
+            page = self._patiently(next_page)["issues"]
+            yield from (_parsed(Issue, graphql.as_rest(node)) for node in graphql.nodes_of(page))
+            if not page["pageInfo"]["hasNextPage"]:
+                return
+            after, size = page["pageInfo"]["endCursor"], min(2 * size, graphql.PAGE_SIZE)
+            self.leave_room()
 
     def comments(self, number: int) -> list[Comment]:
         return list(self._pages(Comment, f"{self._path}/issues/{number}/comments"))
+
+    def comments_of(self, issue: Issue) -> list[Comment]:
+        """They take a request only if there are some, and they did not come with the issue."""
+        if issue.all_comments is not None or issue.comments == 0:
+            return list(issue.all_comments or ())
+        return self.comments(issue.number)
 
     def permission(self, login: str) -> Permission:
         path = f"{self._path}/collaborators/{quote(login, safe='')}/permission"
@@ -195,22 +285,19 @@ class Client:
                 "owner needs write access to the repository, and the token access to its metadata"
             ) from refusal
 
-    def react(self, number: int, comment: int, reaction: str) -> None:
+    def react(self, comment: int, reaction: str) -> None:
         """A courtesy, which may fail without stopping the work."""
         with suppress(Failure):
-            target = self._issue(number).get_comment(comment)
-            self._patiently(partial(target.create_reaction, reaction))
+            self._write("POST", f"comments/{comment}/reactions", {"content": reaction})
 
-    def edit_comment(self, number: int, comment: int, body: str) -> None:
-        self._patiently(partial(self._issue(number).get_comment(comment).edit, body))
+    def edit_comment(self, comment: int, body: str) -> None:
+        self._write("PATCH", f"comments/{comment}", {"body": body})
 
-    def delete_comment(self, number: int, comment: int) -> None:
-        self._patiently(self._issue(number).get_comment(comment).delete)
+    def delete_comment(self, comment: int) -> None:
+        self._write("DELETE", f"comments/{comment}")
 
     def create_comment(self, number: int, body: str) -> Comment:
         """Post once. A POST that failed on the way is sent again only if it left no comment."""
-        path = f"{self._path}/issues/{number}/comments"
-        post = self._github.requester.requestJsonAndCheck
         doubted = False
 
         def copies() -> list[Comment]:
@@ -223,7 +310,7 @@ class Client:
             if doubted and (found := self._soon(copies)):
                 return found[0]
             try:
-                return _parsed(Comment, post("POST", path, input={"body": body})[1])
+                return _parsed(Comment, self._send("POST", f"{number}/comments", {"body": body}))
             except Exception as error:
                 doubted = doubted or is_doubtful(error)
                 raise
@@ -232,7 +319,7 @@ class Client:
         # A request that was given up for lost can still arrive after the one that replaced it.
         first, *late = (copies() if doubted else []) or [posted]
         for copy in late:
-            self.delete_comment(number, copy.id)
+            self.delete_comment(copy.id)
         return first
 
     def _soon(self, look: Callable[[], list[Comment]]) -> list[Comment]:
@@ -242,11 +329,11 @@ class Client:
         return look()
 
     def add_label(self, number: int, label: str) -> None:
-        self._patiently(partial(self._issue(number).add_to_labels, label))
+        self._write("POST", f"{number}/labels", [label])
 
     def remove_label(self, number: int, label: str) -> None:
         try:
-            self._patiently(partial(self._issue(number).remove_from_labels, label))
+            self._write("DELETE", f"{number}/labels/{quote(label, safe='')}")
         except Refused as refusal:
             if not refusal.is_absent:
                 raise

@@ -52,6 +52,8 @@ class Issue(Payload):
     html_url: str = ""
     type: Label | None = None
     comments: int | None = None
+    # No field of GitHub's. It holds the comments where they came along with the issue.
+    all_comments: tuple[Comment, ...] | None = None
     created_at: AwareDatetime | None = None
     updated_at: AwareDatetime | None = None
 

@@ -43,11 +43,19 @@ def is_doubtful(error: BaseException) -> bool:
 
 
 def _message(error: GithubException) -> str:
-    return str(error.data.get("message", "")) if isinstance(error.data, dict) else ""
+    reply = error.data if isinstance(error.data, dict) else {}
+    if "message" not in reply and reply.get("errors"):
+        # GraphQL has a message in each of its errors.
+        reply = reply["errors"][0]
+    return str(reply.get("message", ""))
 
 
 def _rate_limit_wait(error: BaseException | None) -> float | None:
-    if not isinstance(error, GithubException) or error.status not in (403, 429):
+    if not isinstance(error, GithubException):
+        return None
+    # GraphQL tells of a limit among the errors of a 200, which PyGithub raises as a 400.
+    says_so = "rate limit" in _message(error).lower()
+    if error.status not in (403, 429) and not (error.status == 400 and says_so):
         return None
     headers = error.headers or {}
     if (after := headers.get("retry-after", "")).isdecimal():
@@ -55,8 +63,7 @@ def _rate_limit_wait(error: BaseException | None) -> float | None:
     reset = headers.get("x-ratelimit-reset", "")
     if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
         return max(float(reset) - time.time(), 0) + 1
-    limited = error.status == 429 or "rate limit" in _message(error).lower()
-    return UNSTATED_WAIT if limited else None
+    return UNSTATED_WAIT if error.status == 429 or says_so else None
 
 
 class RetryPolicy:
@@ -64,20 +71,27 @@ class RetryPolicy:
 
     def __init__(self, settings: Settings) -> None:
         self._pause = settings.github_pause
-        self._allowance = settings.github_wait
+        self.allowance = settings.github_wait
         self._limited: RateLimited | None = None
 
     def _wait(self, state: RetryCallState) -> float:
         wait = _rate_limit_wait(state.outcome.exception() if state.outcome else None)
         if wait is None:
             return float(self._pause * 2 ** (state.attempt_number - 2))
-        if wait > self._allowance:
+        return self._granted(wait)
+
+    def _granted(self, wait: float) -> float:
+        if wait > self.allowance:
             self._limited = RateLimited(
-                f"GitHub's rate limit lifts in {wait:.0f} s, which is past `github_wait`"
+                f"GitHub's rate limit lifts in {wait:.0f} s, which is longer than tfrepro may wait"
             )
             raise self._limited
-        self._allowance -= wait
+        self.allowance -= wait
         return wait
+
+    def sleep(self, seconds: float) -> None:
+        """Wait for a limit before GitHub has to refuse, out of the same allowance."""
+        time.sleep(self._granted(seconds))
 
     def __call__(self, request: Callable[[], T]) -> T:
         # Asking again while limited can get the token banned.
@@ -86,6 +100,7 @@ class RetryPolicy:
         retrying = Retrying(
             retry=retry_if_exception(lambda e: is_doubtful(e) or _rate_limit_wait(e) is not None),
             wait=self._wait,
+            sleep=time.sleep,
             stop=stop_after_attempt(ATTEMPTS),
             reraise=True,
         )

@@ -14,7 +14,7 @@ from tfrepro.tracker.issues import thread_of
 from tfrepro.tracker.markers import has_state
 from tfrepro.tracker.payloads import Comment, Issue
 from tfrepro.tracker.reference import IssueReference
-from tfrepro.tracker.retries import Refused
+from tfrepro.tracker.retries import RateLimited, Refused
 
 
 def filters_from(
@@ -43,6 +43,8 @@ class Lister:
         self._filters = filters
         # Under other values of these, an earlier result no longer serves.
         self._terms = settings.model_dump_json(include={"model", "module", "runs", "fetch"})
+        # Why the listing lacks some issues, if it does.
+        self.cut_short = ""
         ledger.begin(fresh=fresh)
 
     @property
@@ -61,6 +63,8 @@ class Lister:
         known = self._ledger.unchanged(listing.source, stamp) if stamp else None
         try:
             ticket = known.replace(listing=listing) if known else read()
+        except RateLimited:
+            raise
         except Exception as error:
             ticket = Ticket(listing=listing, problem=Problem.of(error))
         self._ledger.add(ticket, self._terms, stamp)
@@ -81,11 +85,17 @@ class Lister:
     def add_repository(self, repository: str, host: str | None = None) -> None:
         client, since = Client(repository, self.settings, host), self._filters.since
         try:
-            for issue in client.newest_issues(self._filters.labels):
-                if issue.pull_request is None:
-                    self.add_issue(client, issue, host)
+            # An issue needs all the labels, so GitHub is asked for one and `add` checks the rest.
+            for issue in client.open_issues(self._filters.labels[:1]):
+                self.add_issue(client, issue, host)
                 if self.is_full or (since and issue.created_at and issue.created_at.date() < since):
                     break
+        except RateLimited as limit:
+            if not self._ledger.listed:
+                raise
+            # What has been read is worth a page, and need not be read again the next time.
+            hint = "" if client.is_logged_in else ". With GITHUB_TOKEN set, the limit is far higher"
+            self.cut_short = f"the list of {repository}'s issues is incomplete: {limit}{hint}"
         except Refused as refusal:
             if not refusal.is_absent:
                 raise
@@ -94,7 +104,9 @@ class Lister:
 
 
 def _ticket(client: Client, reference: IssueReference, issue: Issue, listing: Listing) -> Ticket:
-    comments = [] if issue.comments == 0 else client.comments(issue.number)
+    if issue.all_comments is None:
+        client.leave_room()
+    comments = client.comments_of(issue)
     answers = (c.body for c in comments if has_state(c.body) and _is_ours(client, c))
     answer = next(answers, "")
     if not state.read_memory(answer).given:

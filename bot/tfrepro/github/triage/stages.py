@@ -1,4 +1,9 @@
-"""A triage as the jobs of a workflow. Only `collect` and `post` have a token, and run nothing."""
+"""A triage as the jobs of a workflow. Only `collect` and `post` have a token, and run nothing.
+
+progress/   page and post -> the next start's collect: the ledger, by way of the Actions cache
+orders/     collect -> the other stages: the ledger with the present listing, and the settings
+answers/    run -> page and post: an entry for each issue, and untrusted
+"""
 
 import json
 import math
@@ -10,7 +15,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Literal
 
-from tfrepro.errors import BadInput, Failure
+from tfrepro.errors import BadInput, Failure, TfreproError
 from tfrepro.fetch.checkout import parcel
 from tfrepro.github import runner
 from tfrepro.github.handover import MAX_ANSWER_BYTES
@@ -25,13 +30,14 @@ from tfrepro.searches.triage.ledger import LEDGER, Ledger, open_ledger
 from tfrepro.settings import load_settings
 
 _ORDERS = "triage.json"
-_LOST = Problem(text="its job ended without a usable result", is_ours=True)
+_LOST = Problem(text="its job gave no usable result, so the next start runs it", is_ours=True)
 
 
 class _Orders(Value):
     format: Literal[1] = 1
     # The run stage has no checkout to read them from.
     settings: dict[str, Any]
+    cut_short: str = ""
 
 
 class _Answer(Entry):
@@ -41,17 +47,37 @@ class _Answer(Entry):
     newest: PossibleResult | None = None
 
 
+def _start_from_progress(folder: Path) -> None:
+    for name in ("orders", "answers"):
+        shutil.rmtree(folder / name, ignore_errors=True)
+    if not (folder / "progress" / LEDGER).is_file():
+        return
+    (folder / "progress").rename(folder / "orders")
+    try:
+        with open_ledger(folder / "orders"):
+            pass
+    except TfreproError as error:
+        # Nobody could mend it in the cache, and it holds nothing that cannot be had again.
+        runner.log(f"starting afresh: {error}")
+        shutil.rmtree(folder / "orders")
+
+
 def _collect(folder: Path) -> None:
     settings = load_settings()
     inputs = {name: str(value or "") for name, value in runner.event()[1].inputs.items()}
     labels = tuple(filter(None, map(str.strip, inputs.get("labels", "").split(","))))
     filters = filters_from(labels, inputs.get("since"), inputs.get("until"), inputs.get("limit"))
+    _start_from_progress(folder)
     with open_ledger(folder / "orders") as ledger:
-        Lister(ledger, settings, filters, fresh=True).add_repository(runner.repository())
-        count = min(math.ceil(ledger.listed / TASKS_PER_SHARD), MAX_JOBS)
-        runner.log(f"issues to triage: {ledger.listed}")
+        lister = Lister(ledger, settings, filters, fresh=inputs.get("fresh", "").lower() == "true")
+        lister.add_repository(runner.repository())
+        listed, pending = ledger.listed, ledger.listed - ledger.totals().total()
+    runner.log(f"issues to triage: {listed}, {listed - pending} of them done earlier")
+    # A matrix may not be empty, even where only the posting is left.
+    count = min(max(math.ceil(pending / TASKS_PER_SHARD), 1), MAX_JOBS) if listed else 0
     handed = settings.model_dump(mode="json", exclude_unset=True, exclude={"cache_dir"})
-    (folder / "orders" / _ORDERS).write_text(_Orders(settings=handed).model_dump_json(), "utf-8")
+    orders = _Orders(settings=handed, cut_short=lister.cut_short)
+    (folder / "orders" / _ORDERS).write_text(orders.model_dump_json(), "utf-8")
     parcel.pack(settings.module, folder / "orders/module")
     runner.set_output("shards", json.dumps([str(Shard(n + 1, count)) for n in range(count)]))
     runner.set_output("post", json.dumps(count > 0))
@@ -59,15 +85,24 @@ def _collect(folder: Path) -> None:
         runner.set_output("model", "true")
 
 
+def _ordered(folder: Path, name: str) -> Path:
+    if not (path := folder / "orders" / name).is_file():
+        raise BadInput(f"{path} is missing: `--stage collect` writes it")
+    return path
+
+
+def _orders(folder: Path) -> _Orders:
+    return _Orders.model_validate_json(_ordered(folder, _ORDERS).read_bytes())
+
+
 @contextmanager
-def _own_ledger(folder: Path) -> Iterator[Ledger]:
-    """A copy, so that each stage starts from the orders."""
-    if not (orders := folder / "orders" / LEDGER).is_file():
-        raise BadInput(f"{orders} is missing: `--stage collect` writes it")
-    with tempfile.TemporaryDirectory(prefix="tfrepro-") as scratch:
-        shutil.copy(orders, scratch)
-        with open_ledger(Path(scratch)) as ledger:
-            yield ledger
+def _ledger_in(place: Path, folder: Path) -> Iterator[Ledger]:
+    """It starts as a copy of the orders' own, which other stages have yet to read."""
+    if not (place / LEDGER).is_file():
+        place.mkdir(parents=True, exist_ok=True)
+        shutil.copy(_ordered(folder, LEDGER), place)
+    with open_ledger(place) as ledger:
+        yield ledger
 
 
 def _answer_file(folder: Path, position: int) -> Path:
@@ -83,14 +118,20 @@ def _run(folder: Path, shard: Shard) -> None:
             _answer_file(folder, position).write_text(entry.model_dump_json(), "utf-8")
             runner.log(f"{listing.source}: {entry.shelf}")
 
-    with _own_ledger(folder) as ledger:
-        (folder / "answers").mkdir(exist_ok=True)
-        handed = _Orders.model_validate_json((folder / "orders" / _ORDERS).read_bytes()).settings
-        with parcel.unpacked(folder / "orders/module", handed.get("module")) as module:
-            triage(ledger, load_settings(**handed | {"module": module}), Answering(), shard)
+    handed = _orders(folder).settings
+    (folder / "answers").mkdir(exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory(prefix="tfrepro-") as scratch,
+        _ledger_in(Path(scratch), folder) as ledger,
+        parcel.unpacked(folder / "orders/module", handed.get("module")) as module,
+    ):
+        settings = load_settings(**handed | {"module": module})
+        triage(ledger, settings, Answering(), shard, 60 * settings.triage_minutes)
 
 
 def _merge(ledger: Ledger, folder: Path) -> None:
+    # A job that died may have been run again since the last merge.
+    ledger.forget_failures()
     for position, _ in ledger.pending(Shard()):
         path = _answer_file(folder, position)
         try:
@@ -107,19 +148,24 @@ def _merge(ledger: Ledger, folder: Path) -> None:
 def _page(folder: Path) -> None:
     from tfrepro.report.triage import files, table
 
-    with _own_ledger(folder) as ledger:
+    cut_short = _orders(folder).cut_short
+    with _ledger_in(folder / "progress", folder) as ledger:
         _merge(ledger, folder)
-        files.write(ledger, folder / "page", [runner.repository()])
+        files.write(ledger, folder / "page", [runner.repository()], cut_short)
         runner.add_summary(f"{table.totals(ledger)}. The artifact `tfrepro-triage` has the page.\n")
+        if cut_short:
+            runner.add_summary(f"\nStart the workflow again to go on, since {cut_short}.\n")
+        if ledger.failures:
+            runner.add_summary(f"\nThe next start runs the {ledger.failures} with no result.\n")
 
 
 def _post(folder: Path) -> None:
     settings = load_settings()
-    with _own_ledger(folder) as ledger:
+    with _ledger_in(folder / "progress", folder) as ledger:
         check_postable(ledger, settings)
         _merge(ledger, folder)
         if unposted := post_all(ledger, settings):
-            raise Failure(f"{unposted} could not be posted: run this job again")
+            raise Failure(f"{unposted}: start the workflow again, and it goes on from here")
 
 
 def handle_triage(stage: str | None, folder: Path, shard: Shard) -> None:

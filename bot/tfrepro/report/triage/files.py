@@ -78,6 +78,7 @@ def _write(path: Path, pieces: Iterable[str]) -> None:
         raise Failure(f"cannot write {path}: {error.strerror}") from error
 
 
-def write(ledger: Ledger, folder: Path, sources: Sequence[str]) -> None:
-    _write(folder / PAGE, page_pieces(ledger, sources))
+def write(ledger: Ledger, folder: Path, sources: Sequence[str], cut_short: str = "") -> None:
+    """`cut_short` is why the listing lacks some issues."""
+    _write(folder / PAGE, page_pieces(ledger, sources, cut_short))
     _write(folder / JSON, json_pieces(ledger))

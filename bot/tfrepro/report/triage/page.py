@@ -88,10 +88,11 @@ def _inline(name: str) -> tuple[Markup, str]:
     return Markup(text), Markup(f"'sha256-{digest}'")
 
 
-def page_pieces(ledger: Ledger, sources: Sequence[str]) -> Iterator[str]:
+def page_pieces(ledger: Ledger, sources: Sequence[str], cut_short: str = "") -> Iterator[str]:
     template = _environment().get_template("triage/page.html.j2")
     return template.generate(
         sources=sources,
+        cut_short=cut_short,
         today=date.today(),
         ledger=ledger,
         totals=ledger.totals(),

@@ -1,6 +1,8 @@
 """Works through a ledger, several issues at once."""
 
+import math
 import threading
+import time
 from collections import Counter
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from datetime import date
@@ -100,16 +102,23 @@ def _room(settings: Settings) -> tuple[int, int]:
 class _Lanes:
     """Each keeps its sandboxes and emulators from one issue to the next."""
 
-    def __init__(self, ledger: Ledger, settings: Settings, progress: Progress) -> None:
+    def __init__(
+        self, ledger: Ledger, settings: Settings, progress: Progress, deadline: float
+    ) -> None:
+        self._deadline = deadline
         self._ledger = ledger
         self._settings = settings
         self._progress = progress
         self._stopping = threading.Event()
 
+    @property
+    def _may_go_on(self) -> bool:
+        return not self._stopping.is_set() and time.monotonic() < self._deadline
+
     def _work(self, lab: Lab, watcher: _LaneWatcher, queue: str) -> None:
         request, held = Request(runs=self._settings.runs), ""
         with lab:
-            while not self._stopping.is_set() and (taken := self._ledger.take(queue)):
+            while self._may_go_on and (taken := self._ledger.take(queue)):
                 position, programs, ticket = taken
                 if programs != held:
                     lab.release()
@@ -142,8 +151,11 @@ class _Lanes:
                     lab.close()
 
 
-def triage(ledger: Ledger, settings: Settings, progress: Progress, shard: Shard) -> None:
-    """Give an entry to each listed issue that has none."""
+def triage(
+    ledger: Ledger, settings: Settings, progress: Progress, shard: Shard, seconds: float = math.inf
+) -> None:
+    """Give an entry to each listed issue that has none, and start on none after `seconds`."""
+    deadline = time.monotonic() + seconds
     queued: Counter[str] = Counter()
     room = None
     for position, ticket in ledger.pending(shard):
@@ -157,4 +169,4 @@ def triage(ledger: Ledger, settings: Settings, progress: Progress, shard: Shard)
         queued[queue] += 1
     if room:
         counts = queued & Counter({_BUSY: room[0], _WAITING: room[1]})
-        _Lanes(ledger, settings, progress).run(counts, room[0])
+        _Lanes(ledger, settings, progress, deadline).run(counts, room[0])

@@ -1,5 +1,6 @@
 """Keeps a triage on disk, so that a kill loses no finished issue and memory holds only one."""
 
+import math
 import sqlite3
 import threading
 from collections import Counter
@@ -30,7 +31,7 @@ CREATE TABLE issues (
     shelf TEXT,
     failure TEXT,
     retry INTEGER DEFAULT 0,
-    posted INTEGER DEFAULT 0,
+    posted INTEGER DEFAULT 0,  -- when, in seconds since the epoch
     listing TEXT,
     ticket TEXT,
     entry TEXT
@@ -42,7 +43,6 @@ PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 _FORGET = "UPDATE issues SET entry = NULL, shelf = NULL, failure = NULL, retry = 0, posted = 0"
-_ROW = "position, listing, entry, posted"
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,6 @@ class Row:
     position: int
     listing: Listing
     entry: Entry
-    posted: bool
 
 
 class Ledger:
@@ -76,8 +75,15 @@ class Ledger:
     def begin(self, *, fresh: bool) -> None:
         """Start a new listing. What is known of its issues stays, but for our own failures."""
         self._ask("UPDATE issues SET position = NULL, queue = NULL")
-        self._ask(f"{_FORGET} WHERE ? OR retry", fresh)
+        self._ask(f"{_FORGET} WHERE ?", fresh)
+        self.forget_failures()
         self.listed = 0
+
+    def forget_failures(self) -> None:
+        self._ask(f"{_FORGET} WHERE retry")
+
+    def forget(self, position: int) -> None:
+        self._ask(f"{_FORGET} WHERE position = ?", position)
 
     def is_listed(self, source: str) -> bool:
         return bool(self._ask("SELECT 1 FROM issues WHERE source = ? AND position", source))
@@ -139,13 +145,19 @@ class Ledger:
             position,
         )
 
-    def mark_posted(self, position: int) -> None:
-        self._ask("UPDATE issues SET posted = 1 WHERE position = ?", position)
+    def mark_posted(self, position: int, moment: float) -> None:
+        self._ask("UPDATE issues SET posted = ? WHERE position = ?", math.ceil(moment), position)
 
-    def rows(self, shelf: Shelf) -> Iterator[Row]:
-        for position, listing, entry, posted in self._each(_ROW, "shelf = ?", shelf):
-            read = Listing.model_validate_json(listing), Entry.model_validate_json(entry)
-            yield Row(position, *read, bool(posted))
+    def posting_times(self) -> list[int]:
+        """The earliest first."""
+        return [row[0] for row in self._ask("SELECT posted FROM issues WHERE posted ORDER BY 1")]
+
+    def rows(self, shelf: Shelf, *, unposted: bool = False) -> Iterator[Row]:
+        condition = "shelf = ? AND NOT posted" if unposted else "shelf = ?"
+        for position, listing, entry in self._each("position, listing, entry", condition, shelf):
+            yield Row(
+                position, Listing.model_validate_json(listing), Entry.model_validate_json(entry)
+            )
 
     def totals(self) -> Counter[str]:
         query = "SELECT shelf, count(*) FROM issues WHERE position AND shelf NOT NULL GROUP BY 1"
