@@ -26,7 +26,7 @@ inputs:
   triage:
     description: Not empty in the triage workflow, whose stages are collect, run, page and post.
   cache:
-    description: Whether the run and verify stages restore programs from the Actions cache, and the cache stage saves them.
+    description: Whether the run and verify stages restore programs from the Actions cache, and the cache stage saves them. A triage keeps its progress there.
     default: "true"
 
 outputs:
@@ -108,6 +108,14 @@ runs:
         key: tfrepro-${{ runner.os }}-${{ runner.arch }}-${{ github.run_id }}
         restore-keys: tfrepro-${{ runner.os }}-${{ runner.arch }}-
 
+    # How far earlier starts of the triage got. The run stage cannot write to the cache.
+    - if: inputs.triage && inputs.stage != 'run' && inputs.cache == 'true'
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/tfrepro-handover/progress
+        key: tfrepro-triage-${{ github.run_id }}-${{ github.run_attempt }}-${{ inputs.stage }}
+        restore-keys: tfrepro-triage-
+
     - id: tfrepro
       name: tfrepro
       if: inputs.stage != 'failed'
@@ -157,6 +165,13 @@ runs:
         path: ${{ runner.temp }}/tfrepro-handover/logs
         include-hidden-files: true
         overwrite: true
+
+    # Also when the posting is unfinished, which is when the next start needs it.
+    - if: always() && inputs.triage && (inputs.stage == 'page' || inputs.stage == 'post') && inputs.cache == 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/tfrepro-handover/progress
+        key: tfrepro-triage-${{ github.run_id }}-${{ github.run_attempt }}-${{ inputs.stage }}
 
     # Never from the run stage: the default branch's other workflows trust this cache.
     - if: inputs.stage == 'cache' && inputs.cache == 'true'

@@ -7,6 +7,7 @@ on:
       until: {description: Only issues opened on or before this day}
       limit: {description: "At most this many issues, the newest first"}
       post: {description: Post each result on its issue, type: boolean, default: false}
+      fresh: {description: Run again what earlier starts have results for, type: boolean, default: false}
 jobs:
   triage:
     permissions: {contents: read, issues: write}

@@ -30,7 +30,7 @@ jobs:
     name: Read the issues
     runs-on: ubuntu-24.04
     timeout-minutes: 120
-    cache-mode: none
+    cache-mode: read # for the progress of earlier starts
     permissions:
       contents: read # for the settings
       issues: read # for the reports
@@ -91,7 +91,7 @@ jobs:
     if: ${{ !cancelled() && needs.collect.result == 'success' && needs.collect.outputs.orders }}
     runs-on: ubuntu-24.04
     timeout-minutes: 30
-    cache-mode: none
+    cache-mode: write # for the progress
     permissions: {}
     steps:
       - *check-out-tfrepro
@@ -103,11 +103,11 @@ jobs:
 
   post:
     name: Post the results
-    needs: [collect, run]
+    needs: [collect, run, page] # The next start takes the progress that was saved last.
     if: ${{ !cancelled() && github.event.inputs.post == 'true' && needs.collect.result == 'success' && needs.collect.outputs.orders }}
     runs-on: ubuntu-24.04
     timeout-minutes: 350
-    cache-mode: none
+    cache-mode: write # for the progress
     permissions:
       contents: read # for the settings
       issues: write # for the comments and the labels

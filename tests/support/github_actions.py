@@ -91,7 +91,7 @@ class Actions:
         self.artifacts, self.log = {}, ""
         self.secrets, self.variables = {}, {}
         # For each job: whether its token may write to the cache, and what it saved there.
-        self.may_save, self.saved = {}, {}
+        self.may_save, self.saved, self._cached = {}, {}, []
         self.permissions, self.checked_out = {}, set()
         git(self.root, "init", "--bare", "--initial-branch=main", "origin")
         git(bot.folder, "init", "--initial-branch=main")
@@ -172,6 +172,7 @@ class Actions:
         self._temp, self._workspace = (Path(tempfile.mkdtemp(dir=self.root)) for _ in range(2))
         trusted = context["github"]["event_name"] in ("schedule", "workflow_dispatch")
         self.may_save[name] = "write" in job.get("cache-mode", "write" if trusted else "read")
+        self._may_restore = job.get("cache-mode") not in ("none", "write-only")
         context = context | {"runner": {"temp": str(self._temp)}, "steps": {}}
         succeeded = self._steps(job["steps"], context)
         outputs = {key: _expand(value, context) for key, value in job.get("outputs", {}).items()}
@@ -257,8 +258,15 @@ class Actions:
             copy_as_artifact(self.artifacts[name], Path(given["path"]))
 
     def _cache_restore(self, given, outputs):
-        """Always a miss."""
+        """The newest entry whose key starts as is asked for."""
+        found = [kept for key, kept in self._cached if key.startswith(given["restore-keys"])]
+        if found and self._may_restore:
+            shutil.copytree(found[-1], given["path"], dirs_exist_ok=True)
 
     def _cache_save(self, given, outputs):
         if self.may_save[self._name]:
-            self.saved[self._name] = Path(given["path"])
+            self.saved[self._name] = path = Path(given["path"])
+            # The programs' path is a pattern, and they are too large to copy.
+            if path.is_dir():
+                kept = Path(tempfile.mkdtemp(dir=self.root), "entry")
+                self._cached.append((given["key"], shutil.copytree(path, kept)))

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 import yaml
@@ -40,7 +41,13 @@ def test_the_shards_merge_into_one_page(bot, github, post):
     page = actions.artifacts["tfrepro-triage"].joinpath("index.html").read_text()
     assert totals(page) == {"Fixed since" if post else "Ask the reporter": 1, "Set aside": 20}
     assert len(real.comments) == post and bool(github.writes) == post
-    assert not actions.saved
+    assert [*actions.saved] == ["page", "post"][: 1 + post]
+    # The next start has everything from the cache, and nothing left to do.
+    actions.log, writes = "", len(github.writes)
+    assert "failure" not in actions.run(TRIAGE_FILE.name).values(), actions.log
+    assert "issues to triage: 21, 21 of them done earlier" in actions.log
+    assert len(github.writes) == writes
+    assert actions.artifacts["tfrepro-triage"].joinpath("index.html").read_text() == page
 
 
 def test_a_shard_that_dies_or_lies_costs_only_its_own_issues(bot, github):
@@ -62,6 +69,24 @@ def test_a_shard_that_dies_or_lies_costs_only_its_own_issues(bot, github):
     assert len(github.requests) == requests
 
 
+def test_answers_are_never_merged_into_the_progress_of_another_listing(bot, github):
+    def start():
+        for stage in ("collect", "run"):
+            bot.handle("--triage", f"--stage={stage}")
+
+    folder = bot.folder / "tfrepro-handover"
+    github.open("made: fixed")
+    bot.event("workflow_dispatch", inputs={})
+    start()
+    bot.handle("--triage", "--stage=page")
+    shutil.copytree(folder / "progress", "cache")
+    github.open("made: broken")
+    start()
+    shutil.copytree("cache", folder / "progress")
+    bot.handle("--triage", "--stage=page")
+    assert totals((folder / "page/index.html").read_text()) == {"Still broken": 1, "Fixed since": 1}
+
+
 def test_only_the_jobs_that_run_nothing_have_a_token():
     workflow = yaml.safe_load(files(ACTION, commit_history=True)[TRIAGE_FILE])
     jobs = TRIAGE_JOBS
@@ -73,4 +98,4 @@ def test_only_the_jobs_that_run_nothing_have_a_token():
         "post": {"contents": "read", "issues": "write"},
     }
     assert [name for name, job in jobs.items() if "github.token" in str(job)] == ["collect", "post"]
-    assert {job["cache-mode"] for job in jobs.values()} == {"none", "read"}
+    assert [name for name, job in jobs.items() if job["cache-mode"] != "read"] == ["page", "post"]

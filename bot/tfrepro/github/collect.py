@@ -107,7 +107,7 @@ def _commented(client: Client, settings: Settings, event: Event) -> Orders:
     issue = client.issue_to_answer(seen.number, or_pull=True)
     if issue is None:
         return _nothing("the issue has been deleted, transferred or locked")
-    client.react(issue.number, comment.id, "eyes")
+    client.react(comment.id, "eyes")
     # The event has the report as the maintainer saw it. Its author may have edited it since.
     issue = issue.model_copy(update=seen.model_dump(include={"title", "body"}, exclude_unset=True))
     try:

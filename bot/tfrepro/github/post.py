@@ -173,7 +173,7 @@ def _answer(client: Client, settings: Settings, question: Question, handover: Ha
         raise Failure(f"posted {address}, but its label was not set. {error}") from error
     if question.comment:
         # An edit notifies nobody, and the comment may be far up the page.
-        client.react(issue.number, question.comment, "rocket")
+        client.react(question.comment, "rocket")
     runner.log(f"{question.name} is {record.result.verdict}")
 
 

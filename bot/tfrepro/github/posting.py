@@ -84,7 +84,7 @@ def edit_record(
             kept = state.read_state(ours.body)
         marker = state.memory_marker(memory) if memory else state.memory_marker_in(ours.body)
         try:
-            client.edit_comment(number, ours.id, comment_body(record, kept, marker))
+            client.edit_comment(ours.id, comment_body(record, kept, marker))
         except Refused as refusal:
             if refusal.is_absent:
                 return None

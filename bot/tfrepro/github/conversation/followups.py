@@ -54,7 +54,7 @@ def announced(
         state.has_note(c.body, key) for c in before
     ):
         return note
-    client.delete_comment(number, note.id)
+    client.delete_comment(note.id)
     return None
 
 
@@ -72,4 +72,4 @@ def conclude(client: Client, number: int, note: Comment, **outcome: object) -> N
     text = markdown.render("followup", **{"result": None, "problem": "", **outcome})
     with suppress(Failure):
         marker = state.note_marker(state.note_key(note.body))
-        client.edit_comment(number, note.id, f"{text}\n{marker}")
+        client.edit_comment(note.id, f"{text}\n{marker}")

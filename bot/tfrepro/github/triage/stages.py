@@ -14,6 +14,9 @@ from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal
+from uuid import UUID, uuid4
+
+from pydantic import Field
 
 from tfrepro.errors import BadInput, Failure, TfreproError
 from tfrepro.fetch.checkout import parcel
@@ -38,6 +41,8 @@ class _Orders(Value):
     # The run stage has no checkout to read them from.
     settings: dict[str, Any]
     cut_short: str = ""
+    # Answers name issues by their position, which holds for this one listing.
+    listing: UUID = Field(default_factory=uuid4)
 
 
 class _Answer(Entry):
@@ -53,6 +58,7 @@ def _start_from_progress(folder: Path) -> None:
     if not (folder / "progress" / LEDGER).is_file():
         return
     (folder / "progress").rename(folder / "orders")
+    (folder / "orders" / _ORDERS).unlink(missing_ok=True)
     try:
         with open_ledger(folder / "orders"):
             pass
@@ -97,10 +103,13 @@ def _orders(folder: Path) -> _Orders:
 
 @contextmanager
 def _ledger_in(place: Path, folder: Path) -> Iterator[Ledger]:
-    """It starts as a copy of the orders' own, which other stages have yet to read."""
-    if not (place / LEDGER).is_file():
-        place.mkdir(parents=True, exist_ok=True)
-        shutil.copy(_ordered(folder, LEDGER), place)
+    """A copy of the orders' ledger, unless an earlier job has left one of the same listing."""
+    orders, copy = _ordered(folder, _ORDERS), place / _ORDERS
+    if not (copy.is_file() and copy.read_bytes() == orders.read_bytes()):
+        shutil.rmtree(place, ignore_errors=True)
+        place.mkdir()
+        for name in (LEDGER, _ORDERS):
+            shutil.copy(_ordered(folder, name), place)
     with open_ledger(place) as ledger:
         yield ledger
 
