@@ -1,7 +1,8 @@
 import pytest
 
-from tests.support.building import repro_of
+from tests.support.building import repro_of, tfrepro
 from tests.support.observing import observed
+from tfrepro.model.folder import write_folder
 from tfrepro.model.steps import Command, Shell
 from tfrepro.model.symptoms import QuerySymptom
 from tfrepro.runner.queries import subject_of
@@ -36,7 +37,7 @@ def test_each_document_is_taken_after_its_own_step(lab):
         (None, "stdout", ".n.value == 7"),
     ) == [
         created,
-        (False, ".n is null"),
+        (None, 'in the outputs, .n does not exist: there is no "n"'),
         created,
         created,
         (True, ".n is 7"),
@@ -73,6 +74,46 @@ def test_only_a_last_value_of_true_holds(lab):
     assert [holds for holds, _ in found] == [True, False, None, False, False, True, None]
     assert found[3][1] == "the query gave no value"
     assert found[6][1] == "the query gave a list, not true or false"
+
+
+DOCUMENT = '{"name": "blue", "owner": null, "items": [{"id": 1}, {"id": 2, "key": "b"}], "no": []}'
+PATHS = {
+    '.nmae == "blue"': None,
+    '.nmae != "blue"': None,
+    ".nmae == null": None,
+    ".nmae | length == 0": None,
+    ".nmae[] == 1": None,
+    "any(.items[]; .idd == 1)": None,
+    '.items[] | select(.kye == "b") | .id == 2': None,
+    ".items[0] as $item | $item.idd == 1": None,
+    ".items[2].id == 1": None,
+    ".owner == null": True,
+    ".owner": False,
+    '.owner.name == "a"': False,
+    ".items[-1].id == 2.0": True,
+    '.items[] | select(.key == "b") | .id == 2': True,
+    "any(.no[]; .id == 1)": False,
+    'has("size") and .size > 1': False,
+    ".size? == null": True,
+    "(.size // 0) == 0": True,
+    '.size = 1 | del(.items) | .["name"] != ".other" # .comment': True,
+}
+
+
+def test_a_path_that_does_not_exist_is_no_answer_and_a_null_is_one(lab):
+    found = answers(
+        lab, "", [Shell(script=f"echo '{DOCUMENT}'")], *((1, "stdout", jq) for jq in PATHS)
+    )
+    assert dict(zip(PATHS, (holds for holds, _ in found), strict=True)) == PATHS
+    assert all("does not exist" in shown for holds, shown in found if holds is None)
+
+
+def test_a_mistyped_query_is_inconclusive_and_tells_git_bisect_to_skip(tmp_path):
+    query = QuerySymptom(of="state", jq=".values.output.n.value == 7")
+    write_folder(repro_of(CONFIG, "apply", symptom=query), tmp_path / "repro")
+    done = tfrepro("run", tmp_path / "repro", "--runs", 1, "--exit-code")
+    assert done.returncode == 125
+    assert '.values.output.n.value does not exist: there is no "output"' in done.stdout
 
 
 def test_no_document_or_a_failed_query_is_no_answer(lab):

@@ -35,6 +35,7 @@ from tfrepro.runner.interpreter import (
     kept,
     together,
 )
+from tfrepro.runner.query_paths import watched
 from tfrepro.runner.shell import functions
 from tfrepro.runner.stages import needed_providers
 from tfrepro.templating import render
@@ -121,7 +122,8 @@ def _test(repro: Repro, check: Symptom, number: int) -> str:
     """A command that succeeds if the check holds at this step. Empty where it cannot."""
     if isinstance(check, QuerySymptom):
         is_here = (check.step or repro.last_running_step) == number
-        return call("is_true", f"step_{number}_{check.of}", check.jq) if is_here else ""
+        printer = f"step_{number}_{check.of}"
+        return call("is_true", printer, check.jq, watched(check.jq)) if is_here else ""
     if number not in symptom_window(repro.replace(symptom=check)):
         return ""
     words = call("has_words", kept(number), *_phrases(repro, check))

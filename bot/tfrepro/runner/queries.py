@@ -9,6 +9,7 @@ from tfrepro.model.symptoms import Document, QuerySymptom
 from tfrepro.output.diagnostics import errors
 from tfrepro.output.text import one_line, plain
 from tfrepro.runner.interpreter import Script, call, kept
+from tfrepro.runner.query_paths import watched
 from tfrepro.runner.shared_mount import with_functions
 from tfrepro.sandbox.sandbox import Completed, Sandbox
 
@@ -16,7 +17,7 @@ CPU_SECONDS = 5
 MEMORY_MB = 512
 OUTPUT_MB = 64
 _SHOWN_CHARACTERS = 400
-# A key that is left out, or a selection of nothing, is a no.
+# A value that is null, or a selection of nothing, is a no.
 _ANSWERS = ("true", "false", "null", "")
 _TYPES = {"{": "an object", "[": "a list", '"': "a string"}
 
@@ -96,11 +97,14 @@ class Querier:
         why = next((error.message for error in errors(done.output)), plain(done.output).strip())
         return f"the {of} could not be read as JSON: {why or 'it is empty'}"
 
-    def _query(self, of: Document, jq: str) -> Completed:
-        return self._execute("query", of, jq, CPU_SECONDS, MEMORY_MB << 10, OUTPUT_MB << 10)
+    def _query(self, of: Document, jq: str, function: str = "last_value") -> Completed:
+        limits = CPU_SECONDS, MEMORY_MB << 10, OUTPUT_MB << 10
+        return self._execute("query", of, jq, *limits, function)
 
     def _answer(self, of: Document, jq: str) -> Answer:
         done = self._query(of, jq)
+        if (done.exit_status or 0) <= 128 and (absent := self._absent_path(of, jq)):
+            return Answer(of=of, jq=jq, holds=None, shown=_brief(f"in the {of}, {absent}"))
         if done.exit_status:
             why = done.output
             if done.exit_status > 128:
@@ -118,6 +122,10 @@ class Querier:
             holds=value == "true",
             shown=_brief(shown or f"the query gave {value or 'no value'}"),
         )
+
+    def _absent_path(self, of: Document, jq: str) -> str:
+        done = self._query(of, watched(jq), "absent_path")
+        return "" if done.exit_status else done.output.strip()
 
     def _excerpt(self, of: Document, jq: str) -> str:
         subject = subject_of(jq)

@@ -41,10 +41,12 @@ has_words() {
   done
 }
 
-# is_true FUNCTION QUERY, where the function prints the document
+# is_true FUNCTION QUERY MARKED_QUERY, where the function prints the document
 is_true() {
   ("$1") </dev/null >"$tfrepro_run/document" || give_up "Run $run: there is no JSON to query."
   [ -s "$tfrepro_run/document" ] || give_up "Run $run: the JSON to query is empty."
+  absent=$(absent_path document "$3")
+  [ -z "$absent" ] || give_up "Run $run: $absent."
   value=$(last_value document "$2") || give_up "Run $run: a query failed."
   [ "$value" = true ]
 }

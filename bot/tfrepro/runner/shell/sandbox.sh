@@ -56,13 +56,19 @@ print_kept() {
   return 1
 }
 
-# query DOCUMENT QUERY CPU_SECONDS MEMORY_KB OUTPUT_KB: prints the start of the value, or the error.
+# query DOCUMENT QUERY CPU_SECONDS MEMORY_KB OUTPUT_KB FUNCTION: prints the start of what the
+# function gives for the document and the query, or the error.
 query() {
   ulimit -t "$3" -v "$4" -f "$5" || exit
-  last_value "$1" "$2" 2>/scratch/query.errors | head -c 2000
+  "$6" "$1" "$2" 2>/scratch/query.errors | head -c 2000
   tfrepro_status=${PIPESTATUS[0]}
   # `head` may have closed the pipe on a long value.
   [[ $tfrepro_status == @(0|141) ]] && return 0
   head -c 2000 /scratch/query.errors
   return "$tfrepro_status"
+}
+
+# print_planned SCRIPT QUERY: what the script says on standard error, and then the query's value.
+print_planned() {
+  (eval "$1") >/scratch/planned.json && last_value planned.json "$2"
 }

@@ -106,3 +106,18 @@ last_value() {
   HOME=/nowhere jq -c " $2" "$tfrepro_run/$1" >"$tfrepro_run/values" &&
     tail -n 1 "$tfrepro_run/values"
 }
+
+# absent_path DOCUMENT QUERY: prints a path that the query followed and never found, and the key
+# that it lacked. The query marks each path as at(TEXT; PATH). Beyond a real null, all is null.
+absent_path() {
+  HOME=/nowhere jq '
+    def lacked($keys):
+      if $keys == [] or . == null then null
+      elif (if type == "array" then $keys[0] < length and -$keys[0] <= length else has($keys[0]) end)
+      then .[$keys[0]] | lacked($keys[1:])
+      else $keys[0] end;
+    def at($text; walked): [path(walked)? as $keys | [$text, lacked($keys)] | debug] as $_ | walked;
+  '"$2" "$tfrepro_run/$1" 2>&1 >/dev/null | HOME=/nowhere jq -Rnr '
+    [inputs | fromjson? | .[1]? | arrays] | unique | group_by(.[0]) | map(.[0])
+    | first(.[] | select(.[1] != null)) | "\(.[0]) does not exist: there is no \(.[1] | tojson)"'
+}
