@@ -57,7 +57,7 @@ def _named(message: str, arguments: set[str], strings: set[str]) -> set[str]:
 
 def _reasons_for(change: Change) -> set[str]:
     """The attributes that call for a change, and not those that merely follow from it."""
-    if change.action in ("create", "destroy"):
+    if change.action in ("create", "destroy", "forget"):
         return set()
     lines = change.text.splitlines()[1:]
     forcing = [line for line in lines if re.search("forces (?:replacement|new resource)", line)]

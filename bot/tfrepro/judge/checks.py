@@ -19,7 +19,7 @@ from tfrepro.model.symptoms import (
     WarningSymptom,
 )
 from tfrepro.output import narration
-from tfrepro.output.plans import changes, outputs
+from tfrepro.output.plans import changes_at, outputs
 from tfrepro.output.text import one_line, plain
 
 
@@ -76,7 +76,7 @@ def deciding_lines(check: Symptom, record: StepRecord) -> list[str]:
     if isinstance(check, QuerySymptom) and (answer := answer_to(check, record)):
         return [answer.shown, *lines]
     if isinstance(check, DiffSymptom):
-        return [change.text for change in changes(record.output)[:2]] + lines
+        return [change.text for change in changes_at(record)[:2]] + lines
     if isinstance(check, OutputSymptom):
         names = [
             *check.identical,

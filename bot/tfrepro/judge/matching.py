@@ -28,7 +28,7 @@ from tfrepro.model.symptoms import (
 )
 from tfrepro.output.crashes import Crash, crash_in
 from tfrepro.output.diagnostics import Diagnostic, diagnostics, errors
-from tfrepro.output.plans import Change, changes, is_same_replacement, outputs
+from tfrepro.output.plans import Change, changes_at, is_same_replacement, outputs
 from tfrepro.output.text import SOURCE_LINE, plain
 
 # An error with this share of the reported words may be the same one, reworded.
@@ -38,6 +38,7 @@ _RESOURCE = re.compile(r"(?:module\.[\w-]+\.)*(?:data\.)?([\w-]+)(?:\.([\w-]+))?
 # Some errors give the reporter's own name for a thing with no quotes round it.
 _BARE_NAME = re.compile(r"\b(the (?:variable|output|module|resource)) [\w-]+(?= )", re.I)
 _KEY = re.compile(r'\["?([^\]"]{1,200})"?\]')
+_ALTERING = ("create", "update", "replace", "destroy", "forget")
 _NOBODYS = Vocabulary(frozenset())
 
 
@@ -205,8 +206,8 @@ def _is_reported_change(symptom: DiffSymptom, change: Change, vocabulary: Vocabu
 def _diff(symptom: DiffSymptom, record: StepRecord, vocabulary: Vocabulary) -> Match | None:
     planned = [
         change
-        for change in changes(record.output)
-        if change.action == symptom.action or change.action not in ("read", "drift")
+        for change in changes_at(record)
+        if change.action == symptom.action or change.action in _ALTERING
     ]
     reported = [change for change in planned if _is_reported_change(symptom, change, vocabulary)]
     if symptom.action in ("replace", "destroy"):

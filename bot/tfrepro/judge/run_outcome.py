@@ -27,7 +27,7 @@ from tfrepro.model.symptoms import (
 )
 from tfrepro.output.crashes import crash_in
 from tfrepro.output.diagnostics import Diagnostic, diagnostics, errors
-from tfrepro.output.plans import changes
+from tfrepro.output.plans import changes_at
 from tfrepro.output.text import SOURCE_LINE, plain
 
 _SAMPLE_LINES = 30
@@ -306,7 +306,7 @@ class Judge:
             return f"crash {crash_match(crash).signature}", ""
         found = diagnostics(record.output)
         outline = {f"{d.severity} {steady(d.summary)}" for d in found}
-        outline |= {f"{c.action} {steady(c.address)}" for c in changes(record.output)}
+        outline |= {f"{c.action} {steady(c.address)}" for c in changes_at(record)}
         details = {steady(d.message) for d in found if d.severity == "error"}
         return f"{record.exit_status} {sorted(outline)}", str(sorted(details))
 

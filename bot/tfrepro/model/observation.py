@@ -2,8 +2,11 @@
 
 from typing import Literal
 
-from tfrepro.model.symptoms import Document
+from tfrepro.model.symptoms import Action, Document
 from tfrepro.model.value import Value
+
+# The address and the action of each change in a plan.
+Planned = tuple[tuple[str, Action], ...]
 
 
 class Answer(Value):
@@ -32,6 +35,8 @@ class StepRecord(Value):
     # it succeeded in spite of `must_fail`, or the moment for its `signal` or `during` never came.
     unmet: Literal["must-fail", "signal", "during"] | None = None
     answers: tuple[Answer, ...] = ()
+    # From the plan's JSON. None where that was not read, and the printed plan is all there is.
+    planned: Planned | None = None
 
 
 class Exchange(Value):

@@ -10,7 +10,19 @@ from tfrepro.model.value import Value, about
 MAX_CHECKS = 20
 MAX_QUERY_CHARACTERS = 4000
 
-Action = Literal["create", "update", "replace", "destroy", "read", "drift"]
+Action = Literal[
+    "create",
+    "update",
+    "replace",
+    "destroy",
+    "forget",
+    "import",
+    "move",
+    "invoke",
+    "defer",
+    "read",
+    "drift",
+]
 Document = Literal["plan", "state", "outputs", "stdout"]
 
 _KIND = about("What sort of check this is.")

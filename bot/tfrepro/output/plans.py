@@ -1,36 +1,32 @@
 """Planned changes and output values, as `plan` and `apply` print them."""
 
+import json
 import re
 from dataclasses import dataclass
 
+from tfrepro.model.observation import StepRecord
 from tfrepro.model.symptoms import Action
+from tfrepro.output.plan_headings import heading
 from tfrepro.output.text import plain
 
-_ADDRESS = r'(?:[\w.-]|\[(?:"[^"\n]{0,300}"|\d+)\]){3,600}'
-_HEADING = re.compile(rf"\s*# ({_ADDRESS})(?: \(deposed[^)]*\))?:? ((?:will|must|is|has) .*)")
-_PHRASES: dict[str, Action] = {
-    "replaced": "replace",
-    "be created": "create",
-    "be updated": "update",
-    "be destroyed": "destroy",
-    "be read": "read",
-    "changed": "drift",
-    "been deleted": "drift",
-}
-_HEADING_0_11 = re.compile(rf"\s{{0,2}}(-/\+|<=|[-+~]) ({_ADDRESS})(?: \([a-z ]+\))*")
-_SIGNS: dict[str, Action] = {
-    "-/+": "replace",
-    "+": "create",
-    "~": "update",
-    "-": "destroy",
-    "<=": "read",
-}
 _CHANGED = re.compile(r'\s*(?:-/\+|\+/-|[-+~]) +"?([\w./-]+)"? *(?:=|\{)')
 _CHANGED_0_11 = re.compile(r'\s+([\w-]+)[\w.#%-]*: +(".*"|<\w+>) => (".*"|<\w+>)')
 _FORCES = re.compile(r"forces (?:replacement|new)")
 _ORDER = re.compile(r'(-/\+|\+/-) resource "')
 _PLAN_END = re.compile(r"Plan: \d|Changes to Outputs:|Unless you have made|─{10}|-{20}")
 _OUTPUT = re.compile(r"([A-Za-z_][\w-]*) = (.*)")
+_STREAMED: dict[str, Action] = {
+    "create": "create",
+    "read": "read",
+    "update": "update",
+    "replace": "replace",
+    "delete": "destroy",
+    "move": "move",
+    "import": "import",
+    "remove": "forget",
+}
+# A replacement under `destroy = false` says so in its heading.
+_KEEPS_OLD = "not be destroyed"
 _MAX_LINE = 2000
 
 
@@ -41,14 +37,6 @@ class Change:
     # The attributes and blocks that are marked as changing, at any depth.
     attributes: tuple[str, ...] = ()
     text: str = ""
-
-
-def _heading(line: str) -> tuple[str, Action] | None:
-    if found := _HEADING.fullmatch(line):
-        action = next((action for words, action in _PHRASES.items() if words in found[2]), None)
-        return (found[1], action) if action else None
-    found = _HEADING_0_11.fullmatch(line)
-    return (found[2], _SIGNS[found[1]]) if found and "." in found[2] else None
 
 
 def changed_attributes(lines: list[str]) -> tuple[str, ...]:
@@ -68,7 +56,10 @@ def forcing_attributes(text: str) -> tuple[str, ...]:
 
 
 def is_same_replacement(pasted: str, planned: str) -> bool:
-    """Whether the order and the reason agree, as far as the paste shows them."""
+    """Whether the order, the reason and the old object's fate agree, as far as the paste shows."""
+    headings = [text.partition("\n")[0] for text in (pasted, planned)]
+    if heading(headings[0][:_MAX_LINE]) and len({_KEEPS_OLD in line for line in headings}) > 1:
+        return False
     orders = [set(_ORDER.findall(text)) for text in (pasted, planned)]
     if all(orders) and orders[0].isdisjoint(orders[1]):
         return False
@@ -79,26 +70,60 @@ def is_same_replacement(pasted: str, planned: str) -> bool:
     return not blamed.isdisjoint(forcing) if forcing else bool(_FORCES.search(planned))
 
 
-def changes(raw: str) -> list[Change]:
-    found: list[tuple[str, Action, list[str]]] = []
+def _blocks(raw: str) -> list[tuple[str, Action | None, list[str]]]:
+    """Each heading's address and action, and the lines from it to the next."""
+    found: list[tuple[str, Action | None, list[str]]] = []
     lines: list[str] = []
     for line in plain(raw).splitlines():
-        if heading := _heading(line[:_MAX_LINE]):
+        if opened := heading(line[:_MAX_LINE]) or _streamed(line):
             lines = [line]
-            found.append((*heading, lines))
+            found.append((*opened, lines))
         elif _PLAN_END.match(line):
             lines = []
         else:
             lines.append(line)
-    return [
-        Change(
-            address=address,
-            action=action,
-            attributes=changed_attributes(body[1:]),
-            text="\n".join(body).rstrip(),
-        )
-        for address, action, body in found
-    ]
+    return found
+
+
+def _streamed(line: str) -> tuple[str, Action | None] | None:
+    """`plan -json` prints one object for each change."""
+    if not line.startswith("{") or '"planned_change"' not in line:
+        return None
+    try:
+        change = json.loads(line)["change"]
+        return str(change["resource"]["addr"]), _STREAMED.get(change["action"])
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None
+
+
+def _change(address: str, action: Action, lines: list[str]) -> Change:
+    attributes = changed_attributes(lines[1:])
+    return Change(
+        address=address, action=action, attributes=attributes, text="\n".join(lines).rstrip()
+    )
+
+
+def changes(raw: str) -> list[Change]:
+    """The changes of a printed plan, by their headings."""
+    return [_change(address, action, lines) for address, action, lines in _blocks(raw) if action]
+
+
+def heading_lines(raw: str) -> tuple[str, ...]:
+    return tuple(lines[0] for _, _, lines in _blocks(raw))
+
+
+def changes_at(record: StepRecord) -> list[Change]:
+    """What a step planned. Where there is JSON it decides, and the printed plan gives the text."""
+    if record.planned is None:
+        return changes(record.output)
+    blocks = _blocks(record.output)
+    # The JSON also lists drift that Terraform finds irrelevant and does not show.
+    found = [_change(address, "drift", lines) for address, does, lines in blocks if does == "drift"]
+    printed = {(address, action): lines for address, action, lines in blocks}
+    for address, action in record.planned:
+        lines = printed.get((address, action)) or printed.get((address, None))
+        found.append(_change(address, action, lines or [f"# {address}: {action}"]))
+    return found
 
 
 def outputs(raw: str) -> dict[str, str]:

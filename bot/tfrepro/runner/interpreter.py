@@ -13,7 +13,7 @@ from tfrepro.hcl.syntax import text_of
 from tfrepro.model.files import LOCK_FILE, folder_of
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Edit, Moment, Outside, Shell
-from tfrepro.model.symptoms import Document, QuerySymptom
+from tfrepro.model.symptoms import DiffSymptom, Document, QuerySymptom
 
 Running = Command | Shell | Outside
 
@@ -31,6 +31,8 @@ class Script:
     successes: tuple[int, ...] = (0,)
     # For each document that is queried after the step, a script that prints it.
     documents: Mapping[Document, str] = field(default_factory=dict)
+    # Prints the JSON of the plan that a `diff` check reads at this step, if that can be had.
+    plan_json: str = ""
 
 
 def call(*words: object) -> str:
@@ -142,10 +144,12 @@ class Interpreter:
             [home, *setting, "unset TF_CLI_ARGS TF_CLI_ARGS_show TF_CLI_ARGS_output"]
         )
         printers = {of: _printer(number, step, of) for of in queried}
+        plan_json = _plan_printer(self._repro, number, step, is_saved="plan" in queried)
         return Script(
             "\n".join(lines) + "\n",
             (0, 2) if not is_outside and _DETAILED_EXIT_CODE.search(str(step)) else (0,),
             {of: f"{before}\n{printer}\n" for of, printer in printers.items() if printer},
+            plan_json and f"{before}\n{plan_json}\n",
         )
 
     def _changes(
@@ -193,12 +197,35 @@ class Interpreter:
             return " ".join([*layers, 'exec "$tfrepro_bash" -c', call(step.script)])
         words = [call(arg) for arg in step.args]
         if "plan" in queried and _saves_no_plan(step):
-            words.insert(step.args.index("plan") + 1, f"-out={_kept_path(number, '.plan')}")
+            words = _saving_plan(number, step)
         return " ".join([*layers, "exec terraform", *words])
 
 
 def _saves_no_plan(step: Running) -> bool:
     return isinstance(step, Command) and step.name == "plan" and not step.plan_file
+
+
+def _plan_printer(repro: Repro, number: int, step: Running, *, is_saved: bool) -> str:
+    """A second plan, where one is needed, prints its own text on standard error."""
+    diffs = (check for check in repro.checks if isinstance(check, DiffSymptom))
+    if not any((check.step or repro.last_running_step) == number for check in diffs):
+        return ""
+    if not isinstance(step, Command):
+        return ""
+    if is_saved or not _saves_no_plan(step):
+        return _printer(number, step, "plan")
+    # A plan reads data sources and calls APIs, which a later step could notice.
+    if number != repro.last_running_step or step.stdin or step.signal or "-json" in step.args:
+        return ""
+    again = f"terraform {' '.join(_saving_plan(number, step))} >&2"
+    return f"{again}\n{_printer(number, step, 'plan')}"
+
+
+def _saving_plan(number: int, step: Command | Outside) -> list[str]:
+    """The words of a `plan`, quoted, with a place to save it."""
+    words = [call(arg) for arg in step.args]
+    words.insert(step.args.index("plan") + 1, f"-out={_kept_path(number, '.plan')}")
+    return words
 
 
 def _printer(number: int, step: Running, document: Document) -> str:

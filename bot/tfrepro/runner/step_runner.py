@@ -18,6 +18,7 @@ from tfrepro.model.steps import Command, Edit, Shell, Switch
 from tfrepro.model.symptoms import HangSymptom
 from tfrepro.runner.interpreter import Script, call, kept, queries_at, together
 from tfrepro.runner.overlap import run_at_once
+from tfrepro.runner.planned import PlanReader
 from tfrepro.runner.pool import SandboxPool
 from tfrepro.runner.queries import Querier
 from tfrepro.runner.shared_mount import SharedMount, reset_script, with_functions
@@ -80,6 +81,7 @@ class StepRunner:
         self._shared: list[StepRecord] = []
         self._pristine: PurePosixPath | None = None
         self._reset = reset_script()
+        self._plans = PlanReader(settings.step_seconds)
 
     def prepare(self) -> None:
         """Run the opening `init` once, and keep what it leaves for every run to start from."""
@@ -202,6 +204,9 @@ class StepRunner:
         return not (record.limit or record.unmet) and (may_fail or not record.failed)
 
     def _answered(self, sandbox: Sandbox, record: StepRecord, is_quiet: bool) -> StepRecord:
+        script = self._scripts[record.number - 1]
+        if is_quiet:
+            record = self._plans.with_plan(sandbox, record, script)
         queries = queries_at(self._repro, record.number)
         if not queries:
             return record
@@ -209,7 +214,6 @@ class StepRunner:
             why = "a step was stopped at a limit"
             answers = [Answer(of=q.of, jq=q.jq, holds=None, shown=why) for q in queries]
             return record.replace(answers=answers)
-        script = self._scripts[record.number - 1]
         querier = Querier(sandbox, record, script, self._settings.step_seconds)
         return record.replace(answers=querier.answers(queries))
 

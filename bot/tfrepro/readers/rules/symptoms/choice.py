@@ -42,6 +42,7 @@ RULES: tuple[Callable[[Script], Seen | None], ...] = (
     diffs.unwanted_after_change,
     diffs.needs_another_apply,
     diffs.survives_apply,
+    diffs.unwanted_action,
     values.wrong_outputs,
     printed.differing_lines,
     values.quoted_value,

@@ -4,13 +4,14 @@ import re
 
 from tfrepro.model.steps import Command, Switch
 from tfrepro.model.symptoms import Action, DiffSymptom
+from tfrepro.output.diagnostics import errors
 from tfrepro.output.plans import Change, changed_attributes, changes, forcing_attributes
 from tfrepro.readers.rules.findings import guess
 from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.steps.outside import IMPORT_BLOCK
 from tfrepro.readers.rules.steps.script import Move, Script
 from tfrepro.readers.rules.steps.targets import targets
-from tfrepro.readers.rules.symptoms.pastes import Seen
+from tfrepro.readers.rules.symptoms.pastes import Seen, wanted_output
 from tfrepro.readers.rules.text.headings import Section
 from tfrepro.readers.rules.text.prose import NOT, words
 
@@ -60,6 +61,14 @@ _ABOUT_LOOKS = words(
     r"print\w*|display\w*|render\w*|format\w*|hid(?:den|es?)|mask\w*|sensitive|secret|leak\w*",
     r"wording|message|confusing|misleading|unreadable|colou?r\w*|warn\w*",
 )
+_MOST_TELLING_FIRST: tuple[Action, ...] = (
+    *("replace", "update", "destroy", "forget", "drift", "read"),
+    *("import", "move", "invoke", "defer", "create"),
+)
+# No plan holds one of these unless a block or a flag asks for it.
+_ASKED_FOR: tuple[Action, ...] = ("import", "move", "forget", "invoke")
+_REFUSES = words(r"errors?|fails?|failure|reject\w*|refus\w*")
+_NEGATED = re.compile(rf"(?i)\b(?:{NOT}|no|without|instead of|rather than)\b[^.\n]*")
 _ACCOUNT: tuple[Section, ...] = ("actual", "title", "intro")
 
 
@@ -75,9 +84,8 @@ def is_perpetual(report: Report) -> bool:
 def _pasted(report: Report) -> Change | None:
     shown = report.passages(("output", "text"), "actual", "output", "intro", "steps", "config")
     found = [change for passage in shown if not passage.name for change in changes(passage.text)]
-    rank = {"replace": 0, "update": 1, "destroy": 2, "drift": 3, "read": 4, "create": 5}
     if found:
-        return min(found, key=lambda change: rank[change.action])
+        return min(found, key=lambda change: _MOST_TELLING_FIRST.index(change.action))
     for passage in shown:
         lines = passage.text.split("\n")
         if not passage.name and (attributes := changed_attributes(lines)):
@@ -220,9 +228,7 @@ def _is_unwanted(script: Script, action: Action | None, pasted: bool) -> bool:
     expected = report.said("expected")
     if _WANTS_NOTHING.search(expected):
         return True
-    wanted = _REPLACES.search(
-        re.sub(rf"(?i)\b(?:{NOT}|no|without|instead of|rather than)\b[^.\n]*", "", expected)
-    )
+    wanted = _REPLACES.search(_NEGATED.sub("", expected))
     if action in ("replace", "destroy"):
         complains = _REPLACES.search(report.said(*_ACCOUNT)) or re.search(
             r"(?i)in[- ]place|moved?\b|destroy", expected
@@ -254,6 +260,22 @@ def unwanted_after_change(script: Script) -> Seen | None:
         return None
     text = f"the plan after the change is checked for: {action or 'any change'}"
     return Seen(symptom, script, move, guess("unwanted-change", text, move.where, doubt=not pasted))
+
+
+def unwanted_action(script: Script) -> Seen | None:
+    """A plan imports, moves, forgets or invokes, where an error or another action was expected."""
+    report, pasted = script.report, _pasted(script.report)
+    if not pasted or pasted.action not in _ASKED_FOR or script.incomplete:
+        return None
+    wished = "\n".join(passage.text for passage in wanted_output(report))
+    due = {change.action for change in changes(wished) if change.address == pasted.address}
+    said = _NEGATED.sub("", report.said("expected"))
+    plans = list(filter(_prints_plan, script.moves))
+    if pasted.action in due or not (due or errors(wished) or _REFUSES.search(said)) or not plans:
+        return None
+    move = _after_turn(script) or plans[0]
+    text = f"the pasted plan is looked for at this step: {pasted.action} {pasted.address}"
+    return Seen(_from_paste(pasted), script, move, guess("pasted-diff", text, move.where))
 
 
 def needs_another_apply(script: Script) -> Seen | None:
@@ -295,7 +317,8 @@ def survives_apply(script: Script) -> Seen | None:
         text = (
             f"the pasted plan is looked for at this step: {pasted.action} {pasted.address}".strip()
         )
-        note = guess("pasted-diff", text, move.where, doubt=not (is_perpetual(report) or imports))
+        is_told = is_perpetual(report) or (imports and pasted.action not in _ASKED_FOR)
+        note = guess("pasted-diff", text, move.where, doubt=not is_told)
         return Seen(_from_paste(pasted), script, move, note)
     note = guess("told-diff", "the change is described in words only", move.where)
     return Seen(_from_words(script, _told_action(report)), script, move, note)
