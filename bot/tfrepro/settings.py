@@ -105,6 +105,7 @@ class Settings(BaseSettings):
 
     # docs/model.md explains each.
     model: str | None = None
+    model_images: bool = False
     model_rounds: PositiveInt = 5
     model_tokens: PositiveInt = 500_000
     model_seconds: PositiveFloat = 1200

@@ -1,5 +1,7 @@
 """What a maintainer's correction replaces, and how long it stands. Nothing is run here."""
 
+import random
+
 import pytest
 
 from tests.support.bot import SAVED_PLAN_REPORT
@@ -197,8 +199,8 @@ def test_it_outlasts_its_comment_a_search_and_the_schedule(bot, issue, say):
         post_result(IssueReference("acme/widgets", 1), HIT.baseline, load_settings())
 
 
-def test_one_with_a_password_is_not_stored_and_is_read_from_its_comment(bot, issue, say):
-    config = 'locals {\n  password = "hunter2-Zq"\n}\n'
+def test_one_that_is_too_large_is_not_stored_and_is_read_from_its_comment(bot, issue, say):
+    config = f'locals {{\n  noise = "{random.Random(1).randbytes(15_000).hex()}"\n}}\n'
     say(issue, "/repro" + block(config))
     assert read_memory(issue.by()[0].body).corrections == []
     assert say(issue, "/repro")[0].files == {"main.tf": config}

@@ -33,7 +33,7 @@ def test_a_command_spends_it_and_the_schedule_does_not(bot, github, server):
     actions, issue = Actions(bot), github.open(report(more='I use token = "t0p-s3cret".'))
     actions.secrets["TFREPRO_MODEL_KEY"] = KEY
     actions.variables["TFREPRO_MODEL_URL"] = f"{server.url}/v1"
-    printing = draft(manifest(steps='{ script = "echo ***1***" }'))
+    printing = draft(manifest(steps='{ script = "env" }'))
     server.replies = [[STATED, printing], [GOOD]]
     bot.comment(issue, "/repro runs=1")
     assert actions.run(WORKFLOW_FILE.name)["post"] == "success", actions.log
@@ -42,9 +42,10 @@ def test_a_command_spends_it_and_the_schedule_does_not(bot, github, server):
     assert "The model scripted drafted this repro" in issue.by()[0].body
     assert [headers["Authorization"] for headers in server.headers] == [f"Bearer {KEY}"] * 2
     log = (actions.artifacts["tfrepro-logs-1"] / "issue-1/runs.log").read_text()
-    assert ("\n***\n" in log, "t0p-s3cret" in log) == (True, False)
+    assert "PATH=" in log
     kept = [path for folder in actions.artifacts.values() for path in folder.rglob("*")]
     texts = [path.read_text() for path in kept if path.is_file()]
+    assert "t0p-s3cret" not in json.dumps([actions.log, texts, server.requests])
     assert KEY not in json.dumps([actions.log, texts, [reply.body for reply in issue.by()]])
     assert (actions.may_save["run"], actions.saved) == (False, {})
 

@@ -34,9 +34,8 @@ def test_the_repro_is_stored_exactly_though_it_is_shown_cut():
     [
         (random.Random(1).randbytes(60_000).hex(), "it is too large"),
         ("x" * 3_000_000, "it is too large"),
-        (f'key = "ghp_{"a1" * 18}"', "it holds what looks like a password, key or token"),
     ],
-    ids=["compressed", "inflated", "credential"],
+    ids=["compressed", "inflated"],
 )
 def test_a_repro_that_cannot_be_stored_says_so(text, why):
     body = comment_body(record_with(text))

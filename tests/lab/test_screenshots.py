@@ -19,7 +19,9 @@ def github():
 def found(body, github, folder=None, **settings):
     thread = Thread(title="", opening=Post(body=body))
     hosts = Hosts(github=github.url, storage=())
-    pictures, left_out = screenshots(thread, folder, Settings(**settings), hosts)
+    pictures, left_out = screenshots(
+        thread, folder, Settings(**{"model_images": True} | settings), hosts
+    )
     return [picture.data for picture in pictures], left_out
 
 
@@ -29,6 +31,12 @@ def test_an_attachment_is_fetched_unless_fetching_is_off(github, markup):
     body = markup.format(github.url + ASSET)
     assert (found(body, github, fetch=False), github.asked) == (([], 1), [])
     assert found(body, github) == ([PNG], 0)
+
+
+def test_none_is_fetched_unless_the_maintainer_turns_that_on(github):
+    github.pages = {ASSET: PNG}
+    body = f"![]({github.url}{ASSET})"
+    assert (found(body, github, model_images=False), github.asked) == (([], 1), [])
 
 
 def test_no_other_place_is_asked(github):

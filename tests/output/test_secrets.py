@@ -31,10 +31,43 @@ BEGIN, END = (f"-----{word} RSA PRIVATE KEY-----" for word in ("BEGIN", "END"))
         ("postgres://admin:abc@db.example/x", "postgres://admin:***@db.example/x"),
         (f"Authorization: Bearer {LONG}", "Authorization: Bearer ***"),
         ("?X-Amz-Signature=abc&x=1", "?X-Amz-Signature=***&x=1"),
+        ('~ password = "abc" -> "def"', '~ password = "***" -> "***"'),
+        ("Server=a;Password=abc;User Id=b", "Server=a;Password=***;User Id=b"),
+        ("  db_pass: s3cret!\n", "  db_pass: ***\n"),
+        ('name = "DB_PASSWORD"\nvalue = "abc"', 'name = "DB_PASSWORD"\nvalue = "***"'),
+        ("mysql://root:p@ss@db/x", "mysql://root:***@db/x"),
     ],
 )
 def test_secrets_are_masked(text, expected):
     assert masked(text) == expected
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "mysql -h db -P 3306 -u root -p{} shop",
+        "mysqldump \\\n  -p'{}' shop",
+        'command = "mariadb -p\\"{}\\" < a.sql"',
+        "curl -sS -u admin:{} https://example.com",
+        "curl https://example.com --user 'admin:{}'",
+        "sshpass -p {} ssh -p 2222 host",
+        "docker login -u me -p {} example.com",
+        "echo {} | docker login --password-stdin",
+        "az login --service-principal -p '{}'",
+        "mongosh -u me -p {}",
+        "redis-cli -h cache -a {} ping",
+        "sqlcmd -U sa -P {}",
+        "helm repo add a b --password {} --debug",
+        'az vm create --admin-password "{}"',
+        "openssl rsa -passin pass:{}",
+        "aws configure set aws_secret_access_key {}",
+        "PGPASSWORD={} psql",
+        "CREATE USER a IDENTIFIED BY '{}';",
+    ],
+)
+@pytest.mark.parametrize("password", ["S3cr!t-9", "sunshine"])
+def test_a_password_in_a_command_is_masked(command, password):
+    assert masked(command.format(password)) == command.format("***")
 
 
 @pytest.mark.parametrize(
@@ -48,6 +81,12 @@ def test_secrets_are_masked(text, expected):
         "Error: invalid token: unexpected end of input",
         "TOKEN=$TOKEN terraform plan",
         'secret_name = "db"',
+        "mysql -u root -p shop",
+        "mysql -P3306 --port 3306 -p$PASSWORD",
+        "mysql -e x && mkdir -pv a",
+        "docker run -p 8080:80 -u 1000:1000 nginx",
+        "docker login --password-stdin example.com",
+        "The --password flag is ignored",
         "https://example.com:8443/a@b",
     ],
 )
@@ -55,6 +94,21 @@ def test_references_and_prose_are_left(text):
     assert masked(text) == text
 
 
-@pytest.mark.parametrize("piece", [BEGIN, "token ", "://a:", "eyJ", 'variable "token" {', "a"])
+@pytest.mark.parametrize(
+    "piece",
+    [
+        BEGIN,
+        "token ",
+        "://a:",
+        "eyJ",
+        'variable "token" {',
+        "a",
+        "mysql ",
+        "curl -u",
+        "--a",
+        "echo ",
+        "token:1",
+    ],
+)
 def test_repetition_does_not_make_it_slow(piece):
     assert laps(lambda: masked(piece * (300_000 // len(piece)))) < 40

@@ -65,8 +65,23 @@ def _responses(calls, text):
 _SHAPES = {"completions": _chat, "messages": _messages, "responses": _responses}
 
 
+def ended(protocol, reason, *calls):
+    """A reply that stops for this reason, in the protocol's own words."""
+    reply = _SHAPES[protocol]([("call_1", *one) for one in calls], "Well")
+    if protocol == "completions":
+        reply["choices"][0]["finish_reason"] = reason
+    elif protocol == "messages":
+        reply["stop_reason"] = reason
+    else:
+        reply |= {"status": "incomplete", "incomplete_details": {"reason": reason}}
+    return json.dumps(reply).encode()
+
+
 class ModelServer:
-    """A reply is a list of calls, a text, a status, raw bytes or `SILENCE`. The last repeats."""
+    """A reply is a list of calls, a text, a status, a status and its error, raw bytes or `SILENCE`.
+
+    The last repeats.
+    """
 
     def __init__(self):
         self.replies = []
@@ -105,6 +120,8 @@ class _Handler(BaseHTTPRequestHandler):
         elif isinstance(reply, int):
             said = f"refused {self.headers['Authorization']}"
             self._send(reply, json.dumps({"error": {"message": said}}).encode())
+        elif isinstance(reply, tuple):
+            self._send(reply[0], json.dumps({"error": reply[1]}).encode())
         elif isinstance(reply, bytes):
             self._send(200, reply)
         elif isinstance(reply, str):

@@ -2,16 +2,13 @@
 
 import shutil
 import threading
-from contextlib import suppress
 from pathlib import Path
 
-from tfrepro.github.passwords import Irreplaceable, passwords_in, pattern_of, with_stand_ins
 from tfrepro.model.folder import write_folder
 from tfrepro.model.manifest.writing import write_repro
 from tfrepro.model.observation import Observation
-from tfrepro.model.repro import Note, Repro
-from tfrepro.model.value import Value
-from tfrepro.output.secrets import MASK, masked
+from tfrepro.model.repro import Repro
+from tfrepro.output.secrets import masked
 from tfrepro.report.logs import run_as_text
 from tfrepro.runner.watcher import Watcher
 
@@ -19,12 +16,6 @@ MAX_CHARACTERS = 50_000_000
 
 # One of these in any file's name fails the upload of the whole artifact.
 _REFUSED_IN_NAMES = frozenset('":<>|*?\r\n')
-_UNTRIED = Note(
-    kind="repair",
-    rule="untried-stand-ins",
-    text="Put stand-ins for the report's passwords. The result may depend on the real ones",
-    doubt=True,
-)
 
 
 def uploads_as_folder(repro: Repro) -> bool:
@@ -38,12 +29,6 @@ class Logs(Watcher):
         self._folder = folder
         self._lock = threading.Lock()
         self._room = MAX_CHARACTERS
-        self._passwords = pattern_of(set())
-
-    def hide_passwords_of(self, *values: Value) -> None:
-        """Terraform may print one with nothing around it that gives it away."""
-        with suppress(Irreplaceable):
-            self._passwords = pattern_of(set().union(*map(passwords_in, values)))
 
     def _write(self, text: str) -> None:
         with self._lock:
@@ -51,7 +36,7 @@ class Logs(Watcher):
                 return
             self._room -= len(text)
             with (self._folder / "runs.log").open("a", encoding="utf-8", errors="replace") as log:
-                log.write(masked(self._passwords.sub(MASK, text)))
+                log.write(masked(text))
                 if self._room <= 0:
                     log.write(f"# The log stops at {MAX_CHARACTERS:,} characters.\n")
 
@@ -63,12 +48,6 @@ class Logs(Watcher):
         self._write(f"{heading}\n{run_as_text(observation)}")
 
     def save(self, repro: Repro) -> None:
-        if passwords := passwords_in(repro):
-            try:
-                repro = with_stand_ins(repro, passwords).noted(_UNTRIED)
-            except Irreplaceable:
-                self.status("the repro is left out, since its passwords cannot be")
-                return
         folder = self._folder / "repro"
         write_folder(repro, folder)
         if not uploads_as_folder(repro):

@@ -17,7 +17,6 @@ from tfrepro.github.handover import (
     Reply,
 )
 from tfrepro.github.logs import uploads_as_folder
-from tfrepro.github.passwords import has_stand_ins, wildcarded
 from tfrepro.github.posting import (
     edit_record,
     post_note,
@@ -107,8 +106,6 @@ def _record(client: Client, settings: Settings, question: Question, answer: Answ
             return question.earlier
         raise Failure(_NO_RESULT)
     shown, request = answer.asked or answer.baseline, question.request
-    if request.expect and has_stand_ins(shown.repro.symptom):
-        request = request.replace(expect=wildcarded(shown.repro.symptom.quote))
     record = Record(
         result=trimmed(shown),
         request=request,

@@ -10,6 +10,7 @@ from tfrepro.model.modules import AS_REPORTED
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
 from tfrepro.model.versions import Versions
+from tfrepro.output.hiding import without_secrets
 from tfrepro.report.comment import MAX_BYTES, comment
 from tfrepro.report.record import Record, trimmed
 from tfrepro.searches.news import digest, with_baseline, with_newest
@@ -51,11 +52,11 @@ def stored_memory(client: Client, comments: list[Comment]) -> Memory:
     return state.read_memory(ours.body) if ours else Memory()
 
 
-def comment_body(record: Record, kept: Record | None = None, memory_marker: str = "") -> str:
+def comment_body(record: Record, memory_marker: str = "") -> str:
     try:
-        marker, not_stored = state.state_marker(record, kept), ""
-    except state.NotStored as why:
-        marker, not_stored = state.state_marker(None), str(why)
+        marker, not_stored = state.state_marker(record), False
+    except state.TooLarge:
+        marker, not_stored = state.state_marker(None), True
     marker = f"{memory_marker}\n{marker}".lstrip()
     return f"{comment(record, MAX_BYTES - len(marker), not_stored)}\n{marker}"
 
@@ -65,7 +66,7 @@ def still_true(client: Client, comments: list[Comment], result: Result) -> Recor
     record = Record(result=trimmed(result))
     with suppress(BadInput):
         earlier = stored_record(client, comments)
-        if earlier and digest(earlier.result.repro) == digest(result.repro):
+        if earlier and digest(earlier.result.repro) == digest(without_secrets(result.repro)):
             return record.replace(history=earlier.history, sections=earlier.sections)
     return record
 
@@ -79,12 +80,9 @@ def edit_record(
 ) -> Comment | None:
     """None if our comment is not there, or no longer. With no `memory`, it keeps its own."""
     if ours := verdict_comment(client, comments):
-        kept = None
-        with suppress(BadInput):
-            kept = state.read_state(ours.body)
         marker = state.memory_marker(memory) if memory else state.memory_marker_in(ours.body)
         try:
-            client.edit_comment(ours.id, comment_body(record, kept, marker))
+            client.edit_comment(ours.id, comment_body(record, marker))
         except Refused as refusal:
             if refusal.is_absent:
                 return None
@@ -102,7 +100,7 @@ def post_record(
     if edited := edit_record(client, number, comments, record, memory):
         return edited
     marker = state.memory_marker(memory or Memory())
-    posted = client.create_comment(number, comment_body(record, None, marker))
+    posted = client.create_comment(number, comment_body(record, marker))
     if posted.user.login and not client.wrote(posted):
         runner.log(
             f"to find this comment again, add `login = '{posted.user.login}'` to the settings"
@@ -165,8 +163,10 @@ def post_on(
         )
     known = still_true(client, comments, result)
     history = known.history if elsewhere else with_baseline(known.history, result)
+    # The symptom has the text with the report's stand-ins.
+    expect = request.expect and result.repro.symptom.quote
     record = known.replace(
-        request=Request(pins=request.pins, expect=request.expect, step=request.step),
+        request=Request(pins=request.pins, expect=expect, step=request.step),
         elsewhere=elsewhere,
         history=with_newest(history, newest) if newest else history,
         source=str(reference),

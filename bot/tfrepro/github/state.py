@@ -9,14 +9,12 @@ last line is read, and no reported text can stand there. Just above the state, a
 import base64
 import re
 import zlib
-from contextlib import suppress
 from typing import TypeVar
 
 from tfrepro.errors import BadInput
 from tfrepro.github.conversation.memory import Given, Memory
-from tfrepro.github.passwords import Irreplaceable, passwords_in, with_stand_ins
 from tfrepro.model.value import Value
-from tfrepro.output.secrets import holds_credential
+from tfrepro.output.hiding import without_secrets
 from tfrepro.report.record import Record
 from tfrepro.tracker.markers import NOTE, STATE, has_state, last_line
 
@@ -31,22 +29,8 @@ _MEMORY = re.compile(r"<!-- tfrepro:memory ([0-9]{1,3}) (\S*) -->")
 _VERDICT = re.compile(r"\*\*`([a-z-]+)`")
 
 
-class NotStored(Exception):
-    """Its argument is `size` or `credential`."""
-
-
-def _without_passwords(record: Record, kept: Record | None) -> Record:
-    """An encoded password would outlive the reporter's deleting the original."""
-    # What the comment already stores is in its edit history too, so to drop it would only lose it.
-    passwords = passwords_in(record) - (passwords_in(kept) if kept else set())
-    if not passwords:
-        return record
-    with suppress(Irreplaceable):
-        cleaned = with_stand_ins(record, passwords)
-        # Only the run stage can put stand-ins into the repro, since it can try them.
-        if cleaned.result.repro == record.result.repro:
-            return cleaned
-    raise NotStored("credential")
+class TooLarge(Exception):
+    """The record does not fit in a comment."""
 
 
 def note_marker(key: str) -> str:
@@ -72,21 +56,16 @@ def has_note(body: str, key: str) -> bool:
     return last_line(body) == note_marker(key)
 
 
-def state_marker(record: Record | None, kept: Record | None = None) -> str:
-    """A repro is stored exactly or not at all: a masked or cut one is another experiment.
-
-    `kept` is what the comment that is being edited stores.
-    """
+def state_marker(record: Record | None) -> str:
+    """A repro is stored whole or not at all: a cut one is another experiment."""
     data = ""
     if record:
         if len(record.model_dump_json().encode()) > MAX_INFLATED:
-            raise NotStored("size")
-        document = _without_passwords(record, kept).model_dump_json()
-        if holds_credential(document):
-            raise NotStored("credential")
-        data = _packed(document)
-        if len(data) > MAX_STORED or len(document.encode()) > MAX_INFLATED:
-            raise NotStored("size")
+            raise TooLarge
+        # A maintainer's folder runs as it is written, but its secrets are not for a comment.
+        data = _packed(without_secrets(record).model_dump_json())
+        if len(data) > MAX_STORED:
+            raise TooLarge
     return f"<!-- tfrepro:state {FORMAT} {data} -->"
 
 
@@ -97,7 +76,8 @@ def _unpacked(match: re.Match[str], kind: type[V], name: str, remedy: str) -> V:
     try:
         document = inflater.decompress(base64.b64decode(match[2], validate=True), MAX_INFLATED)
         if inflater.eof:
-            return kind.model_validate_json(document)
+            # An earlier release may have stored a secret, which must go no further.
+            return without_secrets(kind.model_validate_json(document))
     except (ValueError, zlib.error):
         pass
     raise BadInput(f"the {name} stored in our comment is damaged or too large: {remedy}")
@@ -110,12 +90,11 @@ def read_state(body: str) -> Record | None:
 
 
 def memory_marker(memory: Memory) -> str:
-    """Of a correction with a password, or one that is too large, only the comment's id is kept."""
+    """Of a correction that is too large, only the comment's id is kept."""
     room, given = MAX_REMEMBERED, []
     for one in memory.given:
-        document = one.model_dump_json()
-        size = len(_packed(document))
-        if size <= room and not (passwords_in(one) or holds_credential(document)):
+        size = len(_packed(one.model_dump_json()))
+        if size <= room:
             given.append(one)
             room -= size
         elif one.comment:

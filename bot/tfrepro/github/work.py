@@ -1,7 +1,6 @@
 """The second stage: runs a stranger's code. It needs no token, and never talks to the API."""
 
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from tfrepro.errors import BadInput, TfreproError
@@ -18,60 +17,24 @@ from tfrepro.github.handover import (
     Task,
 )
 from tfrepro.github.logs import Logs
-from tfrepro.github.passwords import Irreplaceable, passwords_in, with_stand_ins
 from tfrepro.github.posting import departs
 from tfrepro.lab.lab import Lab
 from tfrepro.model.findings import Finding
-from tfrepro.model.repro import Note, Repro
+from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
-from tfrepro.model.result import Result
 from tfrepro.searches.bisect import bisect
 from tfrepro.searches.explaining.explain import explain
 from tfrepro.searches.matrix import matrix
-from tfrepro.searches.reruns import as_reported, can_run, on_newest, reported_then_newest, rerun
+from tfrepro.searches.reruns import can_run, on_newest, reported_then_newest, rerun
 from tfrepro.searches.shards import Shard
 from tfrepro.searches.shrinking.shrink import shrink
 from tfrepro.settings import Settings
-
-_STOOD_IN = Note(
-    kind="repair",
-    rule="stand-in-passwords",
-    text="Put stand-ins for the report's passwords, so as not to store them. "
-    "The verdict is the same with the real ones",
-)
-
-
-def _going_on_from(repro: Repro, request: Request) -> Request:
-    """The report and the text to expect speak of the real passwords, and have done their work."""
-    return request.replace(expect=None, parsed_report=None) if _STOOD_IN in repro.notes else request
-
-
-def _run_to_keep(lab: Lab, repro: Repro, request: Request) -> Result:
-    """Run it as reported, and then with stand-ins for its passwords, if those serve as well.
-
-    Only hits show that they do. Otherwise the result keeps its passwords, and is not stored.
-    """
-    result = as_reported(lab, repro, request)
-    if result.hits and (passwords := passwords_in(result.repro)):
-        with suppress(Irreplaceable, TfreproError):
-            twin = with_stand_ins(result.repro, passwords).noted(_STOOD_IN)
-            again = as_reported(lab, twin, _going_on_from(twin, request))
-            if again.hits and again.verdict == result.verdict and not passwords_in(again.repro):
-                return again.replace(model=result.model)
-    return result
 
 
 def _measured(lab: Lab, repro: Repro, request: Request) -> Answer:
     """The reported versions, for the label; those that the command names; and the newest."""
     checked = reported_then_newest(
-        lab,
-        repro,
-        request,
-        is_elsewhere=departs(request, repro.versions),
-        first=_run_to_keep,
-        then=lambda lab, repro, history, request: on_newest(
-            lab, repro, history, _going_on_from(repro, request)
-        ),
+        lab, repro, request, is_elsewhere=departs(request, repro.versions)
     )
     return Answer(
         baseline=checked.baseline,
@@ -91,12 +54,9 @@ def _found(lab: Lab, repro: Repro, command: Command, request: Request) -> Findin
     return matrix(lab, repro, request, command.clis, command.providers)
 
 
-def _answered(lab: Lab, question: Question, logs: Logs) -> Answer:
+def _answered(lab: Lab, question: Question) -> Answer:
     command = question.command
     repro, request = drafted(lab, question)
-    # A model may use a password that the rules have left in the thread.
-    thread = request.parsed_report.thread if request.parsed_report else None
-    logs.hide_passwords_of(repro, *([thread] if thread else []))
     if question.earlier:
         return Answer(finding=_found(lab, repro, command, request))
     if command.action == "run":
@@ -104,21 +64,18 @@ def _answered(lab: Lab, question: Question, logs: Logs) -> Answer:
     # A strategy's own baseline may stop at its first hits, which is too early for a verdict.
     answer = _measured(lab, repro, request.replace(budget=None))
     if answer.shown and can_run(answer.shown):
-        request = _going_on_from(answer.shown.repro, request)
         return answer.replace(finding=_found(lab, answer.shown.repro, command, request))
     return answer
 
 
-def _done(lab: Lab, task: Task, logs: Logs) -> Answer:
+def _done(lab: Lab, task: Task) -> Answer:
     match task:
         case Question():
-            return _answered(lab, task, logs)
+            return _answered(lab, task)
         case IssueRerun(record=record):
-            logs.hide_passwords_of(record.result.repro)
             request = Request(pins=record.request.pins)
             return Answer(newest=on_newest(lab, record.result.repro, record.history, request))
         case FolderRerun():
-            logs.hide_passwords_of(task.repro)
             return Answer(**dict(rerun(lab, task.repro, task.history)))
 
 
@@ -126,7 +83,7 @@ def _attempted(task: Task, settings: Settings, folder: Path) -> Answer:
     try:
         logs = Logs(folder)
         with Lab(settings, watcher=logs) as lab:
-            answer = _done(lab, task, logs)
+            answer = _done(lab, task)
         if shown := answer.shown or answer.newest or (answer.finding and answer.finding.baseline):
             logs.save(shown.repro)
     except TfreproError as error:

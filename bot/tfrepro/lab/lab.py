@@ -19,6 +19,7 @@ from tfrepro.lab.candidates import Candidate, Tried, best_of, candidates_for
 from tfrepro.lab.control import control_of
 from tfrepro.lab.expecting import expecting
 from tfrepro.lab.module.serving import ModuleServer, sparing_module
+from tfrepro.lab.stand_ins import expecting_stand_ins, noting_stand_ins
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
@@ -67,7 +68,7 @@ class Lab:
         return self.runner.resources.toolchain
 
     def investigate(self, repro: Repro, request: Request | None = None) -> Result:
-        started, request = time.monotonic(), request or Request()
+        started, request = time.monotonic(), expecting_stand_ins(request or Request())
         tried: list[Tried] = []
         candidates = candidates_for(Candidate(repro, request), self.modules, tried)
         if drafts := self._model_drafts(repro, request):
@@ -80,9 +81,9 @@ class Lab:
         return _timed(drafts.result(tried) if drafts else best_of(tried).result, started)
 
     def measure(self, repro: Repro, request: Request | None = None) -> Result:
-        started = time.monotonic()
+        started, request = time.monotonic(), expecting_stand_ins(request or Request())
         with self._using_the_cache():
-            return _timed(result_of(self._measured(repro, request or Request())), started)
+            return _timed(result_of(self._measured(repro, request)), started)
 
     def _model_drafts(self, repro: Repro, request: Request) -> "ModelDrafts | None":
         thread = request.parsed_report.thread if request.parsed_report else None
@@ -139,6 +140,7 @@ class Lab:
         """With the text that a maintainer expects as its symptom, and with its remote modules."""
         if request.expect is not None:
             repro = expecting(repro, request.expect, request.step)
+        repro = noting_stand_ins(repro, request)
         return repro if repro.missing else vendor_modules(repro, self.settings)
 
     def _run(self, repro: Repro, request: Request, *, exploring: bool = False) -> Facts:

@@ -66,6 +66,9 @@ def screenshots(
     """The first few that can be had, and the number of the others."""
     found = ("".join(groups) for post in thread.posts for groups in _IMAGE.findall(post.body))
     places = list(dict.fromkeys(found))
+    if not settings.model_images:
+        # A secret in a picture cannot be masked.
+        return [], len(places)
     hosts = hosts or Hosts()
     web = Web(replace(hosts, storage=(*hosts.storage, *_IMAGE_HOSTS, _STORAGE)), _SECONDS)
     pictures: list[Picture] = []

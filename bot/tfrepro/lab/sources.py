@@ -12,6 +12,7 @@ from tfrepro.model.files import MANIFEST
 from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
 from tfrepro.model.thread import Thread
+from tfrepro.output.hiding import without_secrets
 from tfrepro.settings import Settings
 
 _MAX_BYTES = 16 << 20
@@ -46,7 +47,7 @@ def with_parsed_report(
 
     parsed_report = parse_report(thread)
     if draft:
-        return restrict_to_report(draft, parsed_report), parsed_report
+        return restrict_to_report(without_secrets(draft, thread), parsed_report), parsed_report
     return Rules().draft(thread), parsed_report.replace(thread=thread, folder=saved_in)
 
 

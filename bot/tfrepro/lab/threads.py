@@ -2,6 +2,7 @@
 
 from tfrepro.model.symptoms import NoCheck
 from tfrepro.model.thread import Thread
+from tfrepro.output.hiding import without_secrets
 from tfrepro.readers.rules.links import links_in
 from tfrepro.readers.rules.reader import Rules
 from tfrepro.settings import Settings
@@ -12,7 +13,7 @@ def with_attachments(thread: Thread, settings: Settings) -> Thread:
         return thread
     from tfrepro.fetch.links import attach
 
-    return attach(thread, links, settings, is_enough=_is_enough)
+    return without_secrets(attach(thread, links, settings, is_enough=_is_enough), thread)
 
 
 def _is_enough(thread: Thread, is_offline: bool) -> bool:

@@ -21,6 +21,7 @@ from tfrepro.model.manifest.reading import FORMAT, read_repro
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.thread import Thread
+from tfrepro.output.hiding import without_secrets
 from tfrepro.readers.rules.threads import read_thread
 from tfrepro.runner.watcher import Watcher
 from tfrepro.searches.bisect import bisect
@@ -108,7 +109,9 @@ def carry_out(job: Job, watcher: Watcher) -> Event:
     if call.save_to is not None:
         place_in(job.folder, call.save_to)
     request, draft, thread = _request(call), _draft(job), _thread(job, settings)
-    repro, parsed_report = with_parsed_report(thread, draft) if thread else (draft, None)
+    repro, parsed_report = (
+        with_parsed_report(thread, draft) if thread else (without_secrets(draft), None)
+    )
     if repro is None:
         others = "" if call.operation == "read" else ", or repro, or manifest and files"
         raise BadInput(f"give report or report_text{others}")

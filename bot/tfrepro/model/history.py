@@ -16,8 +16,9 @@ MAX_COUNT = 1_000_000
 # `unclear` settles nothing: it has too few clean runs, or an obstacle.
 Presence = Literal["present", "absent", "unclear"]
 # Why no number of runs would settle it: an earlier check had a newer release, the same release
-# has shown the symptom, the runs end in another error, or the machine cannot show a race.
-Obstacle = Literal["older-release", "same-release", "other-error", "one-core"]
+# has shown the symptom, the runs end in another error, the machine cannot show a race, or
+# the symptom was seen only before stand-ins took the place of the repro's secrets.
+Obstacle = Literal["older-release", "same-release", "other-error", "one-core", "stand-ins"]
 Count = Annotated[NonNegativeInt, Field(le=MAX_COUNT)]
 Line = Annotated[str, Field(max_length=200)]
 

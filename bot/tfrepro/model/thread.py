@@ -1,6 +1,9 @@
 """A bug report as people wrote it."""
 
 from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
 
 from tfrepro.model.value import Value
 
@@ -32,6 +35,8 @@ class Thread(Value):
     # `owner/name`, where known. A provider's repository says which provider is meant.
     repository: str = ""
     attachments: tuple[Attachment, ...] = ()
+    # By the secret that each replaced, for what joins the thread later. It is never written out.
+    stand_ins: Annotated[dict[str, str], Field(exclude=True, repr=False)] = {}
 
     @property
     def posts(self) -> tuple[Post, ...]:

@@ -112,8 +112,8 @@ def _version_command(result: Result) -> str:
     return "tofu version" if stated.tool == "opentofu" else "terraform version"
 
 
-def comment(record: Record, limit: int = MAX_BYTES, not_stored: str = "") -> str:
-    """The fullest form that fits in `limit` bytes. `not_stored` is why there will be no reruns."""
+def comment(record: Record, limit: int = MAX_BYTES, not_stored: bool = False) -> str:
+    """The fullest form that fits in `limit` bytes. What is `not_stored` gets no reruns."""
     result = record.result
     files = files_of(result.repro)
     values = {

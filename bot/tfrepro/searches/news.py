@@ -7,6 +7,7 @@ from typing import Literal
 
 from tfrepro.judge.absence import absence
 from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE, interval, runs_to_rule_out
+from tfrepro.lab.stand_ins import may_need_secrets
 from tfrepro.model.history import MAX_CHECKS, MAX_COUNT, Check, History, Obstacle
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result, Verdict
@@ -99,6 +100,9 @@ def _obstacle(check: Check, result: Result, history: History) -> Obstacle | None
         return None
     if any(earlier.hits and earlier.setup == check.setup for earlier in _kept(history)):
         return "same-release"
+    was_seen_with_others = history.sighting and history.sighting.digest != check.digest
+    if was_seen_with_others and may_need_secrets(result.repro):
+        return "stand-ins"
     if not _is_steady(history) and any(reason.code == "one-core" for reason in result.reasons):
         return "one-core"
     # A release that rejects the configuration may never get as far as the bug.

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from tfrepro.errors import BadInput
 from tfrepro.model.thread import Post, Thread
+from tfrepro.output.hiding import without_secrets
 from tfrepro.settings import Settings
 from tfrepro.tracker.client import Client
 from tfrepro.tracker.command_lines import without_commands
@@ -20,13 +21,14 @@ def _post(written: Issue | Comment) -> Post:
 def thread_of(reference: IssueReference, issue: Issue, comments: Iterable[Comment]) -> Thread:
     """What people wrote. With a personal token our own comments are known only by their marker."""
     people = (c for c in comments if not c.user.is_bot and not has_marker(c.body))
-    return Thread(
+    thread = Thread(
         title=issue.title,
         opening=_post(issue),
         comments=tuple(map(_post, people)),
         source=str(reference),
         repository=reference.repository,
     )
+    return without_secrets(thread)
 
 
 def locate(reference: IssueReference, settings: Settings) -> tuple[Client, Issue]:

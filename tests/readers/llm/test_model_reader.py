@@ -9,13 +9,15 @@ from typing import get_args
 import pytest
 
 from tests.support.building import result_of, tfrepro
+from tests.support.leaks import leaked
 from tests.support.made_results import made_result
-from tests.support.model_server import SILENCE, ModelServer, call, draft
+from tests.support.model_server import SILENCE, ModelServer, call, draft, ended
 from tfrepro.cli.sources import load_with_report
 from tfrepro.errors import BadInput
 from tfrepro.lab.lab import Lab
 from tfrepro.model.drafting import Drafting, Stop
 from tfrepro.model.request import Request
+from tfrepro.output.hiding import stand_ins_in, without_secrets
 from tfrepro.report.comment import as_markdown
 from tfrepro.settings import Settings
 
@@ -257,31 +259,93 @@ def test_a_question_goes_to_the_reporter(ask):
     assert [r.subject for r in result.reasons if r.code == "missing"] == ["the real sizes"]
 
 
-def test_a_secret_is_never_sent_and_the_draft_gets_it_back(ask, server):
+def test_a_secret_is_never_sent_and_the_draft_runs_with_its_stand_in(ask, server):
     secret, token = "hunter2-of-mine", "ghp_" + "a1" * 18
     more = 'locals {\n  password = "%s"\n}\noutput "a" {\n  value = "is ${local.password}"\n}\n'
+    config = without_secrets(CONFIG + more % secret)
     result = ask(
         report(CONFIG + more % secret, f"I log in with {token}."),
-        [STATED, draft(manifest(), {"main.tf": CONFIG + more % "***2***"})],
+        [STATED, draft(manifest(), {"main.tf": config})],
         runs=1,
     )
-    sent = json.dumps(server.requests)
-    assert secret not in sent
-    assert token not in sent
-    assert "is ***2***" in sent
-    assert (result.verdict, result.repro.files["main.tf"]) == ("reproduced", CONFIG + more % secret)
+    assert leaked(json.dumps(server.requests).encode(), [secret, token]) == []
+    assert f"is {stand_ins_in(config)[0]}" in json.dumps(server.requests)
+    assert (result.verdict, result.repro.files["main.tf"]) == ("reproduced", config)
 
 
-def test_a_screenshot_is_sent_and_a_server_may_refuse_it(ask, server, tmp_path):
+def test_a_screenshot_is_sent_only_if_that_is_turned_on(ask, server, tmp_path):
     (tmp_path / "plan.png").write_bytes(PNG)
     text = f"{UNRUNNABLE}\n\n![plan](plan.png)"
-    shown = ask(text, GIVE_UP).model
+    kept = ask(text, GIVE_UP).model
+    assert (kept.images, kept.images_left_out) == (0, 1)
+    assert "image_url" not in json.dumps(server.requests.pop())
+
+    shown = ask(text, GIVE_UP, model_images=True).model
     assert (shown.images, shown.images_left_out) == (1, 0)
     assert base64.b64encode(PNG).decode() in json.dumps(server.requests.pop())
 
-    refused = ask(text, 400, GIVE_UP).model
+    refused = ask(text, 400, GIVE_UP, model_images=True).model
     assert (refused.stopped, refused.images, refused.images_left_out) == ("gave-up", 0, 1)
     assert "image_url" not in json.dumps(server.requests[1])
+
+
+def test_an_overloaded_server_is_not_taken_to_refuse_images(ask, server, tmp_path):
+    (tmp_path / "plan.png").write_bytes(PNG)
+    result = ask(f"{UNRUNNABLE}\n\n![plan](plan.png)", 529, model_images=True)
+    assert result.model.stopped == "server"
+    assert all("image_url" in json.dumps(request) for request in server.requests)
+
+
+@pytest.fixture
+def models(server, monkeypatch):
+    """The name of a model that speaks each protocol."""
+
+    def speaking(protocol):
+        if protocol == "completions":
+            return "scripted"
+        monkeypatch.delenv("TFREPRO_MODEL_URL")
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        return "openai:scripted" if protocol == "responses" else "anthropic:claude-sonnet-5-5"
+
+    return speaking
+
+
+def test_openai_is_told_to_keep_nothing(ask, server, models):
+    looking = [call("provider_schema", provider="!", type="!")]
+    ask(UNRUNNABLE, looking, GIVE_UP, model=models("responses"))
+    assert [request["store"] for request in server.requests] == [False, False]
+
+
+@pytest.mark.parametrize(
+    ("protocol", "reason", "stopped"),
+    [
+        ("messages", "max_tokens", "cut-off"),
+        ("messages", "refusal", "refused"),
+        ("responses", "max_output_tokens", "cut-off"),
+        ("responses", "content_filter", "refused"),
+        ("completions", "length", "cut-off"),
+        ("completions", "content_filter", "refused"),
+    ],
+)
+def test_an_unfinished_reply_is_not_used(ask, server, models, protocol, reason, stopped):
+    model = ask(UNRUNNABLE, ended(protocol, reason, *GIVE_UP), model=models(protocol)).model
+    assert (model.stopped, model.output_tokens, len(server.requests)) == (stopped, 100, 1)
+
+
+@pytest.mark.parametrize(
+    ("protocol", "status", "message", "stopped", "detail"),
+    [
+        ("responses", 403, "Project proj_a1 lacks it", "forbidden", "Project *** lacks it"),
+        ("responses", 429, "Request too large in org-a1", "too-large", "Request too large in ***"),
+        ("responses", 429, "No quota is left", "rate-limit", "No quota is left"),
+        ("messages", 413, "Too many bytes", "too-large", "Too many bytes"),
+        ("messages", 529, "Overloaded", "server", "Overloaded"),
+    ],
+)
+def test_a_status_is_told_with_its_meaning(ask, models, protocol, status, message, stopped, detail):
+    model = ask(UNRUNNABLE, (status, {"message": message}), model=models(protocol)).model
+    assert (model.stopped, model.detail) == (stopped, f"HTTP {status}: {detail}")
 
 
 def test_the_schema_is_the_providers_own(ask, server):

@@ -11,7 +11,7 @@ MAX_CORRECTIONS = 30
 class Given(Value):
     # The command's comment. None for a manual run.
     comment: int | None = None
-    # None where it holds a password or is too large to store. It is then read from the comment.
+    # None where it is too large to store. It is then read from the comment.
     correction: Correction | None = None
 
 

@@ -9,6 +9,7 @@ from tfrepro.github.conversation.memory import Memory
 from tfrepro.github.handover import Question
 from tfrepro.github.posting import stored_memory, stored_record
 from tfrepro.lab.folders import open_folder
+from tfrepro.output.hiding import without_secrets
 from tfrepro.report.record import Record
 from tfrepro.report.wording import draft_notes
 from tfrepro.settings import Settings
@@ -70,6 +71,8 @@ def question_on(
         comment.model_copy(update={"body": ""}) if comment.id in memory.comments else comment
         for comment in (_as_they_stood(comments, by) if by else comments)
     ]
+    thread = thread_of(IssueReference(client.repository, issue.number), issue, read)
+    memory, command = without_secrets((memory, command), thread, before)
     folder = settings.repros_dir / str(issue.number)
     saved = open_folder(folder, settings) if folder.is_dir() and not folder.is_symlink() else None
     record = None
@@ -80,7 +83,7 @@ def question_on(
     return Question(
         issue=issue.number,
         command=command.replace(action="run") if command.action == "reset" else command,
-        thread=thread_of(IssueReference(client.repository, issue.number), issue, read),
+        thread=thread,
         comment=by.id if by else None,
         remembered=before,
         memory=memory,

@@ -20,7 +20,6 @@ from tfrepro.settings import Settings
 
 def _checked(lab: Lab, question: Question, base: Request, head: Request, logs: Logs) -> IssueCheck:
     repro, request = drafted(lab, question)
-    logs.hide_passwords_of(repro)
     request = request.replace(runs=request.runs or lab.settings.runs)
     found = verify(lab, repro, request.replace(**build_of(head)), base)
     logs.save(found.baseline.repro)

@@ -67,7 +67,7 @@ class Lister:
             raise
         except Exception as error:
             ticket = Ticket(listing=listing, problem=Problem.of(error))
-        self._ledger.add(ticket, self._terms, stamp)
+        self._ledger.add(ticket.without_secrets(), self._terms, stamp)
 
     def add_issue(self, client: Client, issue: Issue, host: str | None) -> None:
         reference = IssueReference(client.repository, issue.number, host)

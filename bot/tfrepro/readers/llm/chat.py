@@ -1,9 +1,11 @@
-"""One conversation with a model, within its limits. All that is sent is masked here."""
+"""One conversation with a model, within its limits."""
 
 import asyncio
+import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from pydantic import BaseModel
 from pydantic_ai import exceptions
@@ -22,16 +24,24 @@ from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
+from tfrepro.model.drafting import Stop
 from tfrepro.model.thread import Picture
 from tfrepro.output.secrets import MASK, masked
 from tfrepro.output.text import one_line
 from tfrepro.readers.llm.endpoint import KEY_VARIABLE, Endpoint, Stopped
-from tfrepro.readers.llm.masks import Masks
 from tfrepro.settings import Settings
 
-_REPLY_TOKENS = 16_000
+# A model's thinking counts towards this too.
+_REPLY_TOKENS = 32_000
 _CHARACTERS_A_TOKEN = 4
 _DETAIL_CHARACTERS = 200
+# A server's words go into a public comment, and OpenAI's name the organisation or the project.
+_ACCOUNT = re.compile(r"\b(?:org-|proj_)\w+")
+_UNFINISHED: dict[str | None, Stop] = {
+    "length": "cut-off",
+    "content_filter": "refused",
+    "error": "server",
+}
 
 
 @dataclass(frozen=True)
@@ -59,6 +69,40 @@ def _model(endpoint: Endpoint) -> Model:
     return OpenAIChatModel(endpoint.name, provider=server)
 
 
+def _may_refuse_images(error: BaseException | None) -> bool:
+    """Whether the request itself was rejected. llama.cpp's server says that with a 500."""
+    if not isinstance(error, exceptions.ModelHTTPError):
+        return False
+    names_images = "image" in str(error.body).lower()
+    return error.status_code in (400, 413, 415, 422) or (error.status_code == 500 and names_images)
+
+
+def _message_in(body: object) -> object:
+    """Anthropic's is one level deeper than OpenAI's."""
+    if isinstance(body, dict):
+        return body.get("message") or _message_in(body.get("error")) or body
+    return body
+
+
+def _meaning(error: Exception) -> Stop:
+    status = error.status_code if isinstance(error, exceptions.ModelHTTPError) else None
+    # OpenAI gives a 429 for one request that is larger than a minute's allowance.
+    is_past_allowance = status == 429 and "request too large" in str(error).lower()
+    is_past_context = isinstance(error, exceptions.ModelContextWindowExceededError)
+    if status == 413 or is_past_allowance or is_past_context:
+        return "too-large"
+    if status == 429 or isinstance(error, exceptions.ModelQuotaExceededError):
+        return "rate-limit"
+    if status == 401:
+        return "key"
+    if status == 403:
+        return "forbidden"
+    if isinstance(error, exceptions.ContentFilterError):
+        return "refused"
+    is_garbled = isinstance(error, exceptions.UnexpectedModelBehavior | ValueError | TypeError)
+    return "nonsense" if is_garbled else "server"
+
+
 class Chat:
     def __init__(
         self, endpoint: Endpoint, settings: Settings, tools: Mapping[str, type[BaseModel]]
@@ -77,13 +121,12 @@ class Chat:
         ]
         self._history: list[ModelMessage] = []
         self._context_tokens = 0
-        self.masks = Masks()
         self.requests = self.input_tokens = self.output_tokens = self.images = 0
 
     def open(self, instructions: str, text: str, pictures: Sequence[Picture]) -> list[Call]:
         if not self._endpoint.key and self._endpoint.vendor != "compatible":
             raise Stopped("key", f"{KEY_VARIABLE} is not set")
-        system, text = SystemPromptPart(instructions), self.masks.hide(text)
+        system = SystemPromptPart(instructions)
         size = len(instructions) + len(text)
         if pictures:
             images = [BinaryContent(one.data, media_type=one.media_type) for one in pictures]
@@ -92,17 +135,16 @@ class Chat:
                 self.images = len(images)
                 return calls
             except Stopped as stop:
-                # Servers refuse images with all sorts of statuses and words.
-                if stop.why != "server":
+                if not _may_refuse_images(stop.__cause__):
                     raise
         return self._send([system, UserPromptPart(text)], size)
 
     def answer(self, answers: Mapping[Call, str]) -> list[Call]:
-        parts = [ToolReturnPart(c.tool, self.masks.hide(text), c.id) for c, text in answers.items()]
+        parts = [ToolReturnPart(c.tool, text, c.id) for c, text in answers.items()]
         return self._send(parts, sum(map(len, answers.values())))
 
     def say(self, text: str) -> list[Call]:
-        return self._send([UserPromptPart(self.masks.hide(text))], len(text))
+        return self._send([UserPromptPart(text)], len(text))
 
     def _send(self, parts: Sequence[ModelRequestPart], characters: int) -> list[Call]:
         spent = self.input_tokens + self.output_tokens
@@ -125,6 +167,9 @@ class Chat:
         self.input_tokens += reply.usage.input_tokens
         self.output_tokens += reply.usage.output_tokens
         self._context_tokens = reply.usage.total_tokens
+        # A call that was cut off may still parse, with a part of its files missing.
+        if stop := _UNFINISHED.get(reply.finish_reason):
+            raise Stopped(stop)
         return [Call(c.tool_call_id, c.tool_name, c.args_as_json_str()) for c in reply.tool_calls]
 
     async def _request(self, messages: list[ModelMessage], seconds: float) -> ModelResponse:
@@ -132,6 +177,9 @@ class Chat:
         if self._endpoint.vendor == "anthropic":
             # Only Anthropic needs a length. A small server may refuse one past its context.
             limits |= ModelSettings(max_tokens=_REPLY_TOKENS, cache=True)
+        elif self._endpoint.vendor == "openai":
+            # Unless it is told not to, OpenAI keeps each request and its reply for 30 days.
+            limits |= cast(ModelSettings, {"openai_store": False})
         async with _model(self._endpoint) as model:
             return await model_request(
                 model,
@@ -142,18 +190,13 @@ class Chat:
             )
 
     def _stop_for(self, error: Exception) -> Stopped:
-        said = str(error)
+        why, said = _meaning(error), str(error)
         if isinstance(error, exceptions.ModelHTTPError):
-            status = f"HTTP {error.status_code}"
-            # A refusal may quote a part of the key.
-            if error.status_code in (401, 403):
-                return Stopped("key", status)
-            if error.status_code == 429:
-                return Stopped("rate-limit", status)
-            message = error.body.get("message") if isinstance(error.body, dict) else None
-            said = f"{status}: {message or error.body}"
+            said = f"HTTP {error.status_code}"
+            # The reply to a wrong key may quote a part of it.
+            if why != "key":
+                said += f": {_message_in(error.body)}"
         if key := self._endpoint.key:
             said = said.replace(key, MASK).replace(repr(key)[1:-1], MASK)
-        detail = one_line(masked(said))[:_DETAIL_CHARACTERS]
-        is_garbled = isinstance(error, exceptions.UnexpectedModelBehavior | ValueError | TypeError)
-        return Stopped("nonsense" if is_garbled else "server", detail)
+        said = _ACCOUNT.sub(MASK, masked(said))
+        return Stopped(why, one_line(said)[:_DETAIL_CHARACTERS])

@@ -10,9 +10,9 @@ from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
 from tfrepro.model.thread import Picture, Thread
 from tfrepro.output.text import one_line
+from tfrepro.readers.llm import prompts
 from tfrepro.readers.llm.chat import Call, Chat
 from tfrepro.readers.llm.endpoint import Stopped
-from tfrepro.readers.llm.prompts import Prompts, folder_of
 from tfrepro.readers.llm.statement import Statement
 from tfrepro.readers.llm.tools import TOOLS, GiveUp, ProviderSchema, RunDraft, StateSymptom
 from tfrepro.readers.protocol import Judgement
@@ -45,8 +45,7 @@ class ModelReader:
         self._pictures = pictures
         self._expect = expect
         self._schema_of = schema_of
-        self._prompts = Prompts(chat.masks)
-        self._files = folder_of(start[0])[1]
+        self._files = prompts.folder_of(start[0])[1]
         self._statement: Statement | None = None
         self._lookups = 0
         # The answers to the last reply's calls, and the call that is still being run.
@@ -55,13 +54,13 @@ class ModelReader:
 
     def draft(self, thread: Thread) -> Repro:
         instructions = render("llm/instructions.j2", rounds=self._rounds)
-        report = self._prompts.report(thread, *self._start, self._expect)
+        report = prompts.report(thread, *self._start, self._expect)
         return self._next_draft(self._chat.open(instructions, report, self._pictures))
 
     def revise(self, draft: Repro, judgement: Judgement) -> Repro:
         assert self._statement and self._running
         self._statement.hear(draft, judgement.result)
-        self._answers[self._running] = self._prompts.judgement(judgement)
+        self._answers[self._running] = prompts.account_of(judgement)
         return self._next_draft(self._chat.answer(self._answers))
 
     def _next_draft(self, calls: list[Call]) -> Repro:
@@ -110,28 +109,25 @@ class ModelReader:
     def _state(self, stated: StateSymptom) -> str:
         if self._statement:
             raise BadInput("the symptom is already fixed")
-        restore = self._chat.masks.restore
-        quotes = {"seen": restore(stated.seen), "expected": restore(stated.expected)}
-        self._statement = Statement(stated.model_copy(update=quotes), self._parsed_report)
+        self._statement = Statement(stated, self._parsed_report)
         return "Fixed."
 
     def _look_up(self, asked: ProviderSchema) -> str:
         self._lookups += 1
         if self._lookups > _MAX_LOOKUPS:
             raise BadInput(f"{_MAX_LOOKUPS} look-ups are the limit")
-        return self._prompts.clipped(self._schema_of(asked.provider, asked.type))
+        return prompts.clipped(self._schema_of(asked.provider, asked.type))
 
     def _read(self, written: RunDraft) -> Repro:
-        restore = self._chat.masks.restore
         if unknown := [path for path in written.keep if path not in self._files]:
             raise BadInput(f"the draft before has no {unknown[0][:80]!r} to keep")
         files = {path: self._files[path] for path in written.keep}
-        files |= {file.path: restore(file.content) for file in written.files}
+        files |= {file.path: file.content for file in written.files}
         # So that a refused draft can be mended without writing its files again.
         self._files |= files
         if not self._statement:
             raise BadInput("call state_symptom first. You can then `keep` these files")
-        draft = read_repro(restore(written.repro_toml), files)
+        draft = read_repro(written.repro_toml, files)
         draft = draft.replace(missing=(), unavailable=(), variants=(), notes=())
         return self._statement.bound(draft)
 

@@ -8,6 +8,7 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from tfrepro.errors import BadInput
 from tfrepro.model.thread import Post, Thread
+from tfrepro.output.hiding import without_secrets
 from tfrepro.readers.rules.limits import MAX_POSTS, MAX_THREAD_CHARACTERS, refuse_above
 from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.headings import template_heading
@@ -107,6 +108,10 @@ def is_issue_list(text: str) -> bool:
 
 
 def read_thread(text: str, source: str = "") -> Thread:
+    return without_secrets(_as_written(text, source))
+
+
+def _as_written(text: str, source: str) -> Thread:
     if is_issue_list(text):
         raise BadInput(
             f"{source or 'the input'} is a list of issues: `tfrepro triage` takes those, "

@@ -13,6 +13,7 @@ from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result, Verdict
 from tfrepro.model.thread import Thread
 from tfrepro.model.value import Value
+from tfrepro.output import hiding
 from tfrepro.readers.rules.purpose import purpose_of
 from tfrepro.searches import news
 from tfrepro.searches.reruns import Rerun
@@ -64,6 +65,12 @@ class Ticket(Value):
     # The repro is the one that a maintainer's correction made on the issue.
     is_corrected: bool = False
     problem: Problem | None = None
+
+    def without_secrets(self) -> Self:
+        """A thread has its stand-ins already, but its listing and a folder do not."""
+        if self.thread:
+            return self.replace(listing=self.listing.replace(title=self.thread.title))
+        return hiding.without_secrets(self)
 
     @property
     def aside(self) -> Aside | None:

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from tfrepro.errors import BadInput, Failure
 from tfrepro.searches.shards import Shard
 from tfrepro.searches.triage.entries import Entry, Listing, Shelf, Ticket
+from tfrepro.searches.triage.old_secrets import remove_secrets
 
 LEDGER = "triage.sqlite"
 FORMAT = 1
@@ -191,6 +192,7 @@ def _prepare(database: sqlite3.Connection, path: Path) -> None:
     database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
     if not stored:
         database.executescript(_SCHEMA)
+    remove_secrets(database)
 
 
 @contextmanager
@@ -200,7 +202,7 @@ def open_ledger(folder: Path) -> Iterator[Ledger]:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(folder / ".triage.lock", timeout=0))
-            # It holds the reports as they were written, secrets and all.
+            # It holds the reports, which may be private.
             path.touch(0o600)
         except Timeout as error:
             raise BadInput(f"another triage is at work in {folder}") from error
