@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+WORKERS ?= 2
+PYTEST = $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile $(PYTEST_FLAGS)
 
-.PHONY: install demo test pytest test-slow accuracy lint format bench bench-first-hit bench-speed
+.PHONY: install demo quick test pytest test-slow accuracy lint format bench bench-first-hit bench-speed
 
 install: .venv/installed
 
@@ -16,13 +18,16 @@ install: .venv/installed
 demo: install
 	$(BIN)/tfrepro run examples/race.md
 
+quick: .venv/installed-dev
+	$(PYTEST) -m quick
+
 test: lint pytest
 
 pytest: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(PYTEST_FLAGS)
+	$(PYTEST)
 
 test-slow: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile -m slow $(PYTEST_FLAGS)
+	$(PYTEST) -m slow
 
 accuracy: install
 	$(BIN)/python -m bench.accuracy $(ACCURACY_FLAGS) $(CASES)

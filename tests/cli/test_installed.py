@@ -76,6 +76,7 @@ def release_sites():
         yield world
 
 
+@pytest.mark.usefixtures("default_sandbox")
 def test_a_first_command_posts_flaky(installed_by_the_action, release_sites, tmp_path, monkeypatch):
     """Each job has a folder of its own, and so an empty cache."""
     with GitHub() as github:

@@ -25,7 +25,7 @@ from tfrepro.toolchain.cache import Cache
 
 
 @pytest.fixture(autouse=True)
-def own_workshops(monkeypatch):
+def own_workshops(monkeypatch, default_sandbox):
     """Shares the programs only, so that no other test's start clears what these leave behind."""
     programs = Cache(Settings()).root
     programs.mkdir(parents=True, exist_ok=True)

@@ -32,7 +32,7 @@ ROOTLESS_V1 = {
 
 
 @pytest.fixture
-def stand_in(monkeypatch):
+def stand_in(monkeypatch, default_sandbox):
     with ExitStack() as stack:
         # A socket's path may be about 100 bytes long, which tmp_path can exceed.
         socket = Path(stack.enter_context(tempfile.TemporaryDirectory()), "engine")
