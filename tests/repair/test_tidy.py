@@ -37,7 +37,9 @@ def test_ten_times_the_elisions_are_ten_times_the_work(unit):
         with cProfile.Profile() as profile:
             repro = read(text)
         [note] = (note for note in repro.notes if note.rule == "drop-elisions")
-        assert note.diff.count("\n-  ") == elisions
+        # The diff of a very long file only names it.
+        assert note.diff.count("\n-  ") == elisions or "too long to compare" in note.diff
+        assert repro.files["main.tf"].count("\n  ") == elisions
         return sum(entry.callcount for entry in profile.getstats())
 
     assert calls(2000) < 12 * calls(200)
