@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from unittest.mock import patch
 
-from tfrepro.cli.sources import load_with_report
+from tfrepro.api.reading import load_with_report
 from tfrepro.lab.auditor import Auditor
 from tfrepro.lab.lab import Lab
 from tfrepro.model.request import Request

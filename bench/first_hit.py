@@ -22,7 +22,7 @@ from pathlib import Path
 from statistics import median
 
 from bench.process import EXAMPLES, timed_run
-from tfrepro.cli.sources import load
+from tfrepro.api.reading import load
 from tfrepro.judge.provoking import MAX_PROVOKED_RUNS, OPENING_RUNS, candidates
 from tfrepro.lab.lab import Lab
 from tfrepro.model.conditions import PLAIN, Conditions

@@ -9,7 +9,7 @@ import os
 import time
 
 from bench.process import EXAMPLES
-from tfrepro.cli.sources import load
+from tfrepro.api.reading import load
 from tfrepro.lab.lab import Lab
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request

@@ -13,7 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 from bench.process import EXAMPLES, timed_run
-from tfrepro.cli.sources import load
+from tfrepro.api.reading import load
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Shell
 from tfrepro.model.versions import Pins

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.building import PROJECT, tfrepro
-from tfrepro.cli.sources import load
+from tfrepro.api.reading import load
 from tfrepro.errors import BadInput, Unavailable
 from tfrepro.fetch.archives import MAX_FILE_BYTES, unpack
 from tfrepro.fetch.checkout.tree import Selection

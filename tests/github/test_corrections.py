@@ -48,7 +48,7 @@ def say(bot, lab):
     def said(issue, body):
         bot.comment(issue, body)
         [question] = bot.collect().tasks
-        found = drafted(lab, question)
+        found = drafted(question, lab.settings)
         bot.post(HIT)
         return found
 

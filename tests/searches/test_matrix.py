@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.building import repro_of
-from tfrepro.cli.sources import load_with_report
+from tfrepro.api.reading import load_with_report
 from tfrepro.errors import BadInput
 from tfrepro.model.request import Request
 from tfrepro.model.symptoms import OutputSymptom

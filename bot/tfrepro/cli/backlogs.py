@@ -13,12 +13,12 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field, ValidationError
 
+from tfrepro.api.reading import load_folder
 from tfrepro.errors import BadInput, TfreproError
 from tfrepro.github.triage.listing import Lister
-from tfrepro.lab.folders import open_folder
-from tfrepro.lab.sources import repro_folder
 from tfrepro.model.decoding import readable_text
 from tfrepro.model.files import MANIFEST
+from tfrepro.model.folder import repro_folder
 from tfrepro.model.thread import Thread
 from tfrepro.readers.rules.threads import is_issue_list, read_thread
 from tfrepro.searches.triage.entries import Listing, Problem, Ticket
@@ -113,7 +113,7 @@ class Backlog:
             self.lister.add_repository(named["repository"].removesuffix(".git"), host)
 
     def _saved(self, source: str, folder: Path) -> Ticket:
-        repro = open_folder(folder, self.lister.settings)
+        repro = load_folder(folder, self.lister.settings)
         return Ticket(listing=Listing(source=source, title=repro.title), repro=repro)
 
     def _text(self, source: str) -> str:

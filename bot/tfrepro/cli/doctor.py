@@ -13,7 +13,7 @@ def doctor(
     ] = False,
 ) -> None:
     """Say which sandboxes and sources of programs work here, and check the cache."""
-    from tfrepro.runner.checkup import sandbox_problem
+    from tfrepro.api.workbench import Workbench
     from tfrepro.sandbox.choice import SANDBOXES
     from tfrepro.settings import load_settings
     from tfrepro.templating import render
@@ -29,7 +29,7 @@ def doctor(
     except CacheUnusable as error:
         no_room = str(error)
     sandboxes = {
-        name: "it needs room in the cache" if no_room else sandbox_problem(settings, name)
+        name: "it needs room in the cache" if no_room else Workbench(settings).sandbox_problem(name)
         for name in SANDBOXES
     }
     sources = Toolchain(settings, "amd64").check_sources()

@@ -34,13 +34,13 @@ def _create(files: Mapping[Path, bytes], mode: int = 0o666) -> None:
 
 
 def _script(source: str, output: Path, settings: "Settings") -> None:
-    from tfrepro.cli.sources import load
-    from tfrepro.fetch.modules import vendor_if_possible
-    from tfrepro.lab.module.serving import ModuleServer
+    from tfrepro.api.reading import load
+    from tfrepro.api.workbench import Workbench
     from tfrepro.report.standalone import standalone
 
-    repro = ModuleServer(settings).served(load(source, settings)).repro
-    script, path = standalone(vendor_if_possible(repro, settings)), output / "run.sh"
+    with Workbench(settings) as workbench:
+        repro = workbench.with_every_module(load(source, settings))
+    script, path = standalone(repro), output / "run.sh"
     _create({path: script.encode(errors="replace")}, 0o755)
     typer.echo(f"wrote {path}, which runs a stranger's code with no sandbox", err=True)
 
@@ -56,19 +56,18 @@ def _good(texts: list[str]) -> "Pins":
 def _test(
     source: str, output: Path, settings: "Settings", report: str | None, good: "Pins"
 ) -> None:
-    from tfrepro.cli.sources import load_with_report
+    from tfrepro.api.reading import load_with_report
     from tfrepro.emulators.choice import is_remote
     from tfrepro.model.request import Request
     from tfrepro.output.secrets import masked
     from tfrepro.output.text import printable
-    from tfrepro.searches.regression.examining import ran_on, regression
+    from tfrepro.searches.regression.examining import ran_on
     from tfrepro.templating import render
 
     repro, parsed_report = load_with_report(source, settings, report)
-    with options.watched_lab(settings) as lab:
-        found = regression(
-            lab, repro, Request(runs=settings.runs, parsed_report=parsed_report), good
-        )
+    request = Request(runs=settings.runs, parsed_report=parsed_report)
+    with options.watched_workbench(settings) as workbench:
+        found = workbench.regression_test(repro, request, good)
     files = {
         output / path: text.encode(errors="replace") for path, text in found.test.files.items()
     }

@@ -17,7 +17,7 @@ def extract(
     module: options.Module = None,
 ) -> None:
     """Read a report and show what was understood. Nothing is run."""
-    from tfrepro.cli.sources import load
+    from tfrepro.api.reading import load
     from tfrepro.fetch.modules import vendor_if_possible
     from tfrepro.model.folder import write_folder
     from tfrepro.output.text import safe_json

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from tfrepro.cli import findings, options
+from tfrepro.cli.shared import Shared, with_shared_flags
 from tfrepro.errors import BadInput
 
 
@@ -16,8 +17,9 @@ def _split(flag: str, texts: Iterable[str] | None) -> list[str]:
     return versions
 
 
+@with_shared_flags(without=("binary", "provider_binary"))
 def matrix(
-    source: options.Source,
+    shared: Shared,
     terraform: Annotated[
         list[str] | None, typer.Option(metavar="V,V", help="Terraform versions, a row each.")
     ] = None,
@@ -28,37 +30,12 @@ def matrix(
         list[str] | None,
         typer.Option(metavar="NS/NAME=V,V", help="Versions of a provider, a column each."),
     ] = None,
-    json: options.Json = False,
     runs: Annotated[
         int | None, typer.Option(metavar="N", help="Make exactly N runs in each cell.")
     ] = None,
     budget: findings.WholeBudget = None,
-    jobs: options.Jobs = None,
-    expect: options.Expect = None,
-    step: options.Step = None,
-    under: options.Under = None,
-    provoke: options.Provoke = None,
-    report: options.Report = None,
-    model: options.Model = None,
-    module: options.Module = None,
-    sandbox: options.Sandbox = None,
-    tuning: options.Tuning = None,
 ) -> None:
     """Run CLI versions against provider versions. The table holds at most 24 hit rates."""
-    from tfrepro.cli.sources import load_with_report
-    from tfrepro.searches.matrix import matrix as compare
-    from tfrepro.settings import load_settings
-
-    settings = load_settings(
-        runs=runs,
-        budget=budget,
-        jobs=jobs,
-        sandbox=sandbox,
-        tuning=tuning,
-        provoke=provoke,
-        model=model,
-        module=module,
-    )
     clis = [options.request_from(terraform=v).pins for v in _split("--terraform", terraform)]
     clis += [options.request_from(tofu=v).pins for v in _split("--tofu", tofu)]
     providers = [
@@ -69,10 +46,6 @@ def matrix(
     ]
     if not clis and not providers:
         raise BadInput("name the versions to compare, with --terraform, --tofu or --provider")
-    request = options.request_from(expect=expect, step=step, under=under)
-    request = request.replace(runs=settings.runs, budget=budget)
-    repro, parsed_report = load_with_report(source, settings, report)
-    request = request.replace(parsed_report=parsed_report)
-    with options.watched_lab(settings) as lab:
-        found = compare(lab, repro, request, clis, providers)
-    findings.show(found, json)
+    with shared.searching(runs, budget) as (workbench, repro, request):
+        found = workbench.matrix(repro, request, clis, providers)
+    findings.show(found, shared.json)

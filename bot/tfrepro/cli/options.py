@@ -12,7 +12,7 @@ from tfrepro.cli.numbers import with_repository
 from tfrepro.errors import BadInput
 
 if TYPE_CHECKING:
-    from tfrepro.lab.lab import Lab
+    from tfrepro.api.workbench import Workbench
     from tfrepro.model.request import Request
     from tfrepro.settings import Settings
 
@@ -131,9 +131,9 @@ def request_from(
 
 
 @contextmanager
-def watched_lab(settings: "Settings") -> Iterator["Lab"]:
-    from tfrepro.lab.lab import Lab
+def watched_workbench(settings: "Settings") -> Iterator["Workbench"]:
+    from tfrepro.api.workbench import Workbench
     from tfrepro.report.live import watching
 
-    with watching() as watcher, Lab(settings, watcher) as lab:
-        yield lab
+    with watching() as watcher, Workbench(settings, watcher) as workbench:
+        yield workbench

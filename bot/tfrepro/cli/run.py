@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tfrepro.cli import options
+from tfrepro.cli.shared import Shared, with_shared_flags
 from tfrepro.errors import BadInput
 
 if TYPE_CHECKING:
@@ -22,9 +23,7 @@ class Format(StrEnum):
     json = "json"
 
 
-def _show(
-    result: "Result", output_format: Format, source: str, expect: str | None, report: str | None
-) -> None:
+def _show(result: "Result", output_format: Format, shared: Shared) -> None:
     from tfrepro.judge.provoking import best_of
 
     command = None
@@ -32,7 +31,7 @@ def _show(
     if best_of(result.attempts) and all(p.origin != "local build" for p in result.programs):
         from tfrepro.report.comment import record_of, rerun_command
 
-        command = rerun_command(record_of(result, source, expect, report))
+        command = rerun_command(record_of(result, shared.source, shared.expect, shared.report))
     if output_format == Format.json:
         from tfrepro.report.json import as_json
 
@@ -40,7 +39,7 @@ def _show(
     elif output_format == Format.markdown:
         from tfrepro.report.comment import as_markdown
 
-        typer.echo(as_markdown(result, source, expect, report))
+        typer.echo(as_markdown(result, shared.source, shared.expect, shared.report))
     else:
         from tfrepro.report.terminal import show_result
 
@@ -75,27 +74,12 @@ def _save(result: "Result", output: Path | None, logs: Path | None) -> None:
         typer.echo(f"wrote {logs}", err=True)
 
 
+@with_shared_flags()
 def run(
-    source: options.Source,
-    json: options.Json = False,
+    shared: Shared,
     output_format: Annotated[Format, typer.Option("--format", help="How to print.")] = Format.text,
     runs: options.Runs = None,
     budget: options.Budget = None,
-    jobs: options.Jobs = None,
-    terraform: options.Terraform = None,
-    tofu: options.Tofu = None,
-    provider: options.Provider = None,
-    binary: options.Binary = None,
-    provider_binary: options.ProviderBinary = None,
-    expect: options.Expect = None,
-    step: options.Step = None,
-    under: options.Under = None,
-    provoke: options.Provoke = None,
-    report: options.Report = None,
-    model: options.Model = None,
-    module: options.Module = None,
-    sandbox: options.Sandbox = None,
-    tuning: options.Tuning = None,
     logs: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Keep a run of each outcome: output, state and plan."),
@@ -111,36 +95,21 @@ def run(
     ] = False,
 ) -> None:
     """Run a report many times in a sandbox, and give the verdict."""
-    from tfrepro.cli.sources import load_with_report
     from tfrepro.judge.absence import is_clear_of_symptom
-    from tfrepro.settings import load_settings
     from tfrepro.tracker.reference import parse_reference
 
-    settings = load_settings(
-        runs=runs,
-        budget=budget,
-        jobs=jobs,
-        sandbox=sandbox,
-        tuning=tuning,
-        provoke=provoke,
-        model=model,
-        module=module,
-    )
-    request = options.request_from(
-        terraform, tofu, provider, binary, provider_binary, expect, step, under
-    )
-    reference = parse_reference(report or source)
+    settings = shared.settings(runs, budget)
+    asked = shared.request().replace(keep_runs=logs is not None)
+    reference = parse_reference(shared.report or shared.source)
     if post and reference is None:
         raise BadInput("--post needs an issue as SOURCE: its URL, or owner/repo#123")
     _check_folders(output, logs)
-    repro, parsed_report = load_with_report(source, settings, report)
-    request = request.replace(parsed_report=parsed_report, keep_runs=logs is not None)
-    with options.watched_lab(settings) as lab:
-        result = lab.investigate(repro, request)
-        if result.module and lab.modules.checkout and lab.modules.checkout.ref:
+    with shared.opened(settings, asked) as (workbench, repro, request):
+        result = workbench.run(repro, request)
+        if result.module and workbench.checkout and workbench.checkout.ref:
             # What is posted must not pass for a result on the reported version.
-            request = request.replace(module_ref=lab.modules.checkout.ref)
-    _show(result, Format.json if json else output_format, source, expect, report)
+            request = request.replace(module_ref=workbench.checkout.ref)
+    _show(result, Format.json if shared.json else output_format, shared)
     _save(result, output, logs)
     if post and reference:
         from tfrepro.github.posting import post_result

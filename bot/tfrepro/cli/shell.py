@@ -57,27 +57,24 @@ def shell(
     tuning: options.Tuning = None,
 ) -> None:
     """Open a shell in the sandbox, with a repro's files, programs and emulators ready."""
+    from tfrepro.api.reading import load
+    from tfrepro.api.workbench import Workbench
     from tfrepro.cli.console import attend
-    from tfrepro.cli.sources import load
-    from tfrepro.fetch.modules import vendor_if_possible
-    from tfrepro.lab.lab import Lab
-    from tfrepro.lab.module.serving import ModuleServer
     from tfrepro.report.live import watching
-    from tfrepro.runner.terminal.opening import opened_shell
     from tfrepro.settings import load_settings
 
     if source == "-":
         raise BadInput("standard input is for the shell: give the report as a file")
     settings = load_settings(sandbox=sandbox, tuning=tuning, module=module)
     request = options.request_from(terraform, tofu, provider, binary, provider_binary)
-    served = ModuleServer(settings).served(load(source, settings))
-    repro = vendor_if_possible(served.repro, settings)
+    repro = load(source, settings)
     on_terminal = os.isatty(0)
     with ExitStack() as stack:
         with watching() as watcher:
-            runner = stack.enter_context(Lab(settings, watcher)).runner
+            workbench = stack.enter_context(Workbench(settings, watcher))
+            repro = workbench.with_every_module(repro)
             opened = stack.enter_context(
-                opened_shell(runner, repro, request, after, on_terminal=on_terminal)
+                workbench.shell(repro, request, after, on_terminal=on_terminal)
             )
         _greet(repro, opened, on_terminal)
         status = attend(opened.session, on_terminal=on_terminal)

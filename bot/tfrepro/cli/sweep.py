@@ -28,18 +28,18 @@ def sweep(
     """Rerun saved repros on the newest release, and say what changed."""
     from tfrepro.github.runner import add_summary
     from tfrepro.report.summary import show_sweep, sweep_json, sweep_summary
-    from tfrepro.searches import sweep as sweeps
     from tfrepro.searches.shards import Shard
+    from tfrepro.searches.sweep import saved_folders
     from tfrepro.settings import load_settings
 
     settings = load_settings(runs=runs, budget=budget, jobs=jobs, sandbox=sandbox, module=module)
     share, root = Shard.parse(shard), folder or settings.repros_dir
-    folders = sweeps.saved_folders(root)
+    folders = saved_folders(root)
     if not folders:
         raise BadInput(f"{root} holds no repro: `tfrepro extract SOURCE -o {root}/NAME` saves one")
     ours = [path for path in folders if share.holds(path.name)]
-    with options.watched_lab(settings) as lab:
-        rows = list(sweeps.sweep(lab, ours, settings.rerun_minutes * 60))
+    with options.watched_workbench(settings) as workbench:
+        rows = list(workbench.sweep(ours))
     add_summary(sweep_summary(rows))
     if json:
         typer.echo(sweep_json(rows))

@@ -47,12 +47,12 @@ def triage(
     tuning: options.Tuning = None,
 ) -> None:
     """Sort many reports: still broken, fixed since, ask the reporter, needs a maintainer."""
+    from tfrepro.api.workbench import Workbench
     from tfrepro.cli.backlogs import Backlog, check_source
     from tfrepro.github.triage.listing import Lister, filters_from
     from tfrepro.github.triage.posting import check_postable, post_all
     from tfrepro.report.triage import files, progress, table
     from tfrepro.searches.shards import Shard
-    from tfrepro.searches.triage import lanes
     from tfrepro.searches.triage.ledger import open_ledger
     from tfrepro.settings import load_settings
 
@@ -81,7 +81,7 @@ def triage(
             if post:
                 check_postable(ledger, settings)
             view.listed()
-            lanes.triage(ledger, settings, view, Shard())
+            Workbench(settings).triage(ledger, view, Shard())
         files.write(ledger, output, sources, lister.cut_short)
         unposted = post_all(ledger, settings) if post else None
         if json:

@@ -5,10 +5,10 @@ from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
+from tfrepro.api.reading import load_folder
 from tfrepro.github import runner
 from tfrepro.github.handover import FolderRerun, IssueRerun, Orders
 from tfrepro.github.posting import stored_record
-from tfrepro.lab.folders import open_folder
 from tfrepro.searches.reruns import can_run
 from tfrepro.searches.shards import Shard
 from tfrepro.searches.sweep import Row, read_history, saved_folders
@@ -35,7 +35,7 @@ def _issue_rerun(client: Client, issue: Issue) -> IssueRerun | None:
 
 
 def _folder_rerun(folder: Path, settings: Settings) -> FolderRerun:
-    repro = open_folder(folder, settings)
+    repro = load_folder(folder, settings)
     return FolderRerun(folder=folder, repro=repro, history=read_history(folder))
 
 

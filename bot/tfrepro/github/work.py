@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from tfrepro.api.workbench import Workbench
 from tfrepro.errors import BadInput, TfreproError
 from tfrepro.github import runner
 from tfrepro.github.commands import Command
@@ -18,23 +19,18 @@ from tfrepro.github.handover import (
 )
 from tfrepro.github.logs import Logs
 from tfrepro.github.posting import departs
-from tfrepro.lab.lab import Lab
 from tfrepro.model.findings import Finding
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
-from tfrepro.searches.bisect import bisect
-from tfrepro.searches.explaining.explain import explain
-from tfrepro.searches.matrix import matrix
-from tfrepro.searches.reruns import can_run, on_newest, reported_then_newest, rerun
+from tfrepro.searches.reruns import can_run
 from tfrepro.searches.shards import Shard
-from tfrepro.searches.shrinking.shrink import shrink
 from tfrepro.settings import Settings
 
 
-def _measured(lab: Lab, repro: Repro, request: Request) -> Answer:
+def _measured(workbench: Workbench, repro: Repro, request: Request) -> Answer:
     """The reported versions, for the label; those that the command names; and the newest."""
-    checked = reported_then_newest(
-        lab, repro, request, is_elsewhere=departs(request, repro.versions)
+    checked = workbench.run_and_try_newest(
+        repro, request, is_elsewhere=departs(request, repro.versions)
     )
     return Answer(
         baseline=checked.baseline,
@@ -44,46 +40,46 @@ def _measured(lab: Lab, repro: Repro, request: Request) -> Answer:
     )
 
 
-def _found(lab: Lab, repro: Repro, command: Command, request: Request) -> Finding:
+def _found(workbench: Workbench, repro: Repro, command: Command, request: Request) -> Finding:
     if command.action == "bisect":
-        return bisect(lab, repro, request, command.axis)
+        return workbench.bisect(repro, request, command.axis)
     if command.action == "shrink":
-        return shrink(lab, repro, request)
+        return workbench.shrink(repro, request)
     if command.action == "explain":
-        return explain(lab, repro, request)
-    return matrix(lab, repro, request, command.clis, command.providers)
+        return workbench.explain(repro, request)
+    return workbench.matrix(repro, request, command.clis, command.providers)
 
 
-def _answered(lab: Lab, question: Question) -> Answer:
+def _answered(workbench: Workbench, question: Question) -> Answer:
     command = question.command
-    repro, request = drafted(lab, question)
+    repro, request = drafted(question, workbench.settings)
     if question.earlier:
-        return Answer(finding=_found(lab, repro, command, request))
+        return Answer(finding=_found(workbench, repro, command, request))
     if command.action == "run":
-        return _measured(lab, repro, request)
+        return _measured(workbench, repro, request)
     # A strategy's own baseline may stop at its first hits, which is too early for a verdict.
-    answer = _measured(lab, repro, request.replace(budget=None))
+    answer = _measured(workbench, repro, request.replace(budget=None))
     if answer.shown and can_run(answer.shown):
-        return answer.replace(finding=_found(lab, answer.shown.repro, command, request))
+        return answer.replace(finding=_found(workbench, answer.shown.repro, command, request))
     return answer
 
 
-def _done(lab: Lab, task: Task) -> Answer:
+def _done(workbench: Workbench, task: Task) -> Answer:
     match task:
         case Question():
-            return _answered(lab, task)
+            return _answered(workbench, task)
         case IssueRerun(record=record):
             request = Request(pins=record.request.pins)
-            return Answer(newest=on_newest(lab, record.result.repro, record.history, request))
+            return Answer(newest=workbench.try_newest(record.result.repro, record.history, request))
         case FolderRerun():
-            return Answer(**dict(rerun(lab, task.repro, task.history)))
+            return Answer(**dict(workbench.rerun(task.repro, task.history)))
 
 
 def _attempted(task: Task, settings: Settings, folder: Path) -> Answer:
     try:
         logs = Logs(folder)
-        with Lab(settings, watcher=logs) as lab:
-            answer = _done(lab, task)
+        with Workbench(settings, watcher=logs) as workbench:
+            answer = _done(workbench, task)
         if shown := answer.shown or answer.newest or (answer.finding and answer.finding.baseline):
             logs.save(shown.repro)
     except TfreproError as error:

@@ -267,7 +267,9 @@ class Judge:
         if isinstance(symptom, OutputSymptom) and symptom.is_mere_success:
             # What should have made it fail may be the part that was left out.
             notes = self._repro.notes
-            return any(n.doubt and (n.kind == "repair" or n.rule == "unread-step") for n in notes)
+            return any(
+                n.doubt and (n.kind == "repair" or n.subject == "unread-step") for n in notes
+            )
         # A provider waits for ever on a server that is not there, or that only pretends.
         return self._remote and isinstance(symptom, HangSymptom)
 

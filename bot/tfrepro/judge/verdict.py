@@ -123,7 +123,7 @@ def _doubtful_notes(facts: Facts) -> list[Note]:
     # Steps of our choosing have done their work once they have shown the expected outcome.
     went_as_expected = facts.repro.expected and not facts.endings
     doubtful = (note for note in facts.repro.notes if note.doubt)
-    return [note for note in doubtful if not (went_as_expected and note.rule == "ladder")]
+    return [note for note in doubtful if not (went_as_expected and note.subject == "usual-steps")]
 
 
 def _fails_by_itself(facts: Facts) -> bool:

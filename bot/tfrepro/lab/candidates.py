@@ -120,7 +120,7 @@ def _on_older_module(repro: Repro, ref: str, reported: Result) -> Repro:
         f"The report does not say which state of the module it had. {reported.module} "
         f"showed no hit, so the older {ref} was run"
     )
-    return repro.replace(
-        module=repro.module.replace(ref=ref),
-        notes=[note for note in repro.notes if note.rule != "module-ref"],
-    ).noted(Note(kind="guess", rule="module-ref", text=text, doubt=True))
+    older = repro.replace(module=repro.module.replace(ref=ref)).without_notes_about("module-ref")
+    return older.noted(
+        Note(kind="guess", rule="module-ref", subject="module-ref", text=text, doubt=True)
+    )

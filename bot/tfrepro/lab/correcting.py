@@ -201,8 +201,8 @@ def _laid_over(repro: Repro, corrections: Sequence[Correction], told: ParsedRepo
     notes = [
         note
         for note in repro.notes
-        if not (note.text in settled or note.causes_symptom or note.rule == "corrected")
-        if not (note.rule == "ladder" and "steps" in parts)
+        if not (note.text in settled or note.causes_symptom or note.subject == "correction")
+        if not (note.subject == "usual-steps" and "steps" in parts)
         if not (note.kind == "repair" and any(path in note.diff for path in replaced))
     ]
     laid = repro.replace(
@@ -217,7 +217,7 @@ def _laid_over(repro: Repro, corrections: Sequence[Correction], told: ParsedRepo
     for slip in wrong:
         raise ValueError(slip)
     text = f"A maintainer corrected the {', '.join(parts)}"
-    return laid.noted(Note(kind="read", rule="corrected", text=text))
+    return laid.noted(Note(kind="read", rule="corrected", subject="correction", text=text))
 
 
 def _checked(repro: Repro, corrections: Sequence[Correction], told: ParsedReport) -> Repro:

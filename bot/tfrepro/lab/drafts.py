@@ -115,6 +115,6 @@ def restrict_to_report(draft: Repro, told: ParsedReport) -> Repro:
         good=read.good or draft.good,
         symptom=symptom,
         steps=_steps(draft, versions),
-        notes=[note for note in draft.notes if note.doubt and not note.rule.startswith("draft-")],
+        notes=[note for note in draft.notes if note.doubt and note.subject != "draft"],
     )
-    return held.noted(*_disclosures(draft, held, told))
+    return held.noted(*(note.replace(subject="draft") for note in _disclosures(draft, held, told)))

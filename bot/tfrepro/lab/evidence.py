@@ -145,7 +145,7 @@ def _rested_on(hit: Hit, suspects: Sequence[Part], probe: Prober) -> list[Part]:
 
 def _is_clean_as_written(hit: Hit, parsed_report: ParsedReport, probe: Prober) -> bool:
     """Whether a draft shows what the report, complete and run as it stands, does not."""
-    if not any(note.rule.startswith("draft-") for note in hit.repro.notes):
+    if not hit.repro.notes_about("draft"):
         return False
     read = tidy(parsed_report.read)
     if read.missing or read.variants or isinstance(read.symptom, NoCheck):

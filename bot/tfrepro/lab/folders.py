@@ -76,7 +76,7 @@ def _with_script(repro: Repro, path: str, roots: list[str]) -> Repro:
     from_there = posixpath.relpath(path, folder)
     # The text itself shows in the result, and tells which providers a script writes in.
     script = f"bash './{from_there}'" if _ITS_OWN_PATH.search(text) and "'" not in path else text
-    notes = [note for note in repro.notes if note.rule != "ladder"]
+    notes = [note for note in repro.notes if note.subject != "usual-steps"]
     notes.append(
         _said(
             "script",

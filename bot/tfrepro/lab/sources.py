@@ -8,7 +8,7 @@ from typing import BinaryIO
 from tfrepro.errors import BadInput
 from tfrepro.lab.folders import open_folder
 from tfrepro.model.decoding import readable_text
-from tfrepro.model.files import MANIFEST
+from tfrepro.model.folder import repro_folder
 from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
 from tfrepro.model.thread import Thread
@@ -26,15 +26,6 @@ def thread_in(stream: BinaryIO, name: str, source: str = "") -> Thread:
     if len(content) > _MAX_BYTES:
         raise BadInput(f"{name} is larger than the limit of {_MAX_BYTES >> 20} MB")
     return read_thread(readable_text(name, content), source)
-
-
-def repro_folder(source: str) -> Path | None:
-    path = Path(source)
-    try:
-        is_manifest = path.name == MANIFEST and path.is_file()
-        return path if path.is_dir() else path.parent if is_manifest else None
-    except OSError as error:
-        raise BadInput(f"cannot read {source}: {error.strerror}") from error
 
 
 def with_parsed_report(

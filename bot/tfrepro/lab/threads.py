@@ -19,7 +19,7 @@ def with_attachments(thread: Thread, settings: Settings) -> Thread:
 def _is_enough(thread: Thread, is_offline: bool) -> bool:
     """Whether the links that failed can have held only logs that the verdict does not need."""
     draft = Rules().draft(thread)
-    if draft.missing or any(note.doubt and note.rule == "failed-link" for note in draft.notes):
+    if draft.missing or any(note.doubt for note in draft.notes_about("unread-link")):
         return False
     if not isinstance(draft.symptom, NoCheck):
         return True

@@ -5,18 +5,15 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from tfrepro.api.reading import load_folder, load_thread, pointed_at_module, read_report, with_links
+from tfrepro.api.workbench import Workbench
 from tfrepro.errors import BadInput
 from tfrepro.fetch.modules import vendor_if_possible
-from tfrepro.lab.folders import open_folder
-from tfrepro.lab.lab import Lab
-from tfrepro.lab.module.serving import ModuleServer
-from tfrepro.lab.sources import Sources, repro_folder, with_parsed_report
-from tfrepro.lab.threads import with_attachments
 from tfrepro.mcp import replies
 from tfrepro.mcp.folder import located, place_in
 from tfrepro.mcp.messages import Call, Event, Job
 from tfrepro.model.files import MANIFEST
-from tfrepro.model.folder import write_folder
+from tfrepro.model.folder import repro_folder, write_folder
 from tfrepro.model.manifest.reading import FORMAT, read_repro
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
@@ -24,22 +21,10 @@ from tfrepro.model.thread import Thread
 from tfrepro.output.hiding import without_secrets
 from tfrepro.readers.rules.threads import read_thread
 from tfrepro.runner.watcher import Watcher
-from tfrepro.searches.bisect import bisect
-from tfrepro.searches.shrinking.shrink import shrink
-from tfrepro.searches.verify import verify
 from tfrepro.settings import Settings, load_settings
-from tfrepro.tracker.reference import parse_reference
 
 # Of the time that is left. The rest is for downloads, checking the evidence and the last runs.
 _BUDGET_SHARE = 0.6
-
-
-def _issue(source: str, settings: Settings) -> Thread | None:
-    if not (reference := parse_reference(source)):
-        return None
-    from tfrepro.tracker.issues import fetch_thread
-
-    return fetch_thread(reference, settings)
 
 
 def _thread(job: Job, settings: Settings) -> Thread | None:
@@ -47,9 +32,9 @@ def _thread(job: Job, settings: Settings) -> Thread | None:
     if call.report and call.report_text:
         raise BadInput("give only one of report and report_text")
     if call.report_text is not None:
-        return with_attachments(read_thread(call.report_text), settings)
+        return with_links(read_thread(call.report_text), settings)
     if call.report is not None:
-        return Sources(settings, _issue).thread(located(job.folder, call.report))[0]
+        return load_thread(located(job.folder, call.report), settings)
     return None
 
 
@@ -61,7 +46,7 @@ def _draft(job: Job) -> Repro | None:
             raise BadInput("give either repro, or manifest and files")
         if not (folder := repro_folder(located(job.folder, call.repro))):
             raise BadInput(f"{call.repro} is no repro folder. A report goes in `report`")
-        return open_folder(folder, None)
+        return load_folder(folder, None)
     if not is_inline:
         return None
     files = call.files or {}
@@ -91,16 +76,18 @@ def _request(call: Call) -> Request:
         raise BadInput.invalid("arguments", error) from error
 
 
-def _measured(lab: Lab, repro: Repro, request: Request, call: Call) -> tuple[Event, Repro | None]:
+def _measured(
+    workbench: Workbench, repro: Repro, request: Request, call: Call
+) -> tuple[Event, Repro | None]:
     """With the repro that there is to save."""
     if call.operation == "run":
-        result = lab.investigate(repro, request.replace(keep_runs=True))
+        result = workbench.run(repro, request.replace(keep_runs=True))
         return replies.of_result(result), result.repro
     if call.operation == "bisect":
-        return replies.of_finding(bisect(lab, repro, request, call.axis)), None
+        return replies.of_finding(workbench.bisect(repro, request, call.axis)), None
     if call.operation == "verify":
-        return replies.of_finding(verify(lab, repro, request)), None
-    found = shrink(lab, repro, request)
+        return replies.of_finding(workbench.verify(repro, request)), None
+    found = workbench.shrink(repro, request)
     return replies.of_finding(found), found.result.repro if found.result else None
 
 
@@ -109,24 +96,22 @@ def carry_out(job: Job, watcher: Watcher) -> Event:
     if call.save_to is not None:
         place_in(job.folder, call.save_to)
     request, draft, thread = _request(call), _draft(job), _thread(job, settings)
-    repro, parsed_report = (
-        with_parsed_report(thread, draft) if thread else (without_secrets(draft), None)
-    )
+    repro, parsed_report = read_report(thread, draft) if thread else (without_secrets(draft), None)
     if repro is None:
         others = "" if call.operation == "read" else ", or repro, or manifest and files"
         raise BadInput(f"give report or report_text{others}")
 
     made: Repro | None
     if thread and call.operation == "read":
-        repro = ModuleServer(settings).adopted(repro, parsed_report)
+        repro = pointed_at_module(repro, parsed_report, settings)
         made = vendor_if_possible(repro, settings) if call.save_to else repro
         event = replies.of_reading(thread, made)
     else:
         budget = max(job.deadline - time.time(), 1) * _BUDGET_SHARE
         request = request.replace(parsed_report=parsed_report, budget=budget)
         # A number of runs in the settings would be made whatever the time.
-        with Lab(settings.model_copy(update={"runs": None}), watcher) as lab:
-            event, made = _measured(lab, repro, request, call)
+        with Workbench(settings.model_copy(update={"runs": None}), watcher) as workbench:
+            event, made = _measured(workbench, repro, request, call)
         event = replies.with_basis(event, is_judged=parsed_report is not None)
     if made and call.save_to is not None:
         # The folder may have changed while the runs were made.

@@ -116,3 +116,13 @@ def write_folder(repro: Repro, folder: Path) -> None:
                 draft.rename(folder)
     except OSError as error:
         raise BadInput(f"cannot write {folder}: {error.strerror}") from error
+
+
+def repro_folder(source: str) -> Path | None:
+    """The folder that a source names, by itself or by its manifest."""
+    path = Path(source)
+    try:
+        is_manifest = path.name == MANIFEST and path.is_file()
+        return path if path.is_dir() else path.parent if is_manifest else None
+    except OSError as error:
+        raise BadInput(f"cannot read {source}: {error.strerror}") from error

@@ -10,6 +10,7 @@ from tfrepro.model.files import Binaries, Files, check_layout
 from tfrepro.model.format1 import topics_of_format_1
 from tfrepro.model.modules import OwnModule
 from tfrepro.model.steps import MAX_STEPS, Command, Edit, Outside, Shell, Step, Switch
+from tfrepro.model.stored_notes import subject_of_stored_note
 from tfrepro.model.symptoms import MAX_CHECKS, Check, NoCheck, Symptom
 from tfrepro.model.value import Value, about
 from tfrepro.model.versions import Pins, Versions
@@ -26,6 +27,26 @@ Topic = Literal[
     "cluster-nodes",
     "backend",
     "server-setup",
+]
+
+
+# What a note is about, where later steps have to find it again. Its `rule` is only for people.
+Subject = Literal[
+    # How a draft departs from the report.
+    "draft",
+    # The report gives no steps, so the usual ones are run.
+    "usual-steps",
+    "unread-step",
+    "unread-link",
+    "listing",
+    "refused-file",
+    "stub-module",
+    "stub-files",
+    # Which state of the repository's module was meant, and what it took to run one state.
+    "module-ref",
+    "module-state",
+    "constraints",
+    "correction",
 ]
 
 
@@ -50,6 +71,9 @@ class Note(Value):
 
     kind: Annotated[Literal["read", "guess", "repair"], about("How the part came to be.")]
     rule: Annotated[str, about("A short name for what made it.")]
+    subject: Annotated[
+        Subject | None, about("What it is about, where a later step has to know that.")
+    ] = None
     text: Annotated[str, about("What was done, in a sentence.")]
     where: Annotated[Span | None, about("The lines of the thread that it came from.")] = None
     diff: Annotated[str, about("The change to the reporter's files, as a unified diff.")] = ""
@@ -70,6 +94,13 @@ class Note(Value):
     causes_symptom: Annotated[
         bool, about("The symptom was found to rest on this part, so no run counts as a hit.")
     ] = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_stored(cls, fields: object) -> object:
+        if not isinstance(fields, dict) or "subject" in fields:
+            return fields
+        return {**fields, "subject": subject_of_stored_note(str(fields.get("rule")))}
 
 
 class Repro(Value):
@@ -185,6 +216,12 @@ class Repro(Value):
         """The number of the last command or script, and 0 if there is none."""
         running = (n for n, step in enumerate(self.steps, 1) if isinstance(step, Command | Shell))
         return max(running, default=0)
+
+    def notes_about(self, subject: Subject) -> list[Note]:
+        return [note for note in self.notes if note.subject == subject]
+
+    def without_notes_about(self, subject: Subject) -> Self:
+        return self.replace(notes=[note for note in self.notes if note.subject != subject])
 
     def noted(self, *notes: Note) -> Self:
         return self.replace(notes=(*self.notes, *(n for n in notes if n not in self.notes)))

@@ -59,6 +59,11 @@ class Request(Value):
         return {name: value for name, value in fields.items() if name != "explore"}
 
     @property
+    def build(self) -> dict[str, object]:
+        """The fields that name local programs, or a state of the module."""
+        return {name: getattr(self, name) for name in ("binary", "provider_binaries", "module_ref")}
+
+    @property
     def is_as_reported(self) -> bool:
         other_module = self.module_ref not in (None, AS_REPORTED)
         return not (self.pins or self.binary or self.provider_binaries or other_module)

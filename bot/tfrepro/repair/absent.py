@@ -56,7 +56,7 @@ def _with_empty_module(repro: Repro, path: str, call: Block, folder: str, reques
     stubbed = repro.replace(files=repro.files | {f"{folder}/main.tf": content})
     text = f"An empty module stands in for {call.address}"
     *notes, note = disclosed(repro, stubbed, "stub-module", text, telltales(outputs)).notes
-    return stubbed.replace(notes=(*notes, note.replace(asks=request)))
+    return stubbed.replace(notes=(*notes, note.replace(subject="stub-module", asks=request)))
 
 
 def ask_for_modules(repro: Repro) -> Repro:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES
 from tfrepro.model.diffs import diff_of
 from tfrepro.model.files import folder_of
-from tfrepro.model.repro import Note, Repro
+from tfrepro.model.repro import Note, Repro, Subject
 from tfrepro.model.steps import Edit, Outside
 
 
@@ -48,11 +48,26 @@ def _shown(repro: Repro) -> dict[str, str]:
 
 
 def disclosed(
-    before: Repro, after: Repro, rule: str, text: str, ours: Iterable[str] = (), doubt: bool = True
+    before: Repro,
+    after: Repro,
+    rule: str,
+    text: str,
+    ours: Iterable[str] = (),
+    doubt: bool = True,
+    *,
+    subject: Subject | None = None,
 ) -> Repro:
     """`after`, with a note of how it differs from `before`, if it does."""
     if after == before:
         return before
     diff, invented = diff_of(_shown(before), _shown(after)), tuple(dict.fromkeys(ours))
-    note = Note(kind="repair", rule=rule, text=text, diff=diff, doubt=doubt, invented=invented)
+    note = Note(
+        kind="repair",
+        rule=rule,
+        subject=subject,
+        text=text,
+        diff=diff,
+        doubt=doubt,
+        invented=invented,
+    )
     return after.noted(note)

@@ -112,7 +112,7 @@ def stub_objects(complaint: Complaint, repro: Repro) -> Repro:
 
 def stub_files(complaint: Complaint, repro: Repro) -> Repro:
     files = {}
-    made_up = [path for note in repro.notes if note.rule == "stub-files" for path in note.invented]
+    made_up = [path for note in repro.notes_about("stub-files") for path in note.invented]
     for found, _ in complaint.about(_NO_FILE):
         named = next(filter(None, found.groups()))
         path = complaint.inside(f"{named}/made-up.txt" if found[4] else named)
@@ -126,7 +126,7 @@ def stub_files(complaint: Complaint, repro: Repro) -> Repro:
             files[path] = _CONTENTS.get(posixpath.splitext(path)[1], "made-up content\n")
     mended = repro.replace(files=repro.files | files)
     text = f"Made up the content of {', '.join(files)}"
-    return disclosed(repro, mended, "stub-files", text, files)
+    return disclosed(repro, mended, "stub-files", text, files, subject="stub-files")
 
 
 def stub_providers(complaint: Complaint, repro: Repro) -> Repro:

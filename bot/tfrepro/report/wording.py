@@ -98,7 +98,7 @@ def explanation(result: Result) -> list[str]:
 
 def draft_notes(result: Result) -> list[Note]:
     """How a draft departs from the report that it was held to."""
-    return [note for note in result.repro.notes if note.rule.startswith("draft-")]
+    return result.repro.notes_about("draft")
 
 
 def own_notes(result: Result) -> list[Note]:

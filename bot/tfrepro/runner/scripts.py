@@ -19,8 +19,6 @@ from tfrepro.runner.shared_mount import with_functions
 from tfrepro.runner.stages import Stage
 from tfrepro.runner.tuning import TUNING
 
-CONSTRAINTS_RULE = "version-constraints"
-
 _NO_PROMPT = re.compile(r"--?(?:auto-approve|input)\b")
 
 # Gives the files that emulators want added, for the files and stage of a step.
@@ -92,7 +90,8 @@ class ScriptWriter:
         allowed = files if self._keep_constraints else allow_versions(files, stage.versions)
         if diff := diff_of(files, allowed):
             text = "Rewrote version constraints to allow the versions that were run"
-            self.notes.append(Note(kind="repair", rule=CONSTRAINTS_RULE, text=text, diff=diff))
+            note = Note(kind="repair", rule="version-constraints", text=text, diff=diff)
+            self.notes.append(note.replace(subject="constraints"))
         return allowed | self._overrides(allowed, stage)
 
     def _environment(self, step: Running, stage: Stage, conditions: Conditions) -> dict[str, str]:

@@ -26,7 +26,6 @@ from tfrepro.runner.replay.scope import suits_replay, with_replay
 from tfrepro.runner.replay.shortcut import Shortcut
 from tfrepro.runner.resources import RunnerResources
 from tfrepro.runner.scripts import (
-    CONSTRAINTS_RULE,
     ScriptWriter,
     stage_environment,
 )
@@ -90,7 +89,7 @@ class Trial:
             # No emulator was started, so later steps could only fail for lack of a server.
             del scripts[symptom_step(repro) :]
         # Notes on constraints belong to the versions of one trial.
-        notes = [note for note in repro.notes if note.rule != CONSTRAINTS_RULE]
+        notes = [note for note in repro.notes if note.subject != "constraints"]
         self.repro = repro.replace(notes=(*notes, *dict.fromkeys(writer.notes)))
         self._scripts = scripts
         self._step_runner = StepRunner(

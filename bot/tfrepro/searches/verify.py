@@ -44,10 +44,6 @@ def _try_build(prober: Prober, build: Request, needed: int) -> Probe:
     return probe
 
 
-def build_of(request: Request) -> dict[str, object]:
-    return {name: getattr(request, name) for name in ("binary", "provider_binaries", "module_ref")}
-
-
 def verify(lab: Lab, repro: Repro, request: Request, base: Request | None = None) -> Verification:
     """The request names the build, and `base` one that has to fail in place of the reported one.
 
@@ -60,7 +56,7 @@ def verify(lab: Lab, repro: Repro, request: Request, base: Request | None = None
         # Or the build would be credited with what differs between two states of the module.
         request = request.replace(module_ref=base.module_ref)
     base = base or Request(module_ref=AS_REPORTED if request.module_ref else None)
-    prober = Prober(lab, repro, request.replace(**build_of(base)))
+    prober = Prober(lab, repro, request.replace(**base.build))
     baseline = prober.baseline
     if not baseline.hits:
         return Verification(outcome="no-baseline", seconds=prober.seconds, baseline=baseline)
@@ -70,7 +66,7 @@ def verify(lab: Lab, repro: Repro, request: Request, base: Request | None = None
         # Further runs are of the state that showed it, which may not be the first that was tried.
         base = base.replace(module_ref=baseline.module.commit)
 
-    build = Request(**build_of(request))
+    build = Request(**request.build)
     if request.runs:
         measured = sample_of(prober.measured)
         probe = probe_of(prober.run(build.replace(runs=request.runs)), Pins())

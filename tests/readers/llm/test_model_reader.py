@@ -12,7 +12,7 @@ from tests.support.building import result_of, tfrepro
 from tests.support.leaks import leaked
 from tests.support.made_results import made_result
 from tests.support.model_server import SILENCE, ModelServer, call, draft, ended
-from tfrepro.cli.sources import load_with_report
+from tfrepro.api.reading import load_with_report
 from tfrepro.errors import BadInput
 from tfrepro.lab.lab import Lab
 from tfrepro.model.drafting import Drafting, Stop

@@ -1,36 +1,32 @@
 """The repro that a question is about, with the corrections that stand."""
 
+from tfrepro.api.reading import read_corrected, read_report, with_links
 from tfrepro.github.handover import Question
-from tfrepro.lab.correcting import corrected, corrected_parsed_report
-from tfrepro.lab.lab import Lab
-from tfrepro.lab.parsed_report import parse_report
-from tfrepro.lab.threads import with_attachments
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
-from tfrepro.readers.rules.reader import Rules
+from tfrepro.settings import Settings
 
 
-def _uncorrected(lab: Lab, question: Question, request: Request) -> tuple[Repro, Request]:
+def _uncorrected(question: Question, settings: Settings) -> tuple[Repro, Request]:
     if question.saved:
-        return question.saved, request
-    thread = with_attachments(question.thread, lab.settings)
-    told = parse_report(thread)
-    told = told.replace(thread=thread) if question.may_ask_model(lab.settings) else told
-    return Rules().draft(thread), request.replace(parsed_report=told)
+        return question.saved, question.request
+    repro, parsed_report = read_report(with_links(question.thread, settings))
+    if not question.may_ask_model(settings):
+        parsed_report = parsed_report.replace(thread=None)
+    return repro, question.request.replace(parsed_report=parsed_report)
 
 
-def drafted(lab: Lab, question: Question) -> tuple[Repro, Request]:
+def drafted(question: Question, settings: Settings) -> tuple[Repro, Request]:
     if earlier := question.earlier:
         return earlier.result.repro, question.command.request.replace(pins=earlier.request.pins)
-    request = question.request
     corrections = [one for one in question.memory.corrections if one.parts]
     if not corrections:
-        return _uncorrected(lab, question, request)
+        return _uncorrected(question, settings)
     if question.saved:
-        return corrected(question.saved, corrections, parse_report(question.thread)), request
-    told = parse_report(with_attachments(question.thread, lab.settings))
-    repro = corrected(question.draft or told.read, corrections, told)
+        repro, _ = read_corrected(question.thread, corrections, question.saved)
+        return repro, question.request
+    thread = with_links(question.thread, settings)
+    repro, parsed_report = read_corrected(thread, corrections, question.draft)
     # A maintainer answers for the configuration that they give, but not for a later edit to it.
     is_vouched = any(one.files for one in corrections) and not question.unasked
-    held = corrected_parsed_report(told, corrections).replace(vouched=is_vouched)
-    return repro, request.replace(parsed_report=held)
+    return repro, question.request.replace(parsed_report=parsed_report.replace(vouched=is_vouched))

@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 
+from tfrepro.api.reading import load_folder
 from tfrepro.errors import BadInput
 from tfrepro.github.commands import Command
 from tfrepro.github.conversation.corrections import correction_in, recalled, with_correction
 from tfrepro.github.conversation.memory import Memory
 from tfrepro.github.handover import Question
 from tfrepro.github.posting import stored_memory, stored_record
-from tfrepro.lab.folders import open_folder
 from tfrepro.output.hiding import without_secrets
 from tfrepro.report.record import Record
 from tfrepro.report.wording import draft_notes
@@ -74,7 +74,7 @@ def question_on(
     thread = thread_of(IssueReference(client.repository, issue.number), issue, read)
     memory, command = without_secrets((memory, command), thread, before)
     folder = settings.repros_dir / str(issue.number)
-    saved = open_folder(folder, settings) if folder.is_dir() and not folder.is_symlink() else None
+    saved = load_folder(folder, settings) if folder.is_dir() and not folder.is_symlink() else None
     record = None
     with suppress(BadInput):
         record = None if saved else stored_record(client, comments)

@@ -4,6 +4,7 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
+from tfrepro.api.workbench import Workbench
 from tfrepro.errors import BadInput, TfreproError
 from tfrepro.github import runner
 from tfrepro.github.conversation.drafting import drafted
@@ -11,17 +12,16 @@ from tfrepro.github.handover import Handover, IssueCheck, PullAnswer, PullCheck,
 from tfrepro.github.logs import Logs
 from tfrepro.github.pulls.building import built, refuse_secrets
 from tfrepro.github.pulls.commits import check_out
-from tfrepro.lab.lab import Lab
-from tfrepro.lab.module.serving import ModuleServer
 from tfrepro.model.request import Request
-from tfrepro.searches.verify import build_of, verify
 from tfrepro.settings import Settings
 
 
-def _checked(lab: Lab, question: Question, base: Request, head: Request, logs: Logs) -> IssueCheck:
-    repro, request = drafted(lab, question)
-    request = request.replace(runs=request.runs or lab.settings.runs)
-    found = verify(lab, repro, request.replace(**build_of(head)), base)
+def _checked(
+    workbench: Workbench, question: Question, base: Request, head: Request, logs: Logs
+) -> IssueCheck:
+    repro, request = drafted(question, workbench.settings)
+    request = request.replace(runs=request.runs or workbench.settings.runs)
+    found = workbench.verify(repro, request.replace(**head.build), base)
     logs.save(found.baseline.repro)
     return IssueCheck(found=found)
 
@@ -31,8 +31,8 @@ def _attempted(
 ) -> IssueCheck:
     try:
         logs = Logs(folder / question.key)
-        with Lab(settings, watcher=logs) as lab:
-            return _checked(lab, question, sides[0], sides[1], logs)
+        with Workbench(settings, watcher=logs) as workbench:
+            return _checked(workbench, question, sides[0], sides[1], logs)
     except TfreproError as error:
         return IssueCheck(problem=str(error))
 
@@ -50,7 +50,7 @@ def _answer(
         sides = [built(command, name, work / side, logs / f"build-{side}.log") for side in commits]
     # The setting `module` names a path in the repository, and the head is only read from git.
     with chdir(work / "base"):
-        if not check.is_built and not ModuleServer(settings).checkout:
+        if not check.is_built and not Workbench(settings).checkout:
             raise BadInput(
                 "this repository is no module, and its settings have no `build_command` and "
                 "`build_program` to build a provider or a CLI with"

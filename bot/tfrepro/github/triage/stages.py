@@ -120,7 +120,8 @@ def _answer_file(folder: Path, position: int) -> Path:
 
 def _run(folder: Path, shard: Shard) -> None:
     # Only this stage loads what reads and runs a stranger's code.
-    from tfrepro.searches.triage.lanes import Progress, triage
+    from tfrepro.api.workbench import Workbench
+    from tfrepro.searches.triage.lanes import Progress
 
     class Answering(Progress):
         def done(self, position: int, listing: Listing, entry: Entry) -> None:
@@ -135,7 +136,7 @@ def _run(folder: Path, shard: Shard) -> None:
         parcel.unpacked(folder / "orders/module", handed.get("module")) as module,
     ):
         settings = load_settings(**handed | {"module": module})
-        triage(ledger, settings, Answering(), shard, 60 * settings.triage_minutes)
+        Workbench(settings).triage(ledger, Answering(), shard, 60 * settings.triage_minutes)
 
 
 def _merge(ledger: Ledger, folder: Path) -> None:

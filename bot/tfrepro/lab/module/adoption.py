@@ -50,7 +50,7 @@ def home_of(path: str) -> tuple[str, str] | None:
 
 def _without_stubs(repro: Repro) -> Repro:
     """The rules put an empty module in the place of one that the report does not show."""
-    stubs = [note for note in repro.notes if note.rule == "stub-module" and note.asks]
+    stubs = [note for note in repro.notes_about("stub-module") if note.asks]
     folders = {
         resolved(source_base(path), call.source)
         for path, text in all_files(repro)
@@ -82,14 +82,13 @@ class Adoption:
         """With the older refs that the reporter may have had instead."""
         has_config = any(is_config(path) for path, _ in all_files(self._repro))
         repro, older = self._with_calls() if has_config else self._with_example()
-        is_draft = any(note.rule.startswith("draft-") for note in repro.notes)
-        if not (repro.module and self._told and is_draft):
+        if not (repro.module and self._told and repro.notes_about("draft")):
             return repro, older
         # A draft that nobody vouches for chooses neither the ref nor the folder that is run.
         read, older = Adoption(tidy(self._told.read), self._told, self._checkout).adopted()
         choice = self._refs.of_name("")
         held = read.module or self._module(choice)
-        notes = [n for n in read.notes if n.rule == "module-ref"] if read.module else choice.notes()
+        notes = read.notes_about("module-ref") if read.module else choice.notes()
         return repro.replace(module=held).noted(*notes), older
 
     def _tree(self, choice: Choice) -> Tree:

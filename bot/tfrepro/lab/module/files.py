@@ -17,9 +17,6 @@ from tfrepro.repair.backends import remove_backends
 from tfrepro.repair.layers import all_files
 from tfrepro.settings import Settings
 
-# Notes about one state of the module. Those of an earlier run are dropped.
-_PASSING = "checkout-"
-
 
 def _called(repro: Repro) -> dict[str, tuple[str, str]]:
     """For each folder of a checkout that is called, the source and the repository's path."""
@@ -100,7 +97,8 @@ def laid_out(
 ) -> Served:
     called = _called(repro)
     repro = without_requests(repro, {source for source, _ in called.values()})
-    repro = repro.replace(notes=[n for n in repro.notes if not n.rule.startswith(_PASSING)])
+    # An earlier run may have been of another state of the module.
+    repro = repro.without_notes_about("module-state")
     if not (called or module.example):
         return Served(repro.replace(module=None))
     if repro.missing or repro.unavailable:
@@ -131,7 +129,7 @@ def laid_out(
         names = ", ".join(added.withheld[:20])
         text = f"Left out secrets, large files and links out of the repository: {names}"
         notes.append(Note(kind="repair", rule="withheld", text=text, doubt=True))
-    passing = (note.replace(rule=_PASSING + note.rule) for note in notes)
+    passing = (note.replace(rule=f"checkout-{note.rule}", subject="module-state") for note in notes)
     return Served(
         whole.replace(notes=(*own.notes, *passing)),
         revision,

@@ -30,9 +30,8 @@ class Choice:
     older: tuple[str, ...] = ()
 
     def notes(self) -> list[Note]:
-        return [Note(kind="guess", rule="module-ref", text=self.guess, doubt=True)] * bool(
-            self.guess
-        )
+        note = Note(kind="guess", rule="module-ref", subject="module-ref", text=self.guess)
+        return [note.replace(doubt=True)] if self.guess else []
 
 
 class Refs:

@@ -168,6 +168,7 @@ def _read(manifest: str, files: Contents) -> Repro:
         note = Note(
             kind="guess",
             rule="ladder",
+            subject="usual-steps",
             text=f"No steps given: ran {', '.join(_LADDER)}",
             doubt=True,
         )

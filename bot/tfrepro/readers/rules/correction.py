@@ -15,9 +15,9 @@ def files_in(markdown: str) -> Correction:
     found = read_files(report)
     layout = found.value
     notes = [one for one in found.findings if isinstance(one, Note)]
-    if refused := next((note for note in notes if note.rule == "unsafe-name"), None):
+    if refused := next((note for note in notes if note.subject == "refused-file"), None):
         raise BadInput(f"the correction cannot be used: {refused.text}")
-    listed = [note.text for note in notes if note.rule == "listing"]
+    listed = [note.text for note in notes if note.subject == "listing"]
     is_named = any(not text.startswith("unnamed") for text in listed)
     if layout.rebuilt or not (is_named or any(passage.kind == "hcl" for passage in report.own)):
         return Correction()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from tfrepro.model.repro import Note, Span
+from tfrepro.model.repro import Note, Span, Subject
 
 T = TypeVar("T", covariant=True)
 
@@ -31,8 +31,8 @@ class Found(Generic[T]):
     findings: tuple[Finding, ...] = ()
 
 
-def read(rule: str, text: str, where: Span | None) -> Note:
-    return Note(kind="read", rule=rule, text=text, where=where)
+def read(rule: str, text: str, where: Span | None, *, subject: Subject | None = None) -> Note:
+    return Note(kind="read", rule=rule, subject=subject, text=text, where=where)
 
 
 def guess(
@@ -42,5 +42,14 @@ def guess(
     *,
     doubt: bool = True,
     invented: tuple[str, ...] = (),
+    subject: Subject | None = None,
 ) -> Note:
-    return Note(kind="guess", rule=rule, text=text, where=where, doubt=doubt, invented=invented)
+    return Note(
+        kind="guess",
+        rule=rule,
+        subject=subject,
+        text=text,
+        where=where,
+        doubt=doubt,
+        invented=invented,
+    )

@@ -54,4 +54,4 @@ def failed_links(report: Report) -> Iterator[Note]:
                 text = f"{url} could not be fetched: {problem}"
                 # A lost log hides nothing from the run. Lost files or steps may.
                 doubt = passage.section in ("config", "steps")
-                yield guess("failed-link", text, passage.where, doubt=doubt)
+                yield guess("failed-link", text, passage.where, doubt=doubt, subject="unread-link")

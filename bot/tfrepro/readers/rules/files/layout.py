@@ -211,7 +211,7 @@ def _without_unsafe(layout: Layout) -> Found[Layout]:
     texts = (f"left out {excerpt(path)!r}: no file can have that name here" for path in unsafe)
     return Found(
         _mapped(layout, lambda files: {p: text for p, text in files.items() if p not in unsafe}),
-        tuple(guess("unsafe-name", text) for text in texts),
+        tuple(guess("unsafe-name", text, subject="refused-file") for text in texts),
     )
 
 
@@ -238,7 +238,7 @@ def read_files(report: Report) -> Found[Layout]:
     rooted = _rooted(report, safe.value)
     used = {passage for stage in layout.stages for passage in stage.passages}
     notes = [
-        read("listing", one.name or f"unnamed {one.form}", one.passage.where)
+        read("listing", one.name or f"unnamed {one.form}", one.passage.where, subject="listing")
         for one in found
         if one.passage in used
     ]

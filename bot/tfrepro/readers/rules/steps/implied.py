@@ -95,7 +95,7 @@ def climb_ladder(script: Script, *, hangs: bool) -> Script:
     for name in names:
         script = script.adding(script.command(name))
     text = f"no commands are given, so these are tried: {', '.join(names)}"
-    return replace(script, unstated=True).noting(guess("ladder", text))
+    return replace(script, unstated=True).noting(guess("ladder", text, subject="usual-steps"))
 
 
 def _last_round(script: Script) -> int:

@@ -3,7 +3,7 @@
 import posixpath
 from dataclasses import dataclass, field, replace
 
-from tfrepro.model.repro import Note, Span
+from tfrepro.model.repro import Note, Span, Subject
 from tfrepro.model.steps import MAX_STEPS, Command, Edit, Outside, Shell, Step, Switch
 from tfrepro.readers.rules.files.layout import Layout
 from tfrepro.readers.rules.findings import Finding, guess
@@ -131,14 +131,16 @@ class Script:
     def noting(self, *findings: Finding) -> "Script":
         return replace(self, findings=(*self.findings, *findings))
 
-    def doubting(self, rule: str, text: str, where: Span) -> "Script":
+    def doubting(
+        self, rule: str, text: str, where: Span, subject: Subject | None = None
+    ) -> "Script":
         """A pasted log would raise thousands of doubts, and the first few say enough."""
         alike = sum(isinstance(one, Note) and one.rule == rule for one in self.findings)
-        return self.noting(guess(rule, text, where)) if alike < 5 else self
+        return self.noting(guess(rule, text, where, subject=subject)) if alike < 5 else self
 
     def skipping(self, step: str, where: Span) -> "Script":
         marked = replace(self, gap=len(self.moves)) if self.gap is None else self
-        return marked.doubting("unread-step", f"not done: {excerpt(step)}", where)
+        return marked.doubting("unread-step", f"not done: {excerpt(step)}", where, "unread-step")
 
     def adding(self, step: Step, where: Span | None = None, at: int | None = None) -> "Script":
         refuse_above(MAX_STEPS, len(self.moves) + 1, "or more steps")
