@@ -13,6 +13,7 @@ from tfrepro.judge.result import unrun
 from tfrepro.searches.triage import lanes
 from tfrepro.searches.triage.entries import Entry, Problem
 from tfrepro.searches.triage.examining import examine
+from tfrepro.searches.triage.outdating import Releases
 
 
 def made_entry(kind, signature="cycle"):
@@ -20,8 +21,9 @@ def made_entry(kind, signature="cycle"):
         return made_result(hits, runs, version, signature)
 
     fields = {
-        "broken": lambda: {"baseline": seen(3, 3), "newest": seen(1, 1, "1.15.5")},
-        "fixed": lambda: {"baseline": seen(3, 3), "newest": seen(0, 29, "1.15.5")},
+        "broken": lambda: {"baseline": seen(29, 29), "newest": seen(1, 1, "1.15.5")},
+        "fixed": lambda: {"baseline": seen(29, 29), "newest": seen(0, 29, "1.15.5")},
+        "hurried": lambda: {"baseline": seen(10, 200), "newest": seen(0, 29, "1.15.5")},
         "vague": lambda: {"baseline": unrun(REPRO.replace(missing=["a configuration"]))},
         "failing": lambda: {"problem": Problem(text="the engine is gone", is_ours=True)},
     }
@@ -38,6 +40,11 @@ def made_or_real(lab, ticket, request):
     return entry
 
 
+def made_releases(self, name, result):
+    """Made-up results are of the newest release, whatever has come out since."""
+    return ["1.15.5"] if name == "terraform" else []
+
+
 def examined(folder=Path()):
     path = folder / "examined"
     return path.read_text().splitlines() if path.exists() else []
@@ -48,7 +55,7 @@ if __name__ == "__main__":
     from tfrepro.cli.main import main
 
     Clock().install()
-    lanes.examine = made_or_real
+    lanes.examine, Releases.of = made_or_real, made_releases
     try:
         main()
     finally:

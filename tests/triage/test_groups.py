@@ -5,13 +5,19 @@ from datetime import date
 import pytest
 
 from tests.support.made_results import made_result
-from tfrepro.model.result import Reason, Verdict
+from tfrepro.model.result import Program, Reason, Verdict
+from tfrepro.model.versions import Versions
 from tfrepro.readers.rules.purpose import purpose_of
 from tfrepro.readers.rules.threads import read_thread
+from tfrepro.report.triage.page import strip
 from tfrepro.report.triage.wording import why
 from tfrepro.searches.triage.entries import Entry, Problem
 
 STEADY, FLAKY = made_result(3, 3), made_result(10, 200)
+STOOD_IN = STEADY.replace(
+    programs=[Program(name="terraform", version="1.9.8", origin="x", stands_in_for="1.9.7")]
+)
+UNSTATED = STEADY.replace(reported=Versions())
 
 
 def newest(hits, runs, *codes, **fields):
@@ -44,6 +50,13 @@ def because(result, *codes):
         (made_result(0, 299), newest(3, 3), "still-broken", "still occurs"),
         (because(made_result(0, 3), "our-doing", "missing"), None, "ask-reporter", "Please give"),
         (because(made_result(0, 29), "emulated"), newest(0, 3), "needs-maintainer", "stood in"),
+        # The budget ended before the 29 runs, or before the 299.
+        (because(made_result(0, 9), "too-few-runs", "doubt"), None, "needs-maintainer", "9 runs"),
+        (because(made_result(0, 120), "may-be-rare"), None, "needs-maintainer", "120 runs"),
+        # More runs would not lift the doubt, so triage made none.
+        (because(made_result(0, 29), "may-be-rare", "doubt"), None, "ask-reporter", "29 runs"),
+        (STOOD_IN, newest(0, 29), "fixed", "occurs with terraform 1.9.8 in place of 1.9.7, and"),
+        (UNSTATED, newest(0, 29), "fixed", "occurs on 1.9.8 (the report names no version), and"),
         (made_result(0, 1, verdict="unsupported"), None, "needs-maintainer", "cannot be run"),
     ],
 )
@@ -51,6 +64,13 @@ def test_the_group_and_why(baseline, later, group, words):
     entry = Entry(checked=date.today(), baseline=baseline, newest=later)
     assert entry.shelf == group
     assert words in why(entry)
+
+
+@pytest.mark.parametrize(
+    ("baseline", "role"), [(STEADY, "reported"), (STOOD_IN, "stand-in"), (UNSTATED, "assumed")]
+)
+def test_only_a_reported_version_is_labelled_so(baseline, role):
+    assert [cell.role for cell in strip(Entry(checked=date.today(), baseline=baseline))] == [role]
 
 
 def test_a_verdict_outlasts_a_failure_on_the_newest_release():

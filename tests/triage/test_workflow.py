@@ -59,7 +59,7 @@ def test_a_shard_that_dies_or_lies_costs_only_its_own_issues(bot, github):
     requests = len(github.requests)
     bot.handle("--triage", "--stage=run", "--shard=1/2")
     answers = bot.folder / "tfrepro-handover/answers"
-    impossible = made_entry("broken").model_dump_json().replace('"hits":3', '"hits":0')
+    impossible = made_entry("broken").model_dump_json().replace('"hits":29', '"hits":0')
     for position, text in ((1, impossible), (3, '{"checked": "2025-01-01"}'), (5, "[")):
         (answers / f"triage-{position}.json").write_text(text)
     bot.handle("--triage", "--stage=page")

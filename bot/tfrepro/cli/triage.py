@@ -54,6 +54,7 @@ def triage(
     from tfrepro.report.triage import files, progress, table
     from tfrepro.searches.shards import Shard
     from tfrepro.searches.triage.ledger import open_ledger
+    from tfrepro.searches.triage.outdating import forget_outdated
     from tfrepro.settings import load_settings
 
     settings = load_settings(
@@ -80,6 +81,7 @@ def triage(
                 raise BadInput(f"found no report to triage in {', '.join(sources)}")
             if post:
                 check_postable(ledger, settings)
+            forget_outdated(ledger, settings)
             view.listed()
             Workbench(settings).triage(ledger, view, Shard())
         files.write(ledger, output, sources, lister.cut_short)

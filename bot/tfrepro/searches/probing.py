@@ -19,7 +19,7 @@ from tfrepro.searches.confidence import HITS_FOR_A_RATE, Sample
 # With no budget named, a whole strategy may take as long as this many single runs may.
 BUDGETS = 10
 _BASELINE_SHARE = 0.25
-_COUNTS = ("runs", "reached", "hits", "misses", "untuned")
+COUNTS = ("runs", "reached", "hits", "misses", "untuned")
 _MISMATCH = re.compile(r"Incompatible\s+API\s+version")
 
 
@@ -99,11 +99,11 @@ def remeasured(lab: Lab, result: Result, request: Request) -> Result:
     again = request.replace(expect=None, enough_hits=2 * HITS_FOR_A_RATE)
     fresh = lab.measure(result.repro, again.replace(conditions=best.conditions))
     if fresh.hits:
-        counts = {name: getattr(fresh, name) for name in (*_COUNTS, "interval", "conditions")}
+        counts = {name: getattr(fresh, name) for name in (*COUNTS, "interval", "conditions")}
         return result.replace(**counts)
     if result.conditions != best.conditions:
         return result
-    return result.replace(**{n: getattr(result, n) + getattr(fresh, n) for n in _COUNTS})
+    return result.replace(**{n: getattr(result, n) + getattr(fresh, n) for n in COUNTS})
 
 
 def _unrun(like: Result, pins: Pins, state: State) -> Probe:

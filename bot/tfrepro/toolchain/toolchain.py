@@ -14,7 +14,13 @@ from tfrepro.model.versions import TOOLS, Tool
 from tfrepro.settings import Settings
 from tfrepro.toolchain.cache import Cache, Key, Kind, digest
 from tfrepro.toolchain.cached_source import CachedSource, Origin
-from tfrepro.toolchain.catalog import Installed, ReleaseCatalog, install
+from tfrepro.toolchain.catalog import (
+    LIST_SECONDS,
+    RECENT_LIST_SECONDS,
+    Installed,
+    ReleaseCatalog,
+    install,
+)
 from tfrepro.toolchain.choice import Wish, choices
 from tfrepro.toolchain.conda import CHANNEL, PREFIX, CondaPackages, CondaPrograms
 from tfrepro.toolchain.eras import cli_date, cli_protocols, predates_namespaces
@@ -107,9 +113,13 @@ class Toolchain:
                     return Installed(found.program.replace(name=name), found.path)
             raise
 
-    def releases(self, name: str, tool: Tool) -> list[str]:
-        """The stable releases of a CLI or provider that can be had, oldest first."""
-        return ReleaseCatalog(name, self._cached_sources(name, tool)).stable_versions()
+    def releases(self, name: str, tool: Tool, *, recent: bool = False) -> list[str]:
+        """The stable releases of a CLI or provider that can be had, oldest first.
+
+        With `recent`, the lists are as new as those from which `latest` is chosen.
+        """
+        max_age = RECENT_LIST_SECONDS if recent else LIST_SECONDS
+        return ReleaseCatalog(name, self._cached_sources(name, tool), max_age).stable_versions()
 
     def release_date(self, name: str, version: str, tool: Tool) -> datetime.date | None:
         """When a provider's release came out, or the nearest one that a source lists."""

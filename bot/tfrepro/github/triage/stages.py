@@ -30,6 +30,7 @@ from tfrepro.report.record import PossibleResult
 from tfrepro.searches.shards import Shard
 from tfrepro.searches.triage.entries import Entry, Listing, Problem
 from tfrepro.searches.triage.ledger import LEDGER, Ledger, open_ledger
+from tfrepro.searches.triage.outdating import forget_outdated
 from tfrepro.settings import load_settings
 
 _ORDERS = "triage.json"
@@ -77,6 +78,7 @@ def _collect(folder: Path) -> None:
     with open_ledger(folder / "orders") as ledger:
         lister = Lister(ledger, settings, filters, fresh=inputs.get("fresh", "").lower() == "true")
         lister.add_repository(runner.repository())
+        forget_outdated(ledger, settings)
         listed, pending = ledger.listed, ledger.listed - ledger.totals().total()
     runner.log(f"issues to triage: {listed}, {listed - pending} of them done earlier")
     # A matrix may not be empty, even where only the posting is left.

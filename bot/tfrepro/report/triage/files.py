@@ -40,6 +40,7 @@ def _issue(row: Row) -> dict[str, object]:
         "group": entry.shelf,
         "verdict": entry.baseline and entry.baseline.verdict,
         "reported": _counts(entry.baseline),
+        "stand_ins": {program.name: program.stands_in_for for program in entry.stand_ins},
         "newest": _counts(entry.newest),
         "problem": entry.problem and entry.problem.text,
         "checked": entry.checked.isoformat(),

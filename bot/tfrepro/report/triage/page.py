@@ -52,7 +52,7 @@ def strip(entry: Entry) -> list[Cell]:
     if baseline is None:
         return []
     ran: list[tuple[str, Result | Comparison]] = [("said good", c) for c in baseline.comparisons]
-    ran.append(("reported", baseline))
+    ran.append((wording.baseline_role(entry), baseline))
     cells = [_cell(role, one, one.verdict == "not-reproduced") for role, one in ran]
     cells += [_cell("newest", newest, entry.shelf == "fixed")] if newest else []
     return [cell for cell in cells if cell.ran.runs]

@@ -4,8 +4,9 @@ from itertools import islice
 
 from rich.text import Text
 
+from tfrepro.model.result import Verdict
 from tfrepro.report import tables
-from tfrepro.report.triage.wording import NAMES, short_name
+from tfrepro.report.triage.wording import NAMES, baseline_role, short_name
 from tfrepro.searches.triage.entries import SHELVES, Shelf
 from tfrepro.searches.triage.ledger import Ledger, Row
 
@@ -24,7 +25,11 @@ def _cells(row: Row) -> tuple[str, ...]:
     entry = row.entry
     unrun = entry.aside.purpose if entry.aside else "not checked"
     reported = tables.check_cell(entry.history.baseline) if entry.baseline else unrun
+    if entry.baseline and entry.baseline.runs and (role := baseline_role(entry)) != "reported":
+        reported += f" ({role})"
     newest = tables.check_cell(entry.history.newest)
+    if entry.is_newest_unmeasured:
+        newest = newest.replace(Verdict.REPRODUCED, "occurs")
     return short_name(row.listing), row.listing.title[:100], reported, newest
 
 

@@ -27,12 +27,30 @@ def short_name(listing: Listing) -> str:
     return f"{folders[-1]}/{name}" if folders and name.startswith("issue.") else name
 
 
+def baseline_role(entry: Entry) -> str:
+    """What the versions that ran first are to the report."""
+    if entry.stand_ins:
+        return "stand-in"
+    return "reported" if entry.baseline and entry.baseline.reported.version else "assumed"
+
+
+def _as_reported(entry: Entry) -> str:
+    """Completes "It occurs"."""
+    if entry.stand_ins:
+        named = (f"{p.name} {p.version} in place of {p.stands_in_for}" for p in entry.stand_ins)
+        return f"with {' and '.join(named)}"
+    if entry.baseline and baseline_role(entry) == "assumed":
+        return f"on {entry.baseline.version} (the report names no version)"
+    return "as reported"
+
+
 def why(entry: Entry) -> str:
     """Why it is in its group."""
     baseline, newest, history = entry.baseline, entry.newest, entry.history
     rendered = render(
         "triage/why.j2",
         entry=entry,
+        as_reported=_as_reported(entry),
         history=history,
         standing=news.standing(history),
         needed=news.clean_runs_needed(history),

@@ -8,20 +8,24 @@ from pathlib import Path
 from typing import Literal, Self, get_args
 
 from tfrepro.errors import BadInput, TfreproError
+from tfrepro.judge.statistics import STEADY_RATE, runs_to_rule_out
 from tfrepro.model.history import History
 from tfrepro.model.repro import Repro
-from tfrepro.model.result import Result, Verdict
+from tfrepro.model.result import Program, Result, Verdict
 from tfrepro.model.thread import Thread
 from tfrepro.model.value import Value
 from tfrepro.output import hiding
 from tfrepro.readers.rules.purpose import purpose_of
 from tfrepro.searches import news
 from tfrepro.searches.reruns import Rerun
+from tfrepro.settings import Settings
 
 Group = Literal["still-broken", "fixed", "ask-reporter", "needs-maintainer"]
 GROUPS: tuple[Group, ...] = get_args(Group)
 Shelf = Group | Literal["set-aside"]
 SHELVES: tuple[Shelf, ...] = (*GROUPS, "set-aside")
+# So many runs show that a bug is steady, or that a steady one is absent.
+USUAL_RUNS = runs_to_rule_out(STEADY_RATE)
 
 
 class Problem(Value):
@@ -102,11 +106,34 @@ class Filters:
         return (self.since or date.min) <= listing.opened <= (self.until or date.max)
 
 
+def limits_of(settings: Settings) -> dict[str, float]:
+    """The settings that can end a run or a series early."""
+    return settings.model_dump(
+        include={"budget", "step_seconds", "output_kb", "memory_mb", "scratch_mb", "processes"}
+    )
+
+
+def is_steady_on_few_runs(result: Result) -> bool:
+    return result.verdict == Verdict.REPRODUCED and result.runs < USUAL_RUNS
+
+
+def _ran_out_of_runs(result: Result) -> bool:
+    """Whether it wants more runs, and triage would have made them.
+
+    Triage stops at the usual runs by choice where something else is in doubt as well.
+    """
+    resolvers = {reason.resolver for reason in result.reasons}
+    is_by_choice = result.runs >= USUAL_RUNS and len(resolvers) > 1
+    return "budget" in resolvers and (result.repro.intermittent or not is_by_choice)
+
+
 def _is_reporters_turn(result: Result) -> bool:
     resolvers = {reason.resolver for reason in result.reasons}
     if result.verdict == Verdict.UNSUPPORTED:
         return False
-    return "reporter" in resolvers or resolvers <= {"draft"}
+    if "reporter" in resolvers:
+        return True
+    return "maintainer" not in resolvers and not _ran_out_of_runs(result)
 
 
 class Entry(Rerun):
@@ -119,6 +146,8 @@ class Entry(Rerun):
     # The state of the repository's module that the user chose in place of the reported one.
     module_ref: str | None = None
     is_corrected: bool = False
+    # The values of `limits_of` that it was run under.
+    limits: dict[str, float] = {}
 
     @cached_property
     def history(self) -> History:
@@ -136,6 +165,29 @@ class Entry(Rerun):
         if self.history.sighting:
             return "fixed" if standing == "gone" else "needs-maintainer"
         return "ask-reporter" if _is_reporters_turn(self.baseline) else "needs-maintainer"
+
+    @property
+    def is_newest_unmeasured(self) -> bool:
+        """Whether the newest release showed the symptom, on too few runs to tell how often."""
+        return self.newest is not None and is_steady_on_few_runs(self.newest)
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether a series has fewer runs than triage makes when it has the time."""
+        baseline, newest = self.baseline, self.newest
+        if baseline is None:
+            return False
+        if _ran_out_of_runs(baseline) or is_steady_on_few_runs(baseline):
+            return True
+        if self.is_newest_unmeasured:
+            return baseline.verdict != Verdict.REPRODUCED
+        return bool(baseline.hits and newest and _ran_out_of_runs(newest))
+
+    @property
+    def stand_ins(self) -> list[Program]:
+        """The programs that ran in place of reported versions that could not be had."""
+        programs = self.baseline.programs if self.baseline else ()
+        return [program for program in programs if program.stands_in_for]
 
     @property
     def failure(self) -> str | None:

@@ -1,9 +1,11 @@
 """Runs one report on the reported and the newest versions, no more often than its group needs."""
 
+from collections.abc import Callable
 from datetime import date
+from functools import partial
 
 from tfrepro.judge.absence import absence
-from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE, runs_to_rule_out
+from tfrepro.judge.statistics import MIN_RUNS, interval
 from tfrepro.judge.tally import counts_disagreement
 from tfrepro.lab.lab import Lab
 from tfrepro.lab.sources import with_parsed_report
@@ -15,11 +17,15 @@ from tfrepro.model.result import Result, Verdict
 from tfrepro.model.symptoms import HangSymptom, NoCheck
 from tfrepro.searches import news
 from tfrepro.searches.confidence import HITS_FOR_A_RATE
-from tfrepro.searches.probing import remeasured
+from tfrepro.searches.probing import COUNTS, remeasured
 from tfrepro.searches.reruns import on_newest, reported_then_newest
-from tfrepro.searches.triage.entries import Entry, Problem, Ticket
-
-_USUAL_RUNS = runs_to_rule_out(STEADY_RATE)
+from tfrepro.searches.triage.entries import (
+    USUAL_RUNS,
+    Entry,
+    Problem,
+    Ticket,
+    is_steady_on_few_runs,
+)
 
 
 def waits(repro: Repro) -> bool:
@@ -28,26 +34,43 @@ def waits(repro: Repro) -> bool:
 
 
 def _first_runs(repro: Repro, request: Request) -> Request:
-    """A few hits settle that the bug is there. Runs without one go on, as the next may hit."""
+    """A few hits show that the bug is there, but it takes the usual runs to call it steady."""
     if request.runs:
         return request
     if repro.intermittent:
         # The better its rate is known, the fewer clean runs it takes to call it gone.
         return request.replace(enough_hits=2 * HITS_FOR_A_RATE)
     can_hit = counts_disagreement(repro) or not isinstance(repro.symptom, NoCheck)
-    return request.replace(
-        enough_hits=1 if waits(repro) else MIN_RUNS, max_runs=_USUAL_RUNS if can_hit else MIN_RUNS
-    )
+    return request.replace(max_runs=USUAL_RUNS if can_hit else MIN_RUNS)
+
+
+def _with_usual_runs(result: Result, request: Request, run: Callable[[Request], Result]) -> Result:
+    """Where every run hit until the request ended them, the counts of a whole series."""
+    ends = [count for count in (request.enough_hits, request.max_runs) if count]
+    was_ended = not request.runs and any(result.hits >= count for count in ends)
+    if not (was_ended and is_steady_on_few_runs(result)):
+        return result
+    whole = run(request.replace(enough_hits=None, max_runs=USUAL_RUNS))
+    if not whole.hits:
+        # The earlier hits still count.
+        counts = {name: getattr(result, name) + getattr(whole, name) for name in COUNTS}
+        rate = interval(counts["hits"], counts["runs"])
+        return result.replace(verdict=Verdict.FLAKY, interval=rate, **counts)
+    names = (*COUNTS, "verdict", "interval", "outcomes")
+    return result.replace(**{name: getattr(whole, name) for name in names})
 
 
 def _as_reported(lab: Lab, repro: Repro, request: Request) -> Result:
     first = _first_runs(repro, request)
     result = lab.investigate(repro, first)
-    codes = {reason.code for reason in result.reasons}
-    if codes == {"may-be-rare"} and result.runs == first.max_runs:
+    resolvers = {reason.resolver for reason in result.reasons}
+    if resolvers == {"budget"} and result.runs == first.max_runs == USUAL_RUNS:
         # It ran as written, so a rare hit is all that stands between it and `not-reproduced`.
-        result = lab.investigate(repro, first.replace(max_runs=None))
-    return remeasured(lab, result, request) if result.conditions else result
+        first = first.replace(max_runs=None, enough_hits=MIN_RUNS)
+        result = lab.investigate(repro, first)
+    if result.conditions:
+        return remeasured(lab, result, request)
+    return _with_usual_runs(result, first, partial(lab.measure, result.repro))
 
 
 def _as_newest(lab: Lab, repro: Repro, history: History, request: Request) -> Result | None:
@@ -55,18 +78,22 @@ def _as_newest(lab: Lab, repro: Repro, history: History, request: Request) -> Re
     if not baseline or any(note.causes_symptom for note in repro.notes):
         # No release can give a hit to a repro whose symptom is our own doing.
         return None
-    is_flaky = baseline.verdict == Verdict.FLAKY
-    # One hit settles the group, but would pass a flaky bug off as a steady one.
-    full = request.replace(runs=None, enough_hits=HITS_FOR_A_RATE if is_flaky else 1)
-    if is_flaky and not request.runs:
-        return on_newest(lab, repro, history, full)
-    few = request if request.runs else full.replace(max_runs=MIN_RUNS)
-    result = on_newest(lab, repro, history, few)
-    if result.hits or not baseline.hits or absence(result) not in ("clean", "crash-gone"):
-        return result
-    if request.runs and news.standing(news.with_newest(history, result)) != "too-few-runs":
-        return result
-    return on_newest(lab, repro, history, full)
+    run = partial(on_newest, lab, repro, history)
+    # Of a bug that is known to be steady, one hit says that it is still there.
+    is_steady = baseline.verdict == Verdict.REPRODUCED
+    full = request.replace(runs=None, enough_hits=1 if is_steady else HITS_FOR_A_RATE)
+    if request.runs:
+        first = request
+    else:
+        first = full if baseline.verdict == Verdict.FLAKY else full.replace(max_runs=MIN_RUNS)
+    result, last = run(first), first
+    looks_fixed = baseline.hits and absence(result) in ("clean", "crash-gone")
+    if looks_fixed and first != full:
+        standing = news.standing(news.with_newest(history, result))
+        if not request.runs or standing == "too-few-runs":
+            result, last = run(full), full
+    # A few hits do not make a bug steady that was not so as reported, or has had clean runs here.
+    return result if is_steady and last == first else _with_usual_runs(result, last, run)
 
 
 def _drafted(lab: Lab, ticket: Ticket, request: Request) -> tuple[Repro, Request]:

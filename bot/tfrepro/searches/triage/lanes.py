@@ -15,7 +15,7 @@ from tfrepro.readers.rules.reader import Rules
 from tfrepro.runner.stages import needed_providers
 from tfrepro.runner.watcher import Watcher
 from tfrepro.searches.shards import Shard
-from tfrepro.searches.triage.entries import Entry, Listing, Problem, Ticket
+from tfrepro.searches.triage.entries import Entry, Listing, Problem, Ticket, limits_of
 from tfrepro.searches.triage.examining import examine, waits
 from tfrepro.searches.triage.ledger import Ledger
 from tfrepro.settings import Settings
@@ -123,7 +123,7 @@ class _Lanes:
                 if programs != held:
                     lab.release()
                 held, watcher.issue = programs, self._progress.watcher(position, ticket.listing)
-                entry = examine(lab, ticket, request)
+                entry = examine(lab, ticket, request).replace(limits=limits_of(self._settings))
                 # Runs that were cut short tell nothing.
                 watcher.check()
                 self._ledger.record(position, entry)
