@@ -85,6 +85,10 @@ class GitHub:
         self._server.server_close()
         assert not self.own_errors
 
+    def answer(self, connection, address):
+        """Serves a connection that was accepted elsewhere, such as in another network namespace."""
+        self._server.process_request(connection, address)
+
     def open(self, body, **fields):
         issue = Issue(len(self.issues) + 1, body, **fields)
         self.issues[REPOSITORY, issue.number] = issue
