@@ -9,14 +9,13 @@ import pytest
 
 from tests.support.act.act import ACT_VERSION, ACTION, Act
 from tests.support.bot import SAVED_PLAN_REPORT
-from tests.support.building import PROJECT, repro_of
+from tests.support.building import PROJECT, result_of
 from tests.support.github_actions import git
 from tests.support.github_pulls import GitHubWithPulls
 from tests.support.made_results import REPRO, made_result
 from tests.support.module_repository import ADDRESS, BROKEN, FIXED, REPORTS, ModuleRepository
 from tfrepro.github.state import read_state
 from tfrepro.model.folder import write_folder
-from tfrepro.model.request import Request
 from tfrepro.model.versions import LATEST
 
 
@@ -31,7 +30,7 @@ def program(lab):
     """act itself. The jobs have no network, so the sandbox and Terraform are fetched here too."""
     for version in ("1.9.8", "1.10.0", LATEST):
         lab.toolchain.cli("terraform", version)
-    lab.run(repro_of("", "validate"), Request(runs=1))
+    result_of("-", "--runs=1", input=SAVED_PLAN_REPORT)
     return str(lab.toolchain.package("act", ACT_VERSION).path / "bin/act")
 
 

@@ -89,7 +89,7 @@ def _served_by(github, channel):
 
 
 class Act:
-    """`bot` has the event and the API. What its folder holds when this is made is the repository."""
+    """`bot` has the event and the API. Its folder is committed, and is the repository."""
 
     def __init__(self, bot, program, root):
         self.bot, self.program, self.root, self.log = bot, program, root, ""

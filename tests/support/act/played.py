@@ -5,7 +5,6 @@
 `INPUTS` has the step's inputs as JSON, and `PLAYED` names the folder that stands for GitHub.
 """
 
-import fnmatch
 import json
 import os
 import shutil
@@ -36,8 +35,8 @@ def upload_artifact(given, github):
 
 def download_artifact(given, github):
     wanted = given["pattern"] or given["name"] or given["artifact-ids"].removeprefix("id-of-")
-    for name in fnmatch.filter(os.listdir(github / "artifacts"), wanted):
-        copy_as_artifact(github / "artifacts" / name, Path(given["path"]))
+    for artifact in (github / "artifacts").glob(wanted):
+        copy_as_artifact(artifact, Path(given["path"]))
 
 
 def restore(given, github):
