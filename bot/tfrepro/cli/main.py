@@ -1,5 +1,7 @@
 """The command's entry point, where every failure becomes a message and an exit status."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -31,6 +33,8 @@ from tfrepro.cli import (
 from tfrepro.cli.examples import examples
 from tfrepro.errors import BadInput, Failure, TfreproError
 from tfrepro.output.text import printable
+
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -97,6 +101,9 @@ def _fail(message: str, status: int) -> NoReturn:
 
 
 def main() -> None:
+    # Python would search the imported modules for garbage many times over, and again as it exits.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     for stopping in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stopping, _stop)
     for stream in (sys.stdout, sys.stderr):

@@ -223,8 +223,16 @@ def _is_still_at(handle: int, folder: Path) -> bool:
         return False
 
 
-def _size(folder: Path) -> int:
-    return sum(status.st_size for _, status in contents(folder) if stat.S_ISREG(status.st_mode))
+def _size(folder: Path | str) -> int:
+    """Every download measures the whole cache, so this makes no Path for each file."""
+    size = 0
+    with os.scandir(folder) as found:
+        for entry in found:
+            if entry.is_dir(follow_symlinks=False):
+                size += _size(entry.path)
+            elif entry.is_file(follow_symlinks=False):
+                size += entry.stat().st_size
+    return size
 
 
 def _share(folder: Path) -> None:
