@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 WORKERS ?= 2
-PYTEST = $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile $(PYTEST_FLAGS)
+PYTEST = $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder $(PYTEST_FLAGS)
+# These are three quarters of all the source. The tests compile the little of it that they import.
+PARTLY_USED := githubkit_schemas|pydantic_ai|openai|anthropic|mypy|mypyc|pygments/lexers|setuptools
 
 .PHONY: install demo quick test pytest test-slow accuracy lint format bench bench-first-hit bench-speed
 
@@ -12,7 +14,7 @@ install: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.$(EXTRAS)'
 	@# pip compiles on one core, and no editable source. With PYTHONDONTWRITEBYTECODE every start would.
-	$(BIN)/python -m compileall -q -j 0 bot/tfrepro .venv/lib
+	$(BIN)/python -m compileall -q -j 0 -x '/site-packages/($(PARTLY_USED))/' bot/tfrepro .venv/lib
 	touch .venv/installed $@
 
 demo: install

@@ -14,6 +14,9 @@ from tfrepro.sandbox.docker import Engine
 from tfrepro.settings import Settings
 
 forget_callers_settings()
+# Without bytecode, each process that a test starts would compile the larger libraries anew.
+sys.dont_write_bytecode = False
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # Real programs come from conda-forge, the one source that every development machine reaches.
 os.environ["TFREPRO_SOURCES"] = "conda-forge"
 # It adds up to 150 runs to every clean series. The tests that are about it turn it on.

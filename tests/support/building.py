@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.support.forking import run_forked
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command
 from tfrepro.model.versions import Versions
@@ -14,6 +15,8 @@ from tfrepro.model.versions import Versions
 PROJECT = Path(__file__).parents[2]
 RACE = PROJECT / "examples/race.md"
 TFREPRO = str(Path(sys.executable).with_name("tfrepro"))
+_AT_START = dict(os.environ)
+_SECONDS = 600
 
 
 def repro_of(config, *steps, version="1.9.8", providers=None, **fields):
@@ -45,13 +48,17 @@ def until_interrupted(script):
 
 
 def tfrepro(*args, env=None, program=TFREPRO, **options):
+    """Runs the command in a process of its own."""
+    command, environment = [program, *map(str, args)], os.environ | (env or {})
+    # Python reads its own variables only as it starts.
+    sets_up_python = any(
+        name.startswith("PYTHON") and value != _AT_START.get(name)
+        for name, value in environment.items()
+    )
+    if program == TFREPRO and options.keys() <= {"cwd", "input"} and not sets_up_python:
+        return run_forked(command, env=environment, timeout=_SECONDS, **options)
     return subprocess.run(
-        [program, *map(str, args)],
-        capture_output=True,
-        text=True,
-        env=os.environ | (env or {}),
-        timeout=600,
-        **options,
+        command, capture_output=True, text=True, env=environment, timeout=_SECONDS, **options
     )
 
 

@@ -55,6 +55,9 @@ class QuickTests:
         """Marks the tests before `-m` chooses among them."""
         for test in filter(is_quick, items):
             test.add_marker("quick")
+        # Workers take a file at a time. With the short files last, they finish together.
+        long_files = {test.path for test in items if not is_quick(test)}
+        items.sort(key=lambda test: test.path not in long_files)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_setup(self, item):
