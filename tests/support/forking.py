@@ -7,20 +7,16 @@ import sys
 import tempfile
 from pathlib import Path
 
+_SOURCE = Path(__file__).parents[2] / "bot"
+# Between them, these import nearly all that a command needs.
+_PRELOADED = [
+    ".".join(path.relative_to(_SOURCE).with_suffix("").parts)
+    for package in ("cli", "api", "report", "readers/rules")
+    for path in sorted(_SOURCE.glob(f"tfrepro/{package}/[a-z]*.py"))
+]
 _CONTEXT = multiprocessing.get_context("forkserver")
-# Between them, these import nearly all that a run needs. Each fork imports pytest's script again.
-_CONTEXT.set_forkserver_preload(
-    [
-        "pytest",
-        "tfrepro.cli.main",
-        "tfrepro.cli.sources",
-        "tfrepro.lab.lab",
-        "tfrepro.lab.parsed_report",
-        "tfrepro.lab.threads",
-        "tfrepro.report.json",
-        "tfrepro.sandbox.bubblewrap",
-    ]
-)
+# Each fork imports pytest's script again.
+_CONTEXT.set_forkserver_preload(["pytest", *_PRELOADED])
 _STREAMS = ("stdin", "stdout", "stderr")
 
 
