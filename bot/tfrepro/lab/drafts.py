@@ -41,11 +41,20 @@ def _versions(drafted: Versions, told: ParsedReport) -> Versions:
         for name in read.providers | drafted.providers
     }
     services = {n: v for n, v in drafted.services.items() if _version(v, None, None, told)}
+    # Any other version runs only if it is the neighbour of one that cannot be had.
+    stated = {read.tool: version, **providers}
+    asked = {drafted.tool: drafted.version, **drafted.providers}
+    asked = {name: v for name, v in asked.items() if stated.get(name) not in (v, None)}
+    called_good = {read.tool: good.version, **good.providers}
+    stand_ins = {
+        n: v for n, v in (asked | drafted.stand_ins).items() if v and v != called_good.get(n)
+    }
     return Versions(
         tool=drafted.tool if is_named and says_tofu else read.tool,
         version=version,
         providers={name: wanted for name, wanted in providers.items() if wanted},
         services=services | read.services,
+        stand_ins=stand_ins,
     )
 
 
@@ -70,7 +79,9 @@ def _named(versions: Versions) -> set[str]:
 def _disclosures(draft: Repro, held: Repro, told: ParsedReport) -> Iterator[Note]:
     read = tidy(told.read)
     if dropped := _named(draft.versions) - _named(held.versions):
-        text = f"Did not run the draft's {', '.join(sorted(dropped))}, which is not the report's"
+        text = (
+            f"The draft's {', '.join(sorted(dropped))} is not the report's, and can only stand in"
+        )
         yield Note(kind="guess", rule="draft-versions", text=text)
     origins = Origins(held, told, told_values=False)
     own = [d.statement.address for d in origins.departures() if d.kind != "elided"]
@@ -109,6 +120,7 @@ def restrict_to_report(draft: Repro, told: ParsedReport) -> Repro:
         title=read.title,
         source=read.source,
         date=read.date,
+        provider=read.provider,
         intermittent=draft.intermittent or read.intermittent,
         involves=tuple(dict.fromkeys((*draft.involves, *read.involves))),
         versions=versions,

@@ -19,11 +19,13 @@ from tfrepro.lab.candidates import Candidate, Tried, best_of, candidates_for
 from tfrepro.lab.control import control_of
 from tfrepro.lab.expecting import expecting
 from tfrepro.lab.module.serving import ModuleServer, sparing_module
+from tfrepro.lab.neighbours import on_other_neighbours
 from tfrepro.lab.stand_ins import expecting_stand_ins, noting_stand_ins
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
 from tfrepro.repair.mend import repaired
+from tfrepro.repair.sources import with_sources
 from tfrepro.runner.runner import Runner
 from tfrepro.runner.watcher import Relay, Watcher
 from tfrepro.settings import Settings
@@ -70,7 +72,10 @@ class Lab:
     def investigate(self, repro: Repro, request: Request | None = None) -> Result:
         started, request = time.monotonic(), expecting_stand_ins(request or Request())
         tried: list[Tried] = []
-        candidates = candidates_for(Candidate(repro, request), self.modules, tried)
+        candidates: Iterator[Candidate] = chain(
+            candidates_for(Candidate(repro, request), self.modules, tried),
+            on_other_neighbours(tried, lambda *asked: self.toolchain.other_neighbour(*asked)),
+        )
         if drafts := self._model_drafts(repro, request):
             candidates = chain(candidates, drafts.candidates(tried))
         with self._using_the_cache():
@@ -161,8 +166,21 @@ class Lab:
                         return Facts(repro=trial.repro, runs=runs)
                 repro, repairs_left = mended, repairs_left - 1
             except Unavailable as error:
-                return Facts(repro=repro, unavailable=str(error))
+                named = self._with_registered_source(repro, str(error)) if exploring else repro
+                if named == repro:
+                    return Facts(repro=repro, unavailable=str(error))
+                repro = named
         return Facts(repro=repro)
+
+    def _with_registered_source(self, repro: Repro, refusal: str) -> Repro:
+        """A provider with no `source` that HashiCorp does not have may be somebody else's."""
+
+        def source_of(local: str) -> str | None:
+            is_refused = refusal.startswith(f"hashicorp/{local} ")
+            tool = repro.versions.tool
+            return self.toolchain.registered_source(local, tool) if is_refused else None
+
+        return with_sources(repro, source_of)
 
     @contextmanager
     def _using_the_cache(self) -> Iterator[None]:

@@ -107,7 +107,7 @@ MEANINGS: dict[ReasonCode, Meaning] = {
     "lost-output": Meaning("maintainer", Trait.VOID),
     "step-unmet": Meaning("draft", Trait.VOID),
     "unanswered": Meaning("draft", Trait.VOID | Trait.NOT_AS_EXPECTED),
-    "repair-error": Meaning("draft", Trait.VOID),
+    "repair-error": Meaning("draft", Trait.VOID | Trait.REPAIRABLE),
     # A run ended in another way than the report says.
     "other-error": Meaning(
         "draft",

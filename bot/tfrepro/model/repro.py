@@ -13,7 +13,7 @@ from tfrepro.model.steps import MAX_STEPS, Command, Edit, Outside, Shell, Step, 
 from tfrepro.model.stored_notes import subject_of_stored_note
 from tfrepro.model.symptoms import MAX_CHECKS, Check, NoCheck, Symptom
 from tfrepro.model.value import Value, about
-from tfrepro.model.versions import Pins, Versions
+from tfrepro.model.versions import Pins, ProviderName, Versions
 
 MAX_VARIANTS = 4
 
@@ -111,6 +111,10 @@ class Repro(Value):
     source: Annotated[str, about("Where the report came from.")] = ""
     date: Annotated[
         datetime.date | None, about("Unstated versions are chosen from the releases of this day.")
+    ] = None
+    provider: Annotated[
+        ProviderName | None,
+        about("The provider that the report is filed against. A near CLI may then stand in."),
     ] = None
     intermittent: Annotated[bool, about("The report says that the trouble comes and goes.")] = False
     involves: Annotated[

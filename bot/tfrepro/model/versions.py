@@ -110,6 +110,13 @@ class Versions(Value):
             '`{ kubernetes = "1.22.4" }`.'
         ),
     ] = {}
+    stand_ins: Annotated[
+        dict[Tool | ProviderName, WantedVersion],
+        about(
+            "Which neighbour runs where a stated release of the CLI or a provider cannot be had: "
+            '`{ "hashicorp/aws" = "4.61.0" }`. Only the nearest on either side can be chosen.'
+        ),
+    ] = {}
 
     def pinned(self, pins: Pins) -> "Versions":
         return self.replace(

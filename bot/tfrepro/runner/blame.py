@@ -19,9 +19,14 @@ def lies_in_a_provider(repro: Repro, used: Collection[str], known: Collection[st
     """`known` are those of the `used` providers whose version the report gives.
 
     A value, an exit status or a hang never says whose it is, and the CLI's wording may produce it.
+    On a provider's tracker, the reporter has said so.
     """
     suspects = set(used) - {NULL_PROVIDER}
-    if not suspects or _points_at_the_cli(repro):
+    if not suspects or _compares_clis(repro):
+        return False
+    if repro.provider:
+        return True
+    if not _CLI_TOPICS.isdisjoint(repro.involves):
         return False
     is_stated = not suspects.isdisjoint(known)
     match symptom := repro.symptom:
@@ -36,7 +41,6 @@ def lies_in_a_provider(repro: Repro, used: Collection[str], known: Collection[st
     return False
 
 
-def _points_at_the_cli(repro: Repro) -> bool:
+def _compares_clis(repro: Repro) -> bool:
     others = [step for step in repro.steps if isinstance(step, Switch)]
-    changes_cli = any(pins and (pins.tool or pins.version) for pins in (repro.good, *others))
-    return changes_cli or not _CLI_TOPICS.isdisjoint(repro.involves)
+    return any(pins and (pins.tool or pins.version) for pins in (repro.good, *others))

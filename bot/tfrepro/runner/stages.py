@@ -128,6 +128,7 @@ class _Chooser:
             since=None if wanted or self._repro.date else self._providers_date,
             any_minor=is_incidental
             and lies_in_a_provider(self._repro, self._providers, self._known),
+            preferred=versions.stand_ins.get(versions.tool),
         )
         providers = []
         for name in self._providers:
@@ -163,7 +164,12 @@ class _Chooser:
         if host := self._private.get(name):
             raise Unavailable(f"the provider {name} comes from the private registry {host}")
         return self._toolchain.provider(
-            name, wanted, cli=cli, constraint=constraint, date=self._repro.date
+            name,
+            wanted,
+            cli=cli,
+            constraint=constraint,
+            date=self._repro.date,
+            preferred=self._repro.versions.stand_ins.get(name),
         )
 
     def unstated(self, stage: Stage, versions: Versions) -> list[Program]:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from tfrepro.errors import Failure, TfreproError, Unavailable
 from tfrepro.model.result import Program
-from tfrepro.model.versions import LATEST, is_exact, is_prerelease, order
+from tfrepro.model.versions import LATEST, is_exact, is_prerelease
 from tfrepro.toolchain.cached_source import CachedSource
-from tfrepro.toolchain.choice import Choice, Wish, choices
+from tfrepro.toolchain.choice import Choice, Wish, choices, neighbours
 from tfrepro.toolchain.eras import placed
 from tfrepro.toolchain.source import Download, NotServed, Release, Unreachable
 
@@ -116,8 +116,7 @@ class ReleaseCatalog:
         versions = [version for version in self.stable_versions() if version in usable]
         if wish.wanted in (None, LATEST):
             return versions[-1:]
-        older = [version for version in versions if order(version) < order(wish.wanted)]
-        return older[-1:] + versions[len(older) :][:1]
+        return neighbours(wish.wanted, versions)
 
 
 def install(wish: Wish, sources: list[CachedSource]) -> Installed:

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,6 +31,8 @@ class Wish:
     since: datetime.date | None = None
     # Whether a CLI of another minor may stand in, failing all of its own.
     any_minor: bool = False
+    # The stand-in to take first, if it is one of the two neighbours.
+    preferred: str | None = None
     # The plugin protocols that the CLI knows. Empty for what is not a provider.
     protocols: frozenset[int] = frozenset()
 
@@ -60,7 +63,16 @@ def choices(wish: Wish, releases: list[Release]) -> list[Choice]:
     near = _nearest(wish, wanted, usable) if wanted else []
     if wanted and wish.any_minor:
         near += _other_minors(wish.name, wanted, stable)
+    if wanted and wish.preferred and wish.preferred in neighbours(wanted, near):
+        near = list(dict.fromkeys([wish.preferred, *near]))
     return [*map(Choice, met), *(Choice(other, wanted) for other in near if other not in met)]
+
+
+def neighbours(wanted: str, versions: Iterable[str]) -> list[str]:
+    """The nearest older and the nearest newer stable release, as far as there are any."""
+    stable = sorted((version for version in versions if not is_prerelease(version)), key=order)
+    older = [version for version in stable if order(version) < order(wanted)]
+    return older[-1:] + stable[len(older) :][:1]
 
 
 def _of_their_time(wish: Wish, newest_first: list[Release]) -> list[str]:
@@ -85,7 +97,8 @@ def _other_minors(tool: str, wanted: str, newest_first: list[Release]) -> list[s
         minor for minor in newest if minor != series and has_alike_minors(tool, newest[minor])
     ]
     later = [minor for minor in others if minor > series]
-    return [newest[minor] for minor in later or reversed(others)]
+    earlier = [minor for minor in reversed(others) if minor < series]
+    return [newest[minor] for minor in later + earlier]
 
 
 def _nearest(wish: Wish, wanted: str, newest_first: list[Release]) -> list[str]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from tfrepro.model.result import Program
-from tfrepro.model.versions import is_prerelease, is_version, numbers, order
+from tfrepro.model.versions import Versions, is_prerelease, is_version, numbers, order
 from tfrepro.toolchain.source import Release
 
 # The day of each series' first stable release.
@@ -93,6 +93,13 @@ def cli_protocols(cli: Program) -> frozenset[int]:
 
 def predates_namespaces(cli: Program) -> bool:
     return is_version(cli.version) and numbers(cli.version) < (0, 13)
+
+
+def knows_no_sources(versions: Versions, filed: date | None) -> bool:
+    """Whether a report's CLI is older than 0.13, by its number or else by the report's date."""
+    if versions.version and is_version(versions.version):
+        return numbers(versions.version) < (0, 13)
+    return filed is not None and filed < _SERIES["terraform"][0, 13]
 
 
 def has_alike_minors(tool: str, version: str) -> bool:

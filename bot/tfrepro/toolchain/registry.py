@@ -81,7 +81,7 @@ class Registry:
 
     def releases(self, name: str) -> list[Release]:
         try:
-            address = self._address(name)
+            address = self.address(name)
             listed, _ = read_json(f"{self._providers}{address}/versions", _Versions)
         except NotServed:
             return []
@@ -99,7 +99,7 @@ class Registry:
         ]
 
     def download(self, name: str, version: str, scratch: Path) -> Download:
-        address = self._address(name)
+        address = self.address(name)
         url = f"{self._providers}{address}/{version}/download/linux/{self.arch}"
         package, url = read_json(url, _Package)
         keyrings = [key.ascii_armor.encode() for key in package.keys or ()]
@@ -124,7 +124,7 @@ class Registry:
             raise Unreachable(str(error)) from error
         return self._linked(url, services.providers).removesuffix("/") + "/"
 
-    def _address(self, name: str) -> str:
+    def address(self, name: str) -> str:
         """The registry knows whose provider a name without a namespace meant."""
         if not name.startswith(f"{LEGACY}/"):
             return name

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tfrepro.errors import BadInput, TfreproError, Unavailable
+from tfrepro.errors import BadInput, Failure, TfreproError, Unavailable
 from tfrepro.model.result import Program
-from tfrepro.model.versions import TOOLS, Tool
+from tfrepro.model.versions import TOOLS, Tool, numbers
 from tfrepro.settings import Settings
 from tfrepro.toolchain.cache import Cache, Key, Kind, digest
 from tfrepro.toolchain.cached_source import CachedSource, Origin
@@ -21,12 +21,12 @@ from tfrepro.toolchain.catalog import (
     ReleaseCatalog,
     install,
 )
-from tfrepro.toolchain.choice import Wish, choices
+from tfrepro.toolchain.choice import Wish, choices, neighbours
 from tfrepro.toolchain.conda import CHANNEL, PREFIX, CondaPackages, CondaPrograms
 from tfrepro.toolchain.eras import cli_date, cli_protocols, predates_namespaces
 from tfrepro.toolchain.namespaces import LEGACY
 from tfrepro.toolchain.sites import Sites
-from tfrepro.toolchain.source import Arch, Progress, Source
+from tfrepro.toolchain.source import Arch, NotServed, Progress, Source
 from tfrepro.toolchain.wheels import unpack_wheels
 
 __all__ = ["Installed", "Toolchain"]
@@ -77,9 +77,17 @@ class Toolchain:
         date: datetime.date | None = None,
         since: datetime.date | None = None,
         any_minor: bool = False,
+        preferred: str | None = None,
     ) -> Installed:
         wish = Wish(
-            tool, wanted, 2, constraint=constraint, date=date, since=since, any_minor=any_minor
+            tool,
+            wanted,
+            2,
+            constraint=constraint,
+            date=date,
+            since=since,
+            any_minor=any_minor,
+            preferred=preferred,
         )
         return install(wish, self._cached_sources(tool, tool))
 
@@ -91,6 +99,7 @@ class Toolchain:
         cli: Program,
         constraint: str = "",
         date: datetime.date | None = None,
+        preferred: str | None = None,
     ) -> Installed:
         tool = _tool(cli.name)
         wish = Wish(
@@ -99,6 +108,7 @@ class Toolchain:
             series=1,
             constraint=constraint,
             date=date or cli_date(tool, cli.stands_in_for or cli.version),
+            preferred=preferred,
             protocols=cli_protocols(cli),
         )
         try:
@@ -120,6 +130,28 @@ class Toolchain:
         """
         max_age = RECENT_LIST_SECONDS if recent else LIST_SECONDS
         return ReleaseCatalog(name, self._cached_sources(name, tool), max_age).stable_versions()
+
+    def other_neighbour(self, stand_in: Program, tool: Tool) -> str | None:
+        """The nearest release of the series on the other side of the one that was asked for."""
+        wanted, series = stand_in.stands_in_for, 1 if "/" in stand_in.name else 2
+        if not wanted:
+            return None
+        releases = self.releases(stand_in.name, tool)
+        alike = (v for v in releases if numbers(v)[:series] == numbers(wanted)[:series])
+        return next((v for v in neighbours(wanted, alike) if v != stand_in.version), None)
+
+    def registered_source(self, local: str, tool: Tool) -> str | None:
+        """Whose provider a bare name is, if not HashiCorp's. Only Terraform's registry knows."""
+        if tool != "terraform" or "official" not in self._sources:
+            return None
+        from tfrepro.toolchain.registry import Registry
+
+        def ask(source: Source) -> str | None:
+            return source.address(f"{LEGACY}/{local}") if isinstance(source, Registry) else None
+
+        with suppress(Failure, NotServed):
+            return self._registries[tool].ask(ask)
+        return None
 
     def release_date(self, name: str, version: str, tool: Tool) -> datetime.date | None:
         """When a provider's release came out, or the nearest one that a source lists."""

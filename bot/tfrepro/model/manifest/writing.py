@@ -134,7 +134,8 @@ def write_repro(repro: Repro) -> tuple[str, dict[str, str | bytes]]:
     """The manifest and the files, from which `read_repro` gives the repro back."""
     folder = _Folder(repro)
     given = _given(repro)
-    plain = ("title", "source", "date", "intermittent", "involves", "missing", "unavailable")
+    plain: tuple[str, ...] = ("title", "source", "date", "provider", "intermittent", "involves")
+    plain += ("missing", "unavailable")
     top = {"format": FORMAT} | {key: given[key] for key in plain if key in given}
     if repro.variants:
         numbered = enumerate(repro.variants, 1)

@@ -32,6 +32,7 @@ from tfrepro.readers.rules.symptoms.diffs import is_perpetual
 from tfrepro.readers.rules.symptoms.failures import failure_in
 from tfrepro.readers.rules.topics import with_topics
 from tfrepro.readers.rules.versions.choice import good_versions, read_versions
+from tfrepro.readers.rules.versions.providers import filed_against
 from tfrepro.repair.tidy import tidy
 
 _PAST_A_LIMIT = "the report is past a limit"
@@ -105,6 +106,7 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedRep
         title=report.title,
         source=report.thread.source,
         date=created.date() if created else None,
+        provider=filed_against(report, script.stated.providers),
         intermittent=intermittent.value,
         missing=tuple(one.text for one in findings if isinstance(one, Missing)),
         unavailable=tuple(one.text for one in findings if isinstance(one, Unavailable)),

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from tfrepro.hcl.requirements import provider_name
 from tfrepro.model.versions import LATEST, TOOLS, Pins, Tool, Versions, is_exact, numbers, order
 from tfrepro.readers.rules.findings import Found, guess, read
 from tfrepro.readers.rules.report import Report
@@ -20,26 +19,15 @@ from tfrepro.readers.rules.versions.mentions import (
     mentions,
     subject_of,
 )
+from tfrepro.readers.rules.versions.products import without_products
+from tfrepro.readers.rules.versions.providers import MAX_PROVIDERS, providers_in
 from tfrepro.readers.rules.versions.servers import server_versions
+from tfrepro.toolchain.eras import knows_no_sources
 
 _PROVIDER = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}/[a-z0-9][a-z0-9_-]{0,63}")
 
-_USED = re.compile(
-    r'(?m)^\s{0,8}(?:(?:resource|data|ephemeral) +"?([a-z0-9]{1,40})[_"]'
-    r'|provider +"([a-z0-9-]{1,40})")'
-)
-_SOURCE = re.compile(
-    r'\bsource\s{0,40}= {0,9}"((?:registry\.[\w.]{1,40}/)?[\w-]{1,60}/([\w-]{1,60}))"'
-)
 _HYPOTHETICAL = words(
     r"fixed|changelog|release notes|docs|documentation|added in|removed in|deprecated|will"
-)
-_UTILITIES = (
-    "hashicorp/null",
-    "hashicorp/random",
-    "hashicorp/local",
-    "hashicorp/time",
-    "hashicorp/template",
 )
 
 
@@ -118,24 +106,6 @@ class Stated:
         return bool(_PROVIDER.fullmatch(mention.subject))
 
 
-def _providers(report: Report, config: str) -> dict[str, str]:
-    names = [
-        name for pair in _USED.findall(config) for name in pair if name and name != "terraform"
-    ]
-    sources = {local.lower(): provider_name(source) for source, local in _SOURCE.findall(config)}
-    found = {name: provider_name(name) for name in names} | sources
-    owner, _, repository = report.thread.repository.lower().partition("/terraform-provider-")
-    if repository:
-        found.setdefault(
-            repository, f"{owner.replace('terraform-providers', 'hashicorp')}/{repository}"
-        )
-    about = report.said("title", "versions").lower()[:2000]
-    ranked = sorted(
-        found, key=lambda name: (name != repository, name not in about, found[name] in _UTILITIES)
-    )
-    return {name: found[name] for name in ranked[:50]}
-
-
 def _tool(report: Report, found: list[Mention]) -> Tool:
     named = [one for one in found if one.subject in TOOLS and one.stance != "good"]
     best = min(map(_rank, named), default=None)
@@ -173,14 +143,6 @@ def _from_heading(mention: Mention, providers: dict[str, str]) -> Mention:
     subject = UNKNOWN if re.search(r" and |&|,|\d", title) else subject_of(title, "", providers)
     fits = subject not in TOOLS or _plausible_cli(mention.version)
     return replace(mention, subject=subject) if fits else mention
-
-
-def _without_namesakes(found: list[Mention], providers: dict[str, str]) -> list[Mention]:
-    """Beside `Provider version`, `Helm version` is that of the product and not of its provider."""
-    if not any(one.subject == SOME_PROVIDER and not _rank(one) for one in found):
-        return found
-    main = next(iter(providers.values()), None)
-    return [m for m in found if m.subject != main or m.pasted or "provider" in m.before.lower()]
 
 
 def _choose(stated: Stated, found: list[Mention]) -> Found[Stated]:
@@ -235,16 +197,23 @@ def _without_typo(stated: Stated) -> Found[Stated]:
 
 
 def read_versions(report: Report, config: str) -> Found[Stated]:
-    providers = _providers(report, config)
+    stated = _versions_of(report, config, providers_in(report, config, with_namespaces=True))
+    created = report.thread.opening.created
+    if knows_no_sources(stated.value.versions, created.date() if created else None):
+        return _versions_of(report, config, providers_in(report, config, with_namespaces=False))
+    return stated
+
+
+def _versions_of(report: Report, config: str, providers: dict[str, str]) -> Found[Stated]:
     found = [_from_heading(one, providers) for p in report.own for one in mentions(p, providers)]
     servers = server_versions(report, config)
     found = [
         one
-        for one in _without_namesakes(found, providers)
+        for one in without_products(found, providers, config)
         if one.pasted or one.subject in TOOLS or one.version not in servers.value.values()
     ]
     for mention in found:
-        if "/" in mention.subject and len(providers) < 50:
+        if "/" in mention.subject and len(providers) < MAX_PROVIDERS:
             providers.setdefault(mention.subject.partition("/")[2], mention.subject)
     tool = _tool(report, found)
     # Under OpenTofu, templates that say "Terraform version" are filled in with OpenTofu's.
