@@ -76,6 +76,31 @@ def test_it_keeps_what_gives_a_value_its_form(secret, kept):
     assert re.fullmatch(kept, stand_in(secret))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'secret_string = "{{\\"user\\":\\"app\\",\\"password\\":\\"{0}\\"}}" and {0}',
+        'password = sensitive("{0}")',
+        "password = <<-EOT\n  {0}\n  EOT",
+        "[default]\npassword = {0}\n",
+        "The password is `{0}`.",
+        "İ" * 900 + "\n\nPASSWORD={0}" + "\nquiet" * 900 + "\ncurl -u a:{0}",
+    ],
+    ids=range(6),
+)
+def test_only_the_secret_is_replaced(text):
+    assert without_secrets(text.format(SECRET)) == text.format(stand_in(SECRET))
+
+
+_PIECES = ["password", "token", " = ", "=", ": ", '"', "'", "\n", " ", "{", "\\", "a://b:", "@"]
+
+
+@given(st.lists(st.sampled_from([*_PIECES, SECRET, "mysql -p", "Bearer ", "é"]), max_size=20))
+def test_a_second_pass_changes_nothing(pieces):
+    once = without_secrets(f'secret = "{"".join(pieces)}"')
+    assert without_secrets(once) == once
+
+
 def test_a_secret_in_base64_still_decodes():
     encoded = stand_in(base64.b64encode(SECRET.encode()).decode())
     assert base64.b64decode(encoded).decode() == stand_in(SECRET)
@@ -98,6 +123,10 @@ def test_a_private_key_keeps_its_lines_and_the_prose_after_it():
         'password = "postgres"\nengine = "postgres"',
         'secret_key = "mock_secret_key"',
         'secret = "broker"\nresource "aws_vpc" "broker" {}',
+        'secret = "aws_vpc"\nresource "aws_vpc" "a" {}',
+        'secret = "jsonencode"\na = jsonencode(1)',
+        '"password": "must be at least 8 characters"',
+        "It fails with bearer authentication.",
         'token = "1"\ncount = 1',
         "password=var.db_password",
         "password=random_password.db.result",

@@ -37,6 +37,9 @@ _NOT_TEXT = {
 }
 # This bounds the time that a text made of near misses can take.
 _MAX_LENGTHS_A_START = 32
+# Its quotes are escaped where it is itself in a string.
+_JSON_OBJECT = re.compile(r'\{\s*\\?"')
+_JSON_VALUE = re.compile(r':\s*\\?"((?:[^"\\]|\\[^"])++)')
 
 
 def _as_go_writes_json(text: str) -> str:
@@ -92,11 +95,29 @@ def _texts(value: object) -> list[tuple[str, str]]:
 
 
 def _places(text: str, name: str) -> list[tuple[int, int]]:
-    """In order, with the outer one first where one lies inside another."""
-    spans = list(secret_spans(text))
+    """Where a secret or a stand-in is. Of a document of JSON, only the values are secret."""
+    spans = secret_spans(text)
     if names_secret(name) and (whole := re.fullmatch(r"\s*+(\S.*+)\s*", text)):
-        spans.append(whole.span(1))
-    return sorted(spans, key=lambda span: (span[0], -span[1]))
+        spans.insert(0, whole.span(1))
+    places = []
+    for start, end in spans:
+        if _JSON_OBJECT.match(text, start, end):
+            places += [value.span(1) for value in _JSON_VALUE.finditer(text, start, end)]
+        else:
+            places.append((start, end))
+    return sorted(set(places), key=lambda span: (span[0], -span[1]))
+
+
+def _secrets_at(text: str, places: list[tuple[int, int]]) -> Iterator[str]:
+    covered = 0
+    for start, end in places:
+        if end <= covered or is_ordinary(value := text[start:end]):
+            continue
+        if _has_stand_in(value):
+            # What looks like a secret inside a stand-in is none.
+            covered = end
+        else:
+            yield value
 
 
 def _has_stand_in(text: str) -> bool:
@@ -226,8 +247,8 @@ def _hidden(value: T, earlier: tuple[object, ...]) -> tuple[T, dict[str, str]]:
             replacements.add(word)
     names = names_in(text for text, _ in texts) if any(places.values()) else set()
     for (text, _), spans in places.items():
-        for secret in (text[start:end] for start, end in spans):
-            if not (secret in names or is_ordinary(secret) or _has_stand_in(secret)):
+        for secret in _secrets_at(text, spans):
+            if secret not in names:
                 replacements.add(secret)
     if not (spelled := replacements.in_every_spelling()):
         return value, {}

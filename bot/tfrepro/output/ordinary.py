@@ -17,7 +17,8 @@ _WORDS = r"""
 _REDACTION = r"<[\w .-]+>|\([\w ]+\)|\[[a-z ]+\]|[x*.…_-]+|(?:redacted|changeme|hidden|removed)\W*"
 # var.password, random_password.db.result, file(...), $PASSWORD, $(pass show db), {{ password }}
 _REFERENCE = r"""
-    (?:var|local|data|module|each|self|ephemeral)\.[a-z_].* | [a-z0-9]+_\w+\.[\w-]+[.\[].*
+    (?:var|local|data|module|each|self|ephemeral)\.[a-z_].*
+    | (?-i:[a-z][a-z0-9]*_[a-z0-9_]+\.[a-z])[\w-]*(?:[.\[].*)?
     | (?-i:[a-z][a-z0-9]+)\((?:["\[{]?|(?:var|local|data|module)\..*)
     | \$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+) | \$\(.* | \{\{.*"""
 # Where a secret is kept: a file, an ARN, a resource of Google's, or one of OpenSSL's sources.
@@ -27,15 +28,21 @@ _PLACE = r"""
     | (?:file|env|fd|pass):.*"""
 # The text between two strings, as in `"password: ", var.x, "`.
 _BETWEEN_STRINGS = r"[,)]?\s.*"
+# An error about the argument, as in `"password": "must be longer"`.
+_MESSAGE = r"(?:.*[ ])?(?:must|should|cannot|expected|is[ ](?:not|required|invalid))(?:[ ].*)?"
 # Comments that were stored before stand-ins kept their shapes hold these.
-_NUMBERED_STAND_IN = r"tfreproStandIn\d\d"
+_NUMBERED = r"tfreproStandIn\d\d"
 _PHRASE = rf"(?:(?:{_WORDS})[_ -]?){{1,3}}"
 _ORDINARY = re.compile(
-    "|".join((_PHRASE, _REDACTION, _REFERENCE, _PLACE, _BETWEEN_STRINGS, _NUMBERED_STAND_IN)),
+    "|".join((_PHRASE, _REDACTION, _REFERENCE, _PLACE, _BETWEEN_STRINGS, _MESSAGE, _NUMBERED)),
     re.VERBOSE | re.IGNORECASE,
 )
-# An attribute, a block or its last label.
-_NAME = re.compile(r'^[ \t]*+([a-z][\w-]*+)[ \t]++[={]|"([a-z][\w-]*+)"[ \t]*+\{', re.MULTILINE)
+_NAME = re.compile(
+    r"""^[ \t]*+([a-z][\w-]*+)[ \t]++(?=[={"])               # an attribute, or a block's type
+      | "([a-z][\w-]*+)"(?=[ \t]*+(?:"[\w-]++"[ \t]*+)?\{)  # a label
+      | (?<![\w-])([a-z][a-z0-9]*+)\(                        # a function""",
+    re.VERBOSE | re.MULTILINE,
+)
 
 
 def is_ordinary(value: str) -> bool:

@@ -38,28 +38,38 @@ _BESIDE_A_NAME = (
     rf'{_NAME}{_IS}"{_STRING}',
     rf"{_NAME}{_IS}'(?P<secret>[^'\n]++)",
     rf'{_NAME}\\"[ ]?:[ ]?\\"(?P<secret>[^"\\\n]++)',
+    # password = sensitive("x"), and a heredoc of one line.
+    rf'{_NAME}{_IS}(?:(?:sensitive|base64encode|trimspace|tostring)\(){{1,3}}"{_STRING}',
+    rf"{_NAME}{_IS}<<-?(?P<end>\w{{1,20}})\r?\n[ \t]*+(?P<secret>\S++)\s*+(?P=end)",
     # password = "old" -> "x"
     rf'{_NAME}{_IS}(?:"(?:[^"\\\n]|\\.){{0,500}}+"|null)[ ][-=]>[ ]"{_STRING}',
     # PASSWORD=x, in an environment, a flag, a query or a connection string.
     rf"""(?:{_NAME}|\bsig|signature)=(?![$\\"'])(?P<secret>(?:(?!;[\w ]{{1,30}}=)[^\s"'&`])++)""",
+    # -var 'password=two words'
+    rf"'\w{{0,80}}?{_NAME}=(?P<secret>[^'\n;&=\"$]{{1,200}}+)'",
+    # The password is `x`.
+    rf"{_NAME}[ ](?:is|was)[ ][`'\"](?=[^\s\d]{{0,80}}\d)(?P<secret>[^\s`'\"]++)",
     # YAML and credentials files. A digit tells a value from the next word of a sentence.
     rf"""{_NAME}(?::|[ ]=)[ ]{{1,8}}(?=[a-z+/_-]{{0,200}}\d)
          (?P<secret>[\w+/=-]{{12,}}+)(?![.(\[])""",
     rf"""{_NAME}:[ ]{{1,8}}(?=[^\s\d]{{0,200}}\d)(?P<secret>\w[^\s"'`]{{5,200}}+)[ \t\r]*+$""",
+    rf"{_NAME}[ ]=[ ](?=[^\s\d]{{0,200}}\d)(?P<secret>\w[\w!@#%^&*+-]{{5,200}}+)[ \t\r]*+$",
     # variable "password" { default = "x" }
     rf'variable[ ]+"[\w-]{{0,80}}{_NAME}"\s{{0,8}}\{{[^{{}}]{{0,300}}?default[ ]*=[ ]*"{_STRING}',
     # { name = "DB_PASSWORD", value = "x" }
     rf'{_NAME}",?\s{{1,80}}"?value{_IS}"{_STRING}',
     # postgres://user:x@host
     r"""://[^\s:/@"']{1,200}:(?P<secret>[^\s/"']{1,500})@""",
-    r"\b(?:bearer|authorization:[ ](?:basic|token))[ ](?P<secret>[\w.~+/=-]{12,}+)",
+    r"""\b(?:bearer|authorization:[ ](?:basic|token))[ ](?!(?-i:[a-z]+)\b[^\w+/=-])
+        (?P<secret>[\w.~+/=-]{12,}+)""",
 )
 
 # One word of a shell, bare or in quotes, which may be escaped inside a string of HCL.
 _OPENING_QUOTE = r"""(?P<quote>\\?["'])?"""
 _WORD = r"""(?P<secret>(?![$-])(?(quote)(?:(?!(?P=quote)).){1,500}+|[^\s"'`;|&\\]++))"""
 # Earlier arguments of the same command, which may go on over several lines.
-_ARGUMENTS = r"(?=\s)(?:[^\n|;&]|(?<=\\)\n){0,500}?\s"
+_GAP = r"(?:[ \t]|\\\r?\n)++"
+_ARGUMENTS = rf"(?:{_GAP}[^\s|;&]++){{0,40}}?{_GAP}"
 # Flags that take a password only after these programs. MySQL's takes none after a space.
 _SHORT_FLAGS = {
     r"(?:mysql|mariadb)[a-z-]{0,12}": "-p",
@@ -99,19 +109,42 @@ _IN_CONTEXT = [
     re.compile(pattern, re.VERBOSE | re.IGNORECASE | re.MULTILINE)
     for pattern in (*_BESIDE_A_NAME, *_IN_A_COMMAND)
 ]
+# Each match of those has one of these on its first line, and its secret starts soon after that.
+_CUE = re.compile(
+    rf"""pass|secret|token|credential|key|_pwd|sig(?:nature)?=|bearer|authorization|identified
+    | ://[^\s/@]{{1,700}}@ | curl | securestring | {"|".join(_SHORT_FLAGS)}""",
+    re.VERBOSE,
+)
+_REACH = 600
 
 
-def secret_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Where each secret starts and ends. One may overlap another."""
-    yield from (found.span() for found in _CREDENTIAL.finditer(text))
-    for pattern in _IN_CONTEXT:
-        yield from (found.span("secret") for found in pattern.finditer(text))
+def _regions(text: str) -> Iterator[tuple[int, int]]:
+    """The runs of lines that are worth a closer look. A debug log may have megabytes of others."""
+    # Unlike that of a string, this lower case keeps every character in its place.
+    lowered = text.encode("ascii", "replace").lower().decode()
+    start = end = 0
+    for cue in _CUE.finditer(lowered):
+        if cue.start() > end and (line := text.rfind("\n", end, cue.start())) > end:
+            yield start, end
+            start = line
+        if cue.end() + _REACH > end:
+            end = text.find("\n", cue.end() + _REACH) % (len(text) + 1)
+    yield start, end
+
+
+def secret_spans(text: str) -> list[tuple[int, int]]:
+    """Where each secret starts and ends, in order. One may lie in another, which comes first."""
+    spans = {found.span() for found in _CREDENTIAL.finditer(text)}
+    for start, end in _regions(text):
+        for pattern in _IN_CONTEXT if end else ():
+            spans.update(found.span("secret") for found in pattern.finditer(text, start, end))
+    return sorted(spans, key=lambda span: (span[0], -span[1]))
 
 
 def masked(text: str) -> str:
     """For text that is only shown. What is also run needs stand-ins, which `hiding` gives it."""
     parts, done = [], 0
-    for start, end in sorted(secret_spans(text)):
+    for start, end in secret_spans(text):
         if start >= done:
             parts += [text[done:start], MASK]
         done = max(done, end)

@@ -16,10 +16,8 @@ from tfrepro.output.secrets import VENDOR_PREFIX
 # What gives a value its structure, and tells nothing of the secret in it.
 _STRUCTURE = rf"""
     \A(?:{VENDOR_PREFIX}) | \.(?:atlasv1\.|eyJ) | -----(?:BEGIN|END)[ A-Z0-9]{{0,40}}-----
-    | [$%]\{{[^}}]*+                                  # an interpolation
+    | [$%]\{{[^}}]{{0,300}}+(?:\}}|(?<=[(\[,\s])\Z)     # an interpolation, up to any string in it
     | \\+(?:u[0-9a-fA-F]{{4}}|.) | %[2-7][0-9A-F]     # escapes of strings and of URLs
-    | (?<=[:\s])(?:true|false|null)(?=\s*[,}}])       # JSON's own words
-    | (?<=")[A-Za-z_]{{1,40}}(?=\\?"\s*:)             # a key of JSON
 """
 _PIECE = re.compile(rf"{_STRUCTURE} | (?P<hidden>[^\W_])", re.VERBOSE)
 
