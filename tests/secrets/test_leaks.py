@@ -160,3 +160,4 @@ def test_a_stored_secret_goes_no_further_and_its_stand_in_shows_no_fix(bot, gith
     )
     assert (issue.by(), read_state(answer.body).history.presence) == ([answer], "present")
     assert "may need the real ones" in answer.body
+    assert leaked(answer.body.encode(), [history.baseline.digest]) == []

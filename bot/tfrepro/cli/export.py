@@ -59,7 +59,7 @@ def _test(
     from tfrepro.api.reading import load_with_report
     from tfrepro.emulators.choice import is_remote
     from tfrepro.model.request import Request
-    from tfrepro.output.secrets import masked
+    from tfrepro.output.hiding import without_secrets
     from tfrepro.output.text import printable
     from tfrepro.searches.regression.examining import ran_on
     from tfrepro.templating import render
@@ -81,7 +81,7 @@ def _test(
         cli="tofu" if found.bad.tool == "opentofu" else "terraform",
         expects=bool(repro.expected),
         remote=is_remote(found.bad.providers),
-        has_secret=any(masked(text) != text for text in found.test.files.values()),
+        has_secret=without_secrets(found.test.files) != found.test.files,
         ran_on=ran_on,
     )
     typer.echo(printable(checked), nl=False)

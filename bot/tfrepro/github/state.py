@@ -16,6 +16,7 @@ from tfrepro.github.conversation.memory import Given, Memory
 from tfrepro.model.value import Value
 from tfrepro.output.hiding import without_secrets
 from tfrepro.report.record import Record
+from tfrepro.searches.news import digest
 from tfrepro.tracker.markers import NOTE, STATE, has_state, last_line
 
 V = TypeVar("V", bound=Value)
@@ -25,12 +26,23 @@ MAX_STORED = 36_000
 MAX_REMEMBERED = 12_000
 MAX_INFLATED = 2_000_000
 
+_WITH_SECRETS = "with-secrets"
 _MEMORY = re.compile(r"<!-- tfrepro:memory ([0-9]{1,3}) (\S*) -->")
 _VERDICT = re.compile(r"\*\*`([a-z-]+)`")
 
 
 class TooLarge(Exception):
     """The record does not fit in a comment."""
+
+
+def _with_stand_ins(value: V) -> V:
+    """A digest of a repro with its real secrets would confirm a guess at them, so that goes too."""
+    hidden = without_secrets(value)
+    if not (isinstance(value, Record) and isinstance(hidden, Record)):
+        return hidden
+    if (real := digest(value.result.repro)) == digest(hidden.result.repro):
+        return hidden
+    return hidden.model_validate_json(hidden.model_dump_json().replace(real, _WITH_SECRETS))
 
 
 def note_marker(key: str) -> str:
@@ -63,7 +75,7 @@ def state_marker(record: Record | None) -> str:
         if len(record.model_dump_json().encode()) > MAX_INFLATED:
             raise TooLarge
         # A maintainer's folder runs as it is written, but its secrets are not for a comment.
-        data = _packed(without_secrets(record).model_dump_json())
+        data = _packed(_with_stand_ins(record).model_dump_json())
         if len(data) > MAX_STORED:
             raise TooLarge
     return f"<!-- tfrepro:state {FORMAT} {data} -->"
@@ -77,7 +89,7 @@ def _unpacked(match: re.Match[str], kind: type[V], name: str, remedy: str) -> V:
         document = inflater.decompress(base64.b64decode(match[2], validate=True), MAX_INFLATED)
         if inflater.eof:
             # An earlier release may have stored a secret, which must go no further.
-            return without_secrets(kind.model_validate_json(document))
+            return _with_stand_ins(kind.model_validate_json(document))
     except (ValueError, zlib.error):
         pass
     raise BadInput(f"the {name} stored in our comment is damaged or too large: {remedy}")

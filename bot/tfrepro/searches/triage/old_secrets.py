@@ -18,10 +18,12 @@ def _rewrite(database: sqlite3.Connection, source: str) -> None:
     )
     ticket, entry = without_secrets(old)
     if (ticket, entry) != old:
-        # The digest would confirm a guess at a secret. Without it, the report is run again.
+        # The digests would confirm a guess at a secret. Without its own, the report is run again.
         database.execute(
-            "UPDATE issues SET digest = '', listing = ?, ticket = ?, entry = ? WHERE source = ?",
+            "UPDATE issues SET digest = '', failure = ?, listing = ?, ticket = ?, entry = ? "
+            "WHERE source = ?",
             (
+                entry and entry.failure,
                 ticket.listing.model_dump_json(),
                 ticket.model_dump_json(),
                 entry and entry.model_dump_json(),
