@@ -28,6 +28,8 @@ def holds(whole, part):
 
 def test_a_released_answer_opens_whole():
     written = json.loads(zlib.decompress(base64.b64decode(ANSWER.split()[-2])))
+    # This key was the same in every comment, and so held nothing.
+    assert written["request"].pop("explore") is True
     record = read_state(ANSWER)
     assert holds(record.model_dump(mode="json"), written)
     # With another digest, the clean runs so far would be taken for those of another repro.

@@ -22,3 +22,7 @@ def test_every_code_has_a_sentence(code):
 def test_no_run_both_says_nothing_and_speaks_against_the_symptom(code):
     reason = Reason(code=code)
     assert not (reason.has(Trait.VOID | Trait.NEAR_HIT) and reason.has(Trait.MISS))
+
+
+def test_an_error_about_an_earlier_repair_is_repaired_in_turn():
+    assert Reason(code="repair-error").has(Trait.REPAIRABLE)
