@@ -1,24 +1,27 @@
-"""Checks the evidence of a series that hit, with as few further runs as that takes."""
+"""Checks the evidence of a series, with as few further runs as that takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.facts import Facts
-from tfrepro.judge.matching import Match
 from tfrepro.judge.result import result_of
-from tfrepro.judge.run_outcome import Judge, symptom_step
 from tfrepro.judge.statistics import runs_to_rule_out
-from tfrepro.lab.evidence import Probe, causes_of
+from tfrepro.lab.evidence import Probe, causes_of, lacked_by_miss
 from tfrepro.lab.parsed_report import vouched_for
+from tfrepro.model.conditions import PLAIN
+from tfrepro.model.observation import Access
 from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
-from tfrepro.model.result import Verdict
+from tfrepro.model.result import Result, Verdict
+from tfrepro.model.symptoms import HangSymptom
 from tfrepro.runner.stages import needed_providers
 
 _MAX_CAUSES = 4
 # A changed repro may hit less often, and still hit.
 _RARER_BY = 2
+# A step that hangs has soon reached for all that it waits on.
+_HANG_SECONDS = 3
 
 Run = Callable[[Repro, Request], Facts]
 
@@ -40,47 +43,67 @@ def report_to_hold_to(
     return parsed_report.replace(code=(*parsed_report.code, *fetched))
 
 
+class _FurtherRuns:
+    """Runs repros on the versions, and under the conditions, of a series."""
+
+    def __init__(self, result: Result, request: Request, run: Run) -> None:
+        self._run = run
+        is_steady = result.hits in (0, result.runs) and result.verdict != Verdict.FLAKY
+        self._request = request.replace(
+            runs=1 if is_steady else runs_to_rule_out(result.hits / result.runs / _RARER_BY),
+            enough_hits=1,
+            # What only provoking showed is looked for in the same way.
+            conditions=result.conditions,
+            keep_runs=False,
+        )
+
+    def probe(self, repro: Repro) -> Probe:
+        used, pins = needed_providers(repro), self._request.pins
+        builds = self._request.provider_binaries
+        request = self._request.replace(
+            pins=pins.replace(providers={n: v for n, v in pins.providers.items() if n in used}),
+            provider_binaries={name: path for name, path in builds.items() if name in used},
+        )
+        facts = self._run(repro, request)
+        seen = facts.runs.observation
+        if facts.hits or seen is None:
+            return Probe(hit=bool(facts.hits), unrun=seen is None)
+        last = seen.steps[-1]
+        return Probe(hit=False, failure=last if last.failed or last.limit or seen.gaps else None)
+
+    def trace(self, repro: Repro) -> Sequence[Access] | None:
+        """The run need not hit. A race reaches for the same things when it goes well."""
+        if isinstance(hang := repro.symptom, HangSymptom):
+            repro = repro.replace(symptom=hang.replace(seconds=min(hang.seconds, _HANG_SECONDS)))
+        request = self._request.replace(runs=1, with_accesses=True, conditions=PLAIN)
+        seen = self._run(repro, request).runs.observation
+        return seen.accesses if seen else None
+
+
 def causes_of_hits(
     facts: Facts, parsed_report: ParsedReport, request: Request, run: Run
 ) -> tuple[Note, ...]:
-    """The parts of ours that the hits rest on. With none, the hits count."""
+    """Why the hits do not count. With no cause, they do."""
     result = result_of(facts)
-    rate = result.hits / result.runs / _RARER_BY
-    # What only provoking showed is looked for in the same way.
-    probing = request.replace(
-        runs=1 if result.verdict == Verdict.REPRODUCED else runs_to_rule_out(rate),
-        enough_hits=1,
-        conditions=result.conditions,
-        keep_runs=False,
-    )
+    assert facts.runs.observation
     causes = causes_of(
-        _hit_in(facts),
+        Hit.of(facts.repro, facts.runs.observation),
         parsed_report,
-        lambda changed: _probe(changed, probing, run),
+        _FurtherRuns(result, request, run),
         chosen=request.expect is not None or parsed_report.chosen,
         emulated=bool(result.emulators),
     )
     return tuple(cause.note for cause in causes[:_MAX_CAUSES])
 
 
-def _hit_in(facts: Facts) -> Hit:
-    repro, seen = facts.repro, facts.runs.observation
-    assert seen
-    run_outcome = Judge(repro).assess(seen)
-    step = run_outcome.step if run_outcome.hit else symptom_step(repro)
-    match = run_outcome.match if run_outcome.hit and run_outcome.match else Match(True, "", "")
-    return Hit(repro, seen, seen.step(step) or seen.steps[-1], match)
-
-
-def _probe(repro: Repro, request: Request, run: Run) -> Probe:
-    used, pins = needed_providers(repro), request.pins
-    request = request.replace(
-        pins=pins.replace(providers={n: v for n, v in pins.providers.items() if n in used}),
-        provider_binaries={n: p for n, p in request.provider_binaries.items() if n in used},
-    )
-    facts = run(repro, request)
-    seen = facts.runs.observation
-    if facts.hits or seen is None:
-        return Probe(hit=bool(facts.hits), unrun=seen is None)
-    last = seen.steps[-1]
-    return Probe(hit=False, failure=last if last.failed or last.limit or seen.gaps else None)
+def doubts_about_misses(
+    facts: Facts, parsed_report: ParsedReport, request: Request, run: Run
+) -> list[Note]:
+    """What the runs lacked, where their verdict would otherwise speak against the report."""
+    result, seen = result_of(facts), facts.runs.observation
+    is_against = result.verdict in (Verdict.NOT_REPRODUCED, Verdict.DIFFERENT_FAILURE)
+    if parsed_report.vouched or not (is_against and seen):
+        return []
+    further = _FurtherRuns(result, request, run)
+    lacks = lacked_by_miss(Hit.of(facts.repro, seen), further, emulated=bool(result.emulators))
+    return [cause.doubt for cause in lacks[:_MAX_CAUSES]]

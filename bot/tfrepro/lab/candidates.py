@@ -98,7 +98,7 @@ def _flipped_booleans(last: Tried) -> Iterator[Candidate]:
     if not isinstance(repro.symptom, CrashSymptom | ErrorSymptom):
         return
     from tfrepro.judge.evidence.departures import Origins
-    from tfrepro.judge.evidence.variations import flipped
+    from tfrepro.lab.variations import flipped
 
     departures = Origins(repro, parsed_report, told_values=True).departures()
     made_up = [departure for departure in departures if departure.kind == "added"]

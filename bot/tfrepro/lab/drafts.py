@@ -94,7 +94,8 @@ def _disclosures(draft: Repro, held: Repro, told: ParsedReport) -> Iterator[Note
         yield Note(kind="repair", rule="draft-files", text=text, diff=diff, doubt=True)
     if held.steps != read.steps:
         text = (
-            "; ".join(map(str, StepOrigins(held, told).departures())) or "The steps are the draft's"
+            "; ".join(step.what for step in StepOrigins(held, told).departures())
+            or "The steps are the draft's"
         )
         yield Note(kind="guess", rule="draft-steps", text=text, doubt=True)
     if (held.symptom, held.also) != (read.symptom, read.also):

@@ -1,19 +1,22 @@
-"""The experiments that tell whether a hit rests on a part of ours."""
+"""The further runs that tell whether a hit is our doing. `judge/evidence` has the invariants."""
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Protocol, get_args
 
 from tfrepro.hcl.statements import Configuration
 from tfrepro.hcl.syntax import text_of
-from tfrepro.judge.evidence.audit import audit, cause_of
+from tfrepro.judge.evidence.audit import Part, audit
 from tfrepro.judge.evidence.cause import Cause
-from tfrepro.judge.evidence.departures import Departure
+from tfrepro.judge.evidence.departures import Departure, OwnFile
 from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.evidence.steps import StepDeparture, doubts_about
-from tfrepro.judge.evidence.variations import OwnFile, Part, can_vary, undone, unterminated, varied
+from tfrepro.judge.evidence.surroundings import Lack, Trace
 from tfrepro.judge.phrases import contains
-from tfrepro.model.observation import StepRecord
+from tfrepro.lab import variations
+from tfrepro.model.files import is_safe_path
+from tfrepro.model.observation import Access, Actor, StepRecord
 from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
 from tfrepro.model.symptoms import NoCheck
@@ -26,6 +29,8 @@ _MAX_ROUNDS = 5
 # Up to this many parts are tried one by one, so that the reporter is asked for the right one.
 _MAX_SINGLES = 4
 _OPAQUE = (".tf.json", ".tofu.json", ".tfstate", ".tfvars.json")
+# They are leap years, so that every day exists in them.
+_OTHER_YEARS = (1996, 2096)
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,15 @@ class Probe:
         return not (self.hit or self.failure or self.unrun)
 
 
-Prober = Callable[[Repro], Probe]
+class Prober(Protocol):
+    """Runs repros on the versions, and under the conditions, that gave the hit."""
+
+    def probe(self, repro: Repro) -> Probe: ...
+
+    def trace(self, repro: Repro) -> Sequence[Access] | None:
+        """What one run reaches for. None if it cannot be traced."""
+
+
 _Change = Callable[[Repro, Sequence[Part]], Repro]
 
 
@@ -97,9 +110,9 @@ def _blamed(parts: Sequence[Part], failure: StepRecord | None) -> list[Part]:
 
 
 class _Experiments:
-    def __init__(self, repro: Repro, probe: Prober) -> None:
+    def __init__(self, repro: Repro, prober: Prober) -> None:
         self._repro = repro
-        self._probe = probe
+        self._probe = prober.probe
 
     def _decisive(self, parts: list[Part], change: _Change) -> list[Part]:
         """Of parts that together make the hit go, those that do so alone."""
@@ -123,14 +136,41 @@ class _Experiments:
         return [], needed, parts
 
 
-def _rested_on(hit: Hit, suspects: Sequence[Part], probe: Prober) -> list[Part]:
-    experiments = _Experiments(hit.repro, probe)
+def _can_be_empty(hit: Hit, parts: Sequence[Part]) -> list[Part]:
+    """The guessed values, but for those without which there is no instance or no change."""
+    configuration = hit.configuration
+    repeaters = (s for s in configuration.statements if s.name in ("count", "for_each"))
+    needed = {statement.key for statement in (*configuration.behind(repeaters), *hit.changing)}
+    return [
+        part
+        for part in parts
+        if isinstance(part, Departure)
+        and part.kind == "added"
+        and part.statement.handle.startswith(("var.", "local."))
+        and part.statement.key not in needed
+    ]
+
+
+def _sensitive_guesses(hit: Hit, parts: list[Part], prober: Prober) -> list[Part]:
+    """Of the parts that cannot be taken out, those whose value or shape decides the hit."""
+    experiments = _Experiments(hit.repro, prober)
+    decisive, refused, unclear = experiments.settle(parts, variations.enlarged)
+    decisive = decisive or experiments.settle(refused + unclear, variations.varied)[0]
+    optional = _can_be_empty(hit, [part for part in parts if part not in refused])
+    if decisive or variations.emptied(hit.repro, optional).files == hit.repro.files:
+        return decisive
+    return experiments.settle(optional, variations.emptied)[0]
+
+
+def _rested_on(hit: Hit, suspects: Sequence[Part], prober: Prober) -> list[Part]:
     if hit.proves_itself:
         # Only what could have printed it is in question.
-        return list(suspects) if suspects and not probe(undone(hit.repro, suspects)).hit else []
+        stays = not suspects or prober.probe(variations.undone(hit.repro, suspects)).hit
+        return [] if stays else list(suspects)
     kept = _declarations(hit.repro, suspects)
     kept += [part for part in suspects if isinstance(part, Departure) and part.kind == "told"]
-    decisive, needed, unclear = experiments.settle([p for p in suspects if p not in kept], undone)
+    removable = [part for part in suspects if part not in kept]
+    decisive, needed, unclear = _Experiments(hit.repro, prober).settle(removable, variations.undone)
     # What can neither be taken out nor varied could be doing anything.
     opaque = [
         part
@@ -140,32 +180,87 @@ def _rested_on(hit: Hit, suspects: Sequence[Part], probe: Prober) -> list[Part]:
     ]
     if found := decisive + unclear + opaque:
         return found
-    return experiments.settle(list(filter(can_vary, kept + needed)), varied)[0]
+    return _sensitive_guesses(hit, list(filter(variations.can_vary, kept + needed)), prober)
 
 
-def _is_clean_as_written(hit: Hit, parsed_report: ParsedReport, probe: Prober) -> bool:
-    """Whether a draft shows what the report, complete and run as it stands, does not."""
-    if not hit.repro.notes_about("draft"):
+def _is_suspect(lack: Lack, hit: Hit) -> bool:
+    """No stand-in has the content of the reporter's own, so no run could clear this lack."""
+    if hit.error and lack.kind == "path" and contains(hit.error.message, lack.name):
+        return True
+    # A provider tries many paths, and says so when one that it needs is missing.
+    return hit.is_downstream_of(lack.actor) and not (lack.actor == "provider" and lack.stand_in)
+
+
+def _untraced(hit: Hit) -> list[Cause]:
+    """What Terraform computes with no file, program or provider needs no trace."""
+    if not any(map(hit.is_downstream_of, get_args(Actor))):
+        return []
+    return [Cause("untraced", "something that the sandbox lacks, since `strace` cannot run in it")]
+
+
+def _lacked(hit: Hit, prober: Prober, *, emulated: bool) -> list[Cause]:
+    """What the hit reached for and did not find, unless it has no say in the hit."""
+    accesses = prober.trace(hit.repro)
+    if accesses is None:
+        return _untraced(hit)
+    trace = Trace(hit.repro, accesses, emulated=emulated)
+    lacks = trace.lacks()
+    suspects = [lack for lack in lacks if _is_suspect(lack, hit)]
+    if suspects := suspects + (trace.waits() if hit.record.limit == "time" else []):
+        return [lack.cause for lack in suspects]
+    paths = {lack.stand_in: lack for lack in lacks if is_safe_path(lack.stand_in)}
+    # A missing folder may first be asked for like a file.
+    files = {p: "stand-in\n" for p in paths if not any(q.startswith(f"{p}/") for q in paths)}
+    if files and prober.probe(hit.repro.replace(files=hit.repro.files | files)).is_clean:
+        return [paths[path].cause for path in files]
+    return []
+
+
+def lacked_by_miss(miss: Hit, prober: Prober, *, emulated: bool) -> list[Cause]:
+    """What may have made a run clean, or made it fail in another way than the reported one."""
+    accesses = prober.trace(miss.repro)
+    if accesses is None:
+        return _untraced(miss)
+    lacks = Trace(miss.repro, accesses, emulated=emulated).lacks()
+    return list(dict.fromkeys(lack.cause for lack in lacks if _is_suspect(lack, miss)))
+
+
+def _rests_on_the_clock(hit: Hit, prober: Prober) -> bool:
+    upstream = hit.upstream or hit.configuration.statements
+    if not any(name in variations.CLOCKS for one in upstream for name, _ in one.calls):
         return False
+    moved = (variations.in_another_year(hit.repro, year) for year in _OTHER_YEARS)
+    return any(prober.probe(repro).is_clean for repro in moved)
+
+
+def _is_clean_as_written(hit: Hit, parsed_report: ParsedReport, prober: Prober) -> bool:
+    """Whether a draft shows what the report, complete and run as it stands, does not."""
     read = tidy(parsed_report.read)
     if read.missing or read.variants or isinstance(read.symptom, NoCheck):
         return False
     same = (read.files, read.steps) == (hit.repro.files, hit.repro.steps)
-    return not same and not doubts_about(read) and probe(read).is_clean
+    return not same and not doubts_about(read) and prober.probe(read).is_clean
 
 
 def causes_of(
-    hit: Hit, parsed_report: ParsedReport, probe: Prober, *, chosen: bool, emulated: bool
+    hit: Hit, parsed_report: ParsedReport, prober: Prober, *, chosen: bool, emulated: bool
 ) -> list[Cause]:
-    """The parts of ours that a hit rests on. With none, it counts."""
+    """Why a hit does not count. The stages go from cheap to dear, and a cause ends them."""
     found = audit(hit, parsed_report, chosen=chosen, emulated=emulated)
     if found.causes:
         return list(found.causes)
-    if parts := _rested_on(hit, found.suspects, probe):
-        return list(dict.fromkeys(map(cause_of, parts)))
-    if found.pasted and probe(unterminated(hit.repro, found.pasted)).is_clean:
+    if not (hit.proves_itself or parsed_report.vouched):
+        if lacked := _lacked(hit, prober, emulated=emulated):
+            return list(dict.fromkeys(lacked))
+        if _rests_on_the_clock(hit, prober):
+            return [Cause("clock", "today's date", "a version with a fixed time for the clock")]
+    if parts := _rested_on(hit, found.suspects, prober):
+        return list(dict.fromkeys(part.cause for part in parts))
+    if found.pasted and prober.probe(variations.unterminated(hit.repro, found.pasted)).is_clean:
         name = f"`{found.pasted[0]}`"
-        return [Cause(f"the line ending that we gave {name}", f"a command that writes {name}")]
-    if not hit.proves_itself and not chosen and _is_clean_as_written(hit, parsed_report, probe):
-        return [Cause("the draft, since the report as it is written does not show it")]
+        what = f"the line ending that we gave {name}"
+        return [Cause("line-ending", what, f"a command that writes {name}")]
+    is_in_question = hit.repro.notes_about("draft") and not (hit.proves_itself or chosen)
+    if is_in_question and _is_clean_as_written(hit, parsed_report, prober):
+        return [Cause("draft", "the draft, since the report as it is written does not show it")]
     return []

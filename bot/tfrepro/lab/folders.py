@@ -13,7 +13,6 @@ from tfrepro.fetch.calls import calls_in, is_config, is_test
 from tfrepro.fetch.checkout.checkout import open_checkout
 from tfrepro.fetch.folders import is_inside, resolved
 from tfrepro.judge.evidence.shell import script_of
-from tfrepro.judge.evidence.surroundings import PORTABLE
 from tfrepro.model.files import MANIFEST, folder_of
 from tfrepro.model.folder import RUN_SCRIPT, read_folder
 from tfrepro.model.repro import MAX_VARIANTS, Note, Repro
@@ -26,6 +25,15 @@ _RUNS_THE_CLI = re.compile(r"(?m)^[^#\n]*\b(?:terraform|tofu)\b")
 _ITS_OWN_PATH = re.compile(r"\$\{?0\b|BASH_SOURCE")
 _CHANGES_FOLDER = re.compile(r"\b(?:cd|pushd)\b|-chdir\b")
 _MAX_NAMED = 10
+# The sandbox has these, and they do there what they do anywhere.
+_PORTABLE = frozenset(
+    """
+    : . [ base64 basename bash break cat cd chmod continue cp cut date dirname echo env eval
+    exec exit export expr false grep head jq kill ln ls md5sum mkdir mktemp mv nohup printf pwd
+    read return rm rmdir sed seq set sh sha256sum shift sleep sort source tail tar tee terraform
+    test timeout tofu touch tr trap true uniq unset wait wc yes
+    """.split()  # noqa: SIM905
+)
 
 
 def _said(rule: str, text: str, *, doubt: bool = False) -> Note:
@@ -85,7 +93,7 @@ def _with_script(repro: Repro, path: str, roots: list[str]) -> Repro:
     )
     read = script_of(text)
     programs = {words[0] for words in read.commands if re.fullmatch(r"[\w-]+", words[0])}
-    if lacking := sorted(programs - PORTABLE - read.functions):
+    if lacking := sorted(programs - _PORTABLE - read.functions):
         said = f"{path} runs {_named(lacking)}, which the sandbox may lack"
         notes.append(_said("programs", said, doubt=True))
     unnamed = [p for p in _values(repro.files, roots) if posixpath.basename(p) not in text]

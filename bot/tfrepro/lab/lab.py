@@ -14,7 +14,7 @@ from tfrepro.fetch.modules import vendor_modules
 from tfrepro.judge.facts import Facts
 from tfrepro.judge.result import result_of
 from tfrepro.judge.run_outcome import symptom_step
-from tfrepro.lab.auditor import causes_of_hits, report_to_hold_to
+from tfrepro.lab.auditor import causes_of_hits, doubts_about_misses, report_to_hold_to
 from tfrepro.lab.candidates import Candidate, Tried, best_of, candidates_for
 from tfrepro.lab.control import control_of
 from tfrepro.lab.expecting import expecting
@@ -128,6 +128,9 @@ class Lab:
         parsed_report = report_to_hold_to(facts, draft, served.repro, request)
         if facts.hits and parsed_report:
             facts = replace(facts, causes=causes_of_hits(facts, parsed_report, request, self._run))
+        elif parsed_report:
+            doubts = doubts_about_misses(facts, parsed_report, request, self._run)
+            facts = replace(facts, repro=facts.repro.noted(*doubts))
         if facts.hits and not facts.causes and request.is_as_reported:
             facts = replace(facts, control=control_of(facts, request, self.settings, self._run))
         return Tried(candidate, served.taken_out_of(facts), parsed_report)

@@ -1,6 +1,8 @@
 """One run of all the steps."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from tfrepro.model.symptoms import Action, Document
 from tfrepro.model.value import Value
@@ -79,6 +81,23 @@ class Account(Value):
     exchanges: tuple[Exchange, ...] = ()
 
 
+Actor = Literal["terraform", "provider", "program"]
+
+
+class Access(Value):
+    """A path or an address that some process of a traced run reached for. Untrusted text."""
+
+    # A `program` is any other than Terraform and its providers, such as a provisioner's shell.
+    actor: Actor
+    kind: Literal["read", "write", "list", "enter", "run", "connect"] = "read"
+    # An absolute path, or `host:port`.
+    target: str
+    # How the kernel refused, such as `ENOENT`.
+    error: str = ""
+    # The words of a program that was run, its own name first.
+    arguments: tuple[str, ...] = ()
+
+
 class Observation(Value):
     """The steps that ran, in order. A run ends at the first step that fails and may not."""
 
@@ -91,6 +110,8 @@ class Observation(Value):
     improvised: bool = False
     # The requests to the emulators' proxy, in the order of their answers.
     exchanges: tuple[Exchange, ...] = ()
+    # None unless the request was for them and the sandbox could trace.
+    accesses: Annotated[tuple[Access, ...] | None, Field(exclude=True, repr=False)] = None
 
     def step(self, number: int) -> StepRecord | None:
         return next((record for record in self.steps if record.number == number), None)

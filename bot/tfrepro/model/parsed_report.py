@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tfrepro.model.claims import Claims
 from tfrepro.model.correction import Part
 from tfrepro.model.repro import Repro
 from tfrepro.model.thread import Thread
@@ -25,6 +26,8 @@ class ParsedReport(Value):
     versions: str = ""
     # The rules' reading, before any repair.
     read: Repro = Repro()
+    # All that the report shows as wrong.
+    claims: Claims = Claims()
     # For each part of that reading, the texts of the notes and requests that came with it.
     grounds: dict[Part, tuple[str, ...]] = {}
     # The files of that reading and of each rival, made to parse, with `ELIDED` at each gap.

@@ -41,6 +41,8 @@ class Request(Value):
     conditions: Conditions = PLAIN
     # Give each observation its trace, which the conditions have to log.
     traced: Annotated[bool, Field(exclude=True)] = False
+    # Run under `strace`, and give each observation the paths and addresses that it reached for.
+    with_accesses: Annotated[bool, Field(exclude=True)] = False
     # Keep a run of each outcome, with its state and plan.
     keep_runs: Annotated[bool, Field(exclude=True)] = False
     # The hit rate that clean runs are to rule out, where one has been measured.

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Collection
 from functools import cache, cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from tfrepro.emulators.choice import emulators_for, replayed_providers, shared_servers
 from tfrepro.emulators.server import Server
+from tfrepro.errors import Failure, Unavailable
 from tfrepro.hcl.requirements import CLI
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
@@ -23,6 +24,7 @@ from tfrepro.toolchain.toolchain import Installed, Toolchain
 
 _CLI_MEMORY_MB = 300
 _MEMORY_SHARE = 0.75
+_STRACE = "7.2"
 
 Fetch = Callable[[Toolchain], Server]
 
@@ -50,6 +52,17 @@ class RunnerResources:
     @cached_property
     def mirror(self) -> Mirror:
         return Mirror(self.mount, self.backend.arch)
+
+    @cached_property
+    def tracer(self) -> PurePosixPath | None:
+        """Where the sandboxes find `strace`. None if it cannot be had."""
+        try:
+            package = self._toolchain_for(self.backend.arch).package("strace", _STRACE)
+        except (Failure, Unavailable):
+            return None
+        inside = self.mount.new_path("tracer") / "strace"
+        self.mount.add_program(inside, package.path / "bin/strace")
+        return inside
 
     def pool_for(self, repro: Repro, providers: Collection[str], *more: Fetch) -> SandboxPool:
         """The sandboxes of the last trial, unless this one needs other emulators, or `more`."""

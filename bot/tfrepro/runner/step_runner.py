@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 from pathlib import PurePosixPath
@@ -22,6 +23,7 @@ from tfrepro.runner.planned import PlanReader
 from tfrepro.runner.pool import SandboxPool
 from tfrepro.runner.queries import Querier
 from tfrepro.runner.shared_mount import SharedMount, reset_script, with_functions
+from tfrepro.runner.tracing import accesses_of_run, traced
 from tfrepro.sandbox.sandbox import Completed, Sandbox
 from tfrepro.settings import Settings
 
@@ -65,7 +67,9 @@ class StepRunner:
         pool: SandboxPool,
         mount: SharedMount,
         settings: Settings,
+        tracer: PurePosixPath | None = None,
     ) -> None:
+        self._tracer = tracer
         self._scripts = scripts
         self._pool = pool
         self._mount = mount
@@ -121,6 +125,7 @@ class StepRunner:
                 # The flood would drown whatever the emulators have to say.
                 servers = ()
             accounts = [server.account(sandbox) for server in servers]
+            accesses = accesses_of_run(sandbox) if self._tracer else None
             if not goes_on or any(record.limit for record in records):
                 sandbox.sweep()
         gaps = tuple(gap for account in accounts for gap in account.gaps)
@@ -131,6 +136,7 @@ class StepRunner:
             gaps=gaps,
             improvised=any(account.improvised for account in accounts),
             exchanges=[exchange for account in accounts for exchange in account.exchanges],
+            accesses=accesses,
         )
 
     def _run_steps(self, sandbox: Sandbox, numbers: range) -> list[StepRecord]:
@@ -161,10 +167,13 @@ class StepRunner:
             number: timeout.limit if timeout else self._settings.step_seconds
             for number, timeout in zip(group, map(self._hang_timeout, group), strict=True)
         }
+        scripts = self._scripts
+        if self._tracer:
+            scripts = [replace(one, text=traced(one.text, self._tracer)) for one in scripts]
         if len(group) > 1:
-            return run_at_once(sandbox, self._repro, self._scripts, seconds, max_bytes)
+            return run_at_once(sandbox, self._repro, scripts, seconds, max_bytes)
         (number,) = group
-        return {number: sandbox.execute(self._scripts[number - 1].text, seconds[number], max_bytes)}
+        return {number: sandbox.execute(scripts[number - 1].text, seconds[number], max_bytes)}
 
     def _record(self, sandbox: Sandbox, number: int, done: Completed) -> StepRecord:
         record = StepRecord(

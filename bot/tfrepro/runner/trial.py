@@ -92,8 +92,9 @@ class Trial:
         notes = [note for note in repro.notes if note.subject != "constraints"]
         self.repro = repro.replace(notes=(*notes, *dict.fromkeys(writer.notes)))
         self._scripts = scripts
+        tracer = resources.tracer if request.with_accesses else None
         self._step_runner = StepRunner(
-            repro, scripts, self._pool, resources.mount, resources.settings
+            repro, scripts, self._pool, resources.mount, resources.settings, tracer
         )
         self._judge = Judge(
             repro,

@@ -1,4 +1,4 @@
-"""Decides from the text alone what it can, and leaves the rest to experiments."""
+"""Finds the causes that one run shows, and names the parts that further runs have to test."""
 
 import re
 from collections.abc import Iterator
@@ -8,13 +8,13 @@ from tfrepro.hcl.statements import Statement, statements
 from tfrepro.judge import causes
 from tfrepro.judge.anchors import anchors
 from tfrepro.judge.evidence.cause import Cause
-from tfrepro.judge.evidence.claims import claims
-from tfrepro.judge.evidence.departures import Departure, Origins
+from tfrepro.judge.evidence.claims import other_symptom
+from tfrepro.judge.evidence.departures import Departure, Origins, OwnFile
 from tfrepro.judge.evidence.earlier_work import earlier_work
 from tfrepro.judge.evidence.hit import Hit
+from tfrepro.judge.evidence.inputs import lacking_inputs
 from tfrepro.judge.evidence.steps import StepDeparture, StepOrigins
-from tfrepro.judge.evidence.surroundings import surroundings
-from tfrepro.judge.evidence.variations import OwnFile, Part
+from tfrepro.judge.evidence.whole_report import unmet_claims
 from tfrepro.judge.phrases import contains, words
 from tfrepro.model.parsed_report import ELIDED, ParsedReport
 
@@ -26,6 +26,8 @@ _PRINTS = re.compile(r"provisioner|error_message|data\.external|output\.")
 _STEER_A_PLAN = ("ignore_changes", "create_before_destroy", "prevent_destroy", "depends_on")
 _DECLARATIONS = ("type", "description", "sensitive", "nullable")
 
+Part = Departure | StepDeparture | OwnFile
+
 
 @dataclass(frozen=True)
 class Audit:
@@ -35,10 +37,6 @@ class Audit:
     suspects: tuple[Part, ...] = ()
     # The pasted files that it is computed from. A paste does not show how a file ends.
     pasted: tuple[str, ...] = ()
-
-
-def cause_of(part: Part) -> Cause:
-    return Cause(str(part), part.wanted)
 
 
 def _echoes(text: str, hit: Hit) -> bool:
@@ -129,9 +127,16 @@ def _unanchored(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
         contains(parsed_report.text, name) for name in anchors(hit.repro, hit.match)
     ):
         yield Cause(
+            "store",
             "a store's answers, since the report names neither its frame nor its attribute",
             "the stack trace, the error or the plan, pasted as text",
         )
+
+
+def _unclaimed(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
+    """The rest of the report is in question only once the symptom itself is the reported one."""
+    yield from [*other_symptom(hit, parsed_report)] or unmet_claims(hit, parsed_report.claims)
+    yield from _unanchored(hit, parsed_report)
 
 
 def audit(hit: Hit, parsed_report: ParsedReport, *, chosen: bool, emulated: bool) -> Audit:
@@ -142,17 +147,17 @@ def audit(hit: Hit, parsed_report: ParsedReport, *, chosen: bool, emulated: bool
     parts: list[Part] = [*departures, *files, *steps.departures()]
 
     is_trusted = parsed_report.vouched or chosen
-    found = [] if is_trusted else [*claims(hit, parsed_report), *_unanchored(hit, parsed_report)]
+    found = [] if is_trusted else [*_unclaimed(hit, parsed_report)]
     found += steps.of_hit(hit)
-    found += [cause_of(part) for part in parts if _echoes(_text_of(part, hit), hit)]
+    found += [part.cause for part in parts if _echoes(_text_of(part, hit), hit)]
     if hit.proves_itself:
         return Audit(tuple(found), tuple(filter(_speaks, parts)))
     found += [
-        cause_of(departure) for departure in departures if _decides(departure, hit, parsed_report)
+        departure.cause for departure in departures if _decides(departure, hit, parsed_report)
     ]
-    found += map(cause_of, _read_files(hit, files))
+    found += (file.cause for file in _read_files(hit, files))
     if not parsed_report.vouched:
-        found += (*surroundings(hit, parsed_report), *earlier_work(hit, emulated=emulated))
+        found += (*lacking_inputs(hit, parsed_report), *earlier_work(hit, emulated=emulated))
     suspects = (p for p in parts if not (isinstance(p, Departure) and p.kind == "elided"))
     pasted = () if is_trusted else _pasted_inputs(hit, parsed_report)
     return Audit(tuple(dict.fromkeys(found)), tuple(suspects), pasted)

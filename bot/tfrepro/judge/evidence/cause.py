@@ -1,13 +1,39 @@
-"""A part of ours that a hit rests on."""
+"""A reason why a hit does not count."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tfrepro.model.repro import Note
 
-RULE = "evidence"
+Kind = Literal[
+    # What was seen is not what the report claims.
+    "other-symptom",
+    "partial-symptom",
+    "wanted-symptom",
+    # A part of the repro is not the reporter's.
+    "value",
+    "gap",
+    "file",
+    "step",
+    "line-ending",
+    "draft",
+    # The sandbox is not the reporter's machine.
+    "path",
+    "program",
+    "host",
+    "variable",
+    "clock",
+    "terminal",
+    "untraced",
+    # The run starts with less than the reporter had.
+    "input",
+    "earlier-work",
+    # The match may be made of a store's answers.
+    "store",
+]
 
 
 class Cause(NamedTuple):
+    kind: Kind
     # Follows "it rests on".
     what: str
     # What the reporter could give in its place.
@@ -17,9 +43,15 @@ class Cause(NamedTuple):
     def note(self) -> Note:
         return Note(
             kind="repair",
-            rule=RULE,
+            rule=f"evidence-{self.kind}",
             text=self.what[:300],
             asks=self.wanted[:300],
             doubt=True,
             causes_symptom=True,
         )
+
+    @property
+    def doubt(self) -> Note:
+        """For runs with no hit, which then say nothing against the report."""
+        text = f"What the runs showed may rest on {self.what}"
+        return Note(kind="guess", rule=f"evidence-{self.kind}", text=text[:300], doubt=True)

@@ -158,21 +158,22 @@ def _is_shown(hit: Hit, shown: list[Symptom], parsed_report: ParsedReport) -> bo
     return not has_crash and _is_pasted(hit, parsed_report, vocabulary)
 
 
-def claims(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
+def other_symptom(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
     symptom, read = hit.repro.symptom, parsed_report.read.symptom
     said = spelling(parsed_report.text)
     quotes = [check.quote for check in hit.repro.checks if check.quote != read.quote]
     if _passes_expected(hit, parsed_report):
-        yield Cause("a check that the expected outcome passes too", _WANTED)
+        yield Cause("other-symptom", "a check that the expected outcome passes too", _WANTED)
     elif symptom.replace(step=None) == read.replace(step=None):
         return
     elif unsaid := [quote for quote in quotes if quote and spelling(quote) not in said]:
-        yield Cause(f"a check for “{unsaid[0][:80]}”, which is not in the report")
+        yield Cause("other-symptom", f"a check for “{unsaid[0][:80]}”, which is not in the report")
     elif _is_shown(hit, shown := _shown(parsed_report), parsed_report):
         return
     elif shown:
         yield Cause(
-            f"a check for {described(symptom)}, while the report shows {described(shown[0])}"
+            "other-symptom",
+            f"a check for {described(symptom)}, while the report shows {described(shown[0])}",
         )
     elif fault := _told_fault(hit, parsed_report):
-        yield Cause(fault, _WANTED)
+        yield Cause("other-symptom", fault, _WANTED)

@@ -16,6 +16,7 @@ from tfrepro.hcl.statements import (
     tokens,
 )
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES, text_of
+from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.phrases import words
 from tfrepro.model.parsed_report import ELIDED, ParsedReport
 from tfrepro.model.repro import Repro
@@ -40,23 +41,30 @@ class Departure:
     # The reporter brings it in with an edit.
     is_later: bool = False
 
-    def __str__(self) -> str:
+    @property
+    def cause(self) -> Cause:
         name = f"`{self.statement.address}`"
+        real = f"{name}, as it really is"
         return {
-            "added": f"{name}, which the report does not give",
-            "changed": f"our change to {name}",
-            "told": f"the value that we chose for {name}",
-            "omitted": f"leaving out the report's {name}",
-            "elided": f"the part of {name} that the report leaves out",
+            "added": Cause("value", f"{name}, which the report does not give", real),
+            "changed": Cause("value", f"our change to {name}"),
+            "told": Cause("value", f"the value that we chose for {name}", real),
+            "omitted": Cause("value", f"leaving out the report's {name}"),
+            "elided": Cause(
+                "gap", f"the part of {name} that the report leaves out", f"{name} in full"
+            ),
         }[self.kind]
 
+
+@dataclass(frozen=True)
+class OwnFile:
+    """A file that is not HCL, and that the reporter did not paste."""
+
+    path: str
+
     @property
-    def wanted(self) -> str:
-        """Nothing, where the report has it already."""
-        if self.kind in ("changed", "omitted"):
-            return ""
-        name = f"`{self.statement.address}`"
-        return f"{name} in full" if self.kind == "elided" else f"{name}, as it really is"
+    def cause(self) -> Cause:
+        return Cause("file", f"our file `{self.path}`", f"the file `{self.path}`")
 
 
 def _is_setup(statement: Statement) -> bool:

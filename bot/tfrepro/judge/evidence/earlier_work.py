@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 from tfrepro.hcl.backends import Store, stores
 from tfrepro.hcl.statements import PURE, Statement
+from tfrepro.hcl.syntax import text_of
 from tfrepro.judge.causes import tells_of_absence
 from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.hit import Hit
+from tfrepro.judge.phrases import contains
 from tfrepro.model.steps import Command, Outside, Shell
 from tfrepro.output.plans import changes
 
@@ -56,7 +58,25 @@ def _searches(hit: Hit, block: Statement) -> bool:
     return narrows and not is_local and not _is_made_here(hit, inside)
 
 
+def _was_refused(hit: Hit) -> bool:
+    """Whether an emulator's log has a name that the symptom rests on only in "not found" calls."""
+    asked = [(f"{one.host}{one.path} {one.sent}", one) for one in hit.observation.exchanges]
+    found = " ".join(request for request, one in asked if one.status < 400)
+    lacked = " ".join(
+        request
+        for request, one in asked
+        if one.status == 404 or (one.status >= 400 and tells_of_absence(one.answer))
+    )
+    inside = hit.configuration.within(hit.block) if hit.block else [*hit.sources, *hit.changing]
+    names = [text_of(node) for one in hit.configuration.behind(inside) for node in one.literals]
+    is_lacked = any(len(n) > 3 and contains(lacked, n) and n not in found for n in names)
+    return is_lacked and not _is_made_here(hit, inside)
+
+
 def _rests_on_empty_account(hit: Hit) -> bool:
+    """Real servers keep no log for us, so their errors' words and the lookups count too."""
+    if _was_refused(hit):
+        return True
     if hit.error and tells_of_absence(hit.error.message):
         if any(_REMOTE_STATE in source.handle for source in hit.sources):
             return False
@@ -97,15 +117,26 @@ def _rests_on_empty_backend(hit: Hit) -> bool:
 
 def earlier_work(hit: Hit, *, emulated: bool) -> Iterator[Cause]:
     if _rests_on_empty_state(hit):
-        yield Cause("an empty state, in which anything is new", "the steps that made the state")
+        yield Cause(
+            "earlier-work",
+            "an empty state, in which anything is new",
+            "the steps that made the state",
+        )
     if _rests_on_empty_backend(hit):
-        yield Cause("an empty backend", "the steps that made the state which is looked for")
+        yield Cause(
+            "earlier-work", "an empty backend", "the steps that made the state which is looked for"
+        )
     running = [step for step in hit.repro.steps if isinstance(step, Command | Shell)]
     selects = any(re.search(r"workspace |TF_WORKSPACE", f"{step} {step.env}") for step in running)
     if not selects and any("terraform.workspace" in s.references for s in hit.sources):
-        yield Cause("the default workspace", "the commands that make and select the workspace")
+        yield Cause(
+            "earlier-work",
+            "the default workspace",
+            "the commands that make and select the workspace",
+        )
     if emulated and _rests_on_empty_account(hit):
         yield Cause(
+            "earlier-work",
             "an object that the emulator, being empty, does not have",
             "the configuration that creates the object which is looked for",
         )

@@ -4,6 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 from tfrepro.hcl.statements import (
     OF_A_PROVIDER,
@@ -16,7 +17,9 @@ from tfrepro.hcl.syntax import text_of
 from tfrepro.judge import causes
 from tfrepro.judge.matching import Match
 from tfrepro.judge.phrases import contains
-from tfrepro.model.observation import Observation, StepRecord
+from tfrepro.judge.run_outcome import Judge, symptom_step
+from tfrepro.model.observation import Actor, Observation, StepRecord
+from tfrepro.model.reasons import Trait
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Shell, Step
 from tfrepro.model.symptoms import OutputSymptom, QuerySymptom
@@ -28,6 +31,8 @@ from tfrepro.output.text import one_line, unboxed, uncoloured
 _ASSIGNED = re.compile(r'(?m)^[ +~-]*"?([\w-]+)"? += ')
 _PROVISIONER_LINE = re.compile(r"(?m)^\S+ \((?:local|remote)-exec\): .*")
 _SHORTEST_QUOTE = 4
+_STEERING = ("count", "for_each", "depends_on")
+_READS_A_FILE = re.compile(r"file\w*|templatefile")
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,15 @@ class Hit:
     observation: Observation
     record: StepRecord
     match: Match
+
+    @classmethod
+    def of(cls, repro: Repro, observation: Observation) -> Self:
+        """A run that is no hit is taken at its other failure, or else at the symptom's step."""
+        outcome = Judge(repro).assess(observation)
+        is_placed = outcome.hit or outcome.has(Trait.OTHER_FAILURE)
+        record = observation.step(outcome.step if is_placed else symptom_step(repro))
+        match = outcome.match if is_placed and outcome.match else Match(True, "", "")
+        return cls(repro, observation, record or observation.steps[-1], match)
 
     @property
     def step(self) -> Step:
@@ -163,3 +177,35 @@ class Hit:
         handle = handle_of(change.address)
         own = (s for s in self.configuration.statements if s.handle == handle and s.parent)
         return self.configuration.behind(s for s in own if s.name in change.attributes)
+
+    @cached_property
+    def upstream(self) -> list[Statement] | None:
+        """All that has a say in the symptom. None where that cannot be told."""
+        change, configuration = self.match.change, self.configuration
+        tops = {statement.top for statement in (*self.sources, *self.changing)}
+        if change:
+            tops |= {s for s in configuration.statements if s.handle == handle_of(change.address)}
+        steering = [s for s in configuration.statements if s.parent in tops and s.name in _STEERING]
+        return configuration.behind([*self.sources, *self.changing, *steering]) or None
+
+    def is_downstream_of(self, actor: Actor) -> bool:
+        """Whether the symptom may come from what this kind of process did outside Terraform."""
+        everything = self.configuration.statements
+        upstream = self.upstream or everything
+        if actor == "provider":
+            return any(s.top.name in OF_A_PROVIDER and not _is_built_in(s) for s in upstream)
+        # What a provisioner leaves behind reaches whatever depends on its resource.
+        tops = {statement.top for statement in upstream}
+        is_own_error = self.error and self._place and not causes.is_relayed(self.error)
+        if is_own_error and self._place:
+            tops.discard(self._place.top)
+        inside = [*upstream, *(s for s in everything if s.top in tops)]
+        if any(s.name in ("provisioner", "program") for s in inside):
+            return True
+        if actor == "terraform":
+            return any(_READS_A_FILE.fullmatch(name) for s in upstream for name, _ in s.calls)
+        return any(isinstance(step, Shell) for step in self.repro.steps[: self.record.number])
+
+
+def _is_built_in(statement: Statement) -> bool:
+    return statement.handle.startswith("terraform_data.")

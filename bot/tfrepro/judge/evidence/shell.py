@@ -10,14 +10,12 @@ from tree_sitter import Language, Parser
 from tfrepro.hcl.syntax import text_of, walk
 
 _LANGUAGE = Language(tree_sitter_bash.language())
-_WORDS = ("word", "string_content", "raw_string")
 
 
 @dataclass(frozen=True)
 class Script:
     # Each command's words, with their quotes taken off.
     commands: tuple[tuple[str, ...], ...]
-    words: tuple[str, ...]
     # What it uses and does not define itself.
     variables: frozenset[str]
     functions: frozenset[str]
@@ -28,8 +26,7 @@ class Script:
 def script_of(text: str) -> Script:
     nodes = list(walk(Parser(_LANGUAGE).parse(text.encode(errors="replace")).root_node))
     names = [node for node in nodes if node.type == "variable_name" and node.parent]
-    read = {text_of(n) for n in names if n.parent and n.parent.type == "simple_expansion"}
-    read |= set(re.findall(r"\$\{(\w+)\}", text))
+    read = {text_of(n) for n in names if n.parent and "expansion" in n.parent.type}
     commands = tuple(
         tuple(text_of(part).strip("\"'") for part in (name, *n.children_by_field_name("argument")))
         for n in nodes
@@ -39,7 +36,6 @@ def script_of(text: str) -> Script:
     own |= {word for command in commands if command[0] == "read" for word in command}
     return Script(
         commands=commands,
-        words=tuple(text_of(node).strip("'") for node in nodes if node.type in _WORDS),
         variables=frozenset(name for name in read - own if not name.isdigit()),
         functions=frozenset(
             text_of(node.named_children[0]) for node in nodes if node.type == "function_definition"

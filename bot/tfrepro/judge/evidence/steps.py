@@ -45,12 +45,9 @@ class StepDeparture:
     # Whether it can print anything at all.
     speaks: bool = False
 
-    def __str__(self) -> str:
-        return self.what
-
     @property
-    def wanted(self) -> str:
-        return _WANTED
+    def cause(self) -> Cause:
+        return Cause("step", self.what, _WANTED)
 
 
 def only_shows(script: str) -> bool:
@@ -243,17 +240,21 @@ class StepOrigins:
         step = hit.step
         if isinstance(step, Shell) and not self.is_theirs(step):
             if not only_shows(step.script) or (is_filtered(step.script) and not hit.is_value):
-                yield Cause("what a script of ours printed", _WANTED)
+                yield Cause("step", "what a script of ours printed", _WANTED)
         elif isinstance(step, Command) and not hit.proves_itself:
             typed = (step.stdin or "") if step.name == "console" and step not in self._read else ""
             for line in filter(None, map(str.strip, typed.split("\n"))):
                 if not (_REFERENCE.fullmatch(line) or self._gives(line)):
-                    yield Cause(f"our expression `{line[:80]}`", "the expression as it was typed")
+                    yield Cause(
+                        "step", f"our expression `{line[:80]}`", "the expression as it was typed"
+                    )
             for name in self._dropped_commands(hit, step.name):
-                yield Cause(f"leaving out the report's `terraform {name}`")
+                yield Cause("step", f"leaving out the report's `terraform {name}`")
             if self._is_early(hit):
-                yield Cause("looking before the report's last `apply`, with no check of that one")
+                yield Cause(
+                    "step", "looking before the report's last `apply`, with no check of that one"
+                )
             if self._is_reordered():
-                yield Cause("running the report's commands in another order")
+                yield Cause("step", "running the report's commands in another order")
             if self._edits_subject(hit):
-                yield Cause("our edit of that very resource", "the files before and after")
+                yield Cause("step", "our edit of that very resource", "the files before and after")

@@ -28,6 +28,7 @@ from tfrepro.readers.rules.steps.script import Move, Script, edit_between
 from tfrepro.readers.rules.steps.sequence import read_steps
 from tfrepro.readers.rules.steps.settings import note_unused
 from tfrepro.readers.rules.symptoms.choice import is_intermittent, read_symptom
+from tfrepro.readers.rules.symptoms.claims import read_claims
 from tfrepro.readers.rules.symptoms.diffs import is_perpetual
 from tfrepro.readers.rules.symptoms.failures import failure_in
 from tfrepro.readers.rules.topics import with_topics
@@ -128,7 +129,8 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedRep
         "versions": stated.findings,
     }
     texts = {part: tuple(one.text for one in found) for part, found in grounds.items()}
-    return sorted_by_shape(report, files.value).replace(read=read, grounds=texts)
+    claims = read_claims(report, read.symptom, has_rivals=bool(read.variants or read.intermittent))
+    return sorted_by_shape(report, files.value).replace(read=read, claims=claims, grounds=texts)
 
 
 # The draft and the parsed report of a thread come from one reading.

@@ -72,3 +72,13 @@ query() {
 print_planned() {
   (eval "$1") >/scratch/planned.json && last_value planned.json "$2"
 }
+
+# tracing STRACE LOG: the program that the step goes on to `exec` is traced, with its children.
+# The tracer stands aside (-DD), so that signals and the exit status are the program's own.
+tracing() {
+  tfrepro_tracer=("$1" -DD -f --seccomp-bpf -qq -Y -y -s 20000 -A -o "$2" -e signal=none
+    -e 'trace=%file,connect' -e 'status=successful,failed')
+  "$1" -o /dev/null /bin/true &>/dev/null || return 0
+  # shellcheck disable=SC2317,SC2329
+  exec() { builtin exec "${tfrepro_tracer[@]}" "$@"; }
+}

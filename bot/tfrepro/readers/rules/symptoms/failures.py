@@ -56,7 +56,7 @@ _WAITING = re.compile(r"Still (?:creating|destroying|modifying|report)\.\.\.")
 _INTERRUPTED = re.compile(
     r"(?i)execution halted|operation cancell?ed|context canceled|interrupt|request cancel|signal: "
 )
-_CONSEQUENCE = re.compile(
+CONSEQUENCE = re.compile(
     r"(?i)plugin did not respond|request cancelled|see above"
     r"|exit(?:ed with)? (?:code|status) \d+\.?$|rpc error|Process completed"
 )
@@ -185,7 +185,7 @@ def pasted_error(report: Report) -> Found[Failure] | None:
     def telling(pair: tuple[Diagnostic, Passage]) -> tuple[bool, bool, bool]:
         summary = set(re.findall(r"\w{4,}", pair[0].summary.lower()))
         return (
-            not _CONSEQUENCE.search(pair[0].message),
+            not CONSEQUENCE.search(pair[0].message),
             bool(summary) and summary <= title,
             pair[1] is found[0][1],
         )

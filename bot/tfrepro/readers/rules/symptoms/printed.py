@@ -20,7 +20,7 @@ from tfrepro.readers.rules.symptoms.pastes import (
 )
 from tfrepro.readers.rules.text.prose import NOT, excerpt, words
 
-_STATUS = re.compile(
+EXIT_STATUS = re.compile(
     r"(?i)(?:\bexit(?:s|ed|ing)?(?:[ -]?(?:code|status))?|\b(?:return|status) code"
     r"|\b(?:ends|returns) with (?:code|status)|\$\?|\brc)"
     r"(?:\W{1,3}(?:with|is|of|was|code|status|a|an|always|still|be)){0,3}\W{1,4}(\d{1,3}|zero)\b"
@@ -35,9 +35,11 @@ def exit_status(script: Script) -> Seen | None:
     report = script.report
     said = [CONTRAST.split(s.text)[0] for s in report.sentences("actual", "title", "intro")]
     echoed = [p.text.strip() for p in pasted_output(report) if "$?" in p.command]
-    told = [text.lower().replace("zero", "0") for text in _STATUS.findall("\n".join(said)) + echoed]
+    told = [
+        text.lower().replace("zero", "0") for text in EXIT_STATUS.findall("\n".join(said)) + echoed
+    ]
     seen = next((text for text in told if re.fullmatch(r"[0-9]{1,3}", text)), None)
-    wanted = _STATUS.findall(report.said("expected"))
+    wanted = EXIT_STATUS.findall(report.said("expected"))
     matters = wanted or re.search(
         r"(?i)exit|\bcode\b|status|return value", report.said("title", "expected")
     )

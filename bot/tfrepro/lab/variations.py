@@ -1,35 +1,28 @@
-"""The same repro without some parts of ours, or with other values in them."""
+"""The same repro without some parts of ours, with other values in them, or at another time."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
 
 from tree_sitter import Node
 
 from tfrepro.hcl.statements import Statement, statements
 from tfrepro.hcl.syntax import splice, text_of
-from tfrepro.judge.evidence.departures import Departure
+from tfrepro.judge.evidence.audit import Part
+from tfrepro.judge.evidence.departures import Departure, OwnFile
 from tfrepro.judge.evidence.steps import StepDeparture
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Edit, Outside
 
-
-@dataclass(frozen=True)
-class OwnFile:
-    path: str
-
-    def __str__(self) -> str:
-        return f"our file `{self.path}`"
-
-    @property
-    def wanted(self) -> str:
-        return f"the file `{self.path}`"
-
-
-Part = Departure | StepDeparture | OwnFile
 _Splices = Iterator[tuple[Node, str]]
 
 # These say what a thing is, and are no value that could be another.
 _STRUCTURAL = ("type", "source", "version", "description", "alias", "provider")
+_LITERALS = ("template_literal", "numeric_lit", "bool_lit")
+# A string with no form of its own to keep, as an address or an id has.
+_A_NAME = re.compile(r"[a-z]+|madeup[a-z0-9]*")
+# It leads to another month, weekday and hour.
+_TO_ANOTHER_SEASON = "3011h"
+CLOCKS = ("timestamp", "plantimestamp")
 
 
 def _rewritten(
@@ -101,8 +94,85 @@ def can_vary(part: Part) -> bool:
 
 
 def varied(repro: Repro, parts: Collection[Part]) -> Repro:
+    """With values of the same form, for parts that have to keep theirs."""
     keys = {part.statement.key for part in parts if isinstance(part, Departure)}
     return _rewritten(repro, lambda s: ((n, _other(n)) for n in s.literals if s.key in keys))
+
+
+def _larger(node: Node) -> str:
+    """A longer name, a greater number, and a collection with more members under other keys."""
+    text = text_of(node)
+    if node.type == "numeric_lit" and text.isdecimal():
+        return str(2 * int(text) + 1)
+    if node.type == "template_literal" and _A_NAME.fullmatch(text):
+        return f"{text}andmuchlonger"
+    if node.type in _LITERALS:
+        return _other(node)
+    members = [
+        child for child in node.named_children if child.type in ("expression", "object_elem")
+    ]
+    if node.type == "tuple":
+        more = [_with_literals(member, _other) for member in members]
+        return f"[{', '.join(dict.fromkeys([*map(_larger, members), *more]))}]"
+    if node.type == "object" and len(members) == 1:
+        # One that has several members is an object, whose keys are fixed. This may be a map.
+        value = members[0].named_children[-1]
+        return f"{{ other = {_larger(value)}, further = {text_of(value)} }}"
+    if node.type == "object_elem":
+        key, value = node.named_children[0], node.named_children[-1]
+        return f"{text_of(key)} = {_larger(value)}"
+    return _with_children(node, _larger)
+
+
+def _with_children(node: Node, rewrite: Callable[[Node], str]) -> str:
+    source, text, done = node.text or b"", "", 0
+    for child in node.named_children:
+        text += source[done : child.start_byte - node.start_byte].decode() + rewrite(child)
+        done = child.end_byte - node.start_byte
+    return text + source[done:].decode()
+
+
+def _with_literals(node: Node, rewrite: Callable[[Node], str]) -> str:
+    if node.type in _LITERALS:
+        return rewrite(node)
+    return _with_children(node, lambda child: _with_literals(child, rewrite))
+
+
+def _emptied(value: Node) -> str:
+    text = text_of(value)
+    return {"[": "[]", "{": "{}"}.get(
+        text[:1], '""' if _A_NAME.fullmatch(text[1:-1]) and text[0] == '"' else text
+    )
+
+
+def _reshaped(repro: Repro, parts: Collection[Part], shape: Callable[[Node], str]) -> Repro:
+    keys = {part.statement.key for part in parts if isinstance(part, Departure)}
+
+    def edits(statement: Statement) -> _Splices:
+        if statement.key in keys and statement.value:
+            yield statement.value, shape(statement.value)
+
+    return _rewritten(repro, edits)
+
+
+def enlarged(repro: Repro, parts: Collection[Part]) -> Repro:
+    return _reshaped(repro, parts, _larger)
+
+
+def emptied(repro: Repro, parts: Collection[Part]) -> Repro:
+    return _reshaped(repro, parts, _emptied)
+
+
+def in_another_year(repro: Repro, year: int) -> Repro:
+    """With the clock moved for `timestamp()` and `plantimestamp()`."""
+
+    def edits(statement: Statement) -> _Splices:
+        for name, call in statement.calls:
+            if name in CLOCKS:
+                later = f'timeadd({name}(), "{_TO_ANOTHER_SEASON}")'
+                yield call, f'replace({later}, "/^[0-9]+/", "{year}")'
+
+    return _rewritten(repro, edits)
 
 
 def unterminated(repro: Repro, paths: Collection[str]) -> Repro:

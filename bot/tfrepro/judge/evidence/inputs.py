@@ -1,0 +1,92 @@
+"""What Terraform takes from the reporter's side with no call that fails, so no trace shows it."""
+
+import re
+from collections.abc import Iterator
+
+from tfrepro.hcl.statements import statements
+from tfrepro.hcl.syntax import text_of, walk
+from tfrepro.judge.evidence.cause import Cause
+from tfrepro.judge.evidence.hit import Hit
+from tfrepro.judge.phrases import words
+from tfrepro.model.parsed_report import ParsedReport
+from tfrepro.model.steps import Command, Outside, Shell
+
+_COMPUTING = ("function_call", "conditional", "operation", "for_expr", "splat", "index")
+_SETS_VARIABLES = re.compile(r"[\w.-]*\.tfvars(?:\.json)?|TF_VAR_\w+|-var\b|\w*override\.tf")
+_SPEAKS_OF_MORE_CODE = re.compile(r"(?i)\b(?:declared|defined|exists)\b|\w\.tf\b|other file")
+_UNDECLARED = re.compile(r'Reference to undeclared.*?(?:"[\w-]+" )?"([\w-]+)"')
+_TAKE_A_PATH_APART = re.compile(r"basename|dirname|split|regex\w*|replace|substr|trim\w+|length")
+# What Terraform says where it would have asked, had we not turned its prompts off.
+_UNSET = re.compile(r"No value for required variable|Unassigned variable")
+_UNASKED = re.compile(r"(?i)interactive (?:input|mode)|input is disabled|asking for")
+
+
+def _unset_variables(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
+    """A default, or an error, shows where the reporter's own value would have."""
+    sources, repro = hit.upstream or [], hit.repro
+    running = (step for step in repro.steps if isinstance(step, Command | Shell | Outside))
+    steps = "\n".join(f"{step} {' '.join(step.env)}" for step in running)
+    # A file that a flag names may be an empty one of ours.
+    filled = [path for path, text in repro.every_file() if statements([(path, text)])]
+    here = re.sub(r"\S+\.tfvars\S*", "", steps) + "\n".join(filled)
+    said = "\n".join((parsed_report.prose, *parsed_report.code, *parsed_report.expected))
+    is_unset = bool(hit.error and _UNSET.search(hit.error.summary))
+    named = [name for name in _SETS_VARIABLES.findall(said) if name not in here]
+    given = {s.handle for s in sources if s.value and s.top.name != "variable"}
+    declared = [
+        s for s in sources if s.top.name == "variable" and (is_unset or s.name == "default")
+    ]
+    unset = [s for s in declared if s.handle not in given and s.handle[4:] not in steps]
+    is_computed = any(
+        node.type in _COMPUTING
+        for s in sources
+        if s.value and (s.name != "type" or "optional" in s.text)
+        for node in walk(s.value)
+    )
+    if unset and (named or (hit.is_value and not is_computed)):
+        name = f"`{unset[0].handle}`"
+        what = f"no value for {name}" if is_unset else f"the default of {name}"
+        where = f"`{named[0]}`" if named else "a file or a flag"
+        yield Cause("input", f"{what}, as nothing here sets it", f"{where} that sets {name}")
+
+
+def _unpasted_declaration(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
+    if not (hit.error and (found := _UNDECLARED.search(hit.error.message))):
+        return
+    is_here = any(s.handle.endswith(f".{found[1]}") for s in statements(hit.repro.every_file()))
+    said = " ".join((parsed_report.prose, *parsed_report.expected))
+    if not is_here and _SPEAKS_OF_MORE_CODE.search(said):
+        what = f"a configuration that does not declare `{found[1]}`"
+        yield Cause("input", what, f"the file that declares `{found[1]}`")
+
+
+def _place_of_the_folder(hit: Hit) -> Iterator[Cause]:
+    """What else the reporter's folder holds, and what it is called."""
+    sources = hit.upstream or []
+    calls = [(name, text_of(node)) for source in sources for name, node in source.calls]
+    for call in (text for name, text in calls if name == "fileset"):
+        pattern = re.sub(r"\$\{[^}]*\}", "", " ".join(re.findall(r'"[^"]*"', call)))
+        if not any(set(words(pattern)) & set(words(path)) for path, _ in hit.repro.every_file()):
+            what = f"`{call[:80]}`, which finds no files here"
+            yield Cause("path", what, "the files that it should find")
+    is_absolute = any(
+        re.search(r"path\.cwd|abspath\(|pathexpand\(", s.key[1].replace(" ", "")) for s in sources
+    )
+    if is_absolute and any(_TAKE_A_PATH_APART.fullmatch(name) for name, _ in calls):
+        yield Cause("path", "the name of the folder that we ran it in", "that folder's path")
+
+
+def _prompt(hit: Hit) -> Iterator[Cause]:
+    step, message = hit.step, hit.error.message if hit.error else ""
+    if isinstance(step, Command) and (_UNSET.search(message) or _UNASKED.search(message)):
+        is_unattended = re.search(r"-input\b|-json\b|TF_INPUT", f"{step} {step.env}")
+        if not (is_unattended or step.stdin or step.name == "test"):
+            what = "a run with no terminal to ask at"
+            yield Cause("terminal", what, "what was typed at each prompt")
+
+
+def lacking_inputs(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
+    yield from _unset_variables(hit, parsed_report)
+    yield from _unpasted_declaration(hit, parsed_report)
+    yield from _place_of_the_folder(hit)
+    yield from _prompt(hit)

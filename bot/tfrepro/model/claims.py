@@ -1,0 +1,23 @@
+"""What a report claims, beyond the one symptom that its runs are checked for."""
+
+from typing import Literal
+
+from tfrepro.model.symptoms import Check
+from tfrepro.model.value import Value
+
+# What a reporter may object to in a message: its words, the code that it points at, how often it
+# is printed, and that no earlier command printed it.
+Aspect = Literal["wording", "place", "count", "timing"]
+
+
+class Claims(Value):
+    """It is read from the report alone, before any draft runs."""
+
+    # All that the report shows of the run that went wrong. A check's `quote` is its whole paste.
+    pasted: tuple[Check, ...] = ()
+    # If there are any, the complaint is about the message itself, which then has to be the same.
+    aspects: tuple[Aspect, ...] = ()
+    # How often the message is said to be printed.
+    times: int = 1
+    # A sentence which shows that what is pasted is wanted, or beside the point.
+    other_complaint: str = ""

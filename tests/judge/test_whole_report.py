@@ -1,0 +1,129 @@
+"""A hit has to show all that the report claims, and what it complains of."""
+
+import pytest
+
+from tests.support.building import repro_of
+from tests.support.evidence import AGAIN, causes_in, fenced, kinds_in, report
+from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom
+
+CONFIG = """variable "size" {
+  default = 0
+  validation {
+    condition     = var.size > 0
+    error_message = "Too small."
+  }
+}
+output "first" { value = ["a"][1] }
+output "second" { value = ["b"][1] }"""
+LINES = CONFIG.split("\n")
+NO_KEY = "The given key does not identify an element in this collection value."
+
+
+def error(summary, line, detail):
+    return (
+        f"Error: {summary}\n\n  on main.tf line {line}:\n  {line}: {LINES[line - 1]}\n\n{detail}\n"
+    )
+
+
+SMALL = error("Invalid value for variable", 1, "Too small.")
+FIRST, SECOND = (error("Invalid index", line, NO_KEY) for line in (8, 9))
+
+
+@pytest.mark.parametrize(
+    ("actual", "printed"),
+    [
+        (fenced(f"{SMALL}\n{FIRST}"), SMALL),
+        (f"{fenced(SMALL)}\n\nAnd then:\n\n{fenced(FIRST)}", SMALL),
+        (fenced(f"{FIRST}\n{SECOND}"), FIRST),
+        (fenced(SECOND), FIRST),
+    ],
+)
+def test_every_pasted_error_has_to_occur_where_it_is_shown(actual, printed):
+    (cause,) = causes_in(report(CONFIG, actual), printed)
+    assert cause.kind == "partial-symptom"
+    assert "Invalid index" in cause.what
+    assert not causes_in(report(CONFIG, actual), f"{SMALL}\n{FIRST}\n{SECOND}")
+
+
+def test_an_error_of_another_experiment_need_not_occur():
+    actual = f"{fenced(SMALL)}\n\nWith 1.5.7 I get this instead:\n\n{fenced(FIRST)}"
+    assert not causes_in(report(CONFIG, actual), SMALL)
+
+
+def test_every_pasted_change_of_a_resource_that_is_here_has_to_occur():
+    config = "\n".join(f'resource "terraform_data" "{name}" {{}}' for name in "ab")
+    a, b, foreign = (f"  # terraform_data.{name} will be destroyed\n\n" for name in "abc")
+    assert kinds_in(report(config, fenced(a + b), steps=AGAIN), a) == {"partial-symptom"}
+    assert not causes_in(report(config, fenced(a + foreign), steps=AGAIN), a)
+
+
+@pytest.mark.parametrize(
+    ("title", "expected", "before", "after"),
+    [
+        ("State is emptied", "It fails, and the state is kept.", "", "The state is empty."),
+        ("Backup deleted when validation fails", "The backup is still there.", "", ""),
+        ("A failed apply removes my plan file", "", "", ""),
+        ("Output file is gone", "", "It fails as intended:", "Afterwards the file is gone."),
+        ("Slow plans", "A quick plan.", "", "That is fine. It takes ten minutes to get there."),
+        ("Wrong colours", "It works.", "", "Please ignore that, it is my own check."),
+        ("Cache folder grows", "It stays small.", "", "But the cache folder doubles each time."),
+        ("Goes to the wrong stream", "The error is on stderr.", "", ""),
+        ("Printed twice", "One error.", "I get this twice:", ""),
+        ("Caught too late", "It is rejected at plan time.", "", ""),
+    ],
+)
+def test_an_error_that_is_not_the_complaint_is_no_hit(title, expected, before, after):
+    text = report(CONFIG, f"{before}\n\n{fenced(SMALL)}\n\n{after}", expected, title=title)
+    assert kinds_in(text, SMALL) == {"wanted-symptom"}
+
+
+@pytest.mark.parametrize(
+    ("title", "expected", "before", "after"),
+    [
+        ("Zero is refused", "It works.", "", "Init works as expected, but apply fails."),
+        ("Apply fails after an upgrade", "", "", "The value is correct."),
+        ("Apply fails", "It succeeds, and the size is in the state.", "", "The state is empty."),
+        ("Invalid value for variable when a check fails", "", "", ""),
+        ("Cannot use zero", "A size of zero.", "", "But one is all right."),
+        ("Confusing message", "An error that says which size is allowed.", "", ""),
+        ("Validation does not work as expected", "", "", "It does not work as expected."),
+    ],
+)
+def test_an_error_that_is_complained_of_counts(title, expected, before, after):
+    text = report(CONFIG, f"{before}\n\n{fenced(SMALL)}\n\n{after}", expected, title=title)
+    assert not causes_in(text, SMALL)
+
+
+def test_a_message_that_is_objected_to_has_to_be_the_same():
+    text = report(CONFIG, fenced(SMALL), "An error that names the limit.", title="Unhelpful")
+    assert kinds_in(text, SMALL.replace("small.", "small. The limit is one.")) == {"wanted-symptom"}
+
+
+def test_a_place_that_is_objected_to_has_to_be_the_same():
+    bare = f"Error: Invalid index\n\n{NO_KEY}"
+    text = report(CONFIG, fenced(bare), "The error gives a line number.")
+    assert kinds_in(text, FIRST) == {"wanted-symptom"}
+    assert not causes_in(text, bare)
+
+
+def test_a_message_is_counted_and_timed_where_the_report_does_so():
+    twice = report(CONFIG, f"I get this twice:\n\n{fenced(SMALL)}", "One error.")
+    assert not causes_in(twice, f"{SMALL}\n{SMALL}")
+    late = report(CONFIG, fenced(SMALL), "It is rejected at plan time.", ("init", "plan", "apply"))
+    assert not causes_in(late, SMALL)
+
+
+@pytest.mark.parametrize(("status", "kinds"), [(0, {"partial-symptom"}), (1, set())])
+def test_an_exit_status_that_is_complained_of_has_to_occur(status, kinds):
+    actual = f"{fenced(SMALL)}\n\nThe exit code is {status}."
+    assert kinds_in(report(CONFIG, actual, "It fails with exit code 3."), SMALL) == kinds
+
+
+def test_a_draft_may_check_the_complaint_too():
+    told = "No hint about the state is printed."
+    text = report(CONFIG, f"It fails as intended:\n\n{fenced(SMALL)}\n\n{told}", "A hint.")
+    failure = ErrorSymptom(summary="Invalid value for variable")
+    draft = repro_of(CONFIG, "init", "apply", symptom=failure)
+    assert kinds_in(text, SMALL, draft) == {"wanted-symptom"}
+    hintless = OutputSymptom(absent=("hint",), exit_status=1, quote=told)
+    assert not causes_in(text, SMALL, draft.replace(also=[hintless]))
