@@ -9,6 +9,7 @@ from tfrepro.lab.sources import Sources, thread_in, with_parsed_report
 from tfrepro.model.correction import Correction
 from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
+from tfrepro.model.saved_report import SavedReport
 from tfrepro.model.thread import Thread
 from tfrepro.settings import Settings
 from tfrepro.tracker.reference import parse_reference
@@ -31,7 +32,7 @@ def _piped_or_issue(source: str, settings: Settings) -> Thread | None:
 def load_with_report(
     source: str, settings: Settings, report: str | None = None
 ) -> tuple[Repro, ParsedReport | None]:
-    """The repro, and what its reporter said. A folder is trusted, unless there is a `report`."""
+    """The repro, and what its reporter said. That is None for a folder that is vouched for."""
     return Sources(settings, _piped_or_issue).load(source, report)
 
 
@@ -52,6 +53,12 @@ def pointed_at_module(
 def load_folder(folder: Path, settings: Settings | None) -> Repro:
     """Without settings, the folder is a stranger's, and nothing outside it is read."""
     return open_folder(folder, settings)
+
+
+def parse_saved(saved: SavedReport | None, repro: Repro) -> ParsedReport | None:
+    from tfrepro.lab.parsed_report import parse_saved_report
+
+    return parse_saved_report(saved, repro)
 
 
 def load_thread(source: str, settings: Settings) -> Thread:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Self
 from tfrepro.fetch.modules import vendor_if_possible
 from tfrepro.lab.lab import Lab
 from tfrepro.model.history import History
+from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
@@ -64,10 +65,10 @@ class Workbench:
 
         return on_newest(self._lab, repro, history, request)
 
-    def rerun(self, repro: Repro, history: History) -> "Rerun":
+    def rerun(self, repro: Repro, history: History, report: ParsedReport | None) -> "Rerun":
         from tfrepro.searches.reruns import rerun
 
-        return rerun(self._lab, repro, history)
+        return rerun(self._lab, repro, history, report)
 
     def sweep(self, folders: Iterable[Path]) -> Iterator["Row"]:
         from tfrepro.searches.sweep import sweep

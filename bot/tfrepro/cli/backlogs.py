@@ -18,7 +18,7 @@ from tfrepro.errors import BadInput, TfreproError
 from tfrepro.github.triage.listing import Lister
 from tfrepro.model.decoding import readable_text
 from tfrepro.model.files import MANIFEST
-from tfrepro.model.folder import repro_folder
+from tfrepro.model.folder import read_saved_report, repro_folder
 from tfrepro.model.thread import Thread
 from tfrepro.readers.rules.threads import is_issue_list, read_thread
 from tfrepro.searches.triage.entries import Listing, Problem, Ticket
@@ -114,7 +114,8 @@ class Backlog:
 
     def _saved(self, source: str, folder: Path) -> Ticket:
         repro = load_folder(folder, self.lister.settings)
-        return Ticket(listing=Listing(source=source, title=repro.title), repro=repro)
+        listing = Listing(source=source, title=repro.title)
+        return Ticket(listing=listing, repro=repro, held_to=read_saved_report(folder))
 
     def _text(self, source: str) -> str:
         try:

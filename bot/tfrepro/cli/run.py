@@ -11,6 +11,7 @@ from tfrepro.cli.shared import Shared, with_shared_flags
 from tfrepro.errors import BadInput
 
 if TYPE_CHECKING:
+    from tfrepro.model.request import Request
     from tfrepro.model.result import Result
 
 # The statuses that `git bisect run` reads as good, bad and skip.
@@ -62,12 +63,12 @@ def _are_nested(one: Path, other: Path) -> bool:
     return one.is_relative_to(other) or other.is_relative_to(one)
 
 
-def _save(result: "Result", output: Path | None, logs: Path | None) -> None:
+def _save(result: "Result", request: "Request", output: Path | None, logs: Path | None) -> None:
     from tfrepro.model.folder import write_folder
     from tfrepro.report.logs import write_logs
 
     if output:
-        write_folder(result.repro, output)
+        write_folder(result.repro, output, request.report_to_save)
         typer.echo(f"wrote {output}", err=True)
     if logs:
         write_logs(result, logs)
@@ -110,7 +111,7 @@ def run(
             # What is posted must not pass for a result on the reported version.
             request = request.replace(module_ref=workbench.checkout.ref)
     _show(result, Format.json if shared.json else output_format, shared)
-    _save(result, output, logs)
+    _save(result, request, output, logs)
     if post and reference:
         from tfrepro.github.posting import post_result
 

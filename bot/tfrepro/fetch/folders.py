@@ -14,6 +14,9 @@ _NOT_MODULE_DATA = ("docs", "examples", "test", "tests")
 # The fixed start of a path in a string: after `${path.module}/`, or from a leading `../`.
 _PATH = re.compile(r'(?:\$\{path\.module\}/|"(?:%s/)?(?=\.\./))([\w./-]+)')
 
+# The folder of a repro that fetched modules are copied to.
+VENDOR = "vendor"
+
 
 def is_inside(path: str, folder: str) -> bool:
     return not folder or path.startswith(f"{folder}/")

@@ -10,14 +10,13 @@ from pydantic import AliasPath, BaseModel, Field
 from tfrepro.fetch.addresses import InRegistry, OnGitHub, address_of, allowed_versions
 from tfrepro.fetch.archives import MAX_TEXT_BYTES
 from tfrepro.fetch.calls import Call, is_config
-from tfrepro.fetch.folders import module_files, resolved, with_references
+from tfrepro.fetch.folders import VENDOR, module_files, resolved, with_references
 from tfrepro.fetch.github import repository_files
 from tfrepro.fetch.hosts import NotFetched
 from tfrepro.fetch.web import Web
 from tfrepro.model.versions import is_exact
 
 MAX_PACKAGES = 20
-VENDOR = "vendor"
 
 _FIXED_REF = re.compile(r"[0-9a-f]{7,40}|.*\d+\.\d+\.\d+.*")
 

@@ -9,12 +9,16 @@ from tfrepro.api.reading import load_folder
 from tfrepro.github import runner
 from tfrepro.github.handover import FolderRerun, IssueRerun, Orders
 from tfrepro.github.posting import stored_record
+from tfrepro.model.folder import read_saved_report
+from tfrepro.model.saved_report import SavedReport
 from tfrepro.searches.reruns import can_run
 from tfrepro.searches.shards import Shard
 from tfrepro.searches.sweep import Row, read_history, saved_folders
 from tfrepro.settings import Settings
 from tfrepro.tracker.client import Client
+from tfrepro.tracker.issues import thread_of
 from tfrepro.tracker.payloads import Issue
+from tfrepro.tracker.reference import IssueReference
 from tfrepro.tracker.retries import Refused
 
 
@@ -23,7 +27,8 @@ def _issue_rerun(client: Client, issue: Issue) -> IssueRerun | None:
     try:
         if issue.all_comments is None:
             client.leave_room()
-        record = stored_record(client, client.comments_of(issue))
+        comments = client.comments_of(issue)
+        record = stored_record(client, comments)
     except Refused as refusal:
         if refusal.is_absent:
             return None
@@ -31,12 +36,20 @@ def _issue_rerun(client: Client, issue: Issue) -> IssueRerun | None:
     if record is None:
         # A label alone authorises nothing, and the thread may have changed since it was set.
         runner.log(f"#{number} has no stored repro: `/repro` stores one")
-    return IssueRerun(issue=number, record=record) if record and can_run(record.result) else None
+    if not (record and can_run(record.result)):
+        return None
+    if record.history.sighting or record.result.repro.notes_about("correction"):
+        return IssueRerun(issue=number, record=record)
+    # An edit since then can take a hit away, and changes nothing that is run.
+    thread = thread_of(IssueReference(client.repository, number), issue, comments)
+    report = SavedReport(thread=thread, chosen=record.request.expect is not None)
+    return IssueRerun(issue=number, record=record, report=report)
 
 
 def _folder_rerun(folder: Path, settings: Settings) -> FolderRerun:
     repro = load_folder(folder, settings)
-    return FolderRerun(folder=folder, repro=repro, history=read_history(folder))
+    report = read_saved_report(folder)
+    return FolderRerun(folder=folder, repro=repro, history=read_history(folder), report=report)
 
 
 def backlog(client: Client, settings: Settings, shard: Shard) -> Orders:

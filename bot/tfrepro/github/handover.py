@@ -20,6 +20,7 @@ from tfrepro.model.history import History
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
+from tfrepro.model.saved_report import SavedReport
 from tfrepro.model.thread import Thread
 from tfrepro.model.value import Value
 from tfrepro.report.record import PossibleResult, Record
@@ -62,6 +63,7 @@ class Question(_OnIssue):
     remembered: Memory = Memory()
     memory: Memory = Memory()
     saved: Repro | None = None
+    saved_report: SavedReport | None = None
     # A model's draft, where that is what a maintainer has corrected.
     draft: Repro | None = None
     # An answer that `bisect`, `shrink`, `matrix` or `explain` starts from and adds to.
@@ -83,6 +85,8 @@ class Question(_OnIssue):
 class IssueRerun(_OnIssue):
     kind: Literal["issue"] = "issue"
     record: Record
+    # While no hit has counted, a first one is held to this.
+    report: SavedReport | None = None
 
     @property
     def history(self) -> History:
@@ -94,6 +98,7 @@ class FolderRerun(Value):
     folder: Path
     repro: Repro
     history: History
+    report: SavedReport | None = None
 
     @property
     def name(self) -> str:

@@ -8,6 +8,7 @@ from tfrepro.model.folder import write_folder
 from tfrepro.model.manifest.writing import write_repro
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
+from tfrepro.model.saved_report import SavedReport
 from tfrepro.output.secrets import masked
 from tfrepro.report.logs import run_as_text
 from tfrepro.runner.watcher import Watcher
@@ -47,9 +48,9 @@ class Logs(Watcher):
         heading = f"=== a run {'with' if hit else 'without'} the symptom"
         self._write(f"{heading}\n{run_as_text(observation)}")
 
-    def save(self, repro: Repro) -> None:
+    def save(self, repro: Repro, report: SavedReport | None = None) -> None:
         folder = self._folder / "repro"
-        write_folder(repro, folder)
+        write_folder(repro, folder, report)
         if not uploads_as_folder(repro):
             shutil.make_archive(str(folder), "gztar", self._folder, folder.name)
             shutil.rmtree(folder)

@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from tfrepro.api.reading import parse_saved, with_links
 from tfrepro.api.workbench import Workbench
 from tfrepro.errors import BadInput, TfreproError
 from tfrepro.github import runner
@@ -22,6 +23,7 @@ from tfrepro.github.posting import departs
 from tfrepro.model.findings import Finding
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
+from tfrepro.model.saved_report import SavedReport
 from tfrepro.searches.reruns import can_run
 from tfrepro.searches.shards import Shard
 from tfrepro.settings import Settings
@@ -50,9 +52,8 @@ def _found(workbench: Workbench, repro: Repro, command: Command, request: Reques
     return workbench.matrix(repro, request, command.clis, command.providers)
 
 
-def _answered(workbench: Workbench, question: Question) -> Answer:
+def _answered(workbench: Workbench, question: Question, repro: Repro, request: Request) -> Answer:
     command = question.command
-    repro, request = drafted(question, workbench.settings)
     if question.earlier:
         return Answer(finding=_found(workbench, repro, command, request))
     if command.action == "run":
@@ -64,24 +65,32 @@ def _answered(workbench: Workbench, question: Question) -> Answer:
     return answer
 
 
-def _done(workbench: Workbench, task: Task) -> Answer:
+def _done(workbench: Workbench, task: Task) -> tuple[Answer, SavedReport | None]:
+    """With the report that the repro is held to, should a maintainer go on to commit it."""
     match task:
         case Question():
-            return _answered(workbench, task)
+            repro, request = drafted(task, workbench.settings)
+            return _answered(workbench, task, repro, request), request.report_to_save
         case IssueRerun(record=record):
-            request = Request(pins=record.request.pins)
-            return Answer(newest=workbench.try_newest(record.result.repro, record.history, request))
+            report = task.report
+            if report:
+                report = report.replace(thread=with_links(report.thread, workbench.settings))
+            held_to = parse_saved(report, record.result.repro)
+            request = Request(pins=record.request.pins, parsed_report=held_to)
+            newest = workbench.try_newest(record.result.repro, record.history, request)
+            return Answer(newest=newest), report
         case FolderRerun():
-            return Answer(**dict(workbench.rerun(task.repro, task.history)))
+            held_to = parse_saved(task.report, task.repro)
+            return Answer(**dict(workbench.rerun(task.repro, task.history, held_to))), task.report
 
 
 def _attempted(task: Task, settings: Settings, folder: Path) -> Answer:
     try:
         logs = Logs(folder)
         with Workbench(settings, watcher=logs) as workbench:
-            answer = _done(workbench, task)
+            answer, report = _done(workbench, task)
         if shown := answer.shown or answer.newest or (answer.finding and answer.finding.baseline):
-            logs.save(shown.repro)
+            logs.save(shown.repro, report)
     except TfreproError as error:
         return Answer(problem=str(error), exit_status=2 if isinstance(error, BadInput) else 3)
     except Exception as error:

@@ -243,4 +243,6 @@ def corrected_parsed_report(told: ParsedReport, corrections: Sequence[Correction
     steps = [step for given in corrections for step in given.steps or ()]
     code += [text for step in steps for text in getattr(step, "files", {}).values()]
     chosen = any("checks" in given.parts for given in corrections)
-    return with_gaps_marked(told.replace(read=read, code=(*told.code, *code), chosen=chosen))
+    return with_gaps_marked(
+        told.replace(read=read, code=(*told.code, *code), chosen=chosen, source=None)
+    )

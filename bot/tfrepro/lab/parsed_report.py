@@ -4,9 +4,11 @@ import difflib
 import re
 from itertools import takewhile
 
+from tfrepro.fetch.folders import VENDOR
 from tfrepro.hcl.statements import HCL_SUFFIXES
 from tfrepro.model.parsed_report import ELIDED, ParsedReport
 from tfrepro.model.repro import Repro
+from tfrepro.model.saved_report import SavedReport
 from tfrepro.model.thread import Thread
 from tfrepro.repair import syntax
 
@@ -51,7 +53,16 @@ def parse_report(thread: Thread) -> ParsedReport:
     # An outcome such as `size = 2` looks like code, and is no value that the reporter gave.
     outcomes = {text for text in (*told.printed, *told.expected) if not _HAS_CODE.search(text)}
     code = [text for text in told.code if text not in outcomes]
-    return with_gaps_marked(told.replace(code=code))
+    return with_gaps_marked(told.replace(code=code, source=thread))
+
+
+def parse_saved_report(saved: SavedReport | None, repro: Repro) -> ParsedReport | None:
+    """The modules that were fetched into a saved repro are the reporter's, who calls them."""
+    if saved is None:
+        return None
+    told = parse_report(saved.thread)
+    fetched = [text for path, text in repro.files.items() if path.startswith(f"{VENDOR}/")]
+    return told.replace(code=(*told.code, *fetched), chosen=saved.chosen)
 
 
 def vouched_for(repro: Repro) -> ParsedReport:

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from tfrepro.errors import BadInput
 from tfrepro.lab.folders import open_folder
 from tfrepro.model.decoding import readable_text
-from tfrepro.model.folder import repro_folder
+from tfrepro.model.folder import read_saved_report, repro_folder
 from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
 from tfrepro.model.thread import Thread
@@ -42,6 +42,15 @@ def with_parsed_report(
     return Rules().draft(thread), parsed_report.replace(thread=thread, folder=saved_in)
 
 
+def with_saved_report(folder: Path, settings: Settings | None) -> tuple[Repro, ParsedReport | None]:
+    repro = open_folder(folder, settings)
+    if not (saved := read_saved_report(folder)):
+        return repro, None
+    from tfrepro.lab.parsed_report import parse_saved_report
+
+    return repro, parse_saved_report(saved, repro)
+
+
 @dataclass(frozen=True)
 class Sources:
     settings: Settings
@@ -64,10 +73,10 @@ class Sources:
         return with_attachments(thread, self.settings), Path(source).parent
 
     def load(self, source: str, report: str | None = None) -> tuple[Repro, ParsedReport | None]:
-        """A folder is trusted, unless there is a `report`."""
+        """A folder is held to `report`, or else to the report that was saved in it, if any."""
         folder = repro_folder(source)
         if report is None and folder:
-            return open_folder(folder, self.settings), None
+            return with_saved_report(folder, self.settings)
         if report is not None and not folder:
             raise BadInput(f"--report judges a repro folder, and {source} is none")
         thread, saved_in = self.thread(source if report is None else report)

@@ -5,7 +5,14 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from tfrepro.api.reading import load_folder, load_thread, pointed_at_module, read_report, with_links
+from tfrepro.api.reading import (
+    load_folder,
+    load_thread,
+    parse_saved,
+    pointed_at_module,
+    read_report,
+    with_links,
+)
 from tfrepro.api.workbench import Workbench
 from tfrepro.errors import BadInput
 from tfrepro.fetch.modules import vendor_if_possible
@@ -13,7 +20,7 @@ from tfrepro.mcp import replies
 from tfrepro.mcp.folder import located, place_in
 from tfrepro.mcp.messages import Call, Event, Job
 from tfrepro.model.files import MANIFEST
-from tfrepro.model.folder import repro_folder, write_folder
+from tfrepro.model.folder import read_saved_report, repro_folder, write_folder
 from tfrepro.model.manifest.reading import FORMAT, read_repro
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
@@ -38,15 +45,19 @@ def _thread(job: Job, settings: Settings) -> Thread | None:
     return None
 
 
+def _folder(job: Job, name: str) -> Path:
+    if not (folder := repro_folder(located(job.folder, name))):
+        raise BadInput(f"{name} is no repro folder. A report goes in `report`")
+    return folder
+
+
 def _draft(job: Job) -> Repro | None:
     call = job.call
     is_inline = call.manifest is not None or call.files is not None
     if call.repro is not None:
         if is_inline:
             raise BadInput("give either repro, or manifest and files")
-        if not (folder := repro_folder(located(job.folder, call.repro))):
-            raise BadInput(f"{call.repro} is no repro folder. A report goes in `report`")
-        return load_folder(folder, None)
+        return load_folder(_folder(job, call.repro), None)
     if not is_inline:
         return None
     files = call.files or {}
@@ -97,6 +108,9 @@ def carry_out(job: Job, watcher: Watcher) -> Event:
         place_in(job.folder, call.save_to)
     request, draft, thread = _request(call), _draft(job), _thread(job, settings)
     repro, parsed_report = read_report(thread, draft) if thread else (without_secrets(draft), None)
+    if repro and not thread and call.repro is not None:
+        parsed_report = parse_saved(read_saved_report(_folder(job, call.repro)), repro)
+    request = request.replace(parsed_report=parsed_report)
     if repro is None:
         others = "" if call.operation == "read" else ", or repro, or manifest and files"
         raise BadInput(f"give report or report_text{others}")
@@ -108,7 +122,7 @@ def carry_out(job: Job, watcher: Watcher) -> Event:
         event = replies.of_reading(thread, made)
     else:
         budget = max(job.deadline - time.time(), 1) * _BUDGET_SHARE
-        request = request.replace(parsed_report=parsed_report, budget=budget)
+        request = request.replace(budget=budget)
         # A number of runs in the settings would be made whatever the time.
         with Workbench(settings.model_copy(update={"runs": None}), watcher) as workbench:
             event, made = _measured(workbench, repro, request, call)
@@ -116,6 +130,7 @@ def carry_out(job: Job, watcher: Watcher) -> Event:
     if made and call.save_to is not None:
         # The folder may have changed while the runs were made.
         place = place_in(job.folder, call.save_to)
-        write_folder(made, place)
+        # A shrunk repro is no longer the report's, and its hit has been checked.
+        write_folder(made, place, None if call.operation == "shrink" else request.report_to_save)
         event = replies.adding(event, {"saved_to": str(place)})
     return event

@@ -16,6 +16,7 @@ MAX_NAME_BYTES = 200
 
 MANIFEST = "repro.toml"
 HISTORY = "history.json"
+SAVED_REPORT = "tfrepro-report.json"
 LOCK_FILE = ".terraform.lock.hcl"
 # What a killed tfrepro may leave behind starts so.
 SCRATCH_PREFIX = ".tfrepro-"
@@ -37,7 +38,7 @@ def is_safe_path(path: str) -> bool:
         and all(part not in ("", ".", "..") for part in parts)
         and all(len(part.encode()) <= MAX_NAME_BYTES for part in parts)
         and _RESERVED_FOLDERS.isdisjoint(parts)
-        and parts[0] not in (MANIFEST, HISTORY)
+        and parts[0] not in (MANIFEST, HISTORY, SAVED_REPORT)
     )
 
 

@@ -6,18 +6,22 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from tfrepro.errors import BadInput
 from tfrepro.model.files import (
     HISTORY,
     MANIFEST,
     MAX_FILES,
     MAX_TOTAL_CHARACTERS,
+    SAVED_REPORT,
     SCRATCH_PREFIX,
     is_safe_path,
 )
 from tfrepro.model.manifest.reading import CONFIG_SUFFIXES, FORMAT, is_leftover, read_repro
 from tfrepro.model.manifest.writing import write_repro
 from tfrepro.model.repro import Repro
+from tfrepro.model.saved_report import SavedReport
 
 RUN_SCRIPT = "run.sh"
 # Beside the files that a run starts with are those of its edits and variants, and the notes.
@@ -38,7 +42,7 @@ def _read_files(folder: Path) -> dict[str, bytes | None]:
     size = 0
     for path in _walk(folder):
         name = path.relative_to(folder).as_posix()
-        if name in (MANIFEST, HISTORY) or is_leftover(name):
+        if name in (MANIFEST, HISTORY, SAVED_REPORT) or is_leftover(name):
             continue
         # A link could bring any file of the host into the sandbox, and from there into a comment.
         is_plain = not path.is_symlink() and path.is_file() and is_safe_path(name)
@@ -75,6 +79,21 @@ def read_folder(folder: Path) -> Repro:
     return read_repro(f"format = {FORMAT}", files, str(folder)).replace(title=folder.resolve().name)
 
 
+def read_saved_report(folder: Path) -> SavedReport | None:
+    """None if a maintainer vouches for the folder, by having written it or deleted this file."""
+    path = folder / SAVED_REPORT
+    try:
+        if path.is_symlink() or path.stat().st_size > _MAX_BYTES:
+            raise BadInput(f"{path} must be a plain file of at most {_MAX_BYTES:,} bytes")
+        return SavedReport.model_validate_json(path.read_bytes())
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise BadInput(f"cannot read {path}: {error.strerror}") from error
+    except ValidationError as error:
+        raise BadInput.invalid(str(path), error) from error
+
+
 def check_writable(folder: Path) -> None:
     """Asked before the runs, so that they are not made in vain."""
     try:
@@ -97,10 +116,13 @@ def check_vacant(folder: Path) -> None:
         raise BadInput(f"cannot write {folder}: {error.strerror}") from error
 
 
-def write_folder(repro: Repro, folder: Path) -> None:
-    """Write a new folder, whole or not at all."""
+def write_folder(repro: Repro, folder: Path, report: SavedReport | None = None) -> None:
+    """Write a new folder, whole or not at all. With no `report`, it will be trusted."""
     check_vacant(folder)
-    manifest, files = write_repro(repro)
+    # Each run checks the evidence again, so deleting the report is all that it takes to vouch.
+    manifest, files = write_repro(repro.without_notes_about("evidence") if report else repro)
+    if report:
+        files[SAVED_REPORT] = report.model_dump_json(indent=2) + "\n"
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=folder.parent) as scratch:

@@ -36,6 +36,8 @@ class ParsedReport(Value):
     vouched: bool = False
     # A maintainer gave the checks, so they need not be the reporter's words.
     chosen: bool = False
+    # The thread that it was parsed from, to be saved with a repro.
+    source: Thread | None = None
     # Where the draft is the rules' own: the thread, for a model to draft from should they fail,
     # and the folder that it is saved in.
     thread: Thread | None = None

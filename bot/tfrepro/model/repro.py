@@ -47,6 +47,8 @@ Subject = Literal[
     "module-state",
     "constraints",
     "correction",
+    # What the evidence check found.
+    "evidence",
 ]
 
 

@@ -9,6 +9,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 from tfrepro.model.conditions import PLAIN, Conditions
 from tfrepro.model.modules import AS_REPORTED
 from tfrepro.model.parsed_report import ParsedReport
+from tfrepro.model.saved_report import SavedReport
 from tfrepro.model.value import Value
 from tfrepro.model.versions import Pins, ProviderName
 
@@ -64,6 +65,14 @@ class Request(Value):
     def build(self) -> dict[str, object]:
         """The fields that name local programs, or a state of the module."""
         return {name: getattr(self, name) for name in ("binary", "provider_binaries", "module_ref")}
+
+    @property
+    def report_to_save(self) -> SavedReport | None:
+        """What a folder that is written from this request has to be held to."""
+        told = self.parsed_report
+        if not (told and told.source) or told.vouched:
+            return None
+        return SavedReport(thread=told.source, chosen=told.chosen or self.expect is not None)
 
     @property
     def is_as_reported(self) -> bool:

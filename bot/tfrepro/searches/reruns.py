@@ -11,6 +11,7 @@ from tfrepro.judge.statistics import STEADY_RATE
 from tfrepro.lab.lab import Lab
 from tfrepro.model.history import History
 from tfrepro.model.modules import AS_REPORTED, NEWEST
+from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
@@ -117,11 +118,11 @@ def _under_best_conditions(lab: Lab, repro: Repro, request: Request) -> Result:
     return remeasured(lab, lab.investigate(repro, request), request)
 
 
-def rerun(lab: Lab, repro: Repro, history: History) -> Rerun:
+def rerun(lab: Lab, repro: Repro, history: History, report: ParsedReport | None = None) -> Rerun:
     """Check a saved repro, first on its own versions if it is new, edited or needs repairs."""
     if history.baseline and history.baseline.digest == news.digest(repro):
-        return Rerun(newest=on_newest(lab, repro, history, Request()))
-    request = Request(module_ref=AS_REPORTED)
+        return Rerun(newest=on_newest(lab, repro, history, Request(parsed_report=report)))
+    request = Request(module_ref=AS_REPORTED, parsed_report=report)
     checked = reported_then_newest(
         lab, repro, request, history=history, first=_under_best_conditions
     )

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 from pydantic import ValidationError
 
 from tfrepro.errors import BadInput, Failure, TfreproError
-from tfrepro.lab.folders import open_folder
+from tfrepro.lab.sources import with_saved_report
 from tfrepro.model.files import HISTORY, MANIFEST
 from tfrepro.model.folder import RUN_SCRIPT
 from tfrepro.model.history import History
@@ -111,8 +111,9 @@ def sweep(lab: "Lab", folders: Iterable[Path], seconds: float) -> Iterator[Row]:
             yield Row(name=str(folder), postponed=True)
             continue
         try:
-            repro = open_folder(folder, lab.settings)
-            yield record(folder, rerun(lab, repro, read_history(folder))).replace(title=repro.title)
+            repro, report = with_saved_report(folder, lab.settings)
+            results = rerun(lab, repro, read_history(folder), report)
+            yield record(folder, results).replace(title=repro.title)
         except Exception as error:
             # Not even a bug of ours may let one repro stop the rest.
             yield Row.failed(str(folder), error)

@@ -1,6 +1,6 @@
 """The repro that a question is about, with the corrections that stand."""
 
-from tfrepro.api.reading import read_corrected, read_report, with_links
+from tfrepro.api.reading import parse_saved, read_corrected, read_report, with_links
 from tfrepro.github.handover import Question
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
@@ -9,7 +9,8 @@ from tfrepro.settings import Settings
 
 def _uncorrected(question: Question, settings: Settings) -> tuple[Repro, Request]:
     if question.saved:
-        return question.saved, question.request
+        held_to = parse_saved(question.saved_report, question.saved)
+        return question.saved, question.request.replace(parsed_report=held_to)
     repro, parsed_report = read_report(with_links(question.thread, settings))
     if not question.may_ask_model(settings):
         parsed_report = parsed_report.replace(thread=None)

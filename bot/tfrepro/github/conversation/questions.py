@@ -9,6 +9,7 @@ from tfrepro.github.conversation.corrections import correction_in, recalled, wit
 from tfrepro.github.conversation.memory import Memory
 from tfrepro.github.handover import Question
 from tfrepro.github.posting import stored_memory, stored_record
+from tfrepro.model.folder import read_saved_report
 from tfrepro.output.hiding import without_secrets
 from tfrepro.report.record import Record
 from tfrepro.report.wording import draft_notes
@@ -88,6 +89,7 @@ def question_on(
         remembered=before,
         memory=memory,
         saved=saved,
+        saved_report=read_saved_report(folder) if saved else None,
         draft=record.result.repro if record and is_draft else None,
         earlier=record if goes_on else None,
     )

@@ -44,6 +44,7 @@ class Cause(NamedTuple):
         return Note(
             kind="repair",
             rule=f"evidence-{self.kind}",
+            subject="evidence",
             text=self.what[:300],
             asks=self.wanted[:300],
             doubt=True,
@@ -54,4 +55,4 @@ class Cause(NamedTuple):
     def doubt(self) -> Note:
         """For runs with no hit, which then say nothing against the report."""
         text = f"What the runs showed may rest on {self.what}"
-        return Note(kind="guess", rule=f"evidence-{self.kind}", text=text[:300], doubt=True)
+        return self.note.replace(kind="guess", text=text[:300], asks="", causes_symptom=False)

@@ -12,6 +12,7 @@ from tfrepro.judge.statistics import STEADY_RATE, runs_to_rule_out
 from tfrepro.model.history import History
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Program, Result, Verdict
+from tfrepro.model.saved_report import SavedReport
 from tfrepro.model.thread import Thread
 from tfrepro.model.value import Value
 from tfrepro.output import hiding
@@ -66,6 +67,8 @@ class Ticket(Value):
     thread: Thread | None = None
     saved_in: Path | None = None
     repro: Repro | None = None
+    # The repro is a saved one that nobody has vouched for yet.
+    held_to: SavedReport | None = None
     # The repro is the one that a maintainer's correction made on the issue.
     is_corrected: bool = False
     problem: Problem | None = None

@@ -8,6 +8,7 @@ from tfrepro.judge.absence import absence
 from tfrepro.judge.statistics import MIN_RUNS, interval
 from tfrepro.judge.tally import counts_disagreement
 from tfrepro.lab.lab import Lab
+from tfrepro.lab.parsed_report import parse_saved_report
 from tfrepro.lab.sources import with_parsed_report
 from tfrepro.lab.threads import with_attachments
 from tfrepro.model.history import History
@@ -98,7 +99,8 @@ def _as_newest(lab: Lab, repro: Repro, history: History, request: Request) -> Re
 
 def _drafted(lab: Lab, ticket: Ticket, request: Request) -> tuple[Repro, Request]:
     if ticket.thread is None:
-        return ticket.repro or Repro(), request
+        repro = ticket.repro or Repro()
+        return repro, request.replace(parsed_report=parse_saved_report(ticket.held_to, repro))
     thread = with_attachments(ticket.thread, lab.settings)
     repro, parsed_report = with_parsed_report(thread, saved_in=ticket.saved_in)
     return repro, request.replace(parsed_report=parsed_report)
