@@ -1,6 +1,7 @@
 """A model's drafts as candidates, where the rules reached no sound verdict.
 
 The drafts are a stranger's: each is held to the report, and the model never sets a verdict.
+Where the rules did reach one, the model reads it beside the report and may raise a doubt.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -35,6 +36,7 @@ from tfrepro.settings import Settings
 if TYPE_CHECKING:
     from tfrepro.readers.llm.chat import Chat
 
+_REVIEWED = (Verdict.REPRODUCED, Verdict.NOT_REPRODUCED)
 _SCREENING_RUNS = 2
 # A bug that comes and goes needs a series, which gets this much of the budget.
 _SCREENING_BUDGET_SHARE = 0.25
@@ -62,6 +64,15 @@ def _with_question(facts: Facts, question: str, model: str) -> Facts:
     note = Note(kind="guess", rule="model-question", text=text, asks=question, doubt=True)
     repro = facts.repro.replace(missing=(question,)) if facts.repro.missing else facts.repro
     return replace(facts, repro=repro.noted(note), question=question)
+
+
+def _with_doubt(facts: Facts, doubt: str) -> Facts:
+    """The note is saved with the repro, since a later run may have no model to find this again."""
+    text = f"a reading of the report that overlooks {doubt}"
+    note = Note(kind="guess", rule="model-doubt", text=text, doubt=True)
+    if facts.hits:
+        return replace(facts, causes=(note.replace(causes_symptom=True),))
+    return replace(facts, repro=facts.repro.noted(note))
 
 
 def _judgement(tried: Tried) -> Judgement:
@@ -128,11 +139,15 @@ class ModelDrafts:
     def result(self, tried: Sequence[Tried]) -> Result:
         """A draft's result if it is better than the rules', with an account of the model's work."""
         rules = best_of([one for one in tried if not one.candidate.is_models])
+        result = rules.result
+        # A maintainer's own check need not be what the report says.
+        if result.verdict in _REVIEWED and not (self._chat or self._request.expect):
+            result = self._reviewed(rules)
         if not (chat := self._chat):
-            return rules.result
-        result, stopped, last = rules.result, self._stopped, self._last_draft
+            return result
+        stopped, last = self._stopped, self._last_draft
         is_open = result.verdict in (Verdict.INCONCLUSIVE, Verdict.NEEDS_INFO)
-        if tried[-1].result.hits:
+        if tried[-1].result.hits and tried[-1].candidate.is_models:
             result = tried[-1].result
         elif stopped.why == "question" and is_open:
             result = result_of(_with_question(rules.facts, stopped.detail, self._name))
@@ -151,6 +166,22 @@ class ModelDrafts:
             images_left_out=self._screenshots - chat.images,
         )
         return result.replace(model=drafting)
+
+    def _reviewed(self, rules: Tried) -> Result:
+        """If the model cannot be asked, or gives no true quote, the verdict stands."""
+        from tfrepro.readers.llm import prompts, review
+        from tfrepro.readers.llm.chat import Chat
+
+        self._watcher.status(f"asking {self._name} to read the verdict")
+        self._chat = Chat(self._endpoint, self._settings, review.TOOLS)
+        account = prompts.report(self._thread, rules.result.repro, _judgement(rules), None)
+        try:
+            doubt = review.doubt_about(self._chat, account, self._parsed_report)
+        except Stopped as stopped:
+            self._stopped = stopped
+            return rules.result
+        self._stopped = Stopped("doubt" if doubt else "agreed", doubt)
+        return result_of(_with_doubt(rules.facts, doubt)) if doubt else rules.result
 
     def _lacks_cli(self, result: Result) -> bool:
         """A draft may do without a provider or a module that cannot be had, but not this."""

@@ -11,6 +11,8 @@ Stop = Literal[
     "hit",
     "question",
     "gave-up",
+    "agreed",
+    "doubt",
     "rounds",
     "tokens",
     "time",

@@ -114,11 +114,40 @@ def test_a_revised_draft_gives_the_verdict_and_a_folder_that_needs_no_model(serv
     assert (again["verdict"], again["model"], len(server.requests)) == ("reproduced", None, 2)
 
 
-def test_the_model_is_not_asked_when_the_rules_have_a_verdict(ask, server):
-    config = 'output "a" {\n  value = uper("a")\n}\n'
-    pasted = "```\n$ terraform plan\nError: Call to unknown function\n```"
-    result = ask(report(config, pasted), 500, runs=1)
-    assert (result.verdict, result.model, server.requests) == ("reproduced", None, [])
+MISSPELT = 'output "a" {\n  value = uper("a")\n}\n'
+UNKNOWN = "```\n$ terraform plan\nError: Call to unknown function\n```"
+DOUBT = [call("raise_doubt", quote=SEEN, reason="No pool was made.")]
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict", "stopped"),
+    [
+        ([call("agree")], "reproduced", "agreed"),
+        (DOUBT, "inconclusive", "doubt"),
+        ([call("raise_doubt", quote="it is raining here", reason="?")], "reproduced", "nonsense"),
+        (401, "reproduced", "key"),
+    ],
+)
+def test_a_model_may_doubt_a_hit_only_with_a_true_quote(ask, server, reply, verdict, stopped):
+    result = ask(report(MISSPELT, UNKNOWN), reply, runs=1)
+    assert (result.verdict, result.model.stopped, result.model.rounds) == (verdict, stopped, 0)
+    assert any(SEEN in reason.subject for reason in result.reasons) == (stopped == "doubt")
+    assert {tool["function"]["name"] for tool in server.requests[0]["tools"]} == {
+        "agree",
+        "raise_doubt",
+    }
+
+
+def test_a_models_doubt_keeps_clean_runs_from_denying_a_report(ask, monkeypatch):
+    # A denial otherwise takes 299 runs.
+    monkeypatch.setattr("tfrepro.judge.verdict._shortfalls", lambda facts: [])
+    text = (
+        f"# No plan\n\nTerraform v1.9.8\n\n```hcl\n{MISSPELT.replace('uper', 'upper')}```\n\n"
+        f"### Actual Behavior\n\n{UNKNOWN}\n"
+    )
+    assert ask(text, [call("agree")], runs=1).verdict == "not-reproduced"
+    doubt = call("raise_doubt", quote="call to unknown function", reason="It was mended.")
+    assert ask(text, [doubt], runs=1).verdict == "inconclusive"
 
 
 def test_the_model_is_not_asked_when_the_version_cannot_be_had(ask, server):

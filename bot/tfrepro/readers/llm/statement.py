@@ -32,7 +32,7 @@ def _wording(check: Symptom) -> str:
     return " ".join(check.present) if isinstance(check, OutputSymptom) else ""
 
 
-def _passage(name: str, quote: str, parsed_report: ParsedReport) -> str:
+def passage_of(name: str, quote: str, parsed_report: ParsedReport) -> str:
     """The reporter's own spelling of a quote, which may differ in case, markup and punctuation."""
     words = re.findall(r"[^\W_]+", quote)
     pattern = rf"(?<![^\W_]){_BETWEEN_WORDS.join(words)}(?![^\W_])"
@@ -48,8 +48,8 @@ class Statement:
     """A check may be reworded until it has worked, but never turned to another outcome."""
 
     def __init__(self, stated: StateSymptom, parsed_report: ParsedReport) -> None:
-        self._seen = _passage("seen", stated.seen, parsed_report)
-        self._wanted = stated.expected.strip() and _passage(
+        self._seen = passage_of("seen", stated.seen, parsed_report)
+        self._wanted = stated.expected.strip() and passage_of(
             "expected", stated.expected, parsed_report
         )
         self._keywords = [word.strip().lower() for word in stated.keywords if word.strip()]
