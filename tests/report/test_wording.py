@@ -53,7 +53,7 @@ def both(result, report=None):
 
 
 def test_a_hit_of_our_own_doing_appeared_does_not_count_and_asks():
-    cause = Cause("our value for `var.names`", "`var.names`").note
+    cause = Cause("value", "our value for `var.names`", "`var.names`").note
     hit = RunOutcome(hit=True, reached=True, label="plan", step=1, exit_status=1, sample="Cycle")
     facts = Facts(repro=repro_of("", "plan"), runs=Runs(groups=[Group(hit, 2)]), causes=[cause])
     for shown in both(result_of(facts)):
