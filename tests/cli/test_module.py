@@ -24,7 +24,12 @@ def test_a_saved_folder_holds_only_the_ref_and_runs_on_another(repository, tmp_p
     flag = ("--module", repository.flag())
     done = tfrepro("extract", "-", "-o", tmp_path, *flag, input=REPORTS["registry"])
     assert done.returncode == 0, done.stderr
-    assert {path.name for path in tmp_path.iterdir()} == {"main.tf", "notes.toml", "repro.toml"}
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "main.tf",
+        "notes.toml",
+        "repro.toml",
+        "tfrepro-report.json",
+    }
     manifest = (tmp_path / "repro.toml").read_text()
     assert f'[module]\naddress = "{ADDRESS}"\nref = "v2.1.0"\n' in manifest
 

@@ -31,7 +31,8 @@ def test_a_command_through_three_processes_and_the_middle_one_has_no_token(bot, 
     assert len(github.requests) == asked
     logs = bot.handover.logs / "issue-1"
     assert "zones" in read_folder(logs / "repro").files["main.tf"]
-    assert (logs / "runs.log").read_text().count("a run with the symptom") == 6
+    # Three on each version, and one that is traced.
+    assert (logs / "runs.log").read_text().count("a run with the symptom") == 7
 
     bot.handle("--stage", "post")
     [comment] = issue.by()
