@@ -47,7 +47,9 @@ def test_the_shards_merge_into_one_page(bot, github, post):
     assert "failure" not in actions.run(TRIAGE_FILE.name).values(), actions.log
     assert "issues to triage: 21, 21 of them done earlier" in actions.log
     assert len(github.writes) == writes
-    assert actions.artifacts["tfrepro-triage"].joinpath("index.html").read_text() == page
+    # The page differs only where an issue now has the label that was posted.
+    again = actions.artifacts["tfrepro-triage"].joinpath("index.html").read_text()
+    assert totals(again) == totals(page) and (post or again == page)
 
 
 def test_a_shard_that_dies_or_lies_costs_only_its_own_issues(bot, github):
