@@ -21,6 +21,7 @@ from tfrepro.model.symptoms import (
 from tfrepro.output import narration
 from tfrepro.output.plans import changes_at, outputs
 from tfrepro.output.text import one_line, plain
+from tfrepro.output.values import style_of
 
 
 def step_of(repro: Repro, check: Symptom) -> int:
@@ -90,8 +91,10 @@ def deciding_lines(check: Symptom, record: StepRecord) -> list[str]:
 
 
 class Checks:
-    def __init__(self, repro: Repro) -> None:
+    def __init__(self, repro: Repro, version: str = "") -> None:
+        """`version` is that of the CLI which ran."""
         self._repro = repro
+        self._styles = style_of(repro.versions.version or version), style_of(version)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -105,7 +108,7 @@ class Checks:
             for record in observation.steps
             if record.number in window
             and not self._is_planned_failure(check, record)
-            and (match := find(check, self._telling(check, record), self.vocabulary))
+            and (match := find(check, self._telling(check, record), self.vocabulary, self._styles))
         ]
 
     def _is_planned_failure(self, check: Symptom, record: StepRecord) -> bool:

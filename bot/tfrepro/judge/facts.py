@@ -79,6 +79,12 @@ class Facts:
     control: Comparison | None = None
     # What a model found the report to lack.
     question: str = ""
+    # What a hit on other versions meant, if this series is to be compared with one.
+    meanings_of_hit: tuple[str, ...] = ()
+
+    @property
+    def version(self) -> str:
+        return next((cli.version for cli in self.runs.setup.at_symptom), "")
 
     @cached_property
     def provoked_by(self) -> Conditions | None:

@@ -2,7 +2,9 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import assert_never
 
 from tfrepro.judge.causes import is_defect, shows_incomplete_config
@@ -30,6 +32,7 @@ from tfrepro.output.crashes import Crash, crash_in
 from tfrepro.output.diagnostics import Diagnostic, diagnostics, errors
 from tfrepro.output.plans import Change, changes_at, is_same_replacement, outputs
 from tfrepro.output.text import SOURCE_LINE, plain
+from tfrepro.output.values import Style, in_style, with_one_placeholder, without_types
 
 # An error with this share of the reported words may be the same one, reworded.
 _SIMILAR_SHARE = 0.75
@@ -269,7 +272,41 @@ def _output_anywhere(
     return match and replace(match, exact=False, but_for_paths=True)
 
 
-def find(symptom: Symptom, record: StepRecord, vocabulary: Vocabulary) -> Match | None:
+def _output_however_printed(
+    symptom: OutputSymptom, record: StepRecord, reported: Style, observed: Style
+) -> Match | None:
+    """A hit if the reporter's release would have printed the run's values as they were pasted.
+
+    Any other difference in printing may or may not be the bug, so it gives only a near match.
+    """
+
+    def restyled(ours: Callable[[str], str], theirs: Callable[[str], str]) -> Match | None:
+        present, absent = (
+            [theirs(with_one_placeholder(text)) for text in texts]
+            for texts in (symptom.present, symptom.absent)
+        )
+        if not all(map(str.strip, (*present, *absent))):
+            return None
+        printed = record.replace(output=ours(with_one_placeholder(plain(record.output))))
+        return _output(symptom.replace(present=present, absent=absent), printed)
+
+    as_reported = partial(in_style, style=reported) if reported < observed else str
+    # A text is absent only if it is so in the reporter's style too.
+    literal = None if symptom.absent and reported < observed else _output(symptom, record)
+    if match := literal or restyled(as_reported, str):
+        return match
+    loosely = without_types if reported == observed else partial(in_style, style=Style.BARE)
+    match = restyled(loosely, loosely)
+    return match and replace(match, exact=False)
+
+
+def find(
+    symptom: Symptom,
+    record: StepRecord,
+    vocabulary: Vocabulary,
+    styles: tuple[Style, Style] = (Style.TYPED, Style.TYPED),
+) -> Match | None:
+    """`styles` says how the reporter's release and the run's print values."""
     if isinstance(symptom, HangSymptom):
         if record.limit != "time" or not contains(plain(record.output), symptom.marker):
             return None
@@ -284,7 +321,8 @@ def find(symptom: Symptom, record: StepRecord, vocabulary: Vocabulary) -> Match 
         case DiffSymptom():
             return _diff(symptom, record, vocabulary)
         case OutputSymptom():
-            return _output(symptom, record) or _output_anywhere(symptom, record, vocabulary)
+            printed = _output_however_printed(symptom, record, *styles)
+            return printed or _output_anywhere(symptom, record, vocabulary)
         case WarningSymptom():
             return _diagnostic(symptom, warnings(record.output), vocabulary)
         case QuerySymptom():

@@ -23,6 +23,8 @@ _INDEX = re.compile(r"\[[^\]\s]{0,200}\]")
 _FILE = re.compile(r"(?<![^\s|])[^\s|]{1,400}\.(?:tf|tofu|tfvars|hcl)\b[^\s|]*")
 _REQUEST_ID = re.compile(r"(?:request ?id|host ?id): ?\S*")
 _VOLATILE = re.compile(r"[\d/\\…]|xxx|\*\*\*|\.\.\.|^<.*>\W*$|redacted")
+# OpenTofu gives Terraform's messages under its own name.
+_TOOL = re.compile(r"(?i)(?<![\w./-])(?:open)?tofu\b(?![./-]\w)")
 _BREAK = re.compile(r"[,;:*|]|\.(?: |$)")
 _COUNT = re.compile(r"\b(?!line |port |pid )([a-z]+):? (\d{1,4})(?=[.,;)]?(?: ([a-z]*)|$))")
 _PATH = re.compile(r"(?<![\w./:-])(?:[A-Za-z]:)?(?:[/\\]+[\w.@-]+){2,}")
@@ -81,6 +83,7 @@ class Vocabulary:
         Each phrase has to be there word for word. Their order is free, because Terraform lists
         the members of a cycle, and several errors, in any order.
         """
+        reported, observed = (_TOOL.sub("terraform", text) for text in (reported, observed))
         seen = f" {' '.join(words(observed))} "
         phrases = self.phrases(reported) or [tuple(words(reported))]
         found = sum(len(phrase) for phrase in phrases if f" {' '.join(phrase)} " in seen)

@@ -57,7 +57,8 @@ def _is_same_step(repro: Repro, record: StepRecord) -> bool:
     )
 
 
-def _fell_short(error: Diagnostic) -> bool:
+def fell_short(error: Diagnostic) -> bool:
+    """Whether the release could not take up the configuration at all."""
     return (
         _UNFIT.search(error.summary) is not None
         or _RETIRED.search(error.message) is not None
@@ -78,7 +79,7 @@ def replaces_crash(repro: Repro, record: StepRecord, invented: Sequence[str]) ->
     if not isinstance(repro.symptom, CrashSymptom) or crash_in(record.output):
         return False
     found = errors(record.output)
-    if not found or any(_fell_short(error) or causes.is_defect(error) for error in found):
+    if not found or any(fell_short(error) or causes.is_defect(error) for error in found):
         return False
     ours = _made_up_arguments(repro, invented)
     rejected = any(contains(error.message, name) for error in found for name in ours)

@@ -1,5 +1,6 @@
 """Writes facts out as a `Result`: the table's verdict, with the counts that go with it."""
 
+from tfrepro.judge.difference import meanings_of_hit
 from tfrepro.judge.facts import Facts
 from tfrepro.judge.statistics import interval
 from tfrepro.judge.tally import Group, counts_disagreement
@@ -43,6 +44,7 @@ def result_of(facts: Facts) -> Result:
     # Provoked runs have no plain rate to state.
     has_rate = runs and not (are_rejected or facts.provoked_by)
     hits_first = sorted(facts.groups, key=lambda group: not group.run_outcome.hit)
+    seen = facts.runs.observation
     cli = setup.at_symptom[0] if setup.at_symptom else None
     return Result(
         verdict=verdict,
@@ -56,6 +58,7 @@ def result_of(facts: Facts) -> Result:
         conditions=facts.conditions,
         attempts=() if are_rejected else facts.runs.attempts,
         outcomes=[_outcome(g, hits_count=not are_rejected) for g in hits_first[:_MAX_OUTCOMES]],
+        meanings=meanings_of_hit(repro, seen, facts.version) if hits and seen else (),
         comparisons=[facts.control] if facts.control else [],
         tool=cli.name if cli else repro.versions.tool,
         version=cli.version if cli else None,

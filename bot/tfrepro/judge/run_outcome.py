@@ -96,7 +96,7 @@ class Judge:
         self._remote = remote
         self._step = symptom_step(repro)
         self._window = symptom_window(repro)
-        self._checks = Checks(repro)
+        self._checks = Checks(repro, version)
         reported = repro.symptom.model_dump_json()
         self._invented = [text for note in repro.notes for text in note.invented if len(text) > 3]
         self._unreported = [text for text in self._invented if text not in reported]

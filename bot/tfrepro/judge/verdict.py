@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+from tfrepro.judge.difference import only_printing_differs
 from tfrepro.judge.facts import Facts
 from tfrepro.judge.servers import failed_to_connect, may_be_the_servers
 from tfrepro.judge.tally import counts_disagreement
@@ -87,7 +88,7 @@ def _what_it_rests_on(facts: Facts) -> list[Reason]:
 
 def _guess_hits_on_good_version(facts: Facts) -> bool:
     """What a good version shows too, in a repro that we had to guess at, is likely our doing."""
-    return facts.control_hit and any(note.doubt for note in facts.repro.notes)
+    return facts.control_hit and any(n.doubt and n.kind != "read" for n in facts.repro.notes)
 
 
 def _every_plain_run_hit(facts: Facts) -> bool:
@@ -105,6 +106,14 @@ def _remarks_on_hits(facts: Facts) -> list[Reason]:
     if facts.void_runs:
         reasons.append(Reason(code="void-runs", subject=str(facts.void_runs)))
     return reasons + [c for c in facts.runs.circumstances.caveats if c.code == "stand-in"]
+
+
+def _same_in_other_words(facts: Facts) -> list[Reason]:
+    seen = facts.runs.observation
+    is_same = seen and only_printing_differs(
+        facts.repro, seen, facts.version, facts.meanings_of_hit
+    )
+    return [Reason(code="only-reworded")] if is_same else []
 
 
 def _what_the_report_lacks(facts: Facts) -> list[Reason]:
@@ -130,7 +139,7 @@ def _fails_by_itself(facts: Facts) -> bool:
     """Whether the runs failed in another way, and nothing of ours could have caused that."""
     circumstances = facts.runs.circumstances
     may_be_ours = (
-        any(note.kind != "read" for note in _doubtful_notes(facts))
+        bool(_doubtful_notes(facts))
         or any(caveat.has(Trait.OTHER_VERSION) for caveat in circumstances.caveats)
         or any(may_be_the_servers(group.run_outcome, circumstances) for group in facts.groups)
         or failed_to_connect(facts)
@@ -197,6 +206,7 @@ TABLE = (
     Row(Verdict.REPRODUCED, _every_plain_run_hit, _remarks_on_hits),
     Row(Verdict.FLAKY, _some_run_hit, _remarks_on_hits),
     # The symptom did not show.
+    Row(Verdict.INCONCLUSIVE, _same_in_other_words, _same_in_other_words),
     Row(Verdict.NEEDS_INFO, _what_the_report_lacks, _what_the_report_lacks),
     Row(Verdict.UNSUPPORTED, _what_the_sandbox_lacks, _what_the_sandbox_lacks),
     Row(Verdict.DIFFERENT_FAILURE, _fails_by_itself, _doubts),

@@ -7,6 +7,7 @@ from itertools import islice
 
 from tfrepro.judge.facts import Facts
 from tfrepro.judge.result import result_of
+from tfrepro.judge.statistics import MIN_RUNS
 from tfrepro.lab.module.serving import ModuleServer
 from tfrepro.model.diffs import diff_of
 from tfrepro.model.modules import AS_REPORTED
@@ -61,6 +62,7 @@ def candidates_for(
     repro, older_refs = modules.adopted_with_older(first.repro, first.request.parsed_report)
     first, start = replace(first, repro=repro), len(tried)
     yield from _with_other_guesses(first, tried, are_rivals=True)
+    yield from _on_other_versions(first, tried, start)
     if not (repro.module and modules.checkout):
         return
     reported = best_of(tried[start:]).result
@@ -76,6 +78,26 @@ def _with_other_guesses(
     for repro in _variants(first.repro):
         yield replace(first, repro=repro, is_rival=are_rivals)
         yield from _flipped_booleans(tried[-1])
+
+
+def _on_other_versions(first: Candidate, tried: Sequence[Tried], start: int) -> Iterator[Candidate]:
+    """Each further version that the report calls bad. A denial needs a full series on each."""
+    repro, request = first.repro, first.request
+    if not request.is_as_reported or tried[start].facts.repro.missing or repro.unavailable:
+        return
+    few = request.replace(runs=min(request.runs or MIN_RUNS, MIN_RUNS))
+    for pins in repro.other_versions:
+        named = {pins.tool or repro.versions.tool: pins.version, **pins.providers}
+        names = ", ".join(f"{name} {version}" for name, version in named.items() if version)
+        text = f"Ran {names}, which the report also points to, as its first versions showed no hit"
+        other = repro.replace(versions=repro.versions.pinned(pins), other_versions=())
+        may_deny = best_of(tried[start:]).result.verdict == Verdict.NOT_REPRODUCED
+        yield replace(
+            first,
+            repro=other.noted(Note(kind="guess", rule="other-version", text=text)),
+            screening=None if may_deny else few,
+            is_rival=may_deny,
+        )
 
 
 def _variants(repro: Repro) -> Iterator[Repro]:

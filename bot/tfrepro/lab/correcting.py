@@ -208,6 +208,7 @@ def _laid_over(repro: Repro, corrections: Sequence[Correction], told: ParsedRepo
     laid = repro.replace(
         **vars(pieces),
         versions=versions,
+        other_versions=() if "versions" in parts else repro.other_versions,
         variants=() if "files" in parts else repro.variants,
         missing=missing,
         unavailable=[text for text in repro.unavailable if text not in settled],

@@ -126,6 +126,7 @@ def restrict_to_report(draft: Repro, told: ParsedReport) -> Repro:
         involves=tuple(dict.fromkeys((*draft.involves, *read.involves))),
         versions=versions,
         good=read.good or draft.good,
+        other_versions=read.other_versions,
         symptom=symptom,
         steps=_steps(draft, versions),
         notes=[note for note in draft.notes if note.doubt and note.subject != "draft"],

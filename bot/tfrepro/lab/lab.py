@@ -42,8 +42,8 @@ class Lab:
 
     `investigate` answers "does this report reproduce?". It takes candidates one at a time: the
     repro as it was read, the report's other configurations, our made-up booleans turned round,
-    older states of the module, and a model's drafts. Each is repaired, run, checked for evidence
-    and decided, and the first hit that counts ends the loop.
+    its other bad versions, older states of the module, and a model's drafts. Each is repaired,
+    run, checked for evidence and decided, and the first hit that counts ends the loop.
 
     `measure` answers "what do these very files do on these versions?". It changes nothing and
     tries nothing else, so a search can compare two of its results.
@@ -166,7 +166,9 @@ class Lab:
                     mended = repaired(repro, *trial.first) if repairs_left else None
                     if (mended := sparing_module(repro, mended)) is None:
                         runs = trial.complete(deadline, exploring=exploring)
-                        return Facts(repro=trial.repro, runs=runs)
+                        return Facts(
+                            repro=trial.repro, runs=runs, meanings_of_hit=request.meanings_of_hit
+                        )
                 repro, repairs_left = mended, repairs_left - 1
             except Unavailable as error:
                 named = self._with_registered_source(repro, str(error)) if exploring else repro

@@ -46,6 +46,8 @@ class Check(Value):
     # Of the crash or error that the hits showed.
     signature: Line = ""
     label: Line = ""
+    # Digests of what a hit meant, apart from its wording.
+    meanings: Annotated[tuple[Line, ...], Field(max_length=20)] = ()
     # The ordinary error that stood in place of the reported crash. This is untrusted text.
     new_error: Annotated[str, Field(max_length=500)] = ""
 

@@ -22,6 +22,7 @@ ReasonCode = Literal[
     "runs-disagree",
     "other-error",
     "similar-error",
+    "only-reworded",
     "early-symptom",
     "setup-failed",
     "repair-error",
@@ -125,6 +126,7 @@ MEANINGS: dict[ReasonCode, Meaning] = {
     "runs-disagree": Meaning("draft"),
     # A run came close to the symptom, or showed it in a way that does not count.
     "similar-error": Meaning("draft", Trait.NEAR_HIT | Trait.REPAIRABLE | Trait.STORE_MAY_CAUSE),
+    "only-reworded": Meaning("maintainer", Trait.NEAR_HIT),
     "early-symptom": Meaning("draft", Trait.NEAR_HIT),
     "partly-seen": Meaning("draft", Trait.NEAR_HIT | Trait.NOT_AS_EXPECTED),
     "improvised": Meaning("draft", Trait.VOID | Trait.NEAR_HIT | Trait.REPAIRABLE),

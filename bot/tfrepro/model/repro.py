@@ -16,6 +16,7 @@ from tfrepro.model.value import Value, about
 from tfrepro.model.versions import Pins, ProviderName, Versions
 
 MAX_VARIANTS = 4
+MAX_OTHER_VERSIONS = 4
 
 # Parts of a run that tfrepro speeds up or replaces, and has to leave alone or own up to if the
 # bug may lie in them.
@@ -138,6 +139,11 @@ class Repro(Value):
         Pins | None,
         about("Versions that the report says are free of the symptom. They are run as a control."),
     ] = None
+    other_versions: Annotated[
+        tuple[Pins, ...],
+        Field(max_length=MAX_OTHER_VERSIONS),
+        about("Further versions said to show the symptom, each tried in turn if there is no hit."),
+    ] = ()
     module: Annotated[
         OwnModule | None, about("The repository's own module, if that is what the files call.")
     ] = None

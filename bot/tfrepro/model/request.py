@@ -48,6 +48,8 @@ class Request(Value):
     keep_runs: Annotated[bool, Field(exclude=True)] = False
     # The hit rate that clean runs are to rule out, where one has been measured.
     rate: Annotated[float, Field(gt=0, le=1)] | None = None
+    # What a hit on other versions meant. A run that means the same is no fix.
+    meanings_of_hit: Annotated[tuple[str, ...], Field(exclude=True)] = ()
     # Stop early once this many runs have hit.
     enough_hits: PositiveInt | None = None
     # The report that the repro claims to reproduce. With none, a maintainer vouches for it.

@@ -123,6 +123,8 @@ class Result(Value):
     reasons: tuple[Reason, ...] = ()
     # Hits first, then the commonest.
     outcomes: tuple[Outcome, ...] = ()
+    # Digests of what a hit meant, apart from its wording. Runs on other versions are held to them.
+    meanings: tuple[str, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
     seconds: float = 0
     # None unless a language model was asked.

@@ -115,7 +115,7 @@ class Shell(Value):
     """A line or script for bash, which has `terraform`, `tofu` and a few plain tools."""
 
     kind: Annotated[Literal["shell"], _KIND] = "shell"
-    script: Annotated[Text, about("What bash runs. It has coreutils, grep, sed, jq and tar.")]
+    script: Annotated[Text, about("What bash runs. It has GNU's usual tools, and jq.")]
     env: _Env = {}
     directory: _Directory = "."
     may_fail: _MayFail = False

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from tfrepro.output.text import BOX_EDGES, LOG_PREFIX, SOURCE_LINE, one_line, unboxed, uncoloured
+from tfrepro.output.text import (
+    BOX_EDGES,
+    LOG_PREFIX,
+    SOURCE_LINE,
+    one_line,
+    unboxed_lines,
+    uncoloured,
+)
 
 _HEADING = re.compile(r"\s{0,12}(?:[a-z]:)?(Error|Warning): ?(.*)")
 # Before 0.12, and in a few commands since, an error is a bare sentence.
@@ -49,10 +56,9 @@ class Diagnostic:
 def _groups(raw: str) -> Iterator[list[str]]:
     group: list[str] = []
     boxed = False
-    for printed in uncoloured(raw):
-        if LOG_PREFIX.match(printed):
-            continue
-        line, edge = unboxed(printed), printed.strip() in BOX_EDGES
+    lines = [line for line in uncoloured(raw) if not LOG_PREFIX.match(line)]
+    for printed, line in zip(lines, unboxed_lines(lines), strict=True):
+        edge = printed.strip() in BOX_EDGES
         inside = boxed and bool(group)
         opens = not inside and (_HEADING.match(line) or (not group and _BARE_HEADING.match(line)))
         if edge or opens or (not inside and _OTHER_OUTPUT.match(line)):

@@ -7,7 +7,7 @@ from pathlib import Path
 from tfrepro.sandbox.backend import NOBODY, SCRATCH, Mounts
 from tfrepro.toolchain.toolchain import Toolchain
 
-_TOOLS = ("bash", "coreutils", "grep", "sed", "jq", "tar")
+_TOOLS = ("bash", "coreutils", "grep", "sed", "jq", "tar", "diffutils", "findutils")
 _SYSROOTS = {"amd64": "sysroot_linux-64", "arm64": "sysroot_linux-aarch64"}
 
 # A copy of bash that can be run and not read. The kernel then lets no other process trace it or

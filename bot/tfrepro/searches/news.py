@@ -86,6 +86,7 @@ def _check(result: Result) -> Check:
         new_error=next(errors, "")[:500],
         misses=result.misses if result.hits or absence(result) else 0,
         untuned=result.untuned,
+        meanings=result.meanings,
         **result.model_dump(
             include={"verdict", "runs", "reached", "hits", "tool", "version", "providers"}
         ),

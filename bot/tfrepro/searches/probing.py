@@ -47,6 +47,8 @@ def _judged(result: Result, pins: Pins) -> tuple[State, str]:
     if result.hits:
         return "shows", ""
     found = absence(result)
+    if any(reason.code == "only-reworded" for reason in result.reasons):
+        return "untestable", "only the wording differs from that of the reported version"
     if found is None or _cannot_talk(result):
         why = [outcome.label for outcome in result.outcomes if outcome.exit_status]
         return "untestable", [*why, *(reason.subject for reason in result.reasons), ""][0]
@@ -168,6 +170,7 @@ class Prober:
         request = request.replace(
             module_ref=request.module_ref or self._module_ref,
             conditions=request.conditions or self.conditions,
+            meanings_of_hit=baseline.meanings,
         )
         if not baseline.runs:
             # The reported versions cannot be had, so nothing has been repaired yet.

@@ -64,6 +64,7 @@ def on_newest(lab: Lab, repro: Repro, history: History, request: Request) -> Res
     if history.sighting:
         # The rate to rule out was measured under these.
         request = request.replace(conditions=history.sighting.conditions)
+        request = request.replace(meanings_of_hit=history.sighting.meanings)
     result = lab.measure(repro, request)
     if history.sighting:
         return result
@@ -103,7 +104,7 @@ def reported_then_newest(
 
 
 def _as_asked(lab: Lab, baseline: Result, request: Request) -> Result:
-    request = request.replace(conditions=baseline.conditions)
+    request = request.replace(conditions=baseline.conditions, meanings_of_hit=baseline.meanings)
     if baseline.runs:
         asked = lab.measure(baseline.repro, request)
         asked = asked if baseline.hits else audited(lab, asked, request)

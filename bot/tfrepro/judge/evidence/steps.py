@@ -64,7 +64,8 @@ def is_filtered(script: str) -> bool:
 
 def doubts_about(read: Repro) -> list[Note]:
     """What the rules could not read. A title sums a report up, and holds no step of it."""
-    return [note for note in read.notes if note.doubt and not (note.where and not note.where.last)]
+    doubts = (note for note in read.notes if note.doubt and note.kind != "read")
+    return [note for note in doubts if not (note.where and not note.where.last)]
 
 
 def _changes_made(steps: Iterable[Step]) -> list[tuple[str, ...]]:

@@ -33,6 +33,7 @@ _TABLES: dict[str, type[BaseModel]] = {
     **_STEPS,
     **_CHECKS,
     "good": Pins,
+    "other_versions": Pins,
     "notes": Note,
     "where": Span,
     "signal": Signal,

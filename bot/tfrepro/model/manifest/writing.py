@@ -150,6 +150,7 @@ def write_repro(repro: Repro) -> tuple[str, dict[str, str | bytes]]:
     parts.append(_table("[versions]\n", {"tool": repro.versions.tool, **_given(repro.versions)}))
     if repro.good is not None:
         parts.append(_table("[good]\n", _given(repro.good)))
+    parts += _tables("other_versions", map(_given, repro.other_versions))
     if repro.module is not None:
         parts.append(_table("[module]\n", _given(repro.module)))
     return "\n".join([*parts, *tables, *_checks(repro)]), folder.files

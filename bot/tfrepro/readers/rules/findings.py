@@ -35,6 +35,11 @@ def read(rule: str, text: str, where: Span | None, *, subject: Subject | None = 
     return Note(kind="read", rule=rule, subject=subject, text=text, where=where)
 
 
+def doubt(rule: str, text: str, where: Span | None) -> Note:
+    """Nothing was guessed, and yet clean runs would not speak against the report."""
+    return Note(kind="read", rule=rule, text=text, where=where, doubt=True)
+
+
 def guess(
     rule: str,
     text: str,

@@ -32,7 +32,9 @@ from tfrepro.readers.rules.symptoms.claims import read_claims
 from tfrepro.readers.rules.symptoms.diffs import is_perpetual
 from tfrepro.readers.rules.symptoms.failures import failure_in
 from tfrepro.readers.rules.topics import with_topics
+from tfrepro.readers.rules.unused import unused_in_files, unused_in_steps
 from tfrepro.readers.rules.versions.choice import good_versions, read_versions
+from tfrepro.readers.rules.versions.others import other_bad_versions
 from tfrepro.readers.rules.versions.providers import filed_against
 from tfrepro.repair.tidy import tidy
 
@@ -93,13 +95,18 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedRep
     seen = read_symptom(stepped, failure.value)
     script = note_unused(_completed(seen.script.noting(*filter(None, [seen.note]))))
     good, intermittent = good_versions(script.stated), is_intermittent(script)
+    others = other_bad_versions(script)
+    in_files = unused_in_files(script, files.findings)
+    in_steps = unused_in_steps(script, seen.symptom)
     findings = dict.fromkeys(
         (
             *earlier,
             *(files.findings + stated.findings + failure.findings + script.findings),
             *failed_links(report),
             *_other_platform(report),
-            *(good.findings + intermittent.findings),
+            *(good.findings + others.findings + intermittent.findings),
+            *in_files,
+            *in_steps,
         )
     )
     step, created = script.number(seen.move) if seen.move else None, report.thread.opening.created
@@ -113,6 +120,7 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedRep
         unavailable=tuple(one.text for one in findings if isinstance(one, Unavailable)),
         versions=script.stated.versions,
         good=good.value,
+        other_versions=others.value,
         symptom=seen.symptom.replace(step=step),
         expected=tuple(check.replace(step=step) for check in seen.expected),
         steps=tuple(_steps(script, seen.move)),
@@ -123,10 +131,10 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedRep
     added = [one for one in script.findings if one not in stepped.findings]
     lacking = [one for one in added if isinstance(one, Missing)]
     grounds: dict[Part, tuple[Finding, ...]] = {
-        "files": (*earlier, *files.findings, *failed_links(report), *lacking),
-        "steps": stepped.findings,
+        "files": (*earlier, *files.findings, *failed_links(report), *lacking, *in_files),
+        "steps": (*stepped.findings, *in_steps),
         "checks": (*failure.findings, *(one for one in added if one not in lacking)),
-        "versions": stated.findings,
+        "versions": stated.findings + others.findings,
     }
     texts = {part: tuple(one.text for one in found) for part, found in grounds.items()}
     claims = read_claims(report, read.symptom, has_rivals=bool(read.variants or read.intermittent))

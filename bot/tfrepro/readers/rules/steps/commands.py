@@ -132,6 +132,7 @@ def _piped_input(tokens: list[str], heredoc: str | None) -> tuple[str | None, li
 
 def terraform(script: Script, statement: Statement, where: Span) -> Script | None:
     text = _HARMLESS_TAIL.sub("", statement.text[:4000])
+    text = re.sub(rf"(?<=terragrunt ){looks.TERRAGRUNT_RUN}", "", text)
     text = re.sub(r"\$\{?(\w+)\}?", lambda found: script.env.get(found[1], found[0]), text)
     stdin, tokens = _piped_input(Statement(text).tokens, statement.heredoc)
     env, tokens = _environment(tokens)

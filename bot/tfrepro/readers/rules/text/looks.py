@@ -10,6 +10,8 @@ SUBCOMMANDS = (
     "|taint|untaint|test|workspace|get|version|force-unlock|login|metadata|modules|query|0\\.1[23]upgrade"
 )
 CLI = r"(?:\S{0,80}/)?(?:terraform|tofu|opentofu|tf|terragrunt)(?:[-_]?v?\d[\d.]{0,12})?(?:\.exe)?"
+# For example `run --all -- ` or `run-all `, between `terragrunt` and the command for Terraform.
+TERRAGRUNT_RUN = r"run(?:-all)? +(?:--[\w-]{1,40} +){0,6}(?:-- +)?"
 _SUFFIXES = (
     r"tf|tofu|tfvars|hcl|json|ya?ml|tpl|tftpl|tmpl|txt|sh|py|csv|tfstate|tfbackend|cfg|conf|ini"
     r"|toml"
@@ -46,8 +48,8 @@ _PROMPT = re.compile(
 )
 _ENVIRONMENT = r"(?:[A-Za-z_]\w{0,80}=(?:'[^']{0,300}'|\"[^\"]{0,300}\"|\S{0,300}) +){0,8}"
 _CLI_CALL = re.compile(
-    rf"(?:sudo |time )?{_ENVIRONMENT}{CLI} +(?:-chdir=\S+ +)?(?:{SUBCOMMANDS}|--?v(?:ersion)?)"
-    r"(?![\w-])"
+    rf"(?:sudo |time )?{_ENVIRONMENT}{CLI} +(?:{TERRAGRUNT_RUN})?(?:-chdir=\S+ +)?"
+    rf"(?:{SUBCOMMANDS}|--?v(?:ersion)?)(?![\w-])"
 )
 _SHELL_CALL = re.compile(
     r"#!/|(?:export|cat|cd|mkdir|echo|printf|rm|mv|cp|touch|sed|tee|chmod|ln|git|ls|tree|unset"

@@ -26,12 +26,12 @@ from tfrepro.toolchain.eras import knows_no_sources
 
 _PROVIDER = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}/[a-z0-9][a-z0-9_-]{0,63}")
 
-_HYPOTHETICAL = words(
+HYPOTHETICAL = words(
     r"fixed|changelog|release notes|docs|documentation|added in|removed in|deprecated|will"
 )
 
 
-def _plausible_cli(version: str) -> bool:
+def is_plausible_cli(version: str) -> bool:
     if version == LATEST:
         return True
     major, minor = (*numbers(version), 0)[:2]
@@ -84,7 +84,7 @@ class Stated:
         if mention.subject not in (UNKNOWN, SOME_PROVIDER):
             return mention
         candidates = list(self.providers.values())
-        if mention.subject == UNKNOWN and _plausible_cli(mention.version):
+        if mention.subject == UNKNOWN and is_plausible_cli(mention.version):
             candidates.insert(0, self.tool)
 
         def nearness(subject: str) -> tuple[int, int]:
@@ -102,7 +102,7 @@ class Stated:
 
     def is_runnable(self, mention: Mention) -> bool:
         if mention.subject == self.tool:
-            return _plausible_cli(mention.version)
+            return is_plausible_cli(mention.version)
         return bool(_PROVIDER.fullmatch(mention.subject))
 
 
@@ -141,7 +141,7 @@ def _from_heading(mention: Mention, providers: dict[str, str]) -> Mention:
     if mention.subject or mention.passage.section != "versions" or "version" not in title:
         return mention
     subject = UNKNOWN if re.search(r" and |&|,|\d", title) else subject_of(title, "", providers)
-    fits = subject not in TOOLS or _plausible_cli(mention.version)
+    fits = subject not in TOOLS or is_plausible_cli(mention.version)
     return replace(mention, subject=subject) if fits else mention
 
 
@@ -149,7 +149,7 @@ def _choose(stated: Stated, found: list[Mention]) -> Found[Stated]:
     by_subject: dict[str, list[Mention]] = defaultdict(list)
     good = {(one.subject, one.version) for one in found if one.stance == "good" and _rank(one) < 2}
     for mention in found:
-        aside = _rank(mention) > 2 and _HYPOTHETICAL.search(mention.before + mention.after)
+        aside = _rank(mention) > 2 and HYPOTHETICAL.search(mention.before + mention.after)
         wanted = stated.is_runnable(mention) or mention.subject == CLUSTER
         if (
             wanted

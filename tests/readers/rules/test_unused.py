@@ -1,0 +1,78 @@
+"""A report is denied only if the run used all of it."""
+
+import pytest
+
+from tests.support.extraction import doubts, fenced, read, report
+from tfrepro.model.manifest.reading import read_repro
+from tfrepro.model.manifest.writing import write_repro
+from tfrepro.model.thread import Post
+from tfrepro.model.versions import Pins
+from tfrepro.readers.rules.pipeline import extract
+from tfrepro.readers.rules.threads import read_thread
+
+CONFIG = 'output "a" {\n  value = try(var.list[0], null)\n}\nvariable "list" {\n  default = []\n}'
+SHELL = 'resource "terraform_data" "a" {\n  provisioner "local-exec" {\n    command = "x"\n  }\n}'
+QUOTING = 'Error: Invalid index\n\n  on main.tf line 2, in output "a":\n   2:   value = {}\n'
+
+
+def told(**sections):
+    steps = "1. `terraform init`\n2. `terraform apply`"
+    usual = {"config": CONFIG, "actual": fenced("Error: Invalid index", ""), "steps": steps}
+    return report(**usual | sections)
+
+
+@pytest.mark.parametrize(
+    ("sections", "rule"),
+    [
+        ({}, None),
+        ({"version": "> 1.9.8"}, "version-range"),
+        ({"version": "Anything newer than 1.9.8"}, "version-range"),
+        ({"version": "1.9.x"}, "version-range"),
+        ({"version": ">= 1.9.8"}, None),
+        ({"context": "It only happens in our staging workspace."}, "unused-workspace"),
+        ({"context": "CI passes `-refresh=false`."}, "unused-command"),
+        ({"context": "I had run `terraform state rm a.b` first."}, "unused-command"),
+        ({"context": "`terraform plan -no-color` says so too."}, None),
+        ({"config": SHELL, "context": "The image is Alpine."}, "other-shell"),
+        ({"context": "The image is Alpine."}, None),
+        ({"config": f"# try() works around it\n{CONFIG}"}, "workaround-in-place"),
+        ({"context": "The code above has our workaround."}, "workaround-in-place"),
+        ({"context": "I know of no workaround."}, None),
+        ({"actual": fenced(QUOTING.format("var.list[0]"), "")}, "other-source"),
+        ({"actual": fenced(QUOTING.format("try(var.list[0],null)"), "")}, None),
+    ],
+)
+def test_what_the_run_lacks_is_a_doubt(sections, rule):
+    assert doubts(read(told(**sections))) == ({rule} if rule else set())
+
+
+@pytest.mark.parametrize(
+    ("sections", "others"),
+    [
+        ({"version": "> 1.9.8"}, ["1.10.0", "latest"]),
+        ({"version": "1.9.x"}, ["1.9.0"]),
+        ({"version": "Terraform v1.9.8\n\nTerraform v1.8.5"}, ["1.8.5"]),
+        ({"context": "EDIT: the runner really has 1.10.0."}, ["1.10.0"]),
+        ({"context": "It also fails on 1.10.0, but works on 1.8.5."}, ["1.10.0"]),
+        ({"context": "It is still not fixed in 1.10.0."}, ["1.10.0"]),
+        ({"context": "We came from 1.5.7."}, []),
+        ({"title": "Invalid index since 1.9"}, []),
+    ],
+)
+def test_each_other_bad_version_is_kept(sections, others):
+    repro = read(told(**sections))
+    assert [pins.version for pins in repro.other_versions] == others
+    assert read_repro(*write_repro(repro)) == repro
+
+
+@pytest.mark.parametrize(
+    ("author", "body", "others"),
+    [
+        ("", "Sorry, I was on 1.10.0.", [Pins(version="1.10.0")]),
+        ("other", "Same on OpenTofu 1.9.1.", [Pins(tool="opentofu", version="1.9.1")]),
+        ("other", "Could you try 1.10.0?", []),
+    ],
+)
+def test_a_comment_may_name_a_bad_version(author, body, others):
+    thread = read_thread(told()).replace(comments=[Post(author=author, body=body)])
+    assert list(extract(thread).other_versions) == others
