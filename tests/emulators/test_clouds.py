@@ -109,7 +109,6 @@ def test_a_plan_needs_only_the_login_and_has_its_schema_replayed(lab, config, pr
     assert ["replay" in seen[n].steps[-1].output for n in (0, -1)] == [False, True]
 
 
-@pytest.mark.slow
 def test_a_call_that_a_store_lacks_is_named(lab):
     config = 'data "google_kms_secret" "key" {\n  crypto_key = "shop/global/ring/key"\n'
     config += '  ciphertext = "eA=="\n}\n'

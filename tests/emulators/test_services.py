@@ -33,10 +33,10 @@ def judged(lab, text, **request):
         ("consul-chunk-list-crash", "Consul"),
         pytest.param("consul-prefix-taken", "Consul", marks=slow),
         pytest.param("postgresql-schema-not-empty", "PostgreSQL", marks=slow),
-        pytest.param("pg-needs-public-schema", "PostgreSQL", marks=slow),
-        pytest.param("s3-workspace-ignores-lock-flag", "moto", marks=slow),
-        pytest.param("kubernetes-numeric-suffix", "Kubernetes", marks=slow),
-        pytest.param("vault-path-leading-slash", "Vault", marks=slow),
+        ("pg-needs-public-schema", "PostgreSQL"),
+        ("s3-workspace-ignores-lock-flag", "moto"),
+        ("kubernetes-numeric-suffix", "Kubernetes"),
+        ("vault-path-leading-slash", "Vault"),
     ],
 )
 def test_a_report_is_reproduced_with_its_one_server(lab, name, server):
