@@ -4,6 +4,7 @@ from contextlib import chdir
 from functools import cache
 
 import pytest
+import typer.testing
 from hypothesis import settings
 
 from tests.support.isolation import forget_callers_settings
@@ -21,6 +22,9 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["TFREPRO_SOURCES"] = "conda-forge"
 # It adds up to 150 runs to every clean series. The tests that are about it turn it on.
 os.environ["TFREPRO_PROVOKE"] = "false"
+
+# Typer's test runner would build all the commands anew for each of its hundreds of calls.
+typer.testing._get_command = cache(typer.testing._get_command)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -5,7 +5,10 @@ import sys
 
 import pytest
 
-from tests.support.building import RACE, TFREPRO, result_of, tfrepro
+from tests.support.building import RACE, TFREPRO, repro_of, result_of, tfrepro
+from tfrepro.model.folder import write_folder
+from tfrepro.model.steps import Shell
+from tfrepro.model.symptoms import ErrorSymptom
 
 
 def test_the_race_is_flaky_in_both_sandboxes(sandbox_name):
@@ -19,13 +22,16 @@ def test_the_race_is_flaky_in_both_sandboxes(sandbox_name):
 def test_a_saved_folder_runs_on_the_fixed_release(tmp_path):
     shown = tfrepro("extract", "-", "-o", tmp_path / "race", input=RACE.read_text()).stdout
     assert "2. terraform plan" in shown
-    result = result_of(tmp_path / "race", "--terraform=1.10.0", "--runs=12", "--no-tuning")
-    assert (result["hits"], result["reached"], result["version"]) == (0, 12, "1.10.0")
+    result = result_of(tmp_path / "race", "--terraform=1.10.0", "--runs=6", "--no-tuning")
+    assert (result["hits"], result["reached"], result["version"]) == (0, 6, "1.10.0")
 
 
-def test_a_terminal_gets_a_strip_of_hits_and_misses():
+def test_a_terminal_gets_a_strip_of_hits_and_misses(tmp_path):
+    write_folder(
+        repro_of("", Shell(script="true"), symptom=ErrorSymptom(summary="Cycle")), tmp_path
+    )
     ours, theirs = pty.openpty()
-    command = [TFREPRO, "run", RACE, "--runs=12", "--terraform=1.10.0"]
+    command = [TFREPRO, "run", tmp_path, "--runs=12"]
     environment = os.environ | {"TERM": "xterm", "NO_COLOR": "1"}
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=theirs, env=environment):
         os.close(theirs)

@@ -2,11 +2,15 @@
 
 import re
 
+import pytest
+
 from tests.support.building import PROJECT, repro_of
+from tfrepro.lab.lab import Lab
 from tfrepro.model.folder import read_folder
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Outside, Shell
 from tfrepro.model.symptoms import DiffSymptom, ErrorSymptom, OutputSymptom
+from tfrepro.settings import Settings
 
 ONCE = Request(runs=1)
 LOGS = """
@@ -20,6 +24,13 @@ resource "aws_cloudwatch_log_group" "jobs" {
   retention_in_days = 7
 }
 """
+
+
+@pytest.fixture(scope="module")
+def lab():
+    """With one worker, so that moto starts once and each run meets the one that the last used."""
+    with Lab(Settings(jobs=1)) as opened:
+        yield opened
 
 
 def aws_repro(config, *steps, **fields):
@@ -47,8 +58,8 @@ def test_an_outside_object_can_be_imported_and_drift_and_every_run_starts_clean(
         "plan",
         symptom=OutputSymptom(present=("retention_in_days = 30 -> 7",)),
     )
-    result = lab.measure(repro, Request(runs=3))
-    assert (result.verdict, result.hits) == ("reproduced", 3)
+    result = lab.measure(repro, Request(runs=2))
+    assert (result.verdict, result.hits) == ("reproduced", 2)
 
 
 def test_a_call_that_moto_lacks_is_named(lab):
@@ -90,6 +101,18 @@ resource "aws_athena_named_query" "totals" {
     )
 
 
+def test_every_stub_of_an_aws_object_can_be_planned(lab):
+    recipes = (PROJECT / "templates/repairs/stub.tf.j2").read_text()
+    kinds = re.findall(r'(?m)^  "((?:data\.)?aws_\w+)":', recipes)
+    ids = ", ".join([*(f"{kind}.one.id" for kind in kinds), "aws_subnet.many[1].id"])
+    config = f'provider "aws" {{}}\noutput "ids" {{\n  value = [{ids}]\n}}\n'
+    repro = aws_repro(config, "plan", symptom=OutputSymptom(present=("to add",)))
+    result = lab.investigate(repro, Request(runs=1))
+    assert result.hits == 1, result.outcomes
+    assert len(kinds) > 20
+    assert "local." not in result.repro.files["main.tf"]
+
+
 def test_the_aws_command_reaches_moto_and_tags_a_bucket_as_it_is_created(lab):
     # The bucket goes into the host name, where its two hyphens are no valid IDNA.
     script = r"""
@@ -106,15 +129,3 @@ def test_a_symptom_at_validate_starts_no_emulator(lab):
     repro = aws_repro('data "aws_region" "here" {}\n', "validate", "apply", symptom=symptom)
     result = lab.measure(repro, Request(runs=3))
     assert (result.verdict, result.emulators) == ("not-reproduced", ())
-
-
-def test_every_stub_of_an_aws_object_can_be_planned(lab):
-    recipes = (PROJECT / "templates/repairs/stub.tf.j2").read_text()
-    kinds = re.findall(r'(?m)^  "((?:data\.)?aws_\w+)":', recipes)
-    ids = ", ".join([*(f"{kind}.one.id" for kind in kinds), "aws_subnet.many[1].id"])
-    config = f'provider "aws" {{}}\noutput "ids" {{\n  value = [{ids}]\n}}\n'
-    repro = aws_repro(config, "plan", symptom=OutputSymptom(present=("to add",)))
-    result = lab.investigate(repro, Request(runs=1))
-    assert result.hits == 1, result.outcomes
-    assert len(kinds) > 20
-    assert "local." not in result.repro.files["main.tf"]

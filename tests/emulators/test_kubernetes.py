@@ -114,3 +114,10 @@ echo all new
     symptom = OutputSymptom(present=("all new",))
     repro = cluster_repro(SETTINGS, looks, Shell(script=script), symptom=symptom)
     assert lab.measure(repro, Request(runs=3)).hits == 3
+
+
+def test_the_cluster_keeps_a_state_for_the_backend(lab):
+    config = 'terraform {\n  backend "kubernetes" {\n    secret_suffix = "shop"\n  }\n}\n'
+    symptom = OutputSymptom(present=("tfstate-default-shop",))
+    repro = cluster_repro(config, "apply", Shell(script="kubectl get secrets"), symptom=symptom)
+    assert lab.measure(repro, Request(runs=1)).hits == 1

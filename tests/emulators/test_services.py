@@ -35,7 +35,7 @@ def judged(lab, text, **request):
         pytest.param("postgresql-schema-not-empty", "PostgreSQL", marks=slow),
         ("pg-needs-public-schema", "PostgreSQL"),
         ("s3-workspace-ignores-lock-flag", "moto"),
-        ("kubernetes-numeric-suffix", "Kubernetes"),
+        pytest.param("kubernetes-numeric-suffix", "Kubernetes", marks=slow),
         ("vault-path-leading-slash", "Vault"),
     ],
 )

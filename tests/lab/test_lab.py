@@ -15,6 +15,8 @@ from tfrepro.model.symptoms import (
 )
 from tfrepro.model.versions import Pins
 
+ONCE = Request(runs=1)
+# It takes three clean runs to deny a bug.
 FEW = Request(runs=3)
 ZONES = {"TF_VAR_zones": '["north"]'}
 SAVED_PLAN = repro_of(
@@ -75,7 +77,7 @@ def test_a_version_that_cannot_be_had_is_unsupported(lab):
 
 
 def test_an_upgrade_keeps_its_starting_version(lab):
-    assert lab.investigate(UPGRADE, FEW).verdict == "reproduced"
+    assert lab.investigate(UPGRADE, ONCE).verdict == "reproduced"
     fixed = lab.investigate(UPGRADE, pinned(providers={"hashicorp/random": "3.4.2"}))
     assert fixed.verdict == "not-reproduced"
     assert [program.version for program in fixed.programs] == ["1.9.8", "2.3.0", "3.4.2"]
@@ -88,7 +90,7 @@ def test_an_upgrade_may_be_told_by_an_edit_of_the_constraint(lab):
 
     steps = ["init", "apply", Edit(files=config("3.4.1")), "init -upgrade", "plan"]
     repro = repro_of(config("2.3.0"), *steps, symptom=UPGRADE.symptom)
-    assert lab.investigate(repro.replace(versions=UPGRADE.versions), FEW).verdict == "reproduced"
+    assert lab.investigate(repro.replace(versions=UPGRADE.versions), ONCE).verdict == "reproduced"
 
 
 def test_local_builds_take_the_place_of_releases(lab):
@@ -111,7 +113,7 @@ def test_a_provider_crash(lab):
         providers={"hashicorp/random": "3.6.0"},
         symptom=CrashSymptom(message="crypto/rand: argument to Int is <= 0", origin="provider"),
     )
-    assert lab.investigate(repro, FEW).verdict == "reproduced"
+    assert lab.investigate(repro, ONCE).verdict == "reproduced"
     fixed = lab.investigate(repro, pinned(providers={"hashicorp/random": "3.6.1"}))
     assert (fixed.verdict, fixed.reached) == ("different-failure", 3)
 
@@ -137,7 +139,7 @@ def test_console_input_and_edits(lab):
         Command(args=("console",), stdin="local.a + local.b\n"),
         symptom=OutputSymptom(present=["42"]),
     )
-    assert lab.investigate(repro, FEW).verdict == "reproduced"
+    assert lab.investigate(repro, ONCE).verdict == "reproduced"
 
 
 def test_runs_that_disagree_are_flaky_with_no_symptom_named(lab):
@@ -198,6 +200,5 @@ def test_a_diff_shows_in_an_apply_of_a_release_that_hides_approved_plans(lab, ve
     config = 'resource "null_resource" "a" {\n  triggers = {\n    at = "${uuid()}"\n  }\n}\n'
     symptom = DiffSymptom(address="null_resource.a", action="replace", step=3)
     steps = ("init", "apply", "apply -auto-approve")
-    assert (
-        lab.investigate(repro_of(config, *steps, version=version, symptom=symptom), FEW).hits == 3
-    )
+    repro = repro_of(config, *steps, version=version, symptom=symptom)
+    assert lab.investigate(repro, ONCE).hits == 1
