@@ -201,4 +201,5 @@ def test_a_diff_shows_in_an_apply_of_a_release_that_hides_approved_plans(lab, ve
     symptom = DiffSymptom(address="null_resource.a", action="replace", step=3)
     steps = ("init", "apply", "apply -auto-approve")
     repro = repro_of(config, *steps, version=version, symptom=symptom)
-    assert lab.investigate(repro, ONCE).hits == 1
+    # The second run is untuned, and has to accept the providers that a tuned `init` installed.
+    assert lab.investigate(repro, Request(runs=2)).hits == 2

@@ -17,7 +17,7 @@ from tfrepro.runner.conditions import disturbances, under
 from tfrepro.runner.interpreter import Interpreter, Running, Script, environment_of
 from tfrepro.runner.shared_mount import with_functions
 from tfrepro.runner.stages import Stage
-from tfrepro.runner.tuning import TUNING
+from tfrepro.runner.tuning import NO_HASHES, TUNING
 
 _NO_PROMPT = re.compile(r"--?(?:auto-approve|input)\b")
 
@@ -95,6 +95,6 @@ class ScriptWriter:
         return allowed | self._overrides(allowed, stage)
 
     def _environment(self, step: Running, stage: Stage, conditions: Conditions) -> dict[str, str]:
-        tuning = TUNING if self._tuning and not conditions.untuned else {}
+        tuning = NO_HASHES | ({} if conditions.untuned else TUNING) if self._tuning else {}
         defaults = placeholders(stage.versions) | self._defaults | tuning
         return defaults | environment_of(step) | self._stage_environment(stage)

@@ -25,9 +25,10 @@ TUNING = {
     "TF_LOG_SDK_PROTO": "off",
     "TF_LOG_SDK_FRAMEWORK": "off",
     "TF_LOG_SDK_HELPER_SCHEMA": "off",
-    # Before 0.13, this does what leaving hashes out of the lock file does since.
-    "TF_SKIP_PROVIDER_VERIFY": "1",
 }
+# Before 0.13, this does what leaving hashes out of the lock file does since. Untuned runs keep it,
+# since they share an `init` that recorded no hashes, and would refuse every provider.
+NO_HASHES = {"TF_SKIP_PROVIDER_VERIFY": "1"}
 
 # A bug that hits in this many runs, tuned and untuned alike, does not depend on tuning.
 RUNS_TO_BE_STEADY = 2 * MIN_RUNS
