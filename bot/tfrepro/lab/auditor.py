@@ -105,5 +105,7 @@ def doubts_about_misses(
     if parsed_report.vouched or not (is_against and seen):
         return []
     further = _FurtherRuns(result, request, run)
-    lacks = lacked_by_miss(Hit.of(facts.repro, seen), further, emulated=bool(result.emulators))
+    lacks = lacked_by_miss(
+        Hit.of(facts.repro, seen), parsed_report, further, emulated=bool(result.emulators)
+    )
     return [cause.doubt for cause in lacks[:_MAX_CAUSES]]

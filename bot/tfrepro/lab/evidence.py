@@ -10,7 +10,9 @@ from tfrepro.hcl.syntax import text_of
 from tfrepro.judge.evidence.audit import Part, audit
 from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.departures import Departure, OwnFile
+from tfrepro.judge.evidence.earlier_work import earlier_work
 from tfrepro.judge.evidence.hit import Hit
+from tfrepro.judge.evidence.inputs import lacking_inputs
 from tfrepro.judge.evidence.steps import StepDeparture, doubts_about
 from tfrepro.judge.evidence.surroundings import Lack, Trace
 from tfrepro.judge.phrases import contains
@@ -216,8 +218,13 @@ def _lacked(hit: Hit, prober: Prober, *, emulated: bool) -> list[Cause]:
     return []
 
 
-def lacked_by_miss(miss: Hit, prober: Prober, *, emulated: bool) -> list[Cause]:
+def lacked_by_miss(
+    miss: Hit, parsed_report: ParsedReport, prober: Prober, *, emulated: bool
+) -> list[Cause]:
     """What may have made a run clean, or made it fail in another way than the reported one."""
+    unmade = [*lacking_inputs(miss, parsed_report), *earlier_work(miss, emulated=emulated)]
+    if miss.record.failed and unmade:
+        return unmade
     accesses = prober.trace(miss.repro)
     if accesses is None:
         return _untraced(miss)

@@ -13,7 +13,9 @@ Aspect = Literal["wording", "place", "count", "timing"]
 class Claims(Value):
     """It is read from the report alone, before any draft runs."""
 
-    # All that the report shows of the run that went wrong. A check's `quote` is its whole paste.
+    # What is pasted of the gravest kind. Whatever a draft checks for, a hit shows one of these.
+    shown: tuple[Check, ...] = ()
+    # All that the report shows of the run that went wrong, which all has to occur.
     pasted: tuple[Check, ...] = ()
     # If there are any, the complaint is about the message itself, which then has to be the same.
     aspects: tuple[Aspect, ...] = ()

@@ -135,7 +135,7 @@ def _unanchored(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
 
 def _unclaimed(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
     """The rest of the report is in question only once the symptom itself is the reported one."""
-    yield from [*other_symptom(hit, parsed_report)] or unmet_claims(hit, parsed_report.claims)
+    yield from [*other_symptom(hit, parsed_report)] or unmet_claims(hit, parsed_report)
     yield from _unanchored(hit, parsed_report)
 
 

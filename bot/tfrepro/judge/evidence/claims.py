@@ -1,7 +1,7 @@
 """Whether what a run showed is what the reporter says they saw. A draft's checks are not asked."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tfrepro.hcl.statements import spelling
 from tfrepro.judge.checks import Checks, described
@@ -13,16 +13,10 @@ from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.steps import Shell
 from tfrepro.model.symptoms import (
     CrashSymptom,
-    DiffSymptom,
-    ErrorSymptom,
-    NoCheck,
     OutputSymptom,
     QuerySymptom,
     Symptom,
 )
-from tfrepro.output.crashes import crash_in
-from tfrepro.output.diagnostics import errors
-from tfrepro.output.plans import changes
 from tfrepro.output.text import plain
 
 # Of an observed error's words, the share that has to be in a paste which matches it no better.
@@ -34,23 +28,6 @@ _IN_ANY_REPORT = frozenset(
     """.split()  # noqa: SIM905
 )
 _WANTED = "the output itself, pasted as text"
-
-
-def _pasted(parsed_report: ParsedReport) -> Iterator[Symptom]:
-    """All that the report shows in a form which Terraform prints."""
-    for text in (*parsed_report.printed, parsed_report.prose):
-        if (crash := crash_in(text)) and (crash.message or crash.frames):
-            yield CrashSymptom(message=crash.message, frames=crash.frames, origin=crash.origin)
-        for error in errors(text) if text != parsed_report.prose else ():
-            yield ErrorSymptom(summary=error.summary, detail=error.detail, address=error.address)
-        for change in changes(text):
-            if change.action != "create":
-                yield DiffSymptom(
-                    address=change.address,
-                    action=change.action,
-                    attributes=change.attributes,
-                    quote=change.text,
-                )
 
 
 def _lines(hit: Hit) -> list[str]:
@@ -137,17 +114,7 @@ def _passes_expected(hit: Hit, parsed_report: ParsedReport) -> bool:
     return not asks_more and all(fills_lines(expected, line) for line in lines)
 
 
-def _shown(parsed_report: ParsedReport) -> list[Symptom]:
-    """What is pasted of the gravest kind: a crash comes with errors, and an error with a plan."""
-    pasted, read = list(_pasted(parsed_report)), parsed_report.read.symptom
-    kinds = (CrashSymptom, ErrorSymptom, DiffSymptom)
-    gravest = next(filter(None, ([s for s in pasted if isinstance(s, k)] for k in kinds)), [])
-    printed = spelling(plain("\n".join(parsed_report.printed)))
-    is_pasted = read.quote and spelling(plain(read.quote)) in printed
-    return [*gravest, read] if is_pasted and not isinstance(read, NoCheck) else [*gravest]
-
-
-def _is_shown(hit: Hit, shown: list[Symptom], parsed_report: ParsedReport) -> bool:
+def _is_shown(hit: Hit, shown: Sequence[Symptom], parsed_report: ParsedReport) -> bool:
     vocabulary = Checks(hit.repro).vocabulary
     steps = {hit.record.number, *(check.step for check in hit.repro.also)}
     records = [record for record in hit.observation.steps if record.number in steps]
@@ -168,7 +135,7 @@ def other_symptom(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
         return
     elif unsaid := [quote for quote in quotes if quote and spelling(quote) not in said]:
         yield Cause("other-symptom", f"a check for “{unsaid[0][:80]}”, which is not in the report")
-    elif _is_shown(hit, shown := _shown(parsed_report), parsed_report):
+    elif _is_shown(hit, shown := parsed_report.claims.shown, parsed_report):
         return
     elif shown:
         yield Cause(

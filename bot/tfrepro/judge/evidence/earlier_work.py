@@ -127,8 +127,11 @@ def earlier_work(hit: Hit, *, emulated: bool) -> Iterator[Cause]:
             "earlier-work", "an empty backend", "the steps that made the state which is looked for"
         )
     running = [step for step in hit.repro.steps if isinstance(step, Command | Shell)]
-    selects = any(re.search(r"workspace |TF_WORKSPACE", f"{step} {step.env}") for step in running)
-    if not selects and any("terraform.workspace" in s.references for s in hit.sources):
+    commands = " ".join(f"{step} {step.env}" for step in running)
+    is_read = any("terraform.workspace" in s.references for s in hit.upstream or ())
+    is_missed = hit.record.failed and re.search(r"workspace (?:select|delete)", str(hit.step))
+    is_made = re.search(r"workspace new|-or-create|TF_WORKSPACE", commands)
+    if (is_read or is_missed) and not is_made:
         yield Cause(
             "earlier-work",
             "the default workspace",

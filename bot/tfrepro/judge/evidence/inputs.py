@@ -9,16 +9,28 @@ from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.phrases import words
 from tfrepro.model.parsed_report import ParsedReport
+from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Outside, Shell
 
 _COMPUTING = ("function_call", "conditional", "operation", "for_expr", "splat", "index")
-_SETS_VARIABLES = re.compile(r"[\w.-]*\.tfvars(?:\.json)?|TF_VAR_\w+|-var\b|\w*override\.tf")
+_SETS_VARIABLES = re.compile(r"[\w.-]*\.tfvars(?:\.json)?|TF_VAR_\w+|-var\b")
+_OVERRIDE = re.compile(r"\w*override\.tf\b")
 _SPEAKS_OF_MORE_CODE = re.compile(r"(?i)\b(?:declared|defined|exists)\b|\w\.tf\b|other file")
 _UNDECLARED = re.compile(r'Reference to undeclared.*?(?:"[\w-]+" )?"([\w-]+)"')
 _TAKE_A_PATH_APART = re.compile(r"basename|dirname|split|regex\w*|replace|substr|trim\w+|length")
 # What Terraform says where it would have asked, had we not turned its prompts off.
 _UNSET = re.compile(r"No value for required variable|Unassigned variable")
 _UNASKED = re.compile(r"(?i)interactive (?:input|mode)|input is disabled|asking for")
+
+
+def _is_said_to_be_set(name: str, said: str, repro: Repro) -> bool:
+    """As in "I export the variable", or in `env=prod` where the repro has no such value."""
+    it = rf"(?:the variable|`?{re.escape(name)}\b)"
+    if re.search(rf"(?i)\b(?:export\w* {it}|{it} (?:is|was) (?:exported|passed|supplied))", said):
+        return True
+    values = re.findall(rf"(?i)(?:\bsets? {it}\W* to |\b{re.escape(name)}=)\W*([\w-]+)", said)
+    code = " ".join((*(text for _, text in repro.every_file()), *map(str, repro.steps)))
+    return any(not re.search(rf'=\s*"?{re.escape(value)}\b', code) for value in values)
 
 
 def _unset_variables(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
@@ -43,18 +55,22 @@ def _unset_variables(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
         if s.value and (s.name != "type" or "optional" in s.text)
         for node in walk(s.value)
     )
-    if unset and (named or (hit.is_value and not is_computed)):
+    is_told = any(_is_said_to_be_set(s.handle[4:], said, repro) for s in unset)
+    if unset and (named or is_told or (hit.is_value and not is_computed)):
         name = f"`{unset[0].handle}`"
         what = f"no value for {name}" if is_unset else f"the default of {name}"
         where = f"`{named[0]}`" if named else "a file or a flag"
         yield Cause("input", f"{what}, as nothing here sets it", f"{where} that sets {name}")
 
 
-def _unpasted_declaration(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
+def _unpasted_code(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
+    said = " ".join((parsed_report.prose, *parsed_report.expected))
+    paths = [path for path, _ in hit.repro.every_file()]
+    if (override := _OVERRIDE.search(said)) and not any(map(_OVERRIDE.search, paths)):
+        yield Cause("input", f"the lack of `{override[0]}`", f"the file `{override[0]}`")
     if not (hit.error and (found := _UNDECLARED.search(hit.error.message))):
         return
     is_here = any(s.handle.endswith(f".{found[1]}") for s in statements(hit.repro.every_file()))
-    said = " ".join((parsed_report.prose, *parsed_report.expected))
     if not is_here and _SPEAKS_OF_MORE_CODE.search(said):
         what = f"a configuration that does not declare `{found[1]}`"
         yield Cause("input", what, f"the file that declares `{found[1]}`")
@@ -64,10 +80,11 @@ def _place_of_the_folder(hit: Hit) -> Iterator[Cause]:
     """What else the reporter's folder holds, and what it is called."""
     sources = hit.upstream or []
     calls = [(name, text_of(node)) for source in sources for name, node in source.calls]
+    data = [path for path, _ in hit.repro.every_file() if not path.endswith(".tf")]
     for call in (text for name, text in calls if name == "fileset"):
         pattern = re.sub(r"\$\{[^}]*\}", "", " ".join(re.findall(r'"[^"]*"', call)))
-        if not any(set(words(pattern)) & set(words(path)) for path, _ in hit.repro.every_file()):
-            what = f"`{call[:80]}`, which finds no files here"
+        if not any(set(words(pattern)) & set(words(path)) for path in data):
+            what = f"`{call[:80]}`, which does not find the reporter's files here"
             yield Cause("path", what, "the files that it should find")
     is_absolute = any(
         re.search(r"path\.cwd|abspath\(|pathexpand\(", s.key[1].replace(" ", "")) for s in sources
@@ -87,6 +104,6 @@ def _prompt(hit: Hit) -> Iterator[Cause]:
 
 def lacking_inputs(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
     yield from _unset_variables(hit, parsed_report)
-    yield from _unpasted_declaration(hit, parsed_report)
+    yield from _unpasted_code(hit, parsed_report)
     yield from _place_of_the_folder(hit)
     yield from _prompt(hit)

@@ -24,6 +24,11 @@ _WRITTEN_PATH = re.compile(r"(?<![\w.}/:-])(?:/[\w.@-]+)+")
 _DESCRIBE_THE_MACHINE = re.compile(
     r"arch|df|groups|hostid|hostname|id|logname|nproc|printenv|tty|uname|uptime|users|who|whoami"
 )
+# No system call on a path shows these: a terminal, the folder's name, the time zone, jq's `env`.
+_ASKS_THE_MACHINE = re.compile(
+    r"(?:test|\[) +(?:! +)?-t +\d|\bpwd *\||basename +\W*(?:PWD|pwd)|\bdate\b[^|;\n]*%[ZzaAuwH]\b"
+    r"|\bjq\b[^;\n]*(?:(?<![.\w])env\.|\$ENV)"
+)
 _SET_BY_THE_SHELL = re.compile(r"PWD|OLDPWD|RANDOM|PPID|SECONDS|LINENO|IFS|PIPESTATUS|BASH_\w+|_")
 _DATE = re.compile(r"\b20\d\d-?[01]\d-?[0-3]\d")
 # `sleep 300`, on a line that sends nothing to the background.
@@ -157,6 +162,7 @@ class Trace:
     def _of_scripts(self) -> Iterator[Lack]:
         """No system call tells that a variable was read."""
         for script in self._scripts():
+            yield from (Lack("program", found) for found in _ASKS_THE_MACHINE.findall(script))
             for name in sorted(script_of(script).variables):
                 # Anything but a use of it, such as `$NAME`, may set it.
                 is_set = re.search(rf"(?<![$\w{{#]){re.escape(name)}\b", self._text)

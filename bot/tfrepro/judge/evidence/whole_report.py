@@ -11,10 +11,13 @@ from tfrepro.judge.matching import find
 from tfrepro.judge.phrases import without_paths, words
 from tfrepro.model.claims import Claims
 from tfrepro.model.observation import StepRecord
+from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.steps import Command
 from tfrepro.model.symptoms import Check, DiffSymptom, ErrorSymptom, OutputSymptom, WarningSymptom
 from tfrepro.output.diagnostics import Diagnostic, diagnostics
 
+# │ var.size is "small"
+_VALUE = re.compile(r'(?m)\b(var\.[\w-]+) is ("[^"\n]*"|\d+|true|false|null)\s*$')
 _WANTED = "a configuration and commands that show all of it"
 
 
@@ -37,12 +40,14 @@ class _Comparison:
             if (match := find(claim, record.replace(output=one.text), self._vocabulary))
             and match.exact
             and not (is_placed and one.snippet and line not in tokens(one.snippet))
+            and not (is_placed and _had_other_values(pasted[0], one))
         ]
 
     def occurs(self, claim: Check) -> bool:
         hit, records = self._hit, self._hit.observation.steps
         if isinstance(claim, OutputSymptom):
-            return hit.record.exit_status == claim.exit_status
+            among = records if claim.present else [hit.record]
+            return any(find(claim, record, self._vocabulary) for record in among)
         is_foreign = isinstance(claim, ErrorSymptom | WarningSymptom | DiffSymptom) and not any(
             s.handle == handle_of(claim.address) != "" for s in hit.configuration.statements
         )
@@ -87,6 +92,12 @@ class _Comparison:
             yield "got past no `validate` or `plan` here"
 
 
+def _had_other_values(pasted: Diagnostic, seen: Diagnostic) -> bool:
+    """Whether the reporter's variables, as the diagnostic shows them, were not ours."""
+    ours = dict(_VALUE.findall(seen.text))
+    return any(ours.get(name, value) != value for name, value in _VALUE.findall(pasted.text))
+
+
 def _is_placed_alike(pasted: Diagnostic, seen: Diagnostic) -> bool:
     if pasted.snippet:
         return tokens(pasted.snippet) in tokens(seen.snippet)
@@ -98,10 +109,10 @@ def _checks_more(hit: Hit) -> bool:
     return any(check.quote and not isinstance(check, ErrorSymptom) for check in hit.repro.also)
 
 
-def unmet_claims(hit: Hit, claims: Claims) -> Iterator[Cause]:
-    comparison = _Comparison(hit)
-    # A draft may check for the complaint itself, in a later step than the failure's.
-    if not (hit.error or hit.match.change):
+def unmet_claims(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
+    comparison, claims = _Comparison(hit), parsed_report.claims
+    # A draft that checks for another kind of symptom may have found the complaint itself.
+    if not (hit.error or hit.repro.symptom.kind == parsed_report.read.symptom.kind):
         return
     for claim in claims.pasted:
         if not comparison.occurs(claim):

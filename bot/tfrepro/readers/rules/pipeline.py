@@ -137,8 +137,8 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedRep
         "versions": stated.findings + others.findings,
     }
     texts = {part: tuple(one.text for one in found) for part, found in grounds.items()}
-    claims = read_claims(report, read.symptom, has_rivals=bool(read.variants or read.intermittent))
-    return sorted_by_shape(report, files.value).replace(read=read, claims=claims, grounds=texts)
+    told = sorted_by_shape(report, files.value).replace(read=read, grounds=texts)
+    return told.replace(claims=read_claims(report, told))
 
 
 # The draft and the parsed report of a thread come from one reading.
