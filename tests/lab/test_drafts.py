@@ -48,3 +48,8 @@ def test_an_expected_outcome_of_the_drafts_is_a_doubt():
 )
 def test_a_part_of_the_reading_that_the_draft_drops_is_a_doubt(part):
     assert doubts(READ, TOLD.replace(read=TOLD.read.replace(**part))) == ["draft-parts"]
+
+
+def test_a_version_of_the_drafts_own_can_only_stand_in():
+    held = restrict_to_report(READ.replace(versions=READ.versions.replace(version="1.9.6")), TOLD)
+    assert (held.versions.version, held.versions.stand_ins) == ("1.9.8", {"terraform": "1.9.6"})

@@ -112,3 +112,15 @@ def test_a_series_newer_than_the_table_is_chosen_with_no_edit(day, expected):
     releases = placed("terraform", listed, today=date(2040, 6, 1))
     wish = Wish("terraform", None, series=2, date=date.fromisoformat(day))
     assert choices(wish, releases)[0].version == expected
+
+
+@pytest.mark.parametrize(
+    ("wanted", "preferred", "expected"),
+    [
+        ("3.21.0", "3.23.0", ("3.23.0", "3.21.0")),
+        ("3.21.0", "3.23.2", ("3.20.4", "3.21.0")),
+        ("3.20.4", "3.23.0", ("3.20.4", None)),
+    ],
+)
+def test_only_a_neighbour_of_a_missing_release_can_be_preferred(wanted, preferred, expected):
+    assert best(Wish("hashicorp/aws", wanted, series=1, preferred=preferred), AWS) == expected

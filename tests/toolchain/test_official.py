@@ -175,6 +175,13 @@ def test_protocol_6_needs_terraform_1_0_3(world, start):
     assert start().provider("acme/toy", None, cli=TERRAFORM.replace(version="1.0.3"))
 
 
+def test_the_registry_says_whose_a_bare_name_is(world, start):
+    world.registry.site.pages["/v1/providers/-/toy/versions"] = {"id": "acme/toy", "versions": []}
+    assert start().registered_source("toy", "terraform") == "acme/toy"
+    assert start().registered_source("other", "terraform") is None
+    assert start().registered_source("toy", "opentofu") is None
+
+
 def test_a_name_is_without_a_namespace_only_before_0_13(world, start):
     world.registry.publish("acme/toy", "1.0.0", b"acme's")
     world.registry.site.pages["/v1/providers/-/toy/versions"] = {"id": "acme/toy", "versions": []}

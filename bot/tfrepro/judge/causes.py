@@ -70,6 +70,9 @@ def lack_of_network(output: str) -> str | None:
     """The words in which a failed step says that it lacked a network, a login or a program."""
     found = errors(output)
     for error in (one for one in found if not _OWN_WORDS.search(one.summary)):
+        if shows_incomplete_config(error):
+            # An undeclared `var.token` is a gap in the fragment, and no failed login.
+            continue
         in_provider = error.address.startswith("provider") or error.context.startswith("provider ")
         if _OFFLINE.search(error.message) or (in_provider and _LOGIN.search(error.message)):
             return error.message

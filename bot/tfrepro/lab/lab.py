@@ -42,8 +42,9 @@ class Lab:
 
     `investigate` answers "does this report reproduce?". It takes candidates one at a time: the
     repro as it was read, the report's other configurations, our made-up booleans turned round,
-    its other bad versions, older states of the module, and a model's drafts. Each is repaired,
-    run, checked for evidence and decided, and the first hit that counts ends the loop.
+    its other bad versions, older states of the module, the other neighbour of a missing release,
+    and a model's drafts. Each is repaired, run, checked for evidence and decided, and the first
+    hit that counts ends the loop.
 
     `measure` answers "what do these very files do on these versions?". It changes nothing and
     tries nothing else, so a search can compare two of its results.

@@ -100,8 +100,8 @@ MEANINGS: dict[ReasonCode, Meaning] = {
     "missing": Meaning("reporter", Trait.REPAIRABLE),
     "no-check": Meaning("reporter"),
     "unavailable": Meaning("maintainer"),
-    "needs-network": Meaning("maintainer", Trait.VOID | Trait.WE_LACK),
-    "emulator-gap": Meaning("maintainer", Trait.VOID | Trait.WE_LACK),
+    "needs-network": Meaning("maintainer", Trait.VOID | Trait.WE_LACK | Trait.REPAIRABLE),
+    "emulator-gap": Meaning("maintainer", Trait.VOID | Trait.WE_LACK | Trait.REPAIRABLE),
     # A run was cut short, or did not go as planned.
     "time-limit": Meaning("maintainer", Trait.VOID),
     "output-limit": Meaning("maintainer", Trait.VOID),

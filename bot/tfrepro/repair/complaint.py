@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tfrepro.hcl.lexing import Change, changed, lex
-from tfrepro.hcl.outline import Entry, entries
+from tfrepro.hcl.outline import Entry, entries, top_level_texts
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES
 from tfrepro.model.observation import StepRecord
 from tfrepro.model.repro import Repro
@@ -72,13 +72,14 @@ class Complaint:
         return posixpath.normpath(posixpath.join(directory, moved[1] if moved else "."))
 
     @cached_property
-    def _errors(self) -> list[Diagnostic]:
+    def errors(self) -> list[Diagnostic]:
+        """All but those that the report itself is about."""
         found = errors(self.record.output)[:_MAX_ERRORS]
         return [error for error in found if not is_reported(self.repro, error)]
 
     def about(self, pattern: str) -> Iterator[tuple[re.Match[str], Diagnostic]]:
         """The errors that match, less any that the report itself is about."""
-        for error in self._errors:
+        for error in self.errors:
             yield from ((found, error) for found in re.finditer(pattern, error.message))
 
     def made_up(self) -> Iterator[tuple[Place, Entry, str]]:
@@ -92,6 +93,10 @@ class Complaint:
                 if entry.value and lines[entry.first] in ours:
                     address = f"local.{entry.name}" if owner == "locals" else owner
                     yield Place(path, text, entry.first), entry, address
+
+    def block_text(self, address: str) -> str:
+        blocks = (pair for text in self.configs.values() for pair in top_level_texts(text))
+        return "\n".join(text for entry, text in blocks if entry.address == address)
 
     def inside(self, path: str) -> str:
         """A path that Terraform printed, as a path in the repro."""

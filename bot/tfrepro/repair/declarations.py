@@ -42,8 +42,8 @@ def with_declaration(repro: Repro, path: str, block: str, address: str) -> Repro
     return rewritten(repro, rewrite)
 
 
-def with_local(repro: Repro, path: str, address: str, value: str) -> Repro:
-    block = f"locals {{\n  {address.removeprefix('local.')} = {value}\n}}\n"
+def with_local(repro: Repro, path: str, address: str, value: str, comment: str = "") -> Repro:
+    block = f"{comment}locals {{\n  {address.removeprefix('local.')} = {value}\n}}\n"
     return with_declaration(repro, path, block, address)
 
 

@@ -5,24 +5,27 @@ from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.model.reasons import Trait
 from tfrepro.model.repro import Repro
 from tfrepro.model.symptoms import OutputSymptom
-from tfrepro.repair import backends, declarations, ids, lines, stubs
+from tfrepro.repair import arguments, backends, charts, declarations, ids, lines, objects, stubs
 from tfrepro.repair.complaint import Complaint
 
 # Those that go by line numbers come first, while the files are still as Terraform read them.
 RULES = (
     lines.comment_out_remarks,
-    lines.fill_placeholders,
+    arguments.fill_placeholders,
     lines.drop_duplicates,
-    lines.fill_required,
-    lines.retype_values,
+    arguments.fill_required,
+    arguments.retype_values,
     declarations.declare_arguments,
     declarations.set_variables,
     declarations.declare_values,
     stubs.stub_objects,
+    objects.stub_lookups,
     ids.stub_ids,
     stubs.stub_providers,
     stubs.stub_files,
+    charts.stub_charts,
     backends.give_up_backends,
+    objects.make_objects,
 )
 
 

@@ -41,6 +41,7 @@ def _renamed(repro: Repro, moved: Mapping[str, str]) -> Repro:
     return repro.replace(
         versions=rename(repro.versions),
         good=repro.good and rename(repro.good),
+        other_versions=[rename(pins) for pins in repro.other_versions],
         steps=[rename(step) if isinstance(step, Switch) else step for step in repro.steps],
     )
 

@@ -21,6 +21,8 @@ from tfrepro.repair.layers import (
 from tfrepro.repair.uses import path_of, references, use_at, uses_of
 from tfrepro.templating import render
 
+STANDS_IN = "Stands in for"
+
 _UNDECLARED = (
     r'A (?:managed|(data)) resource "([\w-]+)" "([\w-]+)" has not been declared'
     r'|No (module) call named "([\w-]+)" is declared'
@@ -35,7 +37,8 @@ _NO_PROVIDER = (
     r'provider configuration at provider(?:\["([\w./-]+)"\]|\.([\w-]+))\.([\w-]+) is required'
     r'|missing provider provider\["([\w./-]+)"\]\.([\w-]+)'
 )
-_NO_FEATURES = r'"features"(?: blocks are required|: required)|azurerm" requires explicit'
+_NO_FEATURES = r'"features"(?: blocks are required|: required)'
+_NO_SETTINGS = r'/([\w-]+)" requires explicit configuration'
 _NEED_NO_SERVER = [f"hashicorp/{name}" for name in ("terraform", "null", "random", "time", "tls")]
 _CONTENTS = {".json": "{}\n", ".yaml": "made_up: true\n", ".yml": "made_up: true\n"}
 
@@ -63,8 +66,11 @@ def with_stub(repro: Repro, path: str, address: str) -> Repro:
     return with_declaration(repro, home, block, address)
 
 
-def _as_locals(text: str, address: str, values: dict[str, Guess]) -> str:
-    """Each attribute that is read from a missing object becomes a local of its own."""
+def _as_locals(text: str, address: str, values: dict[str, Guess], read: dict[str, str]) -> str:
+    """Each attribute that is read from a missing object becomes a local of its own.
+
+    For each local, `values` gets its value and `read` the attribute.
+    """
     edits: list[Change] = []
     for reference in () if address in declared(text) else references(text, address):
         code, (start, end) = reference.string, reference.span()
@@ -79,20 +85,24 @@ def _as_locals(text: str, address: str, values: dict[str, Guess]) -> str:
             guess = by_name(name, [*filter(None, [hint]), "_".join([kind, *attributes[-1:]])])
             splat = "*" in reference[1] and not isinstance(guess, list)
             values[local] = [guess] if splat else guess
+            read[local] = ".".join([address, *attributes])
         edits.append((start, end, local))
     return changed(text, edits)
 
 
-def _with_object(repro: Repro, path: str, address: str) -> tuple[Repro, list[str]]:
+def with_object(repro: Repro, path: str, address: str) -> tuple[Repro, list[str]]:
     """With a real object or else with locals, and what of them is made up."""
     if (stubbed := with_stub(repro, path, address)) != repro:
         # Of a real object, only the name and the number of instances are ours.
         word = made_up_word(address.split(".")[-1])
         return stubbed, [address if _is_indexed(repro, path, address) else word]
     values: dict[str, Guess] = {}
-    repro = rewritten(repro, lambda _, text: _as_locals(text, address, values), folder_of(path))
+    read: dict[str, str] = {}
+    repro = rewritten(
+        repro, lambda _, text: _as_locals(text, address, values, read), folder_of(path)
+    )
     for local, guess in values.items():
-        repro = with_local(repro, path, local, as_hcl(guess))
+        repro = with_local(repro, path, local, as_hcl(guess), f"# {STANDS_IN} {read[local]}.\n")
     return repro, [*values, *telltales(values)]
 
 
@@ -104,7 +114,7 @@ def stub_objects(complaint: Complaint, repro: Repro) -> Repro:
         for path, text in configs.items():
             if folder_of(path) not in served and any(references(text, address)):
                 served.add(folder_of(path))
-                mended, ours = _with_object(mended, path, address)
+                mended, ours = with_object(mended, path, address)
                 invented += ours
     text = f"Made up what the configuration refers to and lacks: {', '.join(addresses)}"
     return disclosed(repro, mended, "stub-objects", text, invented)
@@ -139,6 +149,7 @@ def stub_providers(complaint: Complaint, repro: Repro) -> Repro:
         if any(f"{name}.{alias}" in lex(text).code for text in root.values()):
             wanted.append((name, alias))
     wanted += [("azurerm", None)] * any(complaint.about(_NO_FEATURES))
+    wanted += [(found[1], None) for found, _ in complaint.about(_NO_SETTINGS)]
     blocks = (block for text in root.values() for block in parse(text).blocks("provider"))
     present = {("".join(block.labels), block.string("alias")) for block in blocks}
     mended = repro
