@@ -25,6 +25,7 @@ def main(repro):
     [
         ("expected size to be one of [small large], got madeup", "small"),
         ('Attribute size value must be one of: ["" "small"], got: "madeup"', "small"),
+        ("expected size to be one of [very small large], got very", "large"),
         ("expected size to be in the range (10 - 20), got 8", 10),
         ("expected size to be at most (5), got 8", 5),
         ("expected length of size to be in the range (12 - 24), got madeupsize", "madeupsize00"),

@@ -37,6 +37,9 @@ _FORMS: tuple[tuple[str, Guess], ...] = (
 
 
 def _offered(message: str, name: str) -> Guess | None:
+    if (first := _OFFERED.search(message)) and re.search(rf"got {re.escape(first[1])}$", message):
+        # Older providers put no quotes round a value of several words, so that was half of one.
+        return message[first.start(1) :].partition("]")[0].split()[-1]
     if example := _OFFERED.search(message) or _EXAMPLE.search(message):
         return example[1]
     if bound := _LEAST.search(message) or _MOST.search(message):
