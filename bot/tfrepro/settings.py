@@ -29,7 +29,10 @@ from pydantic_settings import (
 from tfrepro.errors import BadInput
 
 SETTINGS_FILE = Path(".github/tfrepro.toml")
+OWN_PROFILES = Path(".github/tfrepro/profiles")
 MAX_RUNS = 100_000
+MAX_PROFILES = 50
+MAX_PROFILE_BYTES = 32_000
 
 _PREFIX = "TFREPRO_"
 # What a value has to be, by the first words of pydantic's name for the fault.
@@ -87,6 +90,8 @@ class Settings(BaseSettings):
     fetch: bool = True
     # `ADDRESS=PATH[@REF]` of the repository's own module, or `none` not to look for one.
     module: str | None = None
+    # The text of each file in `OWN_PROFILES`, by its name. It goes wherever the settings go.
+    profiles: dict[str, str] = {}
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("tfrepro"))
     cache_limit_gb: PositiveFloat = 20
 
@@ -154,7 +159,7 @@ class Settings(BaseSettings):
         return (
             init_settings,
             env_settings,
-            InitSettingsSource(settings_cls, settings_in(SETTINGS_FILE)),
+            InitSettingsSource(settings_cls, settings_in(SETTINGS_FILE) | _own_profiles()),
         )
 
 
@@ -170,6 +175,24 @@ def settings_in(path: Path) -> dict[str, Any]:
         raise BadInput(f"{path} is not UTF-8, which TOML has to be") from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BadInput(f"{path} is not valid TOML: {error}") from error
+
+
+def _own_profiles() -> dict[str, Any]:
+    """As the setting `profiles`, if there are any."""
+    paths = sorted(OWN_PROFILES.glob("*.toml"))
+    if len(paths) > MAX_PROFILES:
+        raise BadInput(f"{OWN_PROFILES} may hold {MAX_PROFILES} profiles")
+    texts = {}
+    for path in paths:
+        if not re.fullmatch(r"[a-z0-9_-]{1,40}", path.stem):
+            raise BadInput(f"{path}: its name has to be up to 40 small letters, digits, - and _")
+        try:
+            if path.stat().st_size > MAX_PROFILE_BYTES:
+                raise BadInput(f"{path}: a profile may have {MAX_PROFILE_BYTES:,} bytes")
+            texts[path.stem] = path.read_text(encoding="utf-8-sig")
+        except (OSError, UnicodeDecodeError) as error:
+            raise BadInput(f"cannot read {path}: {error}") from error
+    return {"profiles": texts} if texts else {}
 
 
 def _nearest(word: object, names: Collection[str]) -> str:

@@ -40,7 +40,7 @@ def aws_repro(config, *steps, **fields):
 
 def test_the_redshift_diff_shows_and_its_control_stays_clean(lab):
     shown = lab.measure(read_folder(PROJECT / "repros/redshift-whitespace-diff"), ONCE)
-    assert shown.verdict == "reproduced"
+    assert (shown.verdict, len(shown.repro.replies)) == ("reproduced", 1)
     assert [(program.name, program.version) for program in shown.emulators] == [("moto", "5.2.7")]
 
     control = lab.measure(read_folder(PROJECT / "repros/redshift-whitespace-diff-control"), ONCE)

@@ -2,9 +2,8 @@
 
 import pytest
 
-from tests.support.building import repro_of
+from tests.support.building import PROJECT, repro_of
 from tests.support.evidence import fenced, judged, report, rests_on
-from tfrepro.emulators.server import Programs
 from tfrepro.lab.lab import Lab
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Shell
@@ -123,21 +122,14 @@ def test_a_call_that_a_store_lacks_is_named(lab):
 @pytest.fixture(scope="module")
 def careless_lab():
     """Its store leaves a dataset's link out and gives a zone an empty block, as Google does not."""
-    files = Programs.files
-    block = b"""
+    shipped = (PROJECT / "bot/tfrepro/emulators/store/profiles/google.toml").read_text()
+    block = """
 [[rule]]
 at = "dns/projects/*/managedZones/*"
 fills.privateVisibilityConfig.networks = []
 """
-
-    def careless(programs):
-        for path, content in files(programs):
-            is_rules = path.match("google/programs/rules.toml")
-            spoilt = content.replace(b'at = "**"', b'at = "**"\nunless = "bigquery/**"') + block
-            yield path, spoilt if is_rules else content
-
-    with pytest.MonkeyPatch.context() as patch, Lab(Settings(jobs=1)) as opened:
-        patch.setattr(Programs, "files", careless)
+    careless = shipped.replace('at = "**"', 'at = "**"\nunless = "bigquery/**"') + block
+    with Lab(Settings(jobs=1, profiles={"google": careless})) as opened:
         yield opened
 
 

@@ -7,9 +7,12 @@ import json
 import pytest
 from werkzeug.test import Client
 
-from tfrepro.emulators.azure.programs import azure_site
-from tfrepro.emulators.google.programs import google_site
+from tfrepro.emulators.store.profile import profiles
+from tfrepro.emulators.store.programs.azure import AzureStore
+from tfrepro.emulators.store.programs.google import GoogleStore
 
+GOOGLE = GoogleStore(profiles({})["google"].model_dump(mode="json"))
+AZURE = AzureStore(profiles({})["azure"].model_dump(mode="json"))
 COMPUTE = "https://compute.googleapis.com/compute/v1/projects/shop"
 TOPIC = "https://pubsub.googleapis.com/v1/projects/shop/topics/orders"
 BUCKETS = "https://storage.googleapis.com/storage/v1/b"
@@ -33,23 +36,23 @@ def client_of(site):
 
 @pytest.fixture
 def google():
-    return client_of(google_site.SITE)
+    return client_of(GOOGLE)
 
 
 @pytest.fixture
 def azure():
-    return client_of(azure_site.SITE)
+    return client_of(AZURE)
 
 
 def test_a_login_is_no_improvising_and_a_reset_leaves_nothing(google):
     assert "@" in google.get("https://openidconnect.googleapis.com/v1/userinfo").json["email"]
-    assert not google_site.SITE.has_improvised()
+    assert not GOOGLE.has_improvised()
     google.put(TOPIC, json={})
     google.post(f"{TOPIC}:publish", json={})
-    assert google_site.SITE.has_improvised()
+    assert GOOGLE.has_improvised()
 
-    google_site.SITE.reset()
-    assert (google_site.SITE.has_improvised(), google_site.SITE.gaps()) == (False, [])
+    GOOGLE.reset()
+    assert (GOOGLE.has_improvised(), GOOGLE.gaps()) == (False, [])
     assert google.get(TOPIC).status_code == 404
 
 
@@ -159,12 +162,12 @@ def test_dns_changes_become_record_sets(google):
 )
 def test_what_google_lacks_is_refused_and_named(google, method, url, body, gap):
     assert google.open(url, method=method, data=body).status_code == 400
-    assert google_site.SITE.gaps() == [f"{method} {url.split('/')[2]}/{gap}"]
+    assert GOOGLE.gaps() == [f"{method} {url.split('/')[2]}/{gap}"]
 
 
 @pytest.mark.parametrize(("seconds_apart", "is_refused"), [(5, True), (0.1, False)])
 def test_a_provider_that_waits_for_a_change_is_refused(seconds_apart, is_refused):
-    site = google_site.GoogleSite([], clock=itertools.count(0, seconds_apart).__next__)
+    site = GoogleStore({}, clock=itertools.count(0, seconds_apart).__next__)
     google = client_of(site)
     google.put(TOPIC, json={})
     statuses = [google.get(TOPIC).status_code for _ in range(20)]
@@ -180,7 +183,7 @@ def test_an_azure_login_names_the_tenant_and_the_client(azure):
     assert (claims["tid"], claims["appid"]) == ("theirs", "app")
     registered = azure.get(f"{ARM}/providers").json["value"]
     assert {"namespace": "Microsoft.Network", "registrationState": "Registered"} in registered
-    assert not azure_site.SITE.has_improvised()
+    assert not AZURE.has_improvised()
 
 
 def test_an_azure_write_is_finished_at_once_and_read_in_any_case(azure):
@@ -257,4 +260,4 @@ def test_a_container_keeps_its_access_when_its_metadata_changes(azure):
 )
 def test_what_azure_lacks_is_refused_and_named(azure, method, url, gap):
     assert azure.open(url, method=method, headers={"Authorization": "x"}).status_code == 400
-    assert azure_site.SITE.gaps() == [f"{method} {gap}"]
+    assert AZURE.gaps() == [f"{method} {gap}"]

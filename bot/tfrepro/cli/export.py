@@ -40,7 +40,7 @@ def _script(source: str, output: Path, settings: "Settings") -> None:
 
     with Workbench(settings) as workbench:
         repro = workbench.with_every_module(load(source, settings))
-    script, path = standalone(repro), output / "run.sh"
+    script, path = standalone(repro, settings.profiles), output / "run.sh"
     _create({path: script.encode(errors="replace")}, 0o755)
     typer.echo(f"wrote {path}, which runs a stranger's code with no sandbox", err=True)
 

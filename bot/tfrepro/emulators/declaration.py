@@ -27,6 +27,8 @@ class Emulator(Server):
     site: Site | None = None
     # The report names no version of this server, and another might behave otherwise.
     is_unstated: bool = False
+    # It is started in case a provider calls it, and a result names it only if one did.
+    may_go_unused: bool = False
 
     # What it needs in each sandbox.
     memory_mb: ClassVar[int]
@@ -69,5 +71,9 @@ class Declaration:
     replays_schemas: bool = False
     # For a need that providers do not tell of, such as a backend's or a shell step's.
     is_also_needed: Callable[[Repro], bool] = lambda repro: False
+    # It knows too little of these providers to be sure that all their calls come to it.
+    is_generic: bool = False
+    # It gives the emulator as an exported script carries it, if that takes only Python.
+    portable: Callable[[Repro], Emulator] | None = None
     # With none, there are only the placeholders.
     fetch: Callable[[Repro, Toolchain], Emulator] | None = None

@@ -2,13 +2,14 @@
 
 import shlex
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path, PurePosixPath
 from typing import ClassVar
 
 from tfrepro.model.observation import Account
+from tfrepro.model.replies import Reply
 from tfrepro.sandbox.backend import SCRATCH, Mounts
 from tfrepro.sandbox.sandbox import Sandbox
 from tfrepro.toolchain.toolchain import Toolchain
@@ -40,7 +41,7 @@ class Programs:
         """They are copied, since the sandbox's user or engine may not see the installed ones."""
         folder = resources.files(self.package) / "programs"
         for file in folder.iterdir():
-            if file.name.endswith((".py", ".sh", ".jq", ".toml")):
+            if file.name.endswith((".py", ".sh", ".jq")):
                 yield self.inside / file.name, file.read_bytes()
         for file in (folder / "bin").iterdir() if (folder / "bin").is_dir() else ():
             yield self.inside / "bin" / file.name.removesuffix(".sh"), file.read_bytes()
@@ -69,6 +70,9 @@ class Server:
 
     def reset(self, sandbox: Sandbox) -> None:
         """Called before each run, with the scratch folder fresh: leave nothing of the last."""
+
+    def give(self, sandbox: Sandbox, replies: Sequence[Reply]) -> None:
+        """Called after the reset, if the repro has replies."""
 
     def gaps(self, sandbox: Sandbox) -> tuple[str, ...]:
         """The calls that it was asked for and does not have."""

@@ -34,11 +34,12 @@ _KEPT_BLOCK = re.compile(r"\s*~ +[\w-]+ \{\s*$")
 
 
 def _configured(repro: Repro) -> tuple[set[str], set[str]]:
-    """The arguments and blocks that resources are given, and the words in their strings."""
+    """The arguments and blocks of resources, and the words in their names and strings."""
     arguments: set[str] = set()
     strings: set[str] = set()
     for path, text in repro.every_file():
         for block in parse(text).blocks("resource") if path.endswith(CONFIG_SUFFIXES) else ():
+            strings.update(block.labels)
             for node in walk(block.node):
                 if node.type in ("attribute", "block") and node != block.node:
                     arguments.add(text_of(node.named_children[0]))

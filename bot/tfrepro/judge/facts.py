@@ -9,6 +9,7 @@ from tfrepro.model.conditions import PLAIN, Attempt, Conditions
 from tfrepro.model.modules import Revision
 from tfrepro.model.observation import Observation
 from tfrepro.model.reasons import Trait
+from tfrepro.model.replies import Assumption
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.result import Comparison, Program, Reason
 from tfrepro.model.symptoms import NoCheck
@@ -75,6 +76,8 @@ class Facts:
     unavailable: str = ""
     # The parts of ours that the evidence check found a hit to rest on.
     causes: tuple[Note, ...] = ()
+    # The replies and the starting state that the hits need, and may rest on.
+    assumes: tuple[Assumption, ...] = ()
     # The same files on the version that the report calls good.
     control: Comparison | None = None
     # What a model found the report to lack.

@@ -1,5 +1,6 @@
 """Writes facts out as a `Result`: the table's verdict, with the counts that go with it."""
 
+from tfrepro.judge.answers import unanswered
 from tfrepro.judge.difference import meanings_of_hit
 from tfrepro.judge.facts import Facts
 from tfrepro.judge.statistics import interval
@@ -10,6 +11,7 @@ from tfrepro.model.result import Outcome, Result
 from tfrepro.model.symptoms import NoCheck
 
 _MAX_OUTCOMES = 8
+_MAX_UNANSWERED = 20
 
 
 def _outcome(group: Group, *, hits_count: bool) -> Outcome:
@@ -33,6 +35,11 @@ def _misses(facts: Facts) -> int:
     if facts.causes or not has_check:
         return 0
     return sum(g.count for g in facts.groups if g.run_outcome.reached and g.run_outcome.is_miss)
+
+
+def _unanswered(facts: Facts) -> list[str]:
+    requests = unanswered(facts.runs.observation) if facts.runs.observation else []
+    return list(dict.fromkeys(map(str, requests)))[:_MAX_UNANSWERED]
 
 
 def result_of(facts: Facts) -> Result:
@@ -60,6 +67,8 @@ def result_of(facts: Facts) -> Result:
         outcomes=[_outcome(g, hits_count=not are_rejected) for g in hits_first[:_MAX_OUTCOMES]],
         meanings=meanings_of_hit(repro, seen, facts.version) if hits and seen else (),
         comparisons=[facts.control] if facts.control else [],
+        assumes=facts.assumes if hits else (),
+        unanswered=_unanswered(facts),
         tool=cli.name if cli else repro.versions.tool,
         version=cli.version if cli else None,
         providers={provider.name: provider.version for provider in setup.at_symptom[1:]},

@@ -8,6 +8,7 @@ from typing import Literal
 from tfrepro.hcl.statements import Configuration
 from tfrepro.judge import causes
 from tfrepro.judge.anchors import anchors
+from tfrepro.judge.answers import has_replied, stopped_by
 from tfrepro.judge.checks import Checks, deciding_lines, described, step_of, window_of
 from tfrepro.judge.matching import Match, crash_match, error_match, find, tail
 from tfrepro.judge.phrases import contains
@@ -30,6 +31,7 @@ from tfrepro.output.diagnostics import Diagnostic, diagnostics, errors
 from tfrepro.output.plans import changes_at
 from tfrepro.output.text import SOURCE_LINE, plain
 
+_MAX_NAMED = 3
 _SAMPLE_LINES = 30
 _SOURCE_LINES = 6
 _SAMPLE_CHARACTERS = 3000
@@ -106,22 +108,28 @@ class Judge:
 
     def assess(self, observation: Observation) -> RunOutcome:
         run_outcome = self._assess(observation)
-        if observation.improvised and self._may_be_improvised(run_outcome):
-            reason = Reason(code="improvised", subject=run_outcome.label)
+        if observation.improvised and (reason := self._store_may_explain(run_outcome, observation)):
             run_outcome = replace(run_outcome, hit=False, reason=reason, replaces_crash=False)
         if run_outcome.hit or not (run_outcome.reason or isinstance(self._repro.symptom, NoCheck)):
             return run_outcome
         outline, details = self.describe(observation)
         return replace(run_outcome, outline=outline, details=details)
 
-    def _may_be_improvised(self, run_outcome: RunOutcome) -> bool:
-        """Whether a store's answers could account for what the run would be counted as."""
-        if run_outcome.hit and run_outcome.match:
-            return not anchors(self._repro, run_outcome.match)
-        if run_outcome.kind == "clean":
+    def _store_may_explain(self, outcome: RunOutcome, observation: Observation) -> Reason | None:
+        """Set if a store's answers could account for what the run would be counted as."""
+        is_in_question = outcome.kind not in ("clean", "emulator-gap", "bad-reply", "missing")
+        if is_in_question and (lacked := stopped_by(observation)):
+            requests = list(dict.fromkeys(map(str, lacked)))[-_MAX_NAMED:]
+            return Reason(code="emulator-gap", subject=", ".join(requests)[:500])
+        if outcome.hit and outcome.match:
+            # The evidence check decides about a hit that needs a reply.
+            may_be = not (anchors(self._repro, outcome.match) or has_replied(observation))
+        elif outcome.kind == "clean":
             # With nothing to check for, any difference between runs would be a hit.
-            return isinstance(self._repro.symptom, NoCheck)
-        return run_outcome.has(Trait.STORE_MAY_CAUSE)
+            may_be = isinstance(self._repro.symptom, NoCheck)
+        else:
+            may_be = outcome.has(Trait.STORE_MAY_CAUSE)
+        return Reason(code="improvised", subject=outcome.label) if may_be else None
 
     def describe(self, observation: Observation) -> tuple[str, str]:
         """An outcome's `outline` and `details`, which are equal for runs that went alike."""
@@ -131,6 +139,9 @@ class Judge:
     def _assess(self, observation: Observation) -> RunOutcome:
         last = observation.steps[-1]
         reached = last.number >= self._step
+        if faulty := next((one for one in observation.exchanges if one.fault), None):
+            said = f"the edit of reply {faulty.reply} {faulty.fault}"
+            return self._seen(last, reached, "bad-reply", said)
         if observation.gaps:
             return self._seen(last, reached, "emulator-gap", ", ".join(observation.gaps))
         for record in observation.steps:

@@ -43,7 +43,7 @@ def report_to_hold_to(
     return parsed_report.replace(code=(*parsed_report.code, *fetched))
 
 
-class _FurtherRuns:
+class FurtherRuns:
     """Runs repros on the versions, and under the conditions, of a series."""
 
     def __init__(self, result: Result, request: Request, run: Run) -> None:
@@ -57,14 +57,17 @@ class _FurtherRuns:
             keep_runs=False,
         )
 
-    def probe(self, repro: Repro) -> Probe:
+    def series(self, repro: Repro) -> Facts:
         used, pins = needed_providers(repro), self._request.pins
         builds = self._request.provider_binaries
         request = self._request.replace(
             pins=pins.replace(providers={n: v for n, v in pins.providers.items() if n in used}),
             provider_binaries={name: path for name, path in builds.items() if name in used},
         )
-        facts = self._run(repro, request)
+        return self._run(repro, request)
+
+    def probe(self, repro: Repro) -> Probe:
+        facts = self.series(repro)
         seen = facts.runs.observation
         if facts.hits or seen is None:
             return Probe(hit=bool(facts.hits), unrun=seen is None)
@@ -89,7 +92,7 @@ def causes_of_hits(
     causes = causes_of(
         Hit.of(facts.repro, facts.runs.observation),
         parsed_report,
-        _FurtherRuns(result, request, run),
+        FurtherRuns(result, request, run),
         chosen=request.expect is not None or parsed_report.chosen,
         emulated=bool(result.emulators),
     )
@@ -104,7 +107,7 @@ def doubts_about_misses(
     is_against = result.verdict in (Verdict.NOT_REPRODUCED, Verdict.DIFFERENT_FAILURE)
     if parsed_report.vouched or not (is_against and seen):
         return []
-    further = _FurtherRuns(result, request, run)
+    further = FurtherRuns(result, request, run)
     lacks = lacked_by_miss(
         Hit.of(facts.repro, seen), parsed_report, further, emulated=bool(result.emulators)
     )

@@ -181,7 +181,7 @@ def _laid_over(repro: Repro, corrections: Sequence[Correction], told: ParsedRepo
     pieces = _Parts(
         repro.files, repro.binaries, [*repro.steps], repro.symptom, repro.also, repro.expected
     )
-    versions = repro.versions
+    versions, replies = repro.versions, repro.replies
     for given in corrections:
         if given.steps:
             pieces.take_steps(given.steps)
@@ -189,6 +189,7 @@ def _laid_over(repro: Repro, corrections: Sequence[Correction], told: ParsedRepo
             pieces.take_files(given)
         pieces.take_checks(given)
         versions = versions.pinned(given.versions) if given.versions else versions
+        replies = replies if given.replies is None else given.replies
     parts = list(dict.fromkeys(part for given in corrections for part in given.parts))
     settled = {text for part in parts for text in told.grounds.get(part, ())}
     replaced = [path for path, text in repro.files.items() if pieces.files.get(path) != text]
@@ -209,6 +210,7 @@ def _laid_over(repro: Repro, corrections: Sequence[Correction], told: ParsedRepo
         **vars(pieces),
         versions=versions,
         other_versions=() if "versions" in parts else repro.other_versions,
+        replies=replies,
         variants=() if "files" in parts else repro.variants,
         missing=missing,
         unavailable=[text for text in repro.unavailable if text not in settled],
@@ -244,6 +246,6 @@ def corrected_parsed_report(told: ParsedReport, corrections: Sequence[Correction
     steps = [step for given in corrections for step in given.steps or ()]
     code += [text for step in steps for text in getattr(step, "files", {}).values()]
     chosen = any("checks" in given.parts for given in corrections)
-    return with_gaps_marked(
-        told.replace(read=read, code=(*told.code, *code), chosen=chosen, source=None)
-    )
+    replies = [reply for given in corrections for reply in given.replies or ()]
+    told = told.replace(read=read, code=(*told.code, *code), chosen=chosen, vouched_replies=replies)
+    return with_gaps_marked(told.replace(source=None))

@@ -11,13 +11,22 @@ from tfrepro.model.diffs import diff_of
 from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.steps import Step, Switch
-from tfrepro.model.symptoms import HangSymptom
+from tfrepro.model.symptoms import CrashSymptom, HangSymptom
 from tfrepro.model.versions import Pins, Versions
 from tfrepro.repair.tidy import tidy
 
 _NAMED_DEPARTURES = 6
 # Beside files, steps and checks, these can each turn a doubtful result into a clean one.
-_OTHER_PARTS = ("versions", "module", "expected", "variants", "binaries", "missing", "unavailable")
+_OTHER_PARTS = (
+    "versions",
+    "module",
+    "expected",
+    "variants",
+    "binaries",
+    "replies",
+    "missing",
+    "unavailable",
+)
 
 
 def _version(
@@ -116,6 +125,9 @@ def restrict_to_report(draft: Repro, told: ParsedReport) -> Repro:
     if isinstance(symptom, HangSymptom):
         least = read.symptom if isinstance(read.symptom, HangSymptom) else HangSymptom()
         symptom = symptom.replace(seconds=max(symptom.seconds, least.seconds))
+    if isinstance(symptom, CrashSymptom) and isinstance(read.symptom, CrashSymptom):
+        # Once a store has answered, only the frames tell the reported panic from any other.
+        symptom = symptom.replace(frames=symptom.frames or read.symptom.frames)
     versions = _versions(draft.versions, told)
     held = draft.replace(
         title=read.title,

@@ -14,6 +14,7 @@ from tfrepro.fetch.modules import vendor_modules
 from tfrepro.judge.facts import Facts
 from tfrepro.judge.result import result_of
 from tfrepro.judge.run_outcome import symptom_step
+from tfrepro.lab.assumptions import granting, with_assumptions, with_needed_replies
 from tfrepro.lab.auditor import causes_of_hits, doubts_about_misses, report_to_hold_to
 from tfrepro.lab.candidates import Candidate, Tried, best_of, candidates_for
 from tfrepro.lab.control import control_of
@@ -126,10 +127,12 @@ class Lab:
         request = served.fitting(request)
         draft = self._completed(served.repro, request)
         facts = self._run(draft, request, exploring=True)
+        facts = with_assumptions(with_needed_replies(facts, request, self._run), request, self._run)
         parsed_report = report_to_hold_to(facts, draft, served.repro, request)
-        if facts.hits and parsed_report:
-            facts = replace(facts, causes=causes_of_hits(facts, parsed_report, request, self._run))
-        elif parsed_report:
+        if facts.hits and parsed_report and not facts.causes:
+            granted = granting(parsed_report, facts)
+            facts = replace(facts, causes=causes_of_hits(facts, granted, request, self._run))
+        elif parsed_report and not facts.hits:
             doubts = doubts_about_misses(facts, parsed_report, request, self._run)
             facts = replace(facts, repro=facts.repro.noted(*doubts))
         if facts.hits and not facts.causes and request.is_as_reported:

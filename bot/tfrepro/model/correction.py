@@ -5,12 +5,13 @@ from typing import Annotated, Literal
 from pydantic import Field, PositiveInt
 
 from tfrepro.model.files import Text
+from tfrepro.model.replies import Replies
 from tfrepro.model.steps import MAX_STEPS, Step
 from tfrepro.model.symptoms import MAX_CHECKS, Check, Symptom
 from tfrepro.model.value import Value
 from tfrepro.model.versions import Pins
 
-Part = Literal["files", "steps", "checks", "versions"]
+Part = Literal["files", "steps", "checks", "versions", "replies"]
 
 _Checks = Annotated[tuple[Check, ...], Field(max_length=MAX_CHECKS)]
 
@@ -30,6 +31,7 @@ class Correction(Value):
     also: _Checks | None = None
     expected: _Checks | None = None
     versions: Pins | None = None
+    replies: Replies | None = None
     expect: str | None = None
     step: PositiveInt | str | None = None
 
@@ -42,5 +44,6 @@ class Correction(Value):
             "steps": self.steps,
             "checks": any(check is not None for check in checks),
             "versions": self.versions,
+            "replies": self.replies is not None,
         }
         return tuple(part for part in given if given[part])

@@ -56,11 +56,24 @@ class Exchange(Value):
     status: int
     # The emulator that answered. It is empty where none could, and the answer is only a refusal.
     by: str = ""
+    # That was a store which knows little more of this API than what most APIs do.
+    is_guess: bool = False
+    # The repro's reply that gave the answer or changed it, counted from 1.
+    reply: int | None = None
+    # The whole answer before and after an edit. It is left out where it has come before.
+    edited: tuple[str, str] | None = None
+    # Why the reply's edit could not be made.
+    fault: str = ""
+
+    @property
+    def is_answered(self) -> bool:
+        return bool(self.by or self.reply)
 
     @property
     def summary(self) -> str:
         request = f"{self.method} {self.host}{self.path} {self.action}".strip()
-        return f"{request}: {self.status}, {f'by {self.by}' if self.by else 'unanswered'}"
+        who = " and ".join(filter(None, (self.by, f"reply {self.reply}" if self.reply else "")))
+        return f"{request}: {self.status}, {f'by {who}' if who else 'unanswered'}"
 
     @property
     def transcript(self) -> str:

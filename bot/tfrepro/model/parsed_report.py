@@ -4,6 +4,7 @@ from pathlib import Path
 
 from tfrepro.model.claims import Claims
 from tfrepro.model.correction import Part
+from tfrepro.model.replies import Reply
 from tfrepro.model.repro import Repro
 from tfrepro.model.thread import Thread
 from tfrepro.model.value import Value
@@ -38,6 +39,8 @@ class ParsedReport(Value):
     chosen: bool = False
     # The thread that it was parsed from, to be saved with a repro.
     source: Thread | None = None
+    # The replies that a maintainer gave, which the report need not state.
+    vouched_replies: tuple[Reply, ...] = ()
     # Where the draft is the rules' own: the thread, for a model to draft from should they fail,
     # and the folder that it is saved in.
     thread: Thread | None = None

@@ -13,6 +13,7 @@ ReasonCode = Literal[
     "needs-network",
     "emulator-gap",
     "emulated",
+    "bad-reply",
     "improvised",
     "stand-in",
     "unstated-version",
@@ -109,6 +110,7 @@ MEANINGS: dict[ReasonCode, Meaning] = {
     "step-unmet": Meaning("draft", Trait.VOID),
     "unanswered": Meaning("draft", Trait.VOID | Trait.NOT_AS_EXPECTED),
     "repair-error": Meaning("draft", Trait.VOID | Trait.REPAIRABLE),
+    "bad-reply": Meaning("draft", Trait.VOID),
     # A run ended in another way than the report says.
     "other-error": Meaning(
         "draft",

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from tfrepro.model.files import Binaries, Files, check_layout
 from tfrepro.model.format1 import topics_of_format_1
 from tfrepro.model.modules import OwnModule
+from tfrepro.model.replies import Replies
 from tfrepro.model.steps import MAX_STEPS, Command, Edit, Outside, Shell, Step, Switch
 from tfrepro.model.stored_notes import subject_of_stored_note
 from tfrepro.model.symptoms import MAX_CHECKS, Check, NoCheck, Symptom
@@ -50,6 +51,7 @@ Subject = Literal[
     "correction",
     # What the evidence check found.
     "evidence",
+    "unmet-reply",
 ]
 
 
@@ -162,6 +164,9 @@ class Repro(Value):
     ] = ()
     steps: Annotated[
         tuple[Step, ...], Field(max_length=MAX_STEPS), about("What the reporter does, in order.")
+    ] = ()
+    replies: Annotated[
+        Replies, about("What a provider's API answers, where the bug hinges on that.")
     ] = ()
     files: Annotated[Files, about("The text files that a run starts with.")] = {}
     binaries: Annotated[Binaries, about("The binary files that a run starts with, in base64.")] = {}

@@ -10,6 +10,7 @@ from tfrepro.model.drafting import Drafting
 from tfrepro.model.modules import Revision
 from tfrepro.model.observation import KeptRun
 from tfrepro.model.reasons import MEANINGS, ReasonCode, Resolver, Trait
+from tfrepro.model.replies import Assumption
 from tfrepro.model.repro import Repro
 from tfrepro.model.value import Value
 from tfrepro.model.versions import Tool, Versions
@@ -121,6 +122,10 @@ class Result(Value):
     sandbox: str | None = None
     platform: str | None = None
     reasons: tuple[Reason, ...] = ()
+    # The replies and the starting state that the hits rest on.
+    assumes: tuple[Assumption, ...] = ()
+    # The requests of one run that no reply, emulator or store had an answer to. Untrusted text.
+    unanswered: tuple[str, ...] = ()
     # Hits first, then the commonest.
     outcomes: tuple[Outcome, ...] = ()
     # Digests of what a hit meant, apart from its wording. Runs on other versions are held to them.

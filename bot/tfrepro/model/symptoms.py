@@ -9,6 +9,9 @@ from tfrepro.model.value import Value, about
 
 MAX_CHECKS = 20
 MAX_QUERY_CHARACTERS = 4000
+# For each jq program of a stranger's: a query, or the edit of a reply.
+JQ_CPU_SECONDS = 5
+JQ_MEMORY_MB = 512
 
 Action = Literal[
     "create",

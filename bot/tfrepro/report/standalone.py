@@ -1,10 +1,12 @@
 """A repro as one POSIX shell script, for whoever has Terraform and no tfrepro."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from functools import partial
 
-from tfrepro.emulators.choice import is_remote
+from tfrepro.emulators.choice import Profiles, is_remote
+from tfrepro.emulators.exported import Carried, carried
 from tfrepro.emulators.needs import calls_an_api, runs_any, used_stores
 from tfrepro.errors import BadInput
 from tfrepro.hcl.requirements import (
@@ -19,6 +21,7 @@ from tfrepro.judge.phrases import Vocabulary
 from tfrepro.judge.run_outcome import symptom_step, symptom_window
 from tfrepro.judge.statistics import STEADY_RATE, runs_to_rule_out
 from tfrepro.model.repro import Repro
+from tfrepro.model.result import Program
 from tfrepro.model.services import SERVICES
 from tfrepro.model.steps import Command, Shell, Switch
 from tfrepro.model.symptoms import CrashSymptom, ErrorSymptom, QuerySymptom, Symptom, WarningSymptom
@@ -81,7 +84,23 @@ def _pinned(repro: Repro, files: dict[str, str], versions: Versions, folder: str
     return files | {f"{folder}/{_PINS_FILE}".removeprefix("./"): text}
 
 
-def _scripts(repro: Repro) -> Iterator[tuple[int, Script, str]]:
+def _as_run(
+    repro: Repro, api: Carried | None, versions: Versions, folder: str, files: dict[str, str]
+) -> dict[str, str]:
+    # Overrides only ask whether the CLI is older than 0.12.
+    version = (versions.version or LATEST).replace(LATEST, "1")
+    cli = Program(name=versions.tool, version=version, origin="")
+    return _pinned(repro, files, versions, folder) | (api.overrides(files, cli) if api else {})
+
+
+def _environment(step: Running, api: Carried | None) -> dict[str, str]:
+    own = {name: value for name, value in environment_of(step).items() if name != "PATH"}
+    # `init` has to reach the real registries and release sites.
+    is_init = isinstance(step, Command) and step.name == "init"
+    return {**api.defaults, **own, **api.environment} if api and not is_init else own
+
+
+def _scripts(repro: Repro, api: Carried | None) -> Iterator[tuple[int, Script, str]]:
     """Each step that runs something, with its script and the variable that names its CLI."""
     interpreter, versions = Interpreter(repro), repro.versions
     for number, step in enumerate(repro.steps, 1):
@@ -92,8 +111,8 @@ def _scripts(repro: Repro) -> Iterator[tuple[int, Script, str]]:
                 number,
                 step,
                 versions=versions,
-                as_run=partial(_pinned, repro, versions=versions, folder=step.directory),
-                environment={n: value for n, value in environment_of(step).items() if n != "PATH"},
+                as_run=partial(_as_run, repro, api, versions, step.directory),
+                environment=_environment(step, api),
             )
             yield number, script, _cli_variable(versions, repro.versions)
 
@@ -179,6 +198,14 @@ def _functions(repro: Repro, scripts: dict[int, Script], clis: dict[int, str]) -
     return bodies | {"one_run": "".join(f"  {line}\n" for line in _one_run(repro, scripts, clis))}
 
 
+def _with_api(bodies: dict[str, str], api: Carried | None) -> dict[str, str]:
+    if not api:
+        return bodies
+    start = f"  {call('start_api', shlex.join(api.requirements))}\n"
+    programs = "".join(f"{call('put_program', *file)}\n" for file in api.files.items())
+    return bodies | {"one_run": start + bodies["one_run"], "put_programs": programs}
+
+
 def _spelt_out(bodies: dict[str, str]) -> tuple[dict[str, str], str]:
     """Control characters, which only stand in single quotes, as variables; and what sets those."""
     variables: dict[str, str] = {}
@@ -214,28 +241,32 @@ def _needs(repro: Repro) -> dict[str, str]:
     return needs | dict.fromkeys(_clients(repro), "which a shell step runs")
 
 
-def standalone(repro: Repro) -> str:
+def standalone(repro: Repro, profiles: Profiles | None = None) -> str:
     if repro.missing or not symptom_step(repro):
         lacking = "; ".join(repro.missing) or "a step that runs a command"
         raise BadInput(f"there is not enough to export. It lacks: {lacking}")
     versions, checks = repro.versions, _checks(repro)
-    steps = list(_scripts(repro))
+    api = carried(repro, needed_providers(repro), profiles or {})
+    library = ["steps.sh", "exported.sh", *["exported_api.sh"] * bool(api)]
+    editors = dict.fromkeys(("bash", "jq") if api else (), "which edits the API's answers")
+    steps = list(_scripts(repro, api))
     scripts, clis = {n: script for n, script, _ in steps}, {n: cli for n, _, cli in steps}
-    bodies, controls = _spelt_out(_functions(repro, scripts, clis))
+    bodies, controls = _spelt_out(_with_api(_functions(repro, scripts, clis), api))
     return render(
         "export/run.sh.j2",
         repro=repro,
         controls=controls,
         functions=bodies,
-        library=f"{functions('steps.sh')}\n{functions('exported.sh')}",
-        needs=_needs(repro),
+        library="\n".join(map(functions, library)),
+        needs=editors | _needs(repro),
         sends_signals=any(isinstance(s, Command | Shell) and s.signal for s in repro.steps),
         other_clis=sorted({*clis.values()} - {"TERRAFORM"}),
         versions=versions_text(versions.tool, versions.version, versions.providers),
         symptom_step=symptom_step(repro),
         checks=len(checks),
         runs=runs_to_rule_out(STEADY_RATE) if repro.intermittent and checks else 1,
-        remote=_reaches_a_server(repro),
+        remote=not api and _reaches_a_server(repro),
+        api=api,
         printable=printable,
         one_line=one_line,
     )

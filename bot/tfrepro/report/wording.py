@@ -69,7 +69,9 @@ def main_points(result: Result) -> list[str]:
     """Why the verdict is what it is, and what nobody should miss about the programs or a model."""
     weak = (render("weak_signature.j2", program=p) for p in result.programs if p.weak_signature)
     account = render("llm/account.j2", model=result.model) if result.model else ""
-    return _reasons(result, fine=False) + _sentences([provoking_account(result), *weak, account])
+    of_api = render("api.j2", result=result).splitlines()
+    more = [*of_api, provoking_account(result), *weak, account]
+    return _reasons(result, fine=False) + _sentences(more)
 
 
 def next_steps(result: Result) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tfrepro.errors import Failure
 from tfrepro.model.observation import Answer, StepRecord
-from tfrepro.model.symptoms import Document, QuerySymptom
+from tfrepro.model.symptoms import JQ_CPU_SECONDS, JQ_MEMORY_MB, Document, QuerySymptom
 from tfrepro.output.diagnostics import errors
 from tfrepro.output.text import one_line, plain
 from tfrepro.runner.interpreter import Script, call, kept
@@ -13,8 +13,7 @@ from tfrepro.runner.query_paths import watched
 from tfrepro.runner.shared_mount import with_functions
 from tfrepro.sandbox.sandbox import Completed, Sandbox
 
-CPU_SECONDS = 5
-MEMORY_MB = 512
+CPU_SECONDS, MEMORY_MB = JQ_CPU_SECONDS, JQ_MEMORY_MB
 OUTPUT_MB = 64
 _SHOWN_CHARACTERS = 400
 # A value that is null, or a selection of nothing, is a no.

@@ -67,7 +67,7 @@ class RunnerResources:
     def pool_for(self, repro: Repro, providers: Collection[str], *more: Fetch) -> SandboxPool:
         """The sandboxes of the last trial, unless this one needs other emulators, or `more`."""
         toolchain = self._toolchain_for(self.backend.arch)
-        emulators = emulators_for(repro, providers, toolchain)
+        emulators = emulators_for(repro, providers, toolchain, self.settings.profiles)
         if self._pool and (more or list(self._pool.emulators) != emulators):
             self._pool.close()
             self._pool = None

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from tfrepro.emulators.choice import placeholders
 from tfrepro.hcl.requirements import allow_versions
 from tfrepro.model.conditions import PLAIN, Conditions
 from tfrepro.model.diffs import diff_of
@@ -96,5 +95,5 @@ class ScriptWriter:
 
     def _environment(self, step: Running, stage: Stage, conditions: Conditions) -> dict[str, str]:
         tuning = NO_HASHES | ({} if conditions.untuned else TUNING) if self._tuning else {}
-        defaults = placeholders(stage.versions) | self._defaults | tuning
+        defaults = self._defaults | tuning
         return defaults | environment_of(step) | self._stage_environment(stage)

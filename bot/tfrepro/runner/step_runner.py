@@ -120,6 +120,8 @@ class StepRunner:
             sandbox.chore(self._reset)
             for server in servers:
                 server.reset(sandbox)
+                if self._repro.replies:
+                    server.give(sandbox, self._repro.replies)
             records = self._run_steps(sandbox, range(first, len(self._scripts) + 1))
             if any(record.limit == "output" for record in records):
                 # The flood would drown whatever the emulators have to say.

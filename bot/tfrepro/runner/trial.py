@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 
-from tfrepro.emulators.choice import is_remote
+from tfrepro.emulators.choice import is_remote, placeholders
 from tfrepro.emulators.needs import calls_an_api
 from tfrepro.emulators.server import with_servers
 from tfrepro.judge.facts import Runs, Setup
@@ -29,7 +29,7 @@ from tfrepro.runner.scripts import (
     ScriptWriter,
     stage_environment,
 )
-from tfrepro.runner.stages import Stage, Staging, private_hosts
+from tfrepro.runner.stages import Stage, Staging, needed_providers, private_hosts
 from tfrepro.runner.step_runner import StepRunner
 from tfrepro.runner.tuning import RUNS_TO_BE_STEADY, Alternation, is_tuned
 
@@ -58,7 +58,8 @@ def script_writer(
             for path, text in emulator.overrides(files, stage.cli.program).items()
         }
 
-    defaults = {name: text for one in pool.emulators for name, text in one.defaults.items()}
+    defaults = placeholders(needed_providers(repro), resources.settings.profiles)
+    defaults |= {name: text for one in pool.emulators for name, text in one.defaults.items()}
     tuning = is_tuned(repro, resources.settings)
     return ScriptWriter(repro, environment, overrides, tuning, keeping, defaults)
 
@@ -190,7 +191,9 @@ class Trial:
         groups, conditions = series.tally.groups(), request.conditions
         if untuned := self._alternation.untuned_alone(groups):
             groups, conditions = untuned, conditions.replace(untuned=True)
-        backend, emulators = self._resources.backend, self._pool.emulators
+        backend, seen = self._resources.backend, self._first_seen.values()
+        is_asked = any(observation.exchanges for observation in seen)
+        emulators = [one for one in self._pool.emulators if is_asked or not one.may_go_unused]
         best = best_of(provoker.attempts)
         return Runs(
             groups=self._keeper.with_runs(groups),

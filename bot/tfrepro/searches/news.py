@@ -20,6 +20,7 @@ def digest(repro: Repro) -> str:
     """Equal for repros that run alike, whatever their notes and titles."""
     # Without defaults, so that a field which a later tfrepro adds changes no stored digest.
     parts = {"files", "binaries", "steps", "symptom", "also", "expected", "versions", "module"}
+    parts.add("replies")
     kinds = "".join(check.kind for check in repro.checks)
     runnable = kinds + repro.model_dump_json(include=parts, exclude_defaults=True)
     return hashlib.sha256(runnable.encode()).hexdigest()[:16]

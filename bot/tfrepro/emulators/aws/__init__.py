@@ -86,6 +86,11 @@ class Moto(Emulator):
 
     @classmethod
     def fetch(cls, repro: Repro, toolchain: Toolchain) -> Self:
+        has_command = names_command(repro, "aws")
+        return cls.of(repro, toolchain.wheels(_AWS_COMMAND, PYTHON) if has_command else None)
+
+    @classmethod
+    def of(cls, repro: Repro, aws_command: Path | None = None) -> Self:
         endpoints = state.endpoints(repro)
         variables = {
             **_MOTO_SETTINGS,
@@ -93,13 +98,12 @@ class Moto(Emulator):
             "TFREPRO_STATE_OBJECTS": json.dumps(state.objects(repro)),
             "TFREPRO_STATE_ENDPOINTS": " ".join(endpoints),
         }
-        has_command = names_command(repro, "aws")
         return cls(
             program=Program(name="moto", version=_VERSION, origin="PyPI"),
             is_real=False,
             site=Site(f"{__name__}.programs.moto_site", _REQUIREMENTS, variables, endpoints),
             profiles=state.profiles(repro),
-            aws_command=toolchain.wheels(_AWS_COMMAND, PYTHON) if has_command else None,
+            aws_command=aws_command,
         )
 
     @property
@@ -130,5 +134,6 @@ DECLARATION = Declaration(
     placeholders={"AWS_DEFAULT_REGION": "us-east-1"},
     replays_schemas=True,
     is_also_needed=lambda repro: bool(used_stores(repro, "s3")),
+    portable=Moto.of,
     fetch=Moto.fetch,
 )

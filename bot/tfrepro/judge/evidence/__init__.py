@@ -8,6 +8,7 @@ A symptom can show in the sandbox for four wrong reasons, and the check asks abo
 3. It comes from what the sandbox lacks (`surroundings`, from a traced run).
 4. It comes from inputs and earlier work that only the reporter has (`inputs`, `earlier_work`).
 
+A reply and a starting state are weighed first, by `replies` and `lab/assumptions.py`.
 `audit` gathers what one run can tell. `lab/evidence.py` then makes the further runs.
 
 A new rule has to keep these invariants:

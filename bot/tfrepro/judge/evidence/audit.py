@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from tfrepro.hcl.statements import Statement, statements
 from tfrepro.judge import causes
 from tfrepro.judge.anchors import anchors
+from tfrepro.judge.answers import has_replied
 from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.claims import other_symptom
 from tfrepro.judge.evidence.departures import Departure, Origins, OwnFile
@@ -123,7 +124,9 @@ def _pasted_inputs(hit: Hit, parsed_report: ParsedReport) -> tuple[str, ...]:
 
 def _unanchored(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
     """A draft may have taken its frames or attributes from what a store made the run print."""
-    if hit.observation.improvised and not any(
+    # A hit that needs a reply has been tied to the report already.
+    is_improvised = hit.observation.improvised and not has_replied(hit.observation)
+    if is_improvised and not any(
         contains(parsed_report.text, name) for name in anchors(hit.repro, hit.match)
     ):
         yield Cause(

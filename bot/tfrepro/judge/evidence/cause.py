@@ -29,6 +29,7 @@ Kind = Literal[
     "earlier-work",
     # The match may be made of a store's answers.
     "store",
+    "reply",
 ]
 
 

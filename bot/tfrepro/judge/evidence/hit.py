@@ -15,6 +15,7 @@ from tfrepro.hcl.statements import (
 )
 from tfrepro.hcl.syntax import text_of
 from tfrepro.judge import causes
+from tfrepro.judge.answers import has_replied
 from tfrepro.judge.matching import Match
 from tfrepro.judge.phrases import contains
 from tfrepro.judge.run_outcome import Judge, symptom_step
@@ -72,7 +73,8 @@ class Hit:
     def proves_itself(self) -> bool:
         """Whether it is a panic of the program itself, or a diagnostic that only a defect gives."""
         if self.error and causes.is_defect(self.error):
-            return True
+            # One wrong answer makes a healthy provider "inconsistent".
+            return not has_replied(self.observation)
         if not (self.match.crash or (self.error and causes.lost_plugin(self.error.text))):
             return False
         own = _PROVISIONER_LINE.sub("", "\n".join(map(unboxed, uncoloured(self.record.output))))

@@ -1,13 +1,14 @@
 """What is wrong with a manifest, in words that its author can act on."""
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from tfrepro.model.manifest.commands import PROGRAMS
+from tfrepro.model.replies import Reply
 from tfrepro.model.repro import Note, Repro, Span
 from tfrepro.model.steps import Command, Moment, Shell, Signal, Step
 from tfrepro.model.symptoms import QuerySymptom, Symptom
@@ -35,27 +36,29 @@ _TABLES: dict[str, type[BaseModel]] = {
     "good": Pins,
     "other_versions": Pins,
     "notes": Note,
+    "replies": Reply,
     "where": Span,
     "signal": Signal,
     "during": Moment,
 }
 
 
-def _unknown_key(place: tuple[int | str, ...]) -> str:
+def _unknown_key(place: tuple[int | str, ...], nesting: Sequence[type[BaseModel]]) -> str:
     *parents, key = (part for part in place if isinstance(part, str))
     table = Versions if parents == ["versions"] else _TABLES.get(parents[-1]) if parents else Repro
+    table = nesting[len(parents)] if nesting else table
     keys = list((table or Repro).model_fields)
-    if parents and key in Repro.model_fields and key not in ("files", "versions"):
+    if parents and not nesting and key in Repro.model_fields and key not in ("files", "versions"):
         return f"there is no such key here. The repro's `{key}` has to come before any [table]"
     if nearest := difflib.get_close_matches(key, keys, 1):
         return f"there is no such key. Did you mean `{nearest[0]}`?"
     return f"there is no such key, only {', '.join(k for k in keys if k != 'binaries')}"
 
 
-def _fault(fault: ErrorDetails) -> str:
+def _fault(fault: ErrorDetails, nesting: Sequence[type[BaseModel]]) -> str:
     place = fault["loc"]
     if fault["type"] == "extra_forbidden":
-        message = _unknown_key(place)
+        message = _unknown_key(place, nesting)
     elif fault["type"] == "union_tag_not_found" and place[0] == "steps":
         message = "a step needs `args` (a command of Terraform's), `script`, `files` or `kind`"
     elif fault["type"].startswith("union_tag"):
@@ -73,8 +76,9 @@ def _fault(fault: ErrorDetails) -> str:
     return f"{shown}: {message}" if shown else message
 
 
-def explained(error: ValidationError) -> str:
-    return "; ".join(map(_fault, error.errors()[:3]))
+def explained(error: ValidationError, *nesting: type[BaseModel]) -> str:
+    """For another file than a manifest, `nesting` has its own table and then the one inside."""
+    return "; ".join(_fault(fault, nesting) for fault in error.errors()[:3])
 
 
 def _check_slips(repro: Repro) -> Iterator[str]:

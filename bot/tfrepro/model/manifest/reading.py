@@ -21,7 +21,7 @@ FORMAT = 2
 CONFIG_SUFFIXES = (".tf", ".tofu", ".tf.json", ".tofu.json")
 # A step with no `kind` has that of the first of these keys that it holds.
 KIND_BY_KEY = {"script": "shell", "args": "terraform", "files": "edit", "remove": "edit"}
-CORRECTABLE = ("steps", "versions", "symptom", "also", "expected")
+CORRECTABLE = ("steps", "versions", "symptom", "also", "expected", "replies")
 
 _LEFT_BY_TERRAFORM = (".terraform.tfstate.lock.info", ".tfstate.backup")
 _LADDER = ("init", "validate", "plan", "apply", "plan")

@@ -118,16 +118,17 @@ def _steps(repro: Repro, folder: _Folder | None) -> tuple[list[str], list[str]]:
     return [], _tables("steps", steps)
 
 
-def _checks(repro: Repro) -> list[str]:
+def _checks_and_replies(repro: Repro) -> list[str]:
     parts = [_table("[symptom]\n", _check(repro.symptom))] * (repro.symptom != NoCheck())
     parts += _tables("also", map(_check, repro.also))
-    return parts + _tables("expected", map(_check, repro.expected))
+    parts += _tables("expected", map(_check, repro.expected))
+    return parts + _tables("replies", map(_given, repro.replies))
 
 
 def write_correction(repro: Repro) -> str:
-    """Its steps and checks, as `read_correction` takes them."""
+    """Its steps, checks and replies, as `read_correction` takes them."""
     listed, tables = _steps(repro, None)
-    return "\n".join([*listed, *tables, *_checks(repro)])
+    return "\n".join([*listed, *tables, *_checks_and_replies(repro)])
 
 
 def write_repro(repro: Repro) -> tuple[str, dict[str, str | bytes]]:
@@ -153,4 +154,4 @@ def write_repro(repro: Repro) -> tuple[str, dict[str, str | bytes]]:
     parts += _tables("other_versions", map(_given, repro.other_versions))
     if repro.module is not None:
         parts.append(_table("[module]\n", _given(repro.module)))
-    return "\n".join([*parts, *tables, *_checks(repro)]), folder.files
+    return "\n".join([*parts, *tables, *_checks_and_replies(repro)]), folder.files

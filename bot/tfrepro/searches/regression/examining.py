@@ -125,6 +125,7 @@ class _Examiner:
                 Command(args=a, directory=posixpath.normpath(home + test.folder)) for a in steps
             ],
             symptom=symptom,
+            replies=self.baseline.repro.replies,
         )
         result = self.lab.measure(repro, Request(runs=self.runs))
         if not result.runs:

@@ -8,6 +8,7 @@ from tfrepro.hcl.syntax import CONFIG_SUFFIXES
 from tfrepro.judge.checks import step_of
 from tfrepro.judge.run_outcome import symptom_step
 from tfrepro.model.files import folder_of
+from tfrepro.model.replies import Reply
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Edit, Outside
 from tfrepro.searches.shrinking.inventory import (
@@ -51,6 +52,10 @@ def without_steps(repro: Repro, numbers: Collection[int]) -> Repro:
         also=[check.replace(step=moved(check.step)) for check in repro.also],
         expected=[check.replace(step=moved(check.step)) for check in repro.expected],
     )
+
+
+def without_replies(repro: Repro, replies: Collection[Reply]) -> Repro:
+    return repro.replace(replies=[reply for reply in repro.replies if reply not in replies])
 
 
 def without_files(repro: Repro, paths: Collection[str]) -> Repro:

@@ -9,7 +9,12 @@ from typing import TypeVar
 from tfrepro.model.repro import Repro
 from tfrepro.searches.news import digest
 from tfrepro.searches.shrinking.cut_policy import CutPolicy
-from tfrepro.searches.shrinking.cuts import without_files, without_pieces, without_steps
+from tfrepro.searches.shrinking.cuts import (
+    without_files,
+    without_pieces,
+    without_replies,
+    without_steps,
+)
 from tfrepro.searches.shrinking.inventory import Inventory
 
 T = TypeVar("T")
@@ -20,7 +25,7 @@ class OutOfTime(Exception):
 
 
 class Shrinker:
-    """Large cuts come first: steps, files, blocks, and then each level inside the blocks."""
+    """Large cuts come first: replies, steps, files, blocks, and then each level inside them."""
 
     def __init__(self, repro: Repro, policy: CutPolicy, keeps: Callable[[Repro], bool]) -> None:
         # Each repro that was kept, the smallest last.
@@ -61,6 +66,7 @@ class Shrinker:
         return False
 
     def _round(self) -> None:
+        self._thin(lambda repro: repro.replies, without_replies)
         self._thin(self._policy.steps, without_steps)
         self._thin(self._policy.files, without_files)
         for depth in count(1):

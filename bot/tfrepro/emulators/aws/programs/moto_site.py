@@ -131,6 +131,9 @@ class MotoSite(Site):
             if re.search(re.sub(r"(?<=...)(id|arn|name)?s?$", "", field).encode(), reply, re.I):
                 self._returned.add(name)
 
+    def overhear(self, answer: bytes) -> None:
+        self._watch("", b"", answer)
+
     def reset(self) -> None:
         moto_api_backend.reset()
         for record in (self._lacking, self._sent_to, self._returned):

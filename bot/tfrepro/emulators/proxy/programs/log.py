@@ -9,6 +9,7 @@ from werkzeug.wrappers import Request
 _MAX_EXCHANGES = 1000
 _MAX_PATH = 500
 _MAX_BODY = 2000
+_MAX_EDITED = 1_000_000
 _QUERIED_ACTION = re.compile(rb"(?:^|&)Action=(\w{1,100})")
 
 
@@ -37,9 +38,12 @@ class Log:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self.exchanges: list[dict[str, Any]] = []
+        # Whether it lacks something that a reply did, which the judge has to see.
+        self.is_incomplete = False
+        self._edits: set[tuple[object, ...]] = set()
 
     def add(self, request: Request, status: int, answer: bytes, **more: object) -> None:
-        exchange = {
+        exchange: dict[str, Any] = {
             "method": request.method[:20],
             "host": request.host[:_MAX_PATH],
             "path": target_of(request)[:_MAX_PATH],
@@ -50,7 +54,17 @@ class Log:
             **more,
         }
         with self._lock:
+            if "edited" in exchange and not self._is_new_edit(exchange):
+                del exchange["edited"]
             self.exchanges.append(exchange)
             if len(self.exchanges) > _MAX_EXCHANGES:
                 # The first requests and the last tell most.
-                del self.exchanges[_MAX_EXCHANGES // 2]
+                self.is_incomplete |= "reply" in self.exchanges.pop(_MAX_EXCHANGES // 2)
+
+    def _is_new_edit(self, exchange: dict[str, Any]) -> bool:
+        edit = (exchange["reply"], *exchange["edited"])
+        if edit in self._edits or self.is_incomplete:
+            return False
+        self._edits.add(edit)
+        self.is_incomplete = sum(len(str(one)) for one in self._edits) > _MAX_EDITED
+        return True

@@ -1,8 +1,7 @@
-"""The proxy. Beside CONNECT and plain requests, it takes RESET and ACCOUNT from tfrepro.
+"""The proxy. Beside CONNECT and plain requests, it takes RESET, REPLIES and ACCOUNT from tfrepro.
 
-Arguments: the port, and where to leave the authority's certificate. TFREPRO_SITES is a JSON list.
-Each entry has a site's `name`, its `module`, and the `places` that are its own beside its usual
-hosts: host names, and ports of loopback.
+Arguments: the port, where to leave the authority's certificate, and for each site a JSON object
+with the arguments of `Proxy.add`.
 """
 
 import functools
@@ -25,8 +24,10 @@ import trustme
 from werkzeug.serving import ThreadedWSGIServer
 from werkzeug.wrappers import Request, Response
 
+from tfrepro.emulators.proxy.programs.jq import EditFailed, edited
 from tfrepro.emulators.proxy.programs.log import Log
-from tfrepro.emulators.proxy.programs.site import UNANSWERED, Site, Tunnel
+from tfrepro.emulators.proxy.programs.replies import Replies, Reply
+from tfrepro.emulators.proxy.programs.site import GUESSED, UNANSWERED, Site, Tunnel
 
 AUTHORITY = trustme.CA(organization_name="tfrepro")
 MAX_GAPS = 5
@@ -78,6 +79,11 @@ class Handler(Tunnel):
         self.server.reset()
         self.wfile.write(b"ok\n")
 
+    def do_REPLIES(self) -> None:
+        given = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.replies = Replies([Reply(**reply) for reply in given])
+        self.wfile.write(b"ok\n")
+
     def do_ACCOUNT(self) -> None:
         self.wfile.write(b"ok\n" + json.dumps(self.server.account()).encode())
 
@@ -89,11 +95,19 @@ class Proxy(ThreadedWSGIServer):
         self._names: dict[Site, str] = {}
         self._own_hosts: dict[str, Site] = {}
         self._unknown: dict[str, None] = {}
+        self._for_any_host: Site | None = None
         self._log = Log()
+        self.replies = Replies()
 
-    def add(self, name: str, module: str, places: list[str | int]) -> None:
-        site = import_module(module).SITE
+    def add(
+        self, name: str, module: str, profile: object, places: list[str | int], takes_any_host: bool
+    ) -> None:
+        """`places` are the site's beside its usual hosts: host names, and ports of loopback."""
+        program = import_module(module)
+        site = program.SITE if profile is None else program.STORE(profile)
         self._names[site] = name
+        if takes_any_host:
+            self._for_any_host = site
         for place in places:
             if isinstance(place, str):
                 self._own_hosts[place] = site
@@ -113,15 +127,18 @@ class Proxy(ThreadedWSGIServer):
             site.reset()
         self._unknown.clear()
         self._log = Log()
+        self.replies = Replies()
         self._certificate.parent.mkdir(exist_ok=True)
         AUTHORITY.cert_pem.write_to_path(self._certificate)
 
     def account(self) -> dict[str, Any]:
         """With the keys of `model.observation.Account`."""
         gaps = (*(gap for site in self._names for gap in site.gaps()), *self._unknown)
+        gaps += ("room in its log for all that replies changed",) * self._log.is_incomplete
         return {
             "gaps": [re.sub(r"[^ -~]", "?", gap)[:120] for gap in gaps[:MAX_GAPS]],
-            "improvised": any(site.has_improvised() for site in self._names),
+            "improvised": any(site.has_improvised() for site in self._names)
+            or any("reply" in exchange for exchange in self._log.exchanges),
             "exchanges": self._log.exchanges,
         }
 
@@ -129,7 +146,8 @@ class Proxy(ThreadedWSGIServer):
         usual = (site for site in self._names if site.hosts.fullmatch(host))
         # S3 puts the bucket's name in front of an endpoint.
         own = (site for name, site in self._own_hosts.items() if host.endswith(f".{name}"))
-        return self._own_hosts.get(host.lower()) or next(usual, None) or next(own, None)
+        named = self._own_hosts.get(host.lower()) or next(usual, None) or next(own, None)
+        return named or self._for_any_host
 
     def _dispatch(self, environ: WSGIEnvironment) -> Response:
         host = environ.get("HTTP_HOST", "").partition(":")[0]
@@ -142,16 +160,36 @@ class Proxy(ThreadedWSGIServer):
     def _answer(self, site: Site, environ: WSGIEnvironment) -> Response:
         request = Request(dict(environ))
         own = {**environ, "wsgi.input": io.BytesIO(request.get_data())}
-        response = site.respond(own)
-        by = "" if own.get(UNANSWERED) else self._names[site]
-        self._log.add(request, response.status_code, response.get_data(), by=by)
+        number, reply = self.replies.take(request) or (None, None)
+        facts: dict[str, object] = {}
+        if reply and not reply.edit:
+            response, facts = reply.fixed_answer(), {"reply": number}
+        else:
+            response = site.respond(own)
+            facts["by"] = "" if own.get(UNANSWERED) else self._names[site]
+            facts["is_guess"] = GUESSED in own
+            if reply and facts["by"] and response.status_code < 300:
+                facts |= {"reply": number, **_edit(response, reply.edit, request)}
+        if "reply" in facts:
+            site.overhear(response.get_data())
+        self._log.add(request, response.status_code, response.get_data(), **facts)
         return response
 
 
-def main(port: str, certificate: str) -> None:
+def _edit(response: Response, program: str, request: Request) -> dict[str, object]:
+    """Changes the response, and returns what the log is to say of that."""
+    before = response.get_data()
+    try:
+        response.set_data(edited(before, program, request.get_data()))
+    except EditFailed as error:
+        return {"fault": str(error)}
+    return {"edited": [text.decode(errors="replace") for text in (before, response.get_data())]}
+
+
+def main(port: str, certificate: str, *sites: str) -> None:
     proxy = Proxy(int(port), Path(certificate))
-    for site in json.loads(os.environ["TFREPRO_SITES"]):
-        proxy.add(**site)
+    for site in sites:
+        proxy.add(**json.loads(site))
     # The log is for a failure to start, and must not fill the scratch folder later.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     logging.disable()

@@ -12,6 +12,8 @@ from werkzeug.wrappers import Request, Response
 
 # A site sets this in a request's environment where it has no true answer.
 UNANSWERED = "tfrepro.unanswered"
+# It sets this where it knows little more of the API than what most APIs do.
+GUESSED = "tfrepro.guessed"
 
 
 class Tunnel(WSGIRequestHandler):
@@ -57,6 +59,9 @@ class Site(ABC):
     @abstractmethod
     def gaps(self) -> list[str]:
         """The calls since the reset that it does not have."""
+
+    def overhear(self, answer: bytes) -> None:  # noqa: B027
+        """Called with each answer that a reply has given or changed in its place."""
 
     def has_improvised(self) -> bool:
         """Whether it has made an answer up since the reset, beyond those to a login."""

@@ -3,13 +3,11 @@
 import base64
 import json
 import re
-import tomllib
-from pathlib import Path
 
 from werkzeug.wrappers import Request, Response
 
-from tfrepro.emulators.azure.programs import data_planes
-from tfrepro.emulators.proxy.programs.store import (
+from tfrepro.emulators.store.programs import azure_data_planes as data_planes
+from tfrepro.emulators.store.programs.store import (
     Lacking,
     Object,
     Store,
@@ -17,12 +15,31 @@ from tfrepro.emulators.proxy.programs.store import (
     filled,
     merged,
     reply,
-    rules_in,
     spelt,
 )
 
-_RULES = Path(__file__).with_name("rules.toml")
-_NAMESPACES = tomllib.loads(_RULES.read_text())["namespaces"].split()
+# The resource providers that the subscription has registered.
+_NAMESPACES = """
+Microsoft.AVS Microsoft.ApiManagement Microsoft.AppConfiguration Microsoft.AppPlatform
+Microsoft.Authorization Microsoft.Automation Microsoft.Blueprint Microsoft.BotService
+Microsoft.Cache Microsoft.Cdn Microsoft.CognitiveServices Microsoft.Compute
+Microsoft.ContainerInstance Microsoft.ContainerRegistry Microsoft.ContainerService
+Microsoft.CostManagement Microsoft.CustomProviders Microsoft.DBforMariaDB Microsoft.DBforMySQL
+Microsoft.DBforPostgreSQL Microsoft.DataFactory Microsoft.DataLakeAnalytics Microsoft.DataLakeStore
+Microsoft.DataMigration Microsoft.DataProtection Microsoft.Databricks
+Microsoft.DesktopVirtualization Microsoft.DevSpaces Microsoft.DevTestLab Microsoft.Devices
+Microsoft.DocumentDB Microsoft.EventGrid Microsoft.EventHub Microsoft.GuestConfiguration
+Microsoft.HDInsight Microsoft.HealthcareApis Microsoft.KeyVault Microsoft.Kusto Microsoft.Logic
+Microsoft.MachineLearningServices Microsoft.Maintenance Microsoft.ManagedIdentity
+Microsoft.ManagedServices Microsoft.Management Microsoft.Maps Microsoft.MarketplaceOrdering
+Microsoft.Media Microsoft.MixedReality Microsoft.Network Microsoft.NotificationHubs
+Microsoft.OperationalInsights Microsoft.OperationsManagement Microsoft.PolicyInsights
+Microsoft.PowerBIDedicated Microsoft.RecoveryServices Microsoft.Relay Microsoft.Resources
+Microsoft.Search Microsoft.Security Microsoft.SecurityInsights Microsoft.ServiceBus
+Microsoft.ServiceFabric Microsoft.ServiceFabricMesh Microsoft.SignalRService Microsoft.Sql
+Microsoft.Storage Microsoft.StreamAnalytics Microsoft.TimeSeriesInsights Microsoft.Web
+microsoft.insights
+"""
 _CALLER = "00000000-0000-4000-8000-000000000004"
 _OWN_IDENTITY = {"identity": {"principalId": "{uuid}", "tenantId": data_planes.TENANT}}
 _OPERATION = "/operations/done"
@@ -44,19 +61,14 @@ def type_of(path: str) -> str:
     return "/".join((namespace, *rest[::2]))
 
 
-class AzureSite(Store):
-    hosts = re.compile(
-        r"(?:login|graph|management)\.(?:microsoftonline|microsoft|windows|azure|usgovcloudapi"
-        r"|chinacloudapi)\.(?:com|net|us|cn)"
-        r"|[\w.-]+\.(?:core\.windows\.net|azure\.net|azurewebsites\.net|azconfig\.io)"
-    )
-
+class AzureStore(Store):
     def login(self, request: Request) -> Response | None:
         if request.host.startswith("login.") and request.path.endswith("/token"):
             return reply(token(request.path.split("/")[1], request.form.get("client_id", _CALLER)))
         if re.fullmatch(r"/subscriptions/[^/]+/providers", request.path):
             # Releases before 4 fail unless each that they would register is listed.
-            known = [{"namespace": n, "registrationState": "Registered"} for n in _NAMESPACES]
+            names = _NAMESPACES.split()
+            known = [{"namespace": name, "registrationState": "Registered"} for name in names]
             return reply({"value": known})
         if request.path == "/metadata/endpoints":
             # With no list of regions, a provider takes any.
@@ -174,4 +186,4 @@ class AzureSite(Store):
         return reply(result, status, Retry_After="0", Azure_AsyncOperation=operation)
 
 
-SITE = AzureSite(rules_in(_RULES))
+STORE = AzureStore

@@ -5,13 +5,12 @@ import hashlib
 import json
 import re
 from email.parser import BytesParser
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from werkzeug.wrappers import Request, Response
 
-from tfrepro.emulators.proxy.programs.store import (
+from tfrepro.emulators.store.programs.store import (
     Lacking,
     Object,
     Store,
@@ -19,7 +18,7 @@ from tfrepro.emulators.proxy.programs.store import (
     merged,
     number_of,
     reply,
-    rules_in,
+    singular,
     spelt,
 )
 
@@ -60,10 +59,6 @@ def route(request: Request) -> tuple[str, str]:
 def is_collection(key: str) -> bool:
     """Collections and ids take turns, but for Compute's `global`, which has no id."""
     return len(re.sub(r"^(compute/projects/[^/]+)/global", r"\1", key).split("/")) % 2 == 0
-
-
-def singular(collection: str) -> str:
-    return re.sub(r"(?<=ss)es$|s$", "", re.sub(r"ies$", "y", collection))
 
 
 def camel(name: str) -> str:
@@ -108,9 +103,7 @@ def sent(request: Request) -> Object:
     return uploaded(request) if request.path.startswith("/upload/") else body_of(request)
 
 
-class GoogleSite(Store):
-    hosts = re.compile(r"[\w.-]+\.googleapis\.com")
-
+class GoogleStore(Store):
     def login(self, request: Request) -> Response | None:
         if request.path.endswith("/userinfo"):
             return reply({"email": "terraform@offline-project.iam.gserviceaccount.com"})
@@ -270,4 +263,4 @@ class GoogleSite(Store):
         return reply({**body, "id": "1", "status": "done"})
 
 
-SITE = GoogleSite(rules_in(Path(__file__).with_name("rules.toml")))
+STORE = GoogleStore

@@ -2,7 +2,7 @@
 
 from werkzeug.wrappers import Request, Response
 
-from tfrepro.emulators.proxy.programs.store import Lacking, Store, body_of, merged, reply
+from tfrepro.emulators.store.programs.store import Lacking, Store, body_of, merged, reply
 
 TENANT = "00000000-0000-4000-8000-000000000002"
 

@@ -1,29 +1,19 @@
-"""A site that gives back what it was sent, for a cloud that has no emulator.
+"""A site that gives back what it was sent, for an API that has no emulator.
 
-A subclass knows the conventions of one cloud's APIs. What holds for single resources is data, in
-a list of rules: `at` is a pattern for an object's key, in which `*` is one segment or a part of
-one, and `**` any run of them. `unless` is a pattern for exceptions. A rule has some of these:
-
-- `fills`: fields that the object gets where it was sent none.
-- `answers`: the reply, while nothing is stored there. With `method`, it answers that and not GET.
-- `does`: the name of something else that the subclass can do there.
-
-In their texts `{3}` is a segment of the key, `{name}` the last, `{path}` all but the first, and
-`{scope}` what comes before `providers`. `{number}` and `{uuid}` are ids that are made from the key,
-and `{sent[size]}` is a field of the object.
+A subclass knows the conventions of one style of API. What holds for one provider or one resource
+is data: the profile, whose keys `../profile.py` checks and docs/providers.md explains.
 """
 
+import fnmatch
+import functools
 import json
 import re
 import threading
 import time
-import tomllib
 import zlib
 from abc import abstractmethod
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 from wsgiref.types import WSGIEnvironment
 
@@ -36,32 +26,54 @@ Object = dict[str, Any]
 # Nothing here changes by itself, so a provider that keeps asking would wait until its time is up.
 # Some ask ten times on purpose, to see that an answer stays.
 _POLLS, _POLLING_SECONDS = 14, 45
+_PLACEHOLDER = re.compile(r"\{(\d+|name|path|scope|kinds?|number|uuid|sent\[(?P<field>[\w.]+)\])\}")
 
 
 class Lacking(Exception):
     """The store has no such call."""
 
 
-def _fits(pattern: str, key: str) -> bool:
-    expression = re.escape(pattern).replace(r"\*\*", ".*").replace(r"\*", "[^/]*")
-    return re.fullmatch(expression, key, re.I) is not None
+@functools.cache
+def _expression(pattern: str) -> re.Pattern[str]:
+    return re.compile(re.escape(pattern).replace(r"\*\*", ".*").replace(r"\*", "[^/]*"), re.I)
+
+
+def fits(pattern: str, key: str) -> bool:
+    """`*` is one segment or a part of one, and `**` any run of them."""
+    return _expression(pattern).fullmatch(key) is not None
 
 
 @dataclass(frozen=True)
 class Rule:
-    at: str
-    unless: str = ""
+    at: Sequence[str]
+    unless: Sequence[str] = ()
+    method: str | None = None
+    sent: str = ""
+    answers: Any = None
+    login: bool = False
+    status: int | None = None
     fills: Object | None = None
-    answers: Object | str | None = None
+    may_be_absent: bool | None = None
+    id: str | None = None
+    id_field: str | None = None
+    known_by: Sequence[str] | None = None
+    same_as: str | None = None
+    acts_as: str | None = None
+    merges: bool | None = None
+    wrap: str | None = None
+    wrap_list: str | None = None
+    beside: Object | None = None
+    keeps: str | None = None
+    edit: str | None = None
+    # The name of something that Google's or Azure's conventions can do there.
     does: str = ""
-    method: str = "GET"
 
     def covers(self, key: str) -> bool:
-        return _fits(self.at, key) and not _fits(self.unless, key)
+        return any(fits(p, key) for p in self.at) and not any(fits(p, key) for p in self.unless)
 
 
-def rules_in(path: Path) -> list[Rule]:
-    return [Rule(**rule) for rule in tomllib.loads(path.read_text())["rule"]]
+def singular(collection: str) -> str:
+    return re.sub(r"(?<=ss)es$|s$", "", re.sub(r"ies$", "y", collection))
 
 
 def number_of(key: str) -> str:
@@ -77,15 +89,29 @@ def spelt(template: Any, key: str, sent: Object | None = None) -> Any:
     if not isinstance(template, str):
         return template
     parts, number = key.split("/"), number_of(key)
-    return template.format(
-        *parts,
-        name=parts[-1],
-        path=key.partition("/")[2],
-        scope=key.rpartition("/providers/")[0],
-        number=number,
-        uuid=f"00000000-0000-4000-8000-{number}",
-        sent=defaultdict(str, sent or {}),
-    )
+    kinds = parts[-2] if parts[1:] else ""
+    values = {
+        **{str(index): part for index, part in enumerate(parts)},
+        "name": parts[-1],
+        "path": key.partition("/")[2],
+        "scope": key.rpartition("/providers/")[0],
+        "kinds": kinds,
+        "kind": singular(kinds),
+        "number": number,
+        "uuid": f"00000000-0000-4000-8000-{number}",
+    }
+
+    def value(found: re.Match[str]) -> str:
+        return str(field_of(sent, found["field"]) if found["field"] else values.get(found[1], ""))
+
+    return _PLACEHOLDER.sub(value, template)
+
+
+def field_of(value: Any, path: str) -> Any:
+    """`path` is names with dots between them. A field that is not there is empty."""
+    for name in path.split("."):
+        value = value.get(name, "") if isinstance(value, dict) else ""
+    return value
 
 
 def filled(sent: Any, defaults: Any) -> Any:
@@ -103,7 +129,7 @@ def merged(old: Any, patch: Any) -> Any:
     return {name: value for name, value in both.items() if value is not None}
 
 
-def reply(body: Object | str, status: int = 200, **headers: str) -> Response:
+def reply(body: Any, status: int = 200, **headers: str) -> Response:
     named = {name.replace("_", "-"): value for name, value in headers.items()}
     if isinstance(body, str):
         return Response(body, status, named, mimetype="application/xml")
@@ -118,8 +144,12 @@ def body_of(request: Request) -> Object:
 
 
 class Store(Site):
-    def __init__(self, rules: list[Rule], clock: Callable[[], float] = time.monotonic) -> None:
-        self._rules = rules
+    def __init__(self, profile: Object, clock: Callable[[], float] = time.monotonic) -> None:
+        self.profile = profile
+        self.hosts = re.compile(
+            "|".join(map(fnmatch.translate, profile.get("hosts", ()))) or "(?!)"
+        )
+        self._rules = [Rule(**rule) for rule in profile.get("rule", ())]
         self._clock = clock
         self._lock = threading.Lock()
         self.reset()
@@ -141,6 +171,10 @@ class Store(Site):
             self._lacking: dict[str, None] = {}
             self._polls: dict[str, list[float]] = {}
             self._improvised = False
+            self.forget()
+
+    def forget(self) -> None:
+        """Clears what a subclass holds beside the objects."""
 
     def gaps(self) -> list[str]:
         return list(self._lacking)
@@ -156,19 +190,19 @@ class Store(Site):
         with self._lock:
             self._improvised = True
             if self._is_polling(request):
-                return self._refuse(request, f"a change in {self._call(request)}")
+                return self.refuse(request, f"a change in {self._call(request)}")
             try:
                 return self.serve(request)
-            except (Lacking, ValueError, LookupError, TypeError, AttributeError):
+            except (Lacking, ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 # The others come of a body that is not what the conventions say.
-                return self._refuse(request, f"{request.method} {self._call(request)}")
+                return self.refuse(request, f"{request.method} {self._call(request)}")
 
     def _call(self, request: Request) -> str:
         """The end of a path tells most."""
         parts = request.path.strip("/").split("/")
         return "/".join((request.host, *(parts if len(parts) <= 4 else ("...", *parts[-3:]))))
 
-    def _refuse(self, request: Request, gap: str) -> Response:
+    def refuse(self, request: Request, gap: str) -> Response:
         request.environ[UNANSWERED] = True
         self._lacking[gap] = None
         # A status in the 500s would be retried for minutes.
@@ -184,18 +218,20 @@ class Store(Site):
             times.append(now)
         return len(times) >= _POLLS and now - times[0] >= _POLLING_SECONDS
 
-    def _rules_at(self, key: str) -> Iterator[Rule]:
+    def rules_at(self, key: str) -> Iterator[Rule]:
         return (rule for rule in self._rules if rule.covers(key))
 
     def does(self, key: str) -> set[str]:
-        return {rule.does for rule in self._rules_at(key) if rule.does}
+        return {rule.does for rule in self.rules_at(key) if rule.does}
 
     def canned(self, method: str, key: str) -> Any:
-        rules = (r for r in self._rules_at(key) if r.answers is not None and r.method == method)
+        rules = (
+            r for r in self.rules_at(key) if r.answers is not None and (r.method or "GET") == method
+        )
         return next((spelt(rule.answers, key) for rule in rules), None)
 
     def completed(self, key: str, sent: Object) -> Object:
-        for rule in self._rules_at(key):
+        for rule in self.rules_at(key):
             sent = filled(sent, spelt(rule.fills or {}, key, sent))
         return sent
 

@@ -1,1 +1,0 @@
-"""Runs in the sandbox, where nothing of tfrepro is at hand but other `programs` folders."""
