@@ -51,6 +51,7 @@ REFUSED = (
         ("pg_isready || exit 1", [looked("/bin/pg_isready")], "program", "pg_isready"),
         ("test $(whoami) = ci", [ran("whoami")], "program", "whoami"),
         (": </dev/tcp/localhost/80", [REFUSED], "host", "127.0.0.1:80"),
+        ("test -t 0", [ran("sh", "-c", "test -t 0")], "program", "test -t 0"),
         ("test $STAGE", [ran("sh", "-c", "test $STAGE")], "variable", "STAGE"),
         ("test ${STAGE:-a} = b", [ran("sh", "-c", "test ${STAGE:-a} = b")], "variable", "STAGE"),
         ("test $(date +%F) = 2024-02-29", [ran("date", "+%F")], "clock", "date"),

@@ -68,6 +68,10 @@ def test_every_pasted_change_of_a_resource_that_is_here_has_to_occur():
         ("Wrong colours", "It works.", "", "Please ignore that, it is my own check."),
         ("Cache folder grows", "It stays small.", "", "But the cache folder doubles each time."),
         ("Goes to the wrong stream", "The error is on stderr.", "", ""),
+        ("The failure leaves a stale lock", "The next plan works.", "", "The next plan waits."),
+        ("Colour codes despite a flag", "Plain text.", "", "The error has colour codes in it."),
+        ("Terminal loses its echo", "A usable shell.", "", "What I type is invisible."),
+        ("Plan file is deleted", "Show works.", "", "It is supposed to fail. My plan is gone."),
         ("Printed twice", "One error.", "I get this twice:", ""),
         ("Caught too late", "It is rejected at plan time.", "", ""),
     ],
@@ -85,6 +89,9 @@ def test_an_error_that_is_not_the_complaint_is_no_hit(title, expected, before, a
         ("Apply fails", "It succeeds, and the size is in the state.", "", "The state is empty."),
         ("Invalid value for variable when a check fails", "", "", ""),
         ("Cannot use zero", "A size of zero.", "", "But one is all right."),
+        ("Checks are evaluated too early", "The check is deferred.", "", ""),
+        ("A setting has no effect", "The failure should be ignored.", "", ""),
+        ("Zero is refused", "", "", "This is a separate issue from the one about lists."),
         ("Confusing message", "An error that says which size is allowed.", "", ""),
         ("Validation does not work as expected", "", "", "It does not work as expected."),
     ],
@@ -127,3 +134,37 @@ def test_a_draft_may_check_the_complaint_too():
     assert kinds_in(text, SMALL, draft) == {"wanted-symptom"}
     hintless = OutputSymptom(absent=("hint",), exit_status=1, quote=told)
     assert not causes_in(text, SMALL, draft.replace(also=[hintless]))
+
+
+@pytest.mark.parametrize(
+    ("title", "expected", "shown"),
+    [
+        ("Wrong first", fenced('first = "a"'), 'Outputs:\n\nfirst = "b"'),
+        ("A needless warning", "It works.", "Warning: Deprecated attribute\n\nIt is old."),
+    ],
+)
+def test_a_value_or_a_warning_that_is_pasted_beside_an_error_has_to_occur(title, expected, shown):
+    text = report(CONFIG, f"{fenced(shown)}\n\n{fenced(SMALL)}", expected, title=title)
+    assert "partial-symptom" in kinds_in(text, SMALL)
+
+
+def test_the_values_that_an_error_shows_have_to_be_ours():
+    def with_value(size):
+        return SMALL.replace("\n\nToo", f"\n    ├────\n    │ var.size is {size}\n\nToo")
+
+    text = report(CONFIG, fenced(with_value(5)))
+    assert kinds_in(text, with_value(0)) == {"partial-symptom"}
+    assert not causes_in(text, with_value(5))
+
+
+@pytest.mark.parametrize(
+    ("told", "kinds"),
+    [
+        ("I export the variable as 5.", {"input"}),
+        ("Our pipeline passes size=5.", {"input"}),
+        ("My dev_override.tf raises it.", {"input"}),
+        ("It happens with size=0.", set()),
+    ],
+)
+def test_a_value_that_is_only_told_of_is_lacking(told, kinds):
+    assert kinds_in(report(CONFIG, f"{fenced(SMALL)}\n\n{told}"), SMALL) == kinds

@@ -17,7 +17,15 @@ _SETS_VARIABLES = re.compile(r"[\w.-]*\.tfvars(?:\.json)?|TF_VAR_\w+|-var\b")
 _OVERRIDE = re.compile(r"\w*override\.tf\b")
 _SPEAKS_OF_MORE_CODE = re.compile(r"(?i)\b(?:declared|defined|exists)\b|\w\.tf\b|other file")
 _UNDECLARED = re.compile(r'Reference to undeclared.*?(?:"[\w-]+" )?"([\w-]+)"')
-_TAKE_A_PATH_APART = re.compile(r"basename|dirname|split|regex\w*|replace|substr|trim\w+|length")
+_TAKE_A_PATH_APART = re.compile(
+    r"basename|dirname|split|regex\w*|replace|substr|trim\w+|length|\w+swith|strcontains"
+)
+# "Our wrapper sets it", or "I give it on the command line".
+_SETS = r"\b(?:sets?|pass\w*|give[sn]?|suppl\w+|provides?|inject\w*|variables?)\b"
+_ELSEWHERE = r"\b(?:command.line|workspace|wrapper|pipeline|terragrunt|environment|shell|CI)\b"
+_IS_SET_ELSEWHERE = re.compile(
+    rf"(?i){_SETS}[^.\n]{{0,60}}{_ELSEWHERE}|{_ELSEWHERE}[^.\n]{{0,30}}{_SETS}"
+)
 # What Terraform says where it would have asked, had we not turned its prompts off.
 _UNSET = re.compile(r"No value for required variable|Unassigned variable")
 _UNASKED = re.compile(r"(?i)interactive (?:input|mode)|input is disabled|asking for")
@@ -56,6 +64,9 @@ def _unset_variables(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
         for node in walk(s.value)
     )
     is_told = any(_is_said_to_be_set(s.handle[4:], said, repro) for s in unset)
+    is_told |= bool(_IS_SET_ELSEWHERE.search(parsed_report.prose)) and not _SETS_VARIABLES.search(
+        here
+    )
     if unset and (named or is_told or (hit.is_value and not is_computed)):
         name = f"`{unset[0].handle}`"
         what = f"no value for {name}" if is_unset else f"the default of {name}"

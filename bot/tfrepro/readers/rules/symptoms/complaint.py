@@ -38,7 +38,8 @@ _ACCEPTED = words(
 # "Please ignore this one."
 _SET_ASIDE = words(
     r"unrelated|irrelevant|(?:ignore|disregard|never mind) (?:th\w+|it)|beside the point",
-    r"(?:separate|different|another|known) (?:issue|bug|problem|matter|ticket)|by the way",
+    r"(?:separate|different|another|known) (?:issue|bug|problem|matter|ticket)(?! from| than)",
+    r"by the way",
     r"(?:not|isn't) (?:the|my|our|this) (?:issue|bug|problem|point|complaint|concern)",
     r"not what (?:this|I)|in passing|as an aside|side note",
 )
@@ -48,6 +49,7 @@ _SUCCESS = words(
     r"succe\w+|works?|pass(?:es)?|clean(?:ly)?|accept\w*|continues?|(?:go|goes) (?:through|on)",
     r"(?:completes?|finish(?:es)?|appl(?:y|ies)|plans?) (?:normally|fine|without)",
     NO_FAILURE.pattern,
+    r"(?:(?:error|failure)s? (?:\w+ ){1,2})?(?:ignor|tolerat)\w+",
 )
 _LOST = r"los[et]\w*|empt\w+|wip\w+|corrupt\w*|truncat\w+|gone|drop\w*|forg[eo]t\w*|vanish\w*"
 # What may come with a failure, and is not shown by it.
@@ -57,10 +59,17 @@ _AFTERMATH = words(
     r"orphan\w*|left (?:behind|over|running)|leaves\b.{0,40}\bbehind|leftover|tainted",
     r"roll(?:ed|s)? ?back|std(?:out|err)|standard (?:out|error)\w*|clean(?:ed|s)? ?up",
 )
-# "The state is emptied when a provisioner fails", or "A failed apply deletes the file".
-_AS_A_CIRCUMSTANCE = re.compile(
-    r"(?i)\b(?:when(?:ever)?|after|if|on|once|upon|despite|following|though)\b.*|\bfail(?:ed|ing) "
-    r"(?!to\b|with\b)\w+"
+# The part of a title in which a failure is only the occasion for something else.
+_AS_A_CIRCUMSTANCE = words(
+    # "The state is emptied when a provisioner fails"
+    r"(?:when(?:ever)?|after|if|on|once|upon|despite|following|though)\b.*",
+    # "A failed apply deletes the file"
+    r"fail(?:ed|ing) (?!to\b|with\b)\w+",
+    # "The failure leaves a lock", and not "An error is thrown"
+    r"(?:error|failure)s? (?:do(?:es)?|did|leaves?|causes?|makes?|\w+n't)",
+    r"(?:error|failure)s? (?:is|are) (?!thrown|raised|returned|reported|shown|given|produced)\w+",
+    # "It takes minutes to report an error"
+    r"(?:for|to \w+) an? (?:\w+ )?(?:error|failure)",
 )
 _GOES_ON = re.compile(
     r"(?i)\W*(?:but|however|yet|afterwards?|after (?:that|this)|then|now|and then|what\b"
@@ -94,7 +103,8 @@ _NAMES_THE_PASTE = re.compile(
 _CONTRAST = re.compile(r"(?i)\b(?:but|however|yet|then|whereas|although|though)\b")
 # A title that says one of these is about a failure, though it has no word for that.
 _REFUSAL = words(
-    r"cannot|can't|unable|invalid|impossible|no way|won't|not (?:work|accept|allow)\w*"
+    r"cannot|can't|unable|refus\w+|reject\w*",
+    r"invalid|impossible|no way|won't|not (?:work|accept|allow)\w*",
 )
 # "It only happens with an empty list" says more about the failure, and nothing new.
 _ELABORATES = words(
@@ -215,13 +225,12 @@ class Complaint:
     def _beyond_the_error(self) -> str:
         # The configuration asks for such an error, so a healthy Terraform prints it too.
         is_asked_for = any(map(is_relayed, errors(self._shown)))
-        if self._wish == "success" and not (self._acceptance or is_asked_for):
-            return ""
         shared = stems(self._report.title) & stems(self._shown.partition("Error")[2].split("\n")[0])
         main_clause = _AS_A_CIRCUMSTANCE.sub("", self._title)
         is_the_subject = (
-            len(shared) > 1 or FAILURE.search(main_clause) or _REFUSAL.search(main_clause)
+            len(shared) > 1 or says_failure(main_clause) or _REFUSAL.search(main_clause)
         )
+        is_circumstance = FAILURE.search(self._title) and not is_the_subject
         if self._is_wanted:
             said = (*self._topic, *self._actual)
         else:
@@ -230,23 +239,31 @@ class Complaint:
             return aftermath
         if self.exit_status() is not None or _is_about_the_message(self._title):
             return ""
-        is_circumstance = says_failure(self._title) or (is_asked_for and not shared)
         is_particular = any(map(_is_about_the_message, self._expected))
-        if is_circumstance and not (is_the_subject or is_particular or self._wish == "success"):
+        if is_circumstance and not (is_particular or self._wish == "success"):
             return self._title
         if is_the_subject and not self._is_wanted:
             return ""
-        return self._further_claim(is_likely=is_asked_for or self._is_wanted)
+        if is_asked_for and not shared and self._wish != "success":
+            return self._further_claim(0)
+        if is_asked_for or is_circumstance or self._is_wanted:
+            return self._further_claim(1)
+        return "" if self._wish else self._further_claim(2)
 
-    def _further_claim(self, *, is_likely: bool) -> str:
-        """A sentence under Actual that takes up the title or Expected, and not the error."""
+    def _further_claim(self, shared_words: int) -> str:
+        """A sentence under Actual that shares so many words with the title or with Expected."""
         topic = stems(" ".join(self._topic)) - stems(self._shown)
         for sentence in self._actual:
-            is_of_the_error = says_failure(sentence) or _is_about_the_message(sentence)
             elaborates = _ELABORATES.search(sentence) or _SUCCESS.search(sentence)
-            if is_of_the_error or sentence.endswith(":") or (elaborates and not self._is_wanted):
+            if elaborates and not self._is_wanted:
                 continue
-            fewest = 1 if is_likely or _GOES_ON.match(sentence) else 2
-            if len(topic & stems(sentence)) >= fewest:
+            if sentence.endswith(":") or _is_about_the_message(sentence):
+                continue
+            shared = len(topic & stems(sentence))
+            if says_failure(sentence):
+                is_new = shared > 1 and not says_failure(self._title)
+            else:
+                is_new = shared >= shared_words or bool(shared and _GOES_ON.match(sentence))
+            if is_new:
                 return sentence
         return ""
