@@ -40,6 +40,7 @@ REFUSED = (
     [
         ("grep -q ready status.txt", [opened("status.txt")], "path", "status.txt"),
         ("cat $(echo prod).yaml", [opened("prod.yaml")], "path", "prod.yaml"),
+        ("cat terraform.tfvars", [opened("terraform.tfvars")], "path", "terraform.tfvars"),
         ("cat café.txt", [opened(r"caf\303\251.txt")], "path", "café.txt"),
         ("echo > logs/a", [opened("logs/a", "O_WRONLY|O_CREAT")], "path", "logs"),
         ("cd a; cat b", ['7<sh> chdir("a") = 0', looked("b")], "path", "a/b"),

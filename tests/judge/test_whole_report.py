@@ -168,3 +168,21 @@ def test_the_values_that_an_error_shows_have_to_be_ours():
 )
 def test_a_value_that_is_only_told_of_is_lacking(told, kinds):
     assert kinds_in(report(CONFIG, f"{fenced(SMALL)}\n\n{told}"), SMALL) == kinds
+
+
+@pytest.mark.parametrize(
+    ("told", "kinds"), [("Plan is fine, but apply gives", {"other-symptom"}), ("I get", set())]
+)
+def test_an_error_does_not_count_at_a_command_that_went_through_for_the_reporter(told, kinds):
+    text = report(CONFIG, f"{told}\n\n{fenced(FIRST)}", steps=("init", "plan", "apply"))
+    assert kinds_in(text, FIRST, step=2) == kinds
+
+
+@pytest.mark.parametrize(
+    ("expected", "kinds"), [("The id is set.", {"wanted-symptom"}), ("No changes.", set())]
+)
+def test_a_plan_that_only_leads_up_to_the_complaint_is_no_hit(expected, kinds):
+    replaced = "  # terraform_data.a must be replaced"
+    actual = f"{fenced(replaced)}\n\nAfter applying this, the id is empty."
+    text = report('resource "terraform_data" "a" {}', actual, expected, AGAIN)
+    assert kinds_in(text, replaced) == kinds

@@ -66,7 +66,7 @@ def rests_on(result):
     return found
 
 
-def hit_of(text, output, draft=None, exchanges=(), must_hit=True):
+def hit_of(text, output, draft=None, exchanges=(), must_hit=True, step=None):
     """A run whose symptom's step printed `output`, with the report that it is held to."""
     repro, parsed_report = _drafted(text, draft)
     has_failed = "Error: " in output
@@ -74,7 +74,7 @@ def hit_of(text, output, draft=None, exchanges=(), must_hit=True):
         StepRecord(number=n, exit_status=0, output="Done.", seconds=0)
         for n in range(1, len(repro.steps) + 1)
     ]
-    at = symptom_step(repro) - 1
+    at = (step or symptom_step(repro)) - 1
     steps[at] = steps[at].replace(output=output, failed=has_failed, exit_status=int(has_failed))
     observation = Observation(steps=steps[: at + 1] if has_failed else steps, exchanges=exchanges)
     if must_hit:
@@ -82,9 +82,9 @@ def hit_of(text, output, draft=None, exchanges=(), must_hit=True):
     return Hit.of(repro, observation), parsed_report
 
 
-def causes_in(text, output, draft=None, exchanges=()):
+def causes_in(text, output, draft=None, exchanges=(), step=None):
     """What the check finds with no further run."""
-    hit, parsed_report = hit_of(text, output, draft, exchanges)
+    hit, parsed_report = hit_of(text, output, draft, exchanges, step=step)
     return audit(hit, parsed_report, chosen=False, emulated=bool(exchanges)).causes
 
 

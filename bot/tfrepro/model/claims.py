@@ -17,6 +17,8 @@ class Claims(Value):
     shown: tuple[Check, ...] = ()
     # All that the report shows of the run that went wrong, which all has to occur.
     pasted: tuple[Check, ...] = ()
+    # The commands that are said to have gone through before the failure, such as `plan`.
+    passed: tuple[str, ...] = ()
     # If there are any, the complaint is about the message itself, which then has to be the same.
     aspects: tuple[Aspect, ...] = ()
     # How often the message is said to be printed.

@@ -52,11 +52,12 @@ def _unset_variables(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
     said = "\n".join((parsed_report.prose, *parsed_report.code, *parsed_report.expected))
     is_unset = bool(hit.error and _UNSET.search(hit.error.summary))
     named = [name for name in _SETS_VARIABLES.findall(said) if name not in here]
+    assigned = set(re.findall(r"[\w-]+", steps.replace("TF_VAR_", " ")))
     given = {s.handle for s in sources if s.value and s.top.name != "variable"}
     declared = [
         s for s in sources if s.top.name == "variable" and (is_unset or s.name == "default")
     ]
-    unset = [s for s in declared if s.handle not in given and s.handle[4:] not in steps]
+    unset = [s for s in declared if s.handle not in given and s.handle[4:] not in assigned]
     is_computed = any(
         node.type in _COMPUTING
         for s in sources

@@ -18,6 +18,9 @@ _TERRAFORMS_OWN = r"/\.terraform|/terraform\.(?:d|tf\w+)\b|\.tfstate|/\.tofurc|/
 _LIBRARIES = r"^/(?:usr/)?lib|^/etc/ld\.|^/tfrepro/|^/proc/self|^/opt/(?:python|programs|awscli)"
 _DEVICES = r"^/dev/(?:null|std|u?random|zero|fd)"
 _ROUTINE = re.compile("|".join((_TERRAFORMS_OWN, _LIBRARIES, _DEVICES)))
+# A script may clear away what Terraform makes. The rest of those files are the reporter's.
+_MADE = r"/\.terraform(?:$|/|\.lock)|\.tfstate"
+_ROUTINE_FOR_A_PROGRAM = re.compile("|".join((_MADE, _LIBRARIES, _DEVICES)))
 _A_PROGRAM = re.compile(r"/(?!scratch/|tmp/)(?:.*/)?s?bin/[^/]+")
 _WRITTEN_PATH = re.compile(r"(?<![\w.}/:-])(?:/[\w.@-]+)+")
 # These work here, and tell about another machine than the reporter's.
@@ -84,7 +87,7 @@ class Trace:
             return None if is_served else Lack("host", target, access.actor)
         if _A_PROGRAM.fullmatch(target):
             return self._program(access)
-        if _ROUTINE.search(target):
+        if (_ROUTINE_FOR_A_PROGRAM if access.actor == "program" else _ROUTINE).search(target):
             return None
         if f"{target}/".startswith(_WORK):
             return self._in_the_folder(access)

@@ -9,6 +9,7 @@ from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.matching import find
 from tfrepro.judge.phrases import without_paths, words
+from tfrepro.judge.run_outcome import symptom_step
 from tfrepro.model.claims import Claims
 from tfrepro.model.observation import StepRecord
 from tfrepro.model.parsed_report import ParsedReport
@@ -120,6 +121,10 @@ def unmet_claims(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
             yield Cause("partial-symptom", what, _WANTED)
     if hit.proves_itself:
         return
+    is_early = hit.error and hit.record.number < symptom_step(hit.repro)
+    if is_early and isinstance(hit.step, Command) and hit.step.name in claims.passed:
+        what = f"a failure of `{hit.step}`, which went through for the reporter"
+        yield Cause("other-symptom", what, _WANTED)
     if claims.other_complaint and not _checks_more(hit):
         what = f"an outcome that is not the complaint. No check covers “{claims.other_complaint}”"
         yield Cause("wanted-symptom", what, "a command whose output shows what is wrong")

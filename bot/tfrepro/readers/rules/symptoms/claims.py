@@ -36,6 +36,14 @@ _OTHER_EXPERIMENT = words(
 # A warning or a plan comes with many an error. It is a claim where the title speaks of it.
 _OF_A_WARNING = words(r"warn\w*|deprecat\w+")
 _OF_A_PLAN = words(r"replac\w+|re-?creat\w+|destroy\w*|diff|drift")
+# "Plan is fine, but apply gives this"
+_WENT_THROUGH = words(
+    r"(validate|plan|apply)\W+(?:(?:step|command|itself|is|was|runs?|looks?|still) ){0,3}"
+    r"(?:fine|ok(?:ay)?|works?|worked|succe\w+|pass(?:es|ed)|(?:goes|went) through|completes)"
+)
+_AFTER_AN_APPLY = words(
+    r"(?:second|next|subsequent)\W+(?:terraform )?(?:apply|run|one)", r"destroy\W+fails"
+)
 _ASSIGNMENT = re.compile(r"(?m)^([\w-]+) = \S.*")
 
 
@@ -111,6 +119,12 @@ def _of_the_same_run(
             yield from _wrong_values(paste, told)
 
 
+def _passed(report: Report) -> list[str]:
+    said = report.said("title", "actual", "steps", "intro")
+    passed = [name.lower() for name in _WENT_THROUGH.findall(said)]
+    return passed + ["plan", "apply"] * bool(_AFTER_AN_APPLY.search(report.said("title", "actual")))
+
+
 def read_claims(report: Report, told: ParsedReport) -> Claims:
     symptom = told.read.symptom
     if not isinstance(symptom, ErrorSymptom | WarningSymptom | DiffSymptom | OutputSymptom):
@@ -127,6 +141,7 @@ def read_claims(report: Report, told: ParsedReport) -> Claims:
     return Claims(
         shown=_shown(told),
         pasted=pasted,
+        passed=_passed(report),
         aspects=aspects,
         times=complaint.times() if "count" in aspects else 1,
         other_complaint=one_line(complaint.about_something_else())[:200],

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 
 from tfrepro.judge.causes import is_relayed
 from tfrepro.model.claims import Aspect
-from tfrepro.model.symptoms import ErrorSymptom, Symptom, WarningSymptom
+from tfrepro.model.symptoms import DiffSymptom, ErrorSymptom, Symptom, WarningSymptom
 from tfrepro.output.diagnostics import errors
 from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.symptoms.printed import EXIT_STATUS
@@ -110,6 +110,11 @@ _REFUSAL = words(
 _ELABORATES = words(
     r"happen\w*|occur\w*|same|reproduc\w+|work-?around|seems?|looks like|think|guess|because",
     r"since|if|only|without|used to|\d+\.\d+",
+)
+_AFTERWARDS = words(r"afterwards?|after (?:that|this|it|applying)|later on")
+_OF_A_CHANGE = words(
+    r"diff\w*|plan\w*|replac\w+|re-?creat\w+|destroy\w*|updat\w+|chang\w+|drift\w*|forc\w+",
+    r"idempoten\w+|perpetual\w*|converg\w+|nothing|no-?op",
 )
 _IN_ANY_TITLE = {"terra", "opent", "with", "when", "that", "this", "from", "does", "shoul", "error"}
 
@@ -216,11 +221,26 @@ class Complaint:
         """The sentence which shows that the paste is not the complaint. Empty if it is."""
         if aside := next(filter(_SET_ASIDE.search, self._beside_the_paste), ""):
             return aside
-        if isinstance(self._symptom, ErrorSymptom) and (sentence := self._beyond_the_error()):
+        is_error = isinstance(self._symptom, ErrorSymptom)
+        if sentence := self._beyond_the_error() if is_error else self._later_event():
             return sentence
         said = (*self._topic, *self._actual)
         is_measured = self.exit_status() is not None or any(map(_is_about_the_message, said))
         return "" if is_measured and self.aspects() else self._acceptance
+
+    def _later_event(self) -> str:
+        """What is said to follow a plan, a warning or a value that is not objected to."""
+        if isinstance(self._symptom, DiffSymptom):
+            is_objected_to = any(map(_OF_A_CHANGE.search, self._topic))
+        elif isinstance(self._symptom, WarningSymptom):
+            is_objected_to = any(re.search("(?i)warn|deprecat", text) for text in self._expected)
+        else:
+            is_objected_to = bool(self._report.passages(("output", "text"), "expected"))
+        if is_objected_to or not self._paste or not self._expected:
+            return ""
+        after = map(unquoted, sentences(self._paste.postscript))
+        later = (text for text in after if _AFTERWARDS.search(text))
+        return next((text for text in later if not _ELABORATES.search(text)), "")
 
     def _beyond_the_error(self) -> str:
         # The configuration asks for such an error, so a healthy Terraform prints it too.
