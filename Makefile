@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+UV := $(BIN)/uv --no-config --no-python-downloads --system-certs --no-cache
+PINNED := --quiet --constraint constraints.txt
 WORKERS ?= 2
 PYTEST = $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder $(PYTEST_FLAGS)
 # These are three quarters of all the source. The tests compile the little of it that they import.
@@ -12,8 +14,10 @@ install: .venv/installed
 .venv/installed-dev: EXTRAS = [dev]
 .venv/installed .venv/installed-dev: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.$(EXTRAS)'
-	@# pip compiles on one core, and no editable source. With PYTHONDONTWRITEBYTECODE every start would.
+	@# uv takes a fraction of pip's time, but knows no mirror that only pip is told of.
+	$(BIN)/pip install $(PINNED) uv && $(UV) pip install $(PINNED) --python .venv --editable '.$(EXTRAS)' \
+	  || $(BIN)/pip install $(PINNED) --no-compile --editable '.$(EXTRAS)'
+	@# Neither compiles the editable source. With PYTHONDONTWRITEBYTECODE every start would.
 	$(BIN)/python -m compileall -q -j 0 -x '/site-packages/($(PARTLY_USED))/' bot/tfrepro .venv/lib
 	touch .venv/installed $@
 
