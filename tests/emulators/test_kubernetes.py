@@ -57,7 +57,8 @@ def lab():
 def cluster_repro(config, *steps, **fields):
     providers = {"hashicorp/kubernetes": "2.14.0"}
     repro = repro_of(config, "init", *steps, version="1.3.9", providers=providers, **fields)
-    return repro.replace(versions=repro.versions.replace(services={"kubernetes": "1.22.12"}))
+    # The older servers' packages are bzip2, and take half a minute longer to unpack.
+    return repro.replace(versions=repro.versions.replace(services={"kubernetes": "1.34.3"}))
 
 
 @pytest.mark.slow

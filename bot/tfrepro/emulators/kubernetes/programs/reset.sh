@@ -23,7 +23,8 @@ rm clean.json undo.json
 # Stands in for nodes and the cloud until the run's sweep, by giving each object the status that
 # ends a wait for it. The provider still does its own waiting.
 finish() {
-  api "$1/$2?watch=true" --no-buffer |
+  # Without a version, a new server waits for its cache to catch up, which our etcd cannot tell it.
+  api "$1/$2?watch=true&resourceVersion=0" --no-buffer |
     jq -r --unbuffered --arg plural "$2" -f "$programs/statuses.jq" |
     while read -r path patch; do
       api "$1$path" -X PATCH -H 'Content-Type: application/merge-patch+json' -d "$patch" || :
