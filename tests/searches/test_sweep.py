@@ -74,7 +74,7 @@ def test_a_rerun_makes_the_runs_that_the_measured_rate_asks_for(hits, runs):
         return made_result(0, 3)
 
     modules = SimpleNamespace(newest=lambda repro: repro)
-    lab = SimpleNamespace(run=run, modules=modules, settings=SimpleNamespace(runs=None))
+    lab = SimpleNamespace(measure=run, modules=modules, settings=SimpleNamespace(runs=None))
     history = with_baseline(History(), made_result(hits, 100 if hits == 3 else 29))
     on_newest(lab, REPRO, history, Request())
     assert asked == [runs]
