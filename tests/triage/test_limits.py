@@ -164,6 +164,17 @@ def test_with_no_token_each_start_reads_further(bot, github, limits):
     assert len(examined()) == 8 and "missing," not in Path("out/index.html").read_text()
 
 
+def test_listing_stops_at_the_reserve_and_gives_a_page(bot, github, limits):
+    for _ in range(graphql.PAGE_SIZE + 1):
+        github.open("More, please", labels=["enhancement"])
+    limits.spend("graphql", 749)
+    bot.event("workflow_dispatch", inputs={})
+    for stage in ("collect", "run", "page"):
+        bot.handle("--triage", f"--stage={stage}")
+    assert f"{graphql.PAGE_SIZE} set aside" in bot.summary and "is incomplete" in bot.summary
+    assert (limits.used["graphql"], limits.refused) == (750, 0)
+
+
 def test_the_schedule_reads_many_answers_for_few_points(bot, github, limits):
     for _ in range(graphql.PAGE_SIZE + 1):
         bot.answered_issue(made_result(29, 29))

@@ -58,6 +58,8 @@ def backlog(github, count, real=0):
     ("count", "real"), [(24, 0), pytest.param(1000, 2, marks=pytest.mark.slow)]
 )
 def test_each_issue_is_handled_once(bot, github, count, real):
+    # On the made-up clock, these are over at once.
+    bot.setenv("TFREPRO_TRIAGE_MINUTES", "1000")
     wanted, words = backlog(github, count, real), ("-o", "out", "--post")
     killed_when(lambda: len(examined()) >= count // 2, *words)
     with open_ledger(Path("out")) as ledger:

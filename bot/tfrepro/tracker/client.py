@@ -147,7 +147,9 @@ class Client:
         if self.is_logged_in:
             self._patiently.sleep(self._usage.seconds_until_room())
 
-    def _pages(self, kind: type[P], path: str, **query: object) -> Iterator[P]:
+    def _pages(
+        self, kind: type[P], path: str, query: dict[str, str], *, is_bulk: bool = False
+    ) -> Iterator[P]:
         for page in count(1):
             headers, items = self._get(path, **query, per_page=100, page=page)
             yield from (_parsed(kind, item) for item in items or ())
@@ -155,6 +157,8 @@ class Client:
                 return
             if page == MAX_PAGES:
                 raise BadInput(f"{path} has more than {MAX_PAGES} pages")
+            if is_bulk:
+                self.leave_room()
 
     @cached_property
     def login(self) -> str:
@@ -238,9 +242,7 @@ class Client:
                 return
         order = {"state": "open", "sort": "created", "direction": "desc"}
         for query in [{"labels": label} for label in labels] or [{}]:
-            for issue in self._pages(Issue, f"{self._path}/issues", **order, **query):
-                yield issue
-                self.leave_room()
+            yield from self._pages(Issue, f"{self._path}/issues", order | query, is_bulk=True)
 
     def _queried_issues(self, labels: Sequence[str]) -> Iterator[Issue]:
         after, size = None, graphql.PAGE_SIZE
@@ -265,7 +267,7 @@ class Client:
             self.leave_room()
 
     def comments(self, number: int) -> list[Comment]:
-        return list(self._pages(Comment, f"{self._path}/issues/{number}/comments"))
+        return list(self._pages(Comment, f"{self._path}/issues/{number}/comments", {}))
 
     def comments_of(self, issue: Issue) -> list[Comment]:
         """They take a request only if there are some, and they did not come with the issue."""
