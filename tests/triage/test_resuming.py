@@ -67,6 +67,7 @@ def stood_in(wanted):
     return STEADY.replace(programs=[program])
 
 
+@pytest.mark.sandbox
 def test_the_real_list_of_releases_decides(tmp_path):
     newest = Releases(load_settings()).of("terraform", STEADY)[-1]
     clean = CLEAN.replace(version=newest)
