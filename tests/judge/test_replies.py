@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.building import repro_of
+from tfrepro.judge.answers import changed_fields
 from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.evidence.replies import Evidence
@@ -69,14 +70,25 @@ def edited(after):
         ({"name": "green"}, RENAMED, "does not have its `name = green`"),
         ({"name": "gives"}, "gives back `blue`", "does not have its `name = gives`"),
         ({"name": "blue", "size": 9}, RENAMED, "does not have its `size = 9`"),
+        ({"name": ""}, "the name always changes", "does not have its `name = `"),
+        ({"name": ""}, "the name comes back empty", "report"),
+        ({"size": 3}, "in 3 tries", "does not have its `size = 3`"),
+        ({"size": "5"}, RENAMED, "changes no value"),
         ({"name": "blue", "size": None}, RENAMED, "does not have its `size = null`"),
     ],
 )
 def test_all_that_an_edit_changes_has_to_be_in_its_quote(after, quote, answer):
     reply = Reply(on="GET *", edit=".", quote=quote)
     run = run_of(plan(RENAMED), edited(after))
-    evidence = evidence_of(DIFF, run, plan(RENAMED), reply, prose="The API gives back `blue`.")
+    prose = "It gives back `blue` in 3 tries: the name always changes, or the name comes back empty"
+    evidence = evidence_of(DIFF, run, plan(RENAMED), reply, prose=prose)
     assert answer in said(evidence.of_reply(1))
+
+
+def test_an_edit_of_xml_is_read_element_by_element():
+    before = "<Team><Tag>a</Tag><Tag>b</Tag><Name>x &amp; y</Name></Team>"
+    changed = changed_fields(before, before.replace("<Tag>b</Tag>", "").replace("x", "z"))
+    assert [(field.name, field.value) for field in changed] == [("Name", "z & y"), ("Tag", "null")]
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from tests.support.made_results import REPRO, made_result, made_verdict
 from tfrepro.judge.result import unrun
 from tfrepro.model.history import History
+from tfrepro.model.replies import Assumption, Reply
 from tfrepro.model.repro import Note
-from tfrepro.model.result import Reason, Verdict
+from tfrepro.model.result import Program, Reason, Verdict
 from tfrepro.model.steps import Moment, Shell
 from tfrepro.report.comment import as_markdown, comment
 from tfrepro.report.record import Record
@@ -158,3 +159,17 @@ def test_steps_say_how_they_are_taken_and_binary_files_are_named():
     markdown = as_markdown(made_result(3, 3, repro=repro))
     assert re.search(r"3\. false  \(during step 2 .*; must fail\)", markdown)
     assert "`a.zip`\n\n```text\n(a binary file of 3 bytes)" in markdown
+
+
+def test_a_reply_and_a_request_stay_text():
+    hostile = "`</code><img src=x>` @someone [a](https://evil.example)\n# Title"
+    reply = Reply(on="GET /`<b>`", action=hostile, body=hostile)
+    assumed = Assumption(kind="reply", text=str(reply), stated_by="report", reply=reply)
+    store = Program(name="api-store", version="1", origin="tfrepro")
+    plain = made_result(0, 3).replace(emulators=[store], unanswered=["x"])
+    for result in (plain.replace(assumes=[assumed]), plain.replace(unanswered=[hostile])):
+        page = Page(as_markdown(result))
+        assert {"img", "a", "h1"}.isdisjoint(
+            Counter(page.tags) - Counter(Page(as_markdown(plain)).tags)
+        )
+        assert "@someone" not in page.prose

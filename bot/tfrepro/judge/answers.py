@@ -3,7 +3,9 @@
 import html
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
 from tfrepro.model.observation import Exchange, Observation
@@ -44,7 +46,9 @@ def fields_in(body: str) -> list[Field]:
         return list(_walk(json.loads(body), ()))
     except (ValueError, RecursionError):
         elements = _XML_TEXT.findall(body) if body.lstrip().startswith("<") else [("", body)]
-        return [Field((name,), html.unescape(text)) for name, text in elements if text.strip()]
+        filled = [(name, html.unescape(text)) for name, text in elements if text.strip()]
+        places: defaultdict[str, Iterator[int]] = defaultdict(count)
+        return [Field((name, next(places[name])), text) for name, text in filled]
 
 
 def changed_fields(before: str, after: str) -> list[Field]:

@@ -11,6 +11,7 @@ MAX_REPLIES = 20
 MAX_BODY_CHARACTERS = 32_000
 MAX_EDIT_CHARACTERS = 4000
 
+_SHOWN_CHARACTERS = 160
 _METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "*")
 # As in `/v2/domains/*`, `*/records` or `https://api.example.com/v2/*`.
 _PATTERN = re.compile(r"(?:[/*]|https?://)\S{0,500}")
@@ -91,7 +92,10 @@ class Reply(Value):
 
     def __str__(self) -> str:
         text = " ".join((self.edit or self.body or "").split())
-        shown = f"`{text[:120]}{'…' * (len(text) > 120)}`"
+        if len(text) > _SHOWN_CHARACTERS:
+            # The cut falls between words, since half of a secret is not recognised as one.
+            text = text[: max(text.rfind(end, 0, _SHOWN_CHARACTERS) for end in ' ",>') + 1] + "…"
+        shown = f"`{text}`"
         if self.edit:
             return f"the answer to `{self.request}` is changed by {shown}"
         return f"`{self.request}` gets status {self.status or 200}" + f" and {shown}" * bool(text)

@@ -8,6 +8,7 @@ from typing import get_args
 
 import pytest
 
+from tests.lab import test_assumptions as providers
 from tests.support.building import result_of, tfrepro
 from tests.support.leaks import leaked
 from tests.support.made_results import made_result
@@ -16,6 +17,7 @@ from tfrepro.api.reading import load_with_report
 from tfrepro.errors import BadInput
 from tfrepro.lab.lab import Lab
 from tfrepro.model.drafting import Drafting, Stop
+from tfrepro.model.manifest.writing import write_repro
 from tfrepro.model.request import Request
 from tfrepro.output.hiding import stand_ins_in, without_secrets
 from tfrepro.report.comment import as_markdown
@@ -442,3 +444,14 @@ def test_a_comment_shows_the_models_words_as_text(stopped):
     assert "The model scripted" in comment
     assert "<img" not in comment.replace("\\<", "")
     assert " @you" not in comment
+
+
+@pytest.mark.slow
+def test_a_model_sees_the_requests_and_drafts_a_reply(ask, server):
+    text, _ = write_repro(providers.draft(providers.LOWERED))
+    text += '[[expected]]\nkind = "output"\npresent = ["No changes."]\n'
+    stated = call("state_symptom", kind="result", seen=providers.LINE, expected="It works.")
+    result = ask(providers.REPORT, [stated, draft(text, {"main.tf": providers.CONFIG})], runs=1)
+    assert (result.verdict, result.model.stopped) == ("reproduced", "hit")
+    assert [assumption.stated_by for assumption in result.assumes] == ["plan"]
+    assert "POST api.pagerduty.com/teams: 201, by pagerduty-store" in str(server.requests[0])

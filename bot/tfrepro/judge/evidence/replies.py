@@ -41,6 +41,11 @@ _SOME_NAME = re.compile(r".*(?:\d|[<{*…]|\.\.\.|xxx).*|[A-Z_-]+")
 _SCALAR = r'"(?:[^"\\\n]|\\.)*"|[\w.-]+'
 # As in `~ name = "@" -> "www"` or `+ ttl = 300`. The value is the one in front of any arrow.
 _PLAN_LINE = re.compile(rf'(?m)^[ │]*([-+~]) +"?([\w-]+)"? *= *({_SCALAR})?(?: -> ({_SCALAR}))?')
+# A plan that has to add a value, an empty value, or a word for one.
+_TELLS_OF_NOTHING = re.compile(
+    r'(?<!\S)\+ |""|\[ ?\]|\{ ?\}'
+    r"|\b(?:0|null|false|empty|missing|omit\w*|absent|without|never|not?)\b"
+)
 _NOTHING = ('""', "0", "false", "null")
 
 
@@ -60,9 +65,12 @@ def _has_value(text: str, value: str) -> bool:
 
 def _is_in(text: str, field: Field) -> bool:
     """A plan shows an empty field by its name alone, and JSON in a string value by value."""
+    is_named = field.name.replace("_", "").lower() in words(text.replace("_", ""))
     if field.is_empty and field.name:
-        name = field.name.replace("_", "").lower()
-        return name in words(text.replace("_", ""))
+        return is_named and _TELLS_OF_NOTHING.search(text) is not None
+    if re.fullmatch(r"-?[\d.]+|true", field.value) and not is_named:
+        # Any report has some numbers in it.
+        return re.search(rf"[=:>\"] ?{re.escape(field.value)}(?![\w.])", text) is not None
     if _has_value(text, field.value):
         return True
     parts = fields_in(field.value) if field.value.lstrip().startswith(("[", "{")) else []
@@ -152,6 +160,8 @@ class Evidence:
         return self._unstated_value(reply, self._brought_in(reply, met), quote)
 
     def _unstated_value(self, reply: Reply, fields: Sequence[Field], quote: str) -> str:
+        if reply.edit and not fields:
+            return "it changes no value that a report could state"
         if reply.edit:
             lacking = [field for field in fields if not _is_in(quote, field)]
         else:
