@@ -58,7 +58,7 @@ class Bug:
         plain = self.run(self.reported, 29, 2 * HITS_FOR_A_RATE)
         first = Attempt(runs=plain.runs, hits=plain.hits, seconds=plain.runs)
         self.spent += sum(attempt.runs for attempt in attempts.values())
-        if not (best := provoking.best_of([first, *attempts.values()])):
+        if not (best := provoking.best_attempt([first, *attempts.values()])):
             return plain
         self._rates = {at: rate * helps[best.conditions] for at, rate in self._rates.items()}
         self.spent += self.seen.pop(self.reported).runs

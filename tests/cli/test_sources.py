@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from tests.support.building import PROJECT, tfrepro
 from tfrepro.api.reading import load
+from tfrepro.cli.options import request_from
 from tfrepro.errors import BadInput, Unavailable
 from tfrepro.fetch.archives import MAX_FILE_BYTES, unpack
 from tfrepro.fetch.checkout.tree import Selection
@@ -154,3 +155,8 @@ def test_a_piped_list_of_issues_is_bad_input():
 
 def test_a_title_in_brackets_is_no_list(tmp_path):
     assert loaded(tmp_path, b"[] is refused\n\nIt fails.").title == "[] is refused"
+
+
+def test_text_to_expect_that_is_not_utf_8_is_refused():
+    with pytest.raises(BadInput, match="UTF-8"):
+        request_from(expect="caf\udce9")

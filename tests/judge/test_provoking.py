@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.building import repro_of
 from tfrepro.errors import BadInput
-from tfrepro.judge.provoking import best_of, candidates, next_to_try
+from tfrepro.judge.provoking import best_attempt, candidates, next_to_try
 from tfrepro.judge.statistics import chance_of_so_few
 from tfrepro.model.conditions import Attempt, Conditions
 from tfrepro.model.symptoms import ErrorSymptom, HangSymptom
@@ -56,7 +56,7 @@ def test_runs_move_to_what_hits():
 )
 def test_conditions_have_to_beat_luck_and_the_clock(plain_hits, hits, seconds, is_better):
     other = Attempt(conditions=GC, runs=20, hits=hits, seconds=seconds)
-    best = best_of([Attempt(runs=100, hits=plain_hits, seconds=100), other])
+    best = best_attempt([Attempt(runs=100, hits=plain_hits, seconds=100), other])
     assert best == (other if is_better else None)
 
 

@@ -172,3 +172,11 @@ def test_a_models_question_replaces_ours_and_keeps_the_other_reasons():
         ("missing", "the state"),
         ("too-few-runs", "3"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("printed", "row"),
+    [([BOOM, CLEAN], "some-hit"), ([CLEAN], "objections"), ([CLEAN] * 3, "all-clean")],
+)
+def test_a_result_names_the_row_that_decided_it(printed, row):
+    assert judged(printed).decided_by == row

@@ -57,3 +57,10 @@ def test_a_rate_that_tuned_runs_alone_measured_asks_for_twice_the_clean_runs():
     mixed = news.with_baseline(History(), made_result(10, 100))
     tuned = news.with_baseline(History(), made_result(10, 100, untuned=0))
     assert (news.clean_runs_needed(mixed), news.clean_runs_needed(tuned)) == (60, 121)
+
+
+@pytest.mark.parametrize(("condition", "runs"), [("true", range(29, 30)), (TUNED, range(3, 9))])
+def test_enough_hits_can_be_made_to_wait_for_a_miss(lab, condition, runs):
+    assert (
+        lab.measure(bug_if(condition), Request(enough_hits=2, must_tell_steady=True)).runs in runs
+    )

@@ -21,10 +21,16 @@ _LOOPBACK = {"127.0.0.1", "::1", "localhost", None}
 _PROGRAMS = {"bwrap", "docker", "tfrepro", "pip", "conda_index.py"}
 
 
+def _reaches_out(imported):
+    name, value = imported
+    # The judge has a pure function with the same name as one of the tests' helpers.
+    return name in _IMPORTS and not getattr(value, "__module__", "").startswith("tfrepro.judge")
+
+
 def is_quick(test):
     return (
         _FIXTURES.isdisjoint(test.fixturenames)
-        and _IMPORTS.isdisjoint(vars(test.module))
+        and not any(map(_reaches_out, vars(test.module).items()))
         and _MARKS.isdisjoint(mark.name for mark in test.iter_markers())
     )
 

@@ -75,7 +75,7 @@ def test_a_folder_with_real_terraform(bot, monkeypatch):
         "picture.md": "needs-maintainer",
     }
     cycle, _, plan, *_, picture = found["issues"]
-    assert (cycle["reported"]["runs"], cycle["newest"]["runs"]) == (29, 1)
+    assert (cycle["reported"]["runs"], cycle["newest"]["runs"]) == (29, 29)
     assert (plan["verdict"], plan["reported"]["version"]) == ("reproduced", "1.10.0")
     assert (plan["newest"]["hits"], plan["newest"]["runs"]) == (0, 29)
     assert "is not text" in picture["problem"]
@@ -86,7 +86,7 @@ def test_a_folder_with_real_terraform(bot, monkeypatch):
     table = bot.cli("triage", "reports", "cycle", "twin", "-o", "out")
     assert "6 of them done earlier" in table
     assert re.search(r"plan.md +Its own plan +1.10.0 reproduced 29/29 +[\d.]+ clean 0/29", table)
-    assert re.search(r"cycle .* 1.9.8 reproduced 29/29 +[\d.]+ occurs 1/1", table)
+    assert re.search(r"cycle .* 1.9.8 reproduced 29/29 +[\d.]+ reproduced 29/29", table)
     assert "6 reports: 2 still broken, 1 fixed since, 1 ask the reporter, 1 needs a" in table
 
 

@@ -22,13 +22,14 @@ class ScriptedLab:
         self._patterns = {"1.9.8": cycle(reported), "1.15.5": cycle(newest)}
         self.settings = load_settings()
         self.modules = SimpleNamespace(newest=lambda repro: repro)
-        self.runs = 0
 
     def measure(self, repro, request):
         version, hits, runs = "1.15.5" if request.pins.version else "1.9.8", 0, 0
-        while runs < (request.runs or request.max_runs or 29) and hits != request.enough_hits:
+        while runs < (request.runs or request.max_runs or 29):
             hits, runs = hits + next(self._patterns[version]), runs + 1
-        self.runs += runs
+            is_told = hits < runs or not request.must_tell_steady
+            if is_told and hits >= (request.enough_hits or 99):
+                break
         return made_result(hits, runs, version, repro=repro)
 
     investigate = measure
@@ -39,9 +40,10 @@ class ScriptedLab:
     ("reported", "newest", "verdicts"),
     [
         (SEVEN_IN_EIGHT, SEVEN_IN_EIGHT, ("flaky", "flaky")),
+        (STEADY, SEVEN_IN_EIGHT, ("reproduced", "flaky")),
         (SEVEN_IN_EIGHT, STEADY, ("flaky", "reproduced")),
         (NEVER, SEVEN_IN_EIGHT, ("not-reproduced", "flaky")),
-        (NEVER, [1] * 3 + [0] * 99, ("not-reproduced", "flaky")),
+        (NEVER, [1] * 4 + [0] * 99, ("not-reproduced", "flaky")),
         (STEADY, [0] * 3 + [1] * 7 + [0], ("reproduced", "flaky")),
     ],
 )
@@ -54,7 +56,7 @@ def test_a_few_hits_make_no_bug_steady(monkeypatch, reported, newest, verdicts, 
     assert entry.shelf == "still-broken" and not entry.is_cut_short
 
 
-def test_a_steady_bug_takes_one_hit_on_the_newest_release():
+def test_a_steady_bug_takes_the_usual_runs_on_both_releases():
     lab = ScriptedLab(STEADY, STEADY)
     entry = examine(lab, Ticket(listing=Listing(source="a"), repro=REPRO), Request())
-    assert (entry.shelf, entry.baseline.runs, lab.runs) == ("still-broken", 29, 30)
+    assert (entry.shelf, entry.baseline.runs, entry.newest.runs) == ("still-broken", 29, 29)

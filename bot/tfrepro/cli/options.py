@@ -107,6 +107,8 @@ def request_from(
 
     if step is not None and expect is None:
         raise BadInput("--step says where to look for the text of --expect, which is not given")
+    if expect is not None and expect != expect.encode(errors="replace").decode():
+        raise BadInput("--expect takes text in UTF-8")
     if sum(given is not None for given in (terraform, tofu, binary)) > 1:
         raise BadInput("give only one of --terraform, --tofu and --binary")
     pins = {

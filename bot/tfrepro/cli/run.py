@@ -25,11 +25,11 @@ class Format(StrEnum):
 
 
 def _show(result: "Result", output_format: Format, shared: Shared) -> None:
-    from tfrepro.judge.provoking import best_of
+    from tfrepro.judge.provoking import best_attempt
 
     command = None
     # A command can name releases only.
-    if best_of(result.attempts) and all(p.origin != "local build" for p in result.programs):
+    if best_attempt(result.attempts) and all(p.origin != "local build" for p in result.programs):
         from tfrepro.report.comment import record_of, rerun_command
 
         command = rerun_command(record_of(result, shared.source, shared.expect, shared.report))

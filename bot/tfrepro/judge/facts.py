@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tfrepro.judge.provoking import best_of
+from tfrepro.judge.provoking import best_attempt
 from tfrepro.judge.tally import Group, with_hits_marked
 from tfrepro.model.conditions import PLAIN, Attempt, Conditions
 from tfrepro.model.modules import Revision
@@ -23,9 +23,9 @@ class Circumstances:
     enough_runs: int = 0
     # A stranger's report takes this many, since it may not say that its bug comes and goes.
     runs_to_deny: int = 0
-    # Stand-in and unstated versions, and emulators that only imitate.
+    # Stand-in and unstated versions, and emulators that only imitate. Any rules out a denial.
     caveats: tuple[Reason, ...] = ()
-    # What may keep a race from showing at all.
+    # What may keep a race from showing at all. These are said only where every run was clean.
     hindrances: tuple[Reason, ...] = ()
     # A provider needed a server, and nothing stood in for it.
     unserved: bool = False
@@ -93,7 +93,7 @@ class Facts:
     def provoked_by(self) -> Conditions | None:
         """The conditions that showed the symptom, if the plain runs never did."""
         plain = with_hits_marked(self.repro, self.runs.groups)
-        best = best_of(self.runs.attempts)
+        best = best_attempt(self.runs.attempts)
         return best.conditions if best and not any(g.run_outcome.hit for g in plain) else None
 
     @property
@@ -126,7 +126,7 @@ class Facts:
         return sum(group.count for group in self.groups if group.run_outcome.kind == "clean")
 
     @property
-    def endings(self) -> list[Reason]:
+    def run_reasons(self) -> list[Reason]:
         """Why runs that did not hit were not simply clean."""
         return [group.run_outcome.reason for group in self.groups if group.run_outcome.reason]
 

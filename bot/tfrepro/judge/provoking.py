@@ -87,7 +87,7 @@ def _yield(attempt: Attempt) -> float:
     return max(attempt.hits - 0.5, 0) / max(attempt.seconds, 1e-6)
 
 
-def best_of(attempts: Sequence[Attempt]) -> Attempt | None:
+def best_attempt(attempts: Sequence[Attempt]) -> Attempt | None:
     """The conditions that show it sooner than the plain runs, which come first, if any do."""
     if len(attempts) < 2:
         return None
@@ -97,5 +97,5 @@ def best_of(attempts: Sequence[Attempt]) -> Attempt | None:
 
 
 def best_conditions(result: Result) -> Conditions:
-    best = best_of(result.attempts)
+    best = best_attempt(result.attempts)
     return best.conditions if best else result.conditions

@@ -43,7 +43,7 @@ def _unanswered(facts: Facts) -> list[str]:
 
 
 def result_of(facts: Facts) -> Result:
-    verdict, reasons = decide(facts)
+    verdict, reasons, row = decide(facts)
     repro, setup = facts.repro, facts.runs.setup
     hits = facts.hits if verdict.shows_symptom else 0
     are_rejected = hits != facts.hits
@@ -56,6 +56,7 @@ def result_of(facts: Facts) -> Result:
     return Result(
         verdict=verdict,
         reasons=reasons,
+        decided_by=row,
         runs=runs,
         reached=sum(group.count for group in facts.groups if group.run_outcome.reached),
         hits=hits,

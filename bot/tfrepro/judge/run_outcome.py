@@ -117,7 +117,7 @@ class Judge:
 
     def _store_may_explain(self, outcome: RunOutcome, observation: Observation) -> Reason | None:
         """Set if a store's answers could account for what the run would be counted as."""
-        is_in_question = outcome.kind not in ("clean", "emulator-gap", "bad-reply", "missing")
+        is_in_question = outcome.kind != "clean" and not outcome.has(Trait.NAMES_A_LACK)
         if is_in_question and (lacked := stopped_by(observation)):
             requests = list(dict.fromkeys(map(str, lacked)))[-_MAX_NAMED:]
             return Reason(code="emulator-gap", subject=", ".join(requests)[:500])

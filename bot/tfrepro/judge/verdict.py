@@ -8,7 +8,7 @@ verdict and its reasons. A new row has to keep these invariants:
 - A hit that rests on a part of ours is no hit, so that row stands above the rows that count hits.
 - `reproduced` and `flaky` are given exactly when a hit counts.
 - `different-failure` and `not-reproduced` speak against the report. They are given only when
-  nothing of ours could account for what happened, and any doubt makes the result `inconclusive`.
+  nothing of ours could account for what happened. Otherwise the result is `inconclusive`.
 - Only `not-reproduced` has no condition of its own. It is what remains when no row above objects.
 """
 
@@ -30,9 +30,12 @@ from tfrepro.output.text import one_line
 class Decision(NamedTuple):
     verdict: Verdict
     reasons: tuple[Reason, ...]
+    row: str
 
 
 class Row(NamedTuple):
+    # A result gives this as `decided_by`.
+    name: str
     verdict: Verdict
     fits: Callable[[Facts], object]
     why: Callable[[Facts], list[Reason]]
@@ -41,7 +44,7 @@ class Row(NamedTuple):
 def decide(facts: Facts) -> Decision:
     row = next(row for row in TABLE if row.fits(facts))
     reasons = [*row.why(facts), *_error_in_place_of_crash(facts)]
-    return Decision(row.verdict, tuple(dict.fromkeys(reasons)))
+    return Decision(row.verdict, tuple(dict.fromkeys(reasons)), row.name)
 
 
 def _requests_in(notes: Iterable[Note]) -> list[Reason]:
@@ -77,7 +80,7 @@ def _why_nothing_ran(facts: Facts) -> list[Reason]:
 
 def _symptom_is_our_doing(facts: Facts) -> bool:
     """The evidence check found that now, or found it earlier and left a note in the repro."""
-    was_found_earlier = any(reason.code == "our-doing" for reason in facts.endings)
+    was_found_earlier = any(reason.code == "our-doing" for reason in facts.run_reasons)
     return bool(facts.causes) or (was_found_earlier and not facts.hits)
 
 
@@ -118,19 +121,19 @@ def _same_in_other_words(facts: Facts) -> list[Reason]:
 
 def _what_the_report_lacks(facts: Facts) -> list[Reason]:
     """What a stub stood for, or else the part whose absence kept every run from ending well."""
-    lacks_a_part = any(reason.code == "missing" for reason in facts.endings)
+    lacks_a_part = any(reason.code == "missing" for reason in facts.run_reasons)
     is_stopped = lacks_a_part and not facts.clean_runs
-    return _requests_in(facts.repro.notes) or (facts.endings if is_stopped else [])
+    return _requests_in(facts.repro.notes) or (facts.run_reasons if is_stopped else [])
 
 
 def _what_the_sandbox_lacks(facts: Facts) -> list[Reason]:
-    is_lacking = any(reason.has(Trait.WE_LACK) for reason in facts.endings)
-    return facts.endings if is_lacking and not facts.clean_runs else []
+    is_lacking = any(reason.has(Trait.WE_LACK) for reason in facts.run_reasons)
+    return facts.run_reasons if is_lacking and not facts.clean_runs else []
 
 
 def _doubtful_notes(facts: Facts) -> list[Note]:
     # Steps of our choosing have done their work once they have shown the expected outcome.
-    went_as_expected = facts.repro.expected and not facts.endings
+    went_as_expected = facts.repro.expected and not facts.run_reasons
     doubtful = (note for note in facts.repro.notes if note.doubt)
     return [note for note in doubtful if not (went_as_expected and note.subject == "usual-steps")]
 
@@ -145,23 +148,23 @@ def _fails_by_itself(facts: Facts) -> bool:
         or failed_to_connect(facts)
     )
     return (
-        bool(facts.endings)
-        and all(reason.has(Trait.OTHER_FAILURE) for reason in facts.endings)
+        bool(facts.run_reasons)
+        and all(reason.has(Trait.OTHER_FAILURE) for reason in facts.run_reasons)
         # With nothing to check for, this failure may be the very one that was reported.
         and not isinstance(facts.repro.symptom, NoCheck)
         and not may_be_ours
     )
 
 
-def _doubts(facts: Facts) -> list[Reason]:
-    """All that keeps runs with no hit from speaking against the report."""
-    symptom, reasons = facts.repro.symptom, facts.endings
+def _objections(facts: Facts) -> list[Reason]:
+    """Every reason not to say `not-reproduced`. A new one belongs in this list."""
+    symptom, reasons = facts.repro.symptom, facts.run_reasons
     if isinstance(symptom, NoCheck):
         reasons.append(Reason(code="no-check", subject=symptom.quote[:300]))
     reasons += [Reason(code="doubt", subject=note.text) for note in _doubtful_notes(facts)]
     reasons += facts.runs.circumstances.caveats
     can_hit = not isinstance(symptom, NoCheck) or counts_disagreement(facts.repro)
-    more_runs_would_help = can_hit and not facts.endings
+    more_runs_would_help = can_hit and not facts.run_reasons
     return reasons + _shortfalls(facts) if more_runs_would_help else reasons
 
 
@@ -195,21 +198,21 @@ def _error_in_place_of_crash(facts: Facts) -> list[Reason]:
 
 TABLE = (
     # The lab passes a question on only where the result would otherwise say nothing.
-    Row(Verdict.NEEDS_INFO, _model_has_a_question, _models_question),
+    Row("model-asks", Verdict.NEEDS_INFO, _model_has_a_question, _models_question),
     # Nothing ran.
-    Row(Verdict.NEEDS_INFO, _too_little_to_run, _why_nothing_ran),
-    Row(Verdict.UNSUPPORTED, _nothing_could_run, _why_nothing_ran),
+    Row("too-little", Verdict.NEEDS_INFO, _too_little_to_run, _why_nothing_ran),
+    Row("nothing-ran", Verdict.UNSUPPORTED, _nothing_could_run, _why_nothing_ran),
     # The symptom showed, and does not count.
-    Row(Verdict.INCONCLUSIVE, _symptom_is_our_doing, _what_it_rests_on),
-    Row(Verdict.INCONCLUSIVE, _guess_hits_on_good_version, _remarks_on_hits),
+    Row("our-doing", Verdict.INCONCLUSIVE, _symptom_is_our_doing, _what_it_rests_on),
+    Row("control-hit", Verdict.INCONCLUSIVE, _guess_hits_on_good_version, _remarks_on_hits),
     # The symptom showed, and counts.
-    Row(Verdict.REPRODUCED, _every_plain_run_hit, _remarks_on_hits),
-    Row(Verdict.FLAKY, _some_run_hit, _remarks_on_hits),
+    Row("all-hit", Verdict.REPRODUCED, _every_plain_run_hit, _remarks_on_hits),
+    Row("some-hit", Verdict.FLAKY, _some_run_hit, _remarks_on_hits),
     # The symptom did not show.
-    Row(Verdict.INCONCLUSIVE, _same_in_other_words, _same_in_other_words),
-    Row(Verdict.NEEDS_INFO, _what_the_report_lacks, _what_the_report_lacks),
-    Row(Verdict.UNSUPPORTED, _what_the_sandbox_lacks, _what_the_sandbox_lacks),
-    Row(Verdict.DIFFERENT_FAILURE, _fails_by_itself, _doubts),
-    Row(Verdict.INCONCLUSIVE, _doubts, _doubts),
-    Row(Verdict.NOT_REPRODUCED, fits=lambda facts: True, why=lambda facts: []),
+    Row("reworded", Verdict.INCONCLUSIVE, _same_in_other_words, _same_in_other_words),
+    Row("report-lacks", Verdict.NEEDS_INFO, _what_the_report_lacks, _what_the_report_lacks),
+    Row("we-lack", Verdict.UNSUPPORTED, _what_the_sandbox_lacks, _what_the_sandbox_lacks),
+    Row("other-failure", Verdict.DIFFERENT_FAILURE, _fails_by_itself, _objections),
+    Row("objections", Verdict.INCONCLUSIVE, _objections, _objections),
+    Row("all-clean", Verdict.NOT_REPRODUCED, fits=lambda facts: True, why=lambda facts: []),
 )

@@ -52,6 +52,7 @@ class FurtherRuns:
         self._request = request.replace(
             runs=1 if is_steady else runs_to_rule_out(result.hits / result.runs / _RARER_BY),
             enough_hits=1,
+            must_tell_steady=False,
             # What only provoking showed is looked for in the same way.
             conditions=result.conditions,
             keep_runs=False,

@@ -1,7 +1,8 @@
 """Every reason that a result can give, and what follows from it.
 
 To add a reason, name it in `ReasonCode`, give it a row in `MEANINGS`, and write its sentence in
-`templates/reasons.j2`. Other code asks for a trait or a resolver, and keeps no list of codes.
+`templates/reasons.j2`. Then give it where its fact is known, as `docs/architecture.md` says.
+Code that treats several reasons alike asks for a trait or a resolver, and keeps no list of codes.
 """
 
 from enum import Flag, auto
@@ -70,6 +71,8 @@ class Trait(Flag):
     REPAIRABLE = auto()
     # A made-up answer of a store could have ended the run in this way.
     STORE_MAY_CAUSE = auto()
+    # The run already says what was lacking, whatever requests the store left unanswered.
+    NAMES_A_LACK = auto()
     # The run did not show what the reporter expected either.
     NOT_AS_EXPECTED = auto()
 
@@ -86,7 +89,7 @@ class Trait(Flag):
     # The report ran as it is written, so a model's draft could do no better.
     BEYOND_A_DRAFT = auto()
     # It qualifies the result. It is shown as fine print, unless there is no other reason.
-    CAVEAT = auto()
+    FINE_PRINT = auto()
     # It is about the number of runs, and is always shown as fine print.
     STATISTICS = auto()
 
@@ -98,11 +101,13 @@ class Meaning(NamedTuple):
 
 MEANINGS: dict[ReasonCode, Meaning] = {
     # Something is lacking.
-    "missing": Meaning("reporter", Trait.REPAIRABLE),
+    "missing": Meaning("reporter", Trait.REPAIRABLE | Trait.NAMES_A_LACK),
     "no-check": Meaning("reporter"),
     "unavailable": Meaning("maintainer"),
     "needs-network": Meaning("maintainer", Trait.VOID | Trait.WE_LACK | Trait.REPAIRABLE),
-    "emulator-gap": Meaning("maintainer", Trait.VOID | Trait.WE_LACK | Trait.REPAIRABLE),
+    "emulator-gap": Meaning(
+        "maintainer", Trait.VOID | Trait.WE_LACK | Trait.REPAIRABLE | Trait.NAMES_A_LACK
+    ),
     # A run was cut short, or did not go as planned.
     "time-limit": Meaning("maintainer", Trait.VOID),
     "output-limit": Meaning("maintainer", Trait.VOID),
@@ -110,7 +115,7 @@ MEANINGS: dict[ReasonCode, Meaning] = {
     "step-unmet": Meaning("draft", Trait.VOID),
     "unanswered": Meaning("draft", Trait.VOID | Trait.NOT_AS_EXPECTED),
     "repair-error": Meaning("draft", Trait.VOID | Trait.REPAIRABLE),
-    "bad-reply": Meaning("draft", Trait.VOID),
+    "bad-reply": Meaning("draft", Trait.VOID | Trait.NAMES_A_LACK),
     # A run ended in another way than the report says.
     "other-error": Meaning(
         "draft",
@@ -139,9 +144,9 @@ MEANINGS: dict[ReasonCode, Meaning] = {
         "reporter", Trait.VOID | Trait.NEAR_HIT | Trait.REJECTED_HIT | Trait.NOT_AS_EXPECTED
     ),
     # What ran differs from what the reporter ran.
-    "doubt": Meaning("draft", Trait.CAVEAT),
-    "emulated": Meaning("maintainer", Trait.CAVEAT),
-    "unstated-version": Meaning("draft", Trait.CAVEAT | Trait.OTHER_VERSION),
+    "doubt": Meaning("draft", Trait.FINE_PRINT),
+    "emulated": Meaning("maintainer", Trait.FINE_PRINT),
+    "unstated-version": Meaning("draft", Trait.FINE_PRINT | Trait.OTHER_VERSION),
     "stand-in": Meaning("maintainer", Trait.OTHER_VERSION | Trait.BEYOND_A_DRAFT),
     "one-core": Meaning("maintainer", Trait.CLEARS_NOTHING),
     "other-conditions": Meaning("maintainer"),

@@ -52,6 +52,8 @@ class Request(Value):
     meanings_of_hit: Annotated[tuple[str, ...], Field(exclude=True)] = ()
     # Stop early once this many runs have hit.
     enough_hits: PositiveInt | None = None
+    # But while no run has missed, go on for as many runs as it takes to call a bug steady.
+    must_tell_steady: Annotated[bool, Field(exclude=True)] = False
     # The report that the repro claims to reproduce. With none, a maintainer vouches for it.
     parsed_report: Annotated[ParsedReport | None, Field(exclude=True, repr=False)] = None
 

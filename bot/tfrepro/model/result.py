@@ -122,6 +122,8 @@ class Result(Value):
     sandbox: str | None = None
     platform: str | None = None
     reasons: tuple[Reason, ...] = ()
+    # The row of the table in `judge/verdict.py` that gave the verdict.
+    decided_by: str = ""
     # The replies and the starting state that the hits rest on.
     assumes: tuple[Assumption, ...] = ()
     # The requests of one run that no reply, emulator or store had an answer to. Untrusted text.

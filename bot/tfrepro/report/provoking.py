@@ -2,7 +2,7 @@
 
 import shlex
 
-from tfrepro.judge.provoking import best_of
+from tfrepro.judge.provoking import best_attempt
 from tfrepro.judge.run_outcome import symptom_step
 from tfrepro.model.conditions import Conditions
 from tfrepro.model.repro import Repro
@@ -32,7 +32,7 @@ def by_hand(repro: Repro, conditions: Conditions) -> str:
 def provoking_account(result: Result) -> str:
     if not result.attempts:
         return ""
-    best = best_of(result.attempts)
+    best = best_attempt(result.attempts)
     return render(
         "provoking.j2",
         result=result,

@@ -49,9 +49,9 @@ def _sentences(rendered: Iterable[str]) -> list[str]:
 
 def _is_fine_print(reason: Reason, result: Result) -> bool:
     # What qualifies a hit or a failure is, where the runs were clean, the reason for the doubt.
-    has_no_other = all(other.has(Trait.CAVEAT | Trait.STATISTICS) for other in result.reasons)
+    has_no_other = all(other.has(Trait.FINE_PRINT | Trait.STATISTICS) for other in result.reasons)
     is_the_point = has_no_other and not result.hits
-    return reason.has(Trait.STATISTICS) or (reason.has(Trait.CAVEAT) and not is_the_point)
+    return reason.has(Trait.STATISTICS) or (reason.has(Trait.FINE_PRINT) and not is_the_point)
 
 
 def _reasons(result: Result, *, fine: bool) -> list[str]:

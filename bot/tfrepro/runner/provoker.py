@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
-from tfrepro.judge.provoking import HITS_TO_CHOOSE, MAX_PROVOKED_RUNS, best_of, next_to_try
+from tfrepro.judge.provoking import HITS_TO_CHOOSE, MAX_PROVOKED_RUNS, best_attempt, next_to_try
 from tfrepro.judge.statistics import STEADY_RATE, runs_to_rule_out
 from tfrepro.judge.tally import Group, Tally
 from tfrepro.model.conditions import Attempt, Conditions
@@ -77,7 +77,7 @@ class Provoker:
         provoke = partial(self._provoke, run, keep, workers, pace=each * workers)
         self._watcher.started(plain.quota.runs + self._runs_left)
         provoke(until=time.monotonic() + self._spare(deadline - time.monotonic(), each))
-        if best_of(self.attempts):
+        if best_attempt(self.attempts):
             # The plain runs are now wanted only for their rate, and by a search hardly for that.
             enough = runs_to_rule_out(STEADY_RATE) if plain.quota.enough_hits else RUNS_FOR_A_RATE
             plain.quota = replace(plain.quota, runs=min(enough, plain.quota.runs))

@@ -81,6 +81,7 @@ class Quota:
     # None for exactly `runs` runs.
     deadline: float | None
     enough_hits: int | None = None
+    must_tell_steady: bool = False
     # Runs that have all been alike stop here, unless they have all been clean.
     usual: int | None = None
 
@@ -130,12 +131,19 @@ class Series:
         is_seldom = runs >= runs_to_rule_out(STEADY_RATE) and hits < runs * STEADY_RATE
         return is_seldom and hits < (self.quota.enough_hits or runs) and self._is_mixed()
 
+    def _has_enough_hits(self, begun: int) -> bool:
+        quota = self.quota
+        if not quota.enough_hits or self.tally.kinds["hit"] < quota.enough_hits:
+            return False
+        is_told = begun >= runs_to_rule_out(STEADY_RATE) or self._is_mixed()
+        return is_told or not quota.must_tell_steady
+
     def _wants_more(self) -> bool:
         quota, tally = self.quota, self.tally
         begun = tally.runs + self._under_way
         if begun >= quota.runs:
             return False
-        if quota.enough_hits and tally.kinds["hit"] >= quota.enough_hits:
+        if self._has_enough_hits(begun):
             return False
         if quota.deadline is None:
             return True

@@ -7,7 +7,7 @@ from tfrepro.emulators.choice import is_remote, placeholders
 from tfrepro.emulators.needs import calls_an_api
 from tfrepro.emulators.server import with_servers
 from tfrepro.judge.facts import Runs, Setup
-from tfrepro.judge.provoking import best_of, candidates, without_our_delay
+from tfrepro.judge.provoking import best_attempt, candidates, without_our_delay
 from tfrepro.judge.run_outcome import Judge, symptom_step
 from tfrepro.judge.statistics import MIN_RUNS
 from tfrepro.model.conditions import Conditions
@@ -180,6 +180,7 @@ class Trial:
             usual=max(usual_runs(repro, request), MIN_RUNS),
             deadline=None if self._runs else deadline,
             enough_hits=request.enough_hits,
+            must_tell_steady=request.must_tell_steady,
         )
         series = Series(repro, quota, watcher)
         series.count(*self.first)
@@ -194,7 +195,7 @@ class Trial:
         backend, seen = self._resources.backend, self._first_seen.values()
         is_asked = any(observation.exchanges for observation in seen)
         emulators = [one for one in self._pool.emulators if is_asked or not one.may_go_unused]
-        best = best_of(provoker.attempts)
+        best = best_attempt(provoker.attempts)
         return Runs(
             groups=self._keeper.with_runs(groups),
             conditions=conditions,

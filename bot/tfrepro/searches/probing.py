@@ -4,7 +4,7 @@ import re
 import time
 
 from tfrepro.judge.absence import absence, failure_quote
-from tfrepro.judge.provoking import best_of
+from tfrepro.judge.provoking import best_attempt
 from tfrepro.judge.statistics import MIN_RUNS
 from tfrepro.judge.tally import counts_disagreement
 from tfrepro.lab.lab import Lab
@@ -19,7 +19,7 @@ from tfrepro.searches.confidence import HITS_FOR_A_RATE, Sample
 # With no budget named, a whole strategy may take as long as this many single runs may.
 BUDGETS = 10
 _BASELINE_SHARE = 0.25
-COUNTS = ("runs", "reached", "hits", "misses", "untuned")
+_COUNTS = ("runs", "reached", "hits", "misses", "untuned")
 _MISMATCH = re.compile(r"Incompatible\s+API\s+version")
 
 
@@ -96,16 +96,16 @@ def remeasured(lab: Lab, result: Result, request: Request) -> Result:
 
     The runs that chose them were lucky more often than not, and would ask for too few clean runs.
     """
-    if not (best := best_of(result.attempts)):
+    if not (best := best_attempt(result.attempts)):
         return result
     again = request.replace(expect=None, enough_hits=2 * HITS_FOR_A_RATE)
     fresh = lab.measure(result.repro, again.replace(conditions=best.conditions))
     if fresh.hits:
-        counts = {name: getattr(fresh, name) for name in (*COUNTS, "interval", "conditions")}
+        counts = {name: getattr(fresh, name) for name in (*_COUNTS, "interval", "conditions")}
         return result.replace(**counts)
     if result.conditions != best.conditions:
         return result
-    return result.replace(**{n: getattr(result, n) + getattr(fresh, n) for n in COUNTS})
+    return result.replace(**{n: getattr(result, n) + getattr(fresh, n) for n in _COUNTS})
 
 
 def _unrun(like: Result, pins: Pins, state: State) -> Probe:

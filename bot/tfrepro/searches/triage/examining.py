@@ -1,11 +1,10 @@
 """Runs one report on the reported and the newest versions, no more often than its group needs."""
 
-from collections.abc import Callable
 from datetime import date
 from functools import partial
 
 from tfrepro.judge.absence import absence
-from tfrepro.judge.statistics import MIN_RUNS, interval
+from tfrepro.judge.statistics import MIN_RUNS
 from tfrepro.judge.tally import counts_disagreement
 from tfrepro.lab.lab import Lab
 from tfrepro.lab.parsed_report import parse_saved_report
@@ -18,14 +17,13 @@ from tfrepro.model.result import Result, Verdict
 from tfrepro.model.symptoms import HangSymptom, NoCheck
 from tfrepro.searches import news
 from tfrepro.searches.confidence import HITS_FOR_A_RATE
-from tfrepro.searches.probing import COUNTS, remeasured
+from tfrepro.searches.probing import remeasured
 from tfrepro.searches.reruns import on_newest, reported_then_newest
 from tfrepro.searches.triage.entries import (
     USUAL_RUNS,
     Entry,
     Problem,
     Ticket,
-    is_steady_on_few_runs,
 )
 
 
@@ -45,22 +43,6 @@ def _first_runs(repro: Repro, request: Request) -> Request:
     return request.replace(max_runs=USUAL_RUNS if can_hit else MIN_RUNS)
 
 
-def _with_usual_runs(result: Result, request: Request, run: Callable[[Request], Result]) -> Result:
-    """Where every run hit until the request ended them, the counts of a whole series."""
-    ends = [count for count in (request.enough_hits, request.max_runs) if count]
-    was_ended = not request.runs and any(result.hits >= count for count in ends)
-    if not (was_ended and is_steady_on_few_runs(result)):
-        return result
-    whole = run(request.replace(enough_hits=None, max_runs=USUAL_RUNS))
-    if not whole.hits:
-        # The earlier hits still count.
-        counts = {name: getattr(result, name) + getattr(whole, name) for name in COUNTS}
-        rate = interval(counts["hits"], counts["runs"])
-        return result.replace(verdict=Verdict.FLAKY, interval=rate, **counts)
-    names = (*COUNTS, "verdict", "interval", "outcomes")
-    return result.replace(**{name: getattr(whole, name) for name in names})
-
-
 def _as_reported(lab: Lab, repro: Repro, request: Request) -> Result:
     first = _first_runs(repro, request)
     result = lab.investigate(repro, first)
@@ -69,9 +51,7 @@ def _as_reported(lab: Lab, repro: Repro, request: Request) -> Result:
         # It ran as written, so a rare hit is all that stands between it and `not-reproduced`.
         first = first.replace(max_runs=None, enough_hits=MIN_RUNS)
         result = lab.investigate(repro, first)
-    if result.conditions:
-        return remeasured(lab, result, request)
-    return _with_usual_runs(result, first, partial(lab.measure, result.repro))
+    return remeasured(lab, result, request) if result.conditions else result
 
 
 def _as_newest(lab: Lab, repro: Repro, history: History, request: Request) -> Result | None:
@@ -80,21 +60,18 @@ def _as_newest(lab: Lab, repro: Repro, history: History, request: Request) -> Re
         # No release can give a hit to a repro whose symptom is our own doing.
         return None
     run = partial(on_newest, lab, repro, history)
-    # Of a bug that is known to be steady, one hit says that it is still there.
-    is_steady = baseline.verdict == Verdict.REPRODUCED
-    full = request.replace(runs=None, enough_hits=1 if is_steady else HITS_FOR_A_RATE)
+    full = request.replace(runs=None, enough_hits=HITS_FOR_A_RATE)
+    if baseline.verdict == Verdict.FLAKY and not request.runs:
+        return run(full)
+    # A few runs come first, since a release that fails in another way needs no more.
+    few = run(request if request.runs else full.replace(max_runs=MIN_RUNS))
+    looks_fixed = baseline.hits and absence(few) in ("clean", "crash-gone")
     if request.runs:
-        first = request
+        needs_more = looks_fixed and news.standing(news.with_newest(history, few)) == "too-few-runs"
     else:
-        first = full if baseline.verdict == Verdict.FLAKY else full.replace(max_runs=MIN_RUNS)
-    result, last = run(first), first
-    looks_fixed = baseline.hits and absence(result) in ("clean", "crash-gone")
-    if looks_fixed and first != full:
-        standing = news.standing(news.with_newest(history, result))
-        if not request.runs or standing == "too-few-runs":
-            result, last = run(full), full
-    # A few hits do not make a bug steady that was not so as reported, or has had clean runs here.
-    return result if is_steady and last == first else _with_usual_runs(result, last, run)
+        needs_more = looks_fixed or few.verdict == Verdict.REPRODUCED
+    whole = run(full) if needs_more else few
+    return few if few.hits and not whole.hits else whole
 
 
 def _drafted(lab: Lab, ticket: Ticket, request: Request) -> tuple[Repro, Request]:
@@ -110,7 +87,7 @@ def examine(lab: Lab, ticket: Ticket, request: Request) -> Entry:
     """`request.runs` is the least for each version: a fix takes as many as it takes."""
     entry = Entry(checked=date.today(), is_corrected=ticket.is_corrected)
     try:
-        repro, request = _drafted(lab, ticket, request)
+        repro, request = _drafted(lab, ticket, request.replace(must_tell_steady=True))
         checked = reported_then_newest(lab, repro, request, first=_as_reported, then=_as_newest)
         checkout = lab.modules.checkout if checked.baseline.module else None
     except Exception as error:
