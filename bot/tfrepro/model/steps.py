@@ -24,6 +24,15 @@ def subcommand(args: tuple[str, ...]) -> str:
     return next((arg for arg in args if not arg.startswith("-")), "")
 
 
+def variable_flags(args: tuple[str, ...]) -> list[str]:
+    """The `-var` and `-var-file` flags, with their values."""
+    return [
+        arg
+        for before, arg in zip(("", *args), args, strict=False)
+        if arg.startswith("-var") or before in ("-var", "-var-file")
+    ]
+
+
 class Moment(Value):
     """A point in a running step: once it has printed some text, and some seconds have passed."""
 

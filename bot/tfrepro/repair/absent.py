@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES, Block, parse, quoted, text_of
 from tfrepro.model.files import folder_of, is_safe_path
@@ -49,7 +50,11 @@ def _is_about_the_caller(repro: Repro, path: str, call: Block) -> bool:
 
 def _with_empty_module(repro: Repro, path: str, call: Block, folder: str, request: str) -> Repro:
     blocks = [f"variable {quoted(n)} {{}}\n" for n in call.attributes if n not in _META_ARGUMENTS]
-    outputs = fitting(call.address, uses_of(call.address, module_texts(repro, folder_of(path))))
+    uses = uses_of(call.address, module_texts(repro, folder_of(path)))
+    if not call.attributes.keys().isdisjoint(("count", "for_each")):
+        # What follows the module's name is then the key of an instance, and not an output.
+        uses = [replace(use, path=use.path[1:]) for use in uses]
+    outputs = fitting(call.address, uses)
     for name, guess in outputs.items() if isinstance(outputs, dict) else ():
         blocks.append(f"output {quoted(name)} {{\n  value = {as_hcl(guess)}\n}}\n")
     content = "\n".join(["# Stands in for a module that the report does not show.\n", *blocks])

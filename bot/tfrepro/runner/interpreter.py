@@ -12,7 +12,7 @@ from tfrepro.hcl.backends import backend_blocks
 from tfrepro.hcl.syntax import text_of
 from tfrepro.model.files import LOCK_FILE, folder_of
 from tfrepro.model.repro import Repro
-from tfrepro.model.steps import Command, Edit, Moment, Outside, Shell
+from tfrepro.model.steps import Command, Edit, Moment, Outside, Shell, variable_flags
 from tfrepro.model.symptoms import DiffSymptom, Document, QuerySymptom
 
 Running = Command | Shell | Outside
@@ -229,7 +229,23 @@ def _saving_plan(number: int, step: Command | Outside) -> list[str]:
 
 
 def _printer(number: int, step: Running, document: Document) -> str:
-    """Empty where the step has no such document."""
+    """Empty where the step has no such document.
+
+    State encryption and module sources may need the step's variables. Releases that have neither
+    refuse the flags, so they are given only after a try without them.
+    """
+    bare = _bare_printer(number, step, document)
+    flags = variable_flags(step.args) if isinstance(step, Command) else []
+    if not (bare and flags) or document == "stdout":
+        return bare
+    given = f"export TF_CLI_ARGS_show={call(call(*flags))} TF_CLI_ARGS_output={call(call(*flags))}"
+    return (
+        f"tfrepro_document=$({bare}) || tfrepro_document=$({given}; {bare}) || exit\n"
+        'printf %s "$tfrepro_document"'
+    )
+
+
+def _bare_printer(number: int, step: Running, document: Document) -> str:
     args = () if isinstance(step, Shell) else step.args
     chdir = [arg for arg in args if arg.startswith("-chdir=")][:1]
     show = call("exec", "terraform", *chdir, "show", "-json")

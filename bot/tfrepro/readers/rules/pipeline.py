@@ -23,6 +23,7 @@ from tfrepro.readers.rules.findings import Finding, Found, Missing, Unavailable,
 from tfrepro.readers.rules.links import failed_links
 from tfrepro.readers.rules.parsed_report import sorted_by_shape
 from tfrepro.readers.rules.report import Report
+from tfrepro.readers.rules.stacks import stacks_in
 from tfrepro.readers.rules.steps.implied import add_inits
 from tfrepro.readers.rules.steps.script import Move, Script, edit_between
 from tfrepro.readers.rules.steps.sequence import read_steps
@@ -104,6 +105,7 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedRep
             *(files.findings + stated.findings + failure.findings + script.findings),
             *failed_links(report),
             *_other_platform(report),
+            *stacks_in(report),
             *(good.findings + others.findings + intermittent.findings),
             *in_files,
             *in_steps,
@@ -159,7 +161,11 @@ def parsed_report(thread: Thread) -> ParsedReport:
 def finished(read: Repro) -> Repro:
     """A reading with the repairs that need no run."""
     try:
-        return with_topics(_asking_for_versions(tidy(read)))
+        tidied = tidy(read)
+        # No answer of the reporter's would let it run.
+        return with_topics(
+            tidied.replace(missing=()) if read.unavailable else _asking_for_versions(tidied)
+        )
     except ValidationError as error:
         raise BadInput.invalid(_PAST_A_LIMIT, error) from error
 

@@ -14,7 +14,7 @@ from tfrepro.readers.rules.files.modules import (
     root_folder,
 )
 from tfrepro.readers.rules.files.rebuilt import from_plan
-from tfrepro.readers.rules.files.stages import Arrangement, arrange
+from tfrepro.readers.rules.files.stages import USUAL_NAMES, Arrangement, arrange
 from tfrepro.readers.rules.files.told import inline_blocks, printed_values
 from tfrepro.readers.rules.findings import Found, guess, read
 from tfrepro.readers.rules.links import urls
@@ -195,7 +195,7 @@ def _nested(layout: Layout) -> Layout:
 
     def moved(path: str) -> str:
         # Files that were given no folder belong with the root module.
-        folder = layout.root if path in ("terraform.tfvars", "main.tftest.hcl") else ""
+        folder = layout.root if path in USUAL_NAMES.values() else ""
         return posixpath.normpath(posixpath.join(prefix, folder, path))
 
     nested = _mapped(layout, lambda files: {moved(path): text for path, text in files.items()})
@@ -247,7 +247,7 @@ def read_files(report: Report) -> Found[Layout]:
 
 
 def why_no_config(report: Report, layout: Layout) -> str:
-    if any(path.endswith(".hcl") for path in layout.stages[0].files):
+    if any(path.endswith("test.hcl") for path in layout.stages[0].files):
         return "the configuration under test: only a test file is given"
     given = report.passages(("prose", "text"), "config")
     for passage in given:

@@ -15,7 +15,7 @@ from tfrepro.readers.rules.text import looks, shell
 from tfrepro.readers.rules.text.passage import Passage
 from tfrepro.readers.rules.text.prose import words
 
-Form = Literal["config", "test", "values", "other"]
+Form = Literal["config", "test", "query", "values", "other"]
 
 _MARKER_WORDS = words(
     r"file(?:name)?|in|path|contents?|of|the|this|is|my|root|child|module|from|start"
@@ -33,7 +33,11 @@ _SAVE_AS = re.compile(
 _JSON_CONFIG = re.compile(
     r'\s*\{\s*"(?:resource|variable|output|locals|terraform|module|provider|data)"\s*:'
 )
-_NOT_IN_TESTS = looks.CONFIG_BLOCKS.keys() - {"provider"}
+_LEFT_TO_CONFIG = {
+    "test": looks.CONFIG_BLOCKS.keys() - {"provider"},
+    "query": {*looks.CONFIG_BLOCKS},
+}
+_ONCE = ("resource", "data", "ephemeral", "list", "variable", "output", "module", "run", "check")
 _RESULTS = ("actual", "expected", "output")
 _NUMBERED = re.compile(r"[\W_]{0,12}([A-Za-z]{3,20})[ #_-]{1,3}(\d|[A-Z])(?![^\W_]|\.\w)")
 _TREE = re.compile("[├└]─")
@@ -82,6 +86,8 @@ class Listing:
         if any(map(looks.like_block, self.text.split("\n"))):
             if blocks & looks.TEST_BLOCKS.keys():
                 return "test"
+            if blocks & looks.QUERY_BLOCKS.keys() and not self.name:
+                return "query"
             if self.passage.kind == "hcl" or self.name:
                 return "config"
         if _JSON_CONFIG.match(self.text) and self.passage.section not in _RESULTS:
@@ -97,8 +103,7 @@ class Listing:
     @cached_property
     def declared(self) -> frozenset[str]:
         """What it declares, which no other file of the same module may."""
-        once = ("resource", "data", "ephemeral", "variable", "output", "module", "run", "check")
-        found = {entry.address for entry in self.entries if entry.name in once and entry.labels}
+        found = {entry.address for entry in self.entries if entry.name in _ONCE and entry.labels}
         if self.form == "values":
             found |= {f"value.{entry.name}" for entry in self.entries}
         lines = self.text.split("\n")
@@ -190,16 +195,16 @@ def _both_sides(listing: Listing) -> list[Listing]:
     return [side("+", "Before"), side("-", "After")]
 
 
-def _tests_apart(listing: Listing) -> list[Listing]:
-    """One fence may hold a configuration and its test, with nothing to name either."""
-    if listing.name or listing.form != "test":
+def _config_apart(listing: Listing) -> list[Listing]:
+    """One fence may hold a configuration and its test or query, with nothing to name either."""
+    if listing.name or listing.form not in _LEFT_TO_CONFIG:
         return [listing]
-    blocks = list(top_level_texts(listing.text))
-    config, test = (
-        "\n".join(f"{text}\n" for entry, text in blocks if (entry.name in _NOT_IN_TESTS) == wanted)
+    blocks, left = list(top_level_texts(listing.text)), _LEFT_TO_CONFIG[listing.form]
+    config, rest = (
+        "\n".join(f"{text}\n" for entry, text in blocks if (entry.name in left) == wanted)
         for wanted in (True, False)
     )
-    return [replace(listing, text=config), replace(listing, text=test)] if config else [listing]
+    return [replace(listing, text=config), replace(listing, text=rest)] if config else [listing]
 
 
 def _pasted(passage: Passage) -> Iterator[Listing]:
@@ -237,7 +242,7 @@ def listings(passages: Sequence[Passage]) -> list[Listing]:
     found = list(_scripted(passages))
     for passage in passages:
         if passage.kind in ("hcl", "text") or passage.tag == "diff":
-            parts = (part for one in _pasted(passage) for part in _tests_apart(one))
+            parts = (part for one in _pasted(passage) for part in _config_apart(one))
             found += (one for one in parts if one.name or one.form != "other")
             refuse_above(MAX_LISTINGS, len(found), "files and pieces of configuration")
     order = {id(passage.where): index for index, passage in enumerate(passages)}

@@ -34,6 +34,7 @@ _FULLER = words(r"whole|full|complete|entire|minimal|simpl\w+|smaller|reduced|co
 _STAGED_STEPS = re.compile(
     r"(?is)\bappl(?:y|ied)\b.{0,400}\b(?:chang|edit|updat|modif|replac|rewrit|switch|swap|renam|remov|add|second|new)"
 )
+USUAL_NAMES = {"test": "main.tftest.hcl", "query": "main.tfquery.hcl", "values": "terraform.tfvars"}
 _SHARED_BLOCKS = ("terraform", "provider", "variable", "locals")
 
 
@@ -248,7 +249,7 @@ def _path(listing: Listing) -> str:
         return listing.name
     if listing.text.lstrip().startswith("{"):
         return "main.tf.json"
-    return {"test": "main.tftest.hcl", "values": "terraform.tfvars"}.get(listing.form, "main.tf")
+    return USUAL_NAMES.get(listing.form, "main.tf")
 
 
 def _joined(listings: list[Listing], label: Label | None) -> Stage:

@@ -11,6 +11,7 @@ from tfrepro.model.services import REAL_SERVERS, SERVICES
 from tfrepro.model.steps import Command, Shell, Switch
 from tfrepro.model.versions import is_version
 from tfrepro.readers.rules.findings import Unavailable, guess
+from tfrepro.readers.rules.steps import terragrunt
 from tfrepro.readers.rules.steps.script import Script
 from tfrepro.readers.rules.text import looks, shell
 from tfrepro.readers.rules.text.shell import Statement, word
@@ -132,7 +133,7 @@ def _piped_input(tokens: list[str], heredoc: str | None) -> tuple[str | None, li
 
 def terraform(script: Script, statement: Statement, where: Span) -> Script | None:
     text = _HARMLESS_TAIL.sub("", statement.text[:4000])
-    text = re.sub(rf"(?<=terragrunt ){looks.TERRAGRUNT_RUN}", "", text)
+    text = terragrunt.without_own_words(text)
     text = re.sub(r"\$\{?(\w+)\}?", lambda found: script.env.get(found[1], found[0]), text)
     stdin, tokens = _piped_input(Statement(text).tokens, statement.heredoc)
     env, tokens = _environment(tokens)
@@ -145,6 +146,11 @@ def terraform(script: Script, statement: Statement, where: Span) -> Script | Non
         script = script.adding(Switch(version=numbered[0]), where)
     if "terragrunt" in program:
         script = script.noting(guess("wrapper", "Terraform is run in Terragrunt's place", where))
+        env = (
+            terragrunt.inputs(script.files.get(script.path("terragrunt.hcl"), ""))
+            | script.env
+            | env
+        )
     if args[0] == "login":
         script = script.noting(Unavailable("a login to a hosted service"))
     env = script.env | env

@@ -90,6 +90,8 @@ def climb_ladder(script: Script, *, hangs: bool) -> Script:
     names: tuple[str, ...] = ("plan", "apply") if script.moves or script.stages_left else LADDER
     if any(path.endswith(".hcl") and "test" in path for path in script.files):
         names = ("test",)
+    elif any(path.endswith(".tfquery.hcl") for path in script.files):
+        names = ("query",)
     elif hangs:
         names = ("apply",)
     for name in names:

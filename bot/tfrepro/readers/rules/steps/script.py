@@ -4,7 +4,16 @@ import posixpath
 from dataclasses import dataclass, field, replace
 
 from tfrepro.model.repro import Note, Span, Subject
-from tfrepro.model.steps import MAX_STEPS, Command, Edit, Outside, Shell, Step, Switch
+from tfrepro.model.steps import (
+    MAX_STEPS,
+    Command,
+    Edit,
+    Outside,
+    Shell,
+    Step,
+    Switch,
+    variable_flags,
+)
 from tfrepro.readers.rules.files.layout import Layout
 from tfrepro.readers.rules.findings import Finding, guess
 from tfrepro.readers.rules.limits import refuse_above
@@ -44,12 +53,7 @@ class Move:
     @property
     def variable_flags(self) -> list[str]:
         """Its `-var` and `-var-file` flags, which any other command that plans needs too."""
-        args = self.step.args if isinstance(self.step, Command) else ()
-        return [
-            arg
-            for before, arg in zip(("", *args), args, strict=False)
-            if arg.startswith("-var") or before in ("-var", "-var-file")
-        ]
+        return variable_flags(self.step.args) if isinstance(self.step, Command) else []
 
 
 def edit_between(before: Files, after: Files) -> Edit:

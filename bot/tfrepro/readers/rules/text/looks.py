@@ -27,15 +27,17 @@ _LABEL = r'(?:\s*["“”][^"“”]{1,200}["“”]|\s+[\w-]{1,200})'
 CONFIG_BLOCKS = {
     **dict.fromkeys(("resource", "data", "ephemeral", "action"), 2),
     **dict.fromkeys(("variable", "output", "module", "provider", "check"), 1),
-    **dict.fromkeys(("terraform", "locals", "moved", "removed", "import"), 0),
+    **dict.fromkeys(("terraform", "locals", "moved", "removed", "import", "language"), 0),
 }
+QUERY_BLOCKS = {"list": 2}
 TEST_BLOCKS = {
     **dict.fromkeys(("run", "mock_provider"), 1),
     **dict.fromkeys(("variables", "override_resource", "override_data", "override_module"), 0),
 }
+_BLOCKS = CONFIG_BLOCKS | QUERY_BLOCKS | TEST_BLOCKS
 _BLOCK = re.compile(
     r"\s*`{0,3}(?:"
-    + "|".join(f"{name}{_LABEL * count}" for name, count in (CONFIG_BLOCKS | TEST_BLOCKS).items())
+    + "|".join(f"{name}{_LABEL * count}" for name, count in _BLOCKS.items())
     + r")\s*\{"
 )
 _ASSIGNMENT = re.compile(r'\s*"?[A-Za-z_][\w-]{0,100}"?\s*=(?![=>])\s*\S')

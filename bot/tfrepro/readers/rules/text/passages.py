@@ -24,13 +24,13 @@ _PRE = re.compile(r"(?:<pre[^<>]{0,40}>(?:<code[^<>]{0,40}>)?|(?:</code>)?</pre>
 _FILLED_IN = re.compile(r"(?m)^(?:```|\d\. (?!`?(?:terraform|tofu) (?:init|apply)`?\s*$))")
 # What templates print for the reporter to replace.
 _FILLER = re.compile(
-    r"\W{0,4}(?:no response|n/?a|none|nil|not applicable|what should have happened"
+    r"[\W_]{0,4}(?:no response|n/?a|none|nil|not applicable|what should have happened"
     r"|what actually happened"
     r"|(?:terraform|tofu) config|debug output.{0,40}|gh-1234|#0000|click to expand.{0,30}"
     r"|please (?:list|provide|vote|do not leave|note).*"
     r"|if (?:terraform produced|you are interested).*"
     r"|run `?terraform -v`? to show.*|are there any(?:thing)? (?:atypical|other github).*"
-    r"|if this issue appears to affect multiple.*|\[[ x]\] .*|)\W{0,4}",
+    r"|if this issue appears to affect multiple.*|\[[ x]\] .*|)[\W_]{0,4}",
     re.I,
 )
 
