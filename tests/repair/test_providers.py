@@ -101,6 +101,13 @@ def test_a_resource_that_is_not_shown_is_made_once_its_stand_in_is_refused():
     assert 'resource "toy_shelf" "top" {' in text
 
 
+def test_a_provider_outside_hashicorps_namespace_gets_real_stubs_too():
+    repro = repro_of(FRAGMENT, "apply")
+    undeclared = 'A managed resource "gitlab_project" "main" has not been declared'
+    text = main(mended(repro, "Reference to undeclared resource", detail=undeclared))
+    assert 'resource "gitlab_project" "main" {' in text
+
+
 RELEASE = """resource "helm_release" "a" {
   chart      = "edge"
   repository = "https://charts.example.invalid"

@@ -41,6 +41,7 @@ _BY_NAME: tuple[tuple[str, Guess], ...] = (
     (r"partition", "aws"),
     (r"subnet_cidr(?:_block)?", "10.0.1.0/24"),
     (r"cidr(?:_block|_range)?|address_space|ip_range", "10.0.0.0/16"),
+    (r"address_prefixes", ["10.0.1.0/24"]),
     (r"ip(?:_address)?", "10.0.1.10"),
     *((ending, guess) for ending, guess, _ in _OBJECTS),
     (r"ami(?:_id)?|image_id", "ami-0a1b2c3d"),

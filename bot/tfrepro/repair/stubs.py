@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from tfrepro.hcl.lexing import Change, changed, lex
-from tfrepro.hcl.requirements import provider_name, requirements
+from tfrepro.hcl.requirements import requirements
 from tfrepro.hcl.syntax import parse, quoted
 from tfrepro.model.files import folder_of, is_safe_path
 from tfrepro.model.repro import Repro
@@ -44,7 +44,9 @@ _CONTENTS = {".json": "{}\n", ".yaml": "made_up: true\n", ".yml": "made_up: true
 
 
 def is_served(repro: Repro, provider: str) -> bool:
-    return provider_name(provider) in {*requirements(all_files(repro)), *_NEED_NO_SERVER}
+    """`provider` is a bare name, in any namespace."""
+    names = (*requirements(all_files(repro)), *_NEED_NO_SERVER)
+    return any(name.endswith(f"/{provider}") for name in names)
 
 
 def _is_indexed(repro: Repro, path: str, address: str) -> bool:

@@ -24,11 +24,11 @@ from tfrepro.model.observation import Exchange
 from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.replies import Assumption, Reply
 from tfrepro.model.symptoms import QuerySymptom
-from tfrepro.output.text import one_line, plain
+from tfrepro.output.text import BOX_EDGES, one_line, plain, unboxed, uncoloured
 
 _WANTED = "the request and the API's answer, as `TF_LOG=debug` prints them"
 # These statuses blame the request's address. Any other refusal blames its body, or nothing in it.
-_WRONG_ADDRESS = (404, 405)
+WRONG_ADDRESS = (404, 405)
 # So many words in a row do not get into a reply and an error by chance.
 _MESSAGE_WORDS = 3
 
@@ -46,12 +46,15 @@ _TELLS_OF_NOTHING = re.compile(
     r'(?<!\S)\+ |""|\[ ?\]|\{ ?\}'
     r"|\b(?:0|null|false|empty|missing|omit\w*|absent|without|never|not?)\b"
 )
+# A line of a plan, or an inconsistent result, which shows two values in the same way.
+_DIFFERENCE = re.compile(rf"{_PLAN_LINE.pattern}|\bwas\s(?s:.*)\sbut\snow\s")
 _NOTHING = ('""', "0", "false", "null")
 
 
 def _flat(text: str) -> str:
-    """A value reads the same inside a string, a box or a wrapped line."""
-    return one_line(plain(text).replace("\\", "").replace("`", '"'))
+    """A value reads the same inside a string, a box or a wrapped line. A log's lines stay."""
+    lines = (unboxed(line) for line in uncoloured(text) if line.strip() not in BOX_EDGES)
+    return one_line(" ".join(lines).replace("\\", "").replace("`", '"'))
 
 
 def _has_value(text: str, value: str) -> bool:
@@ -77,7 +80,7 @@ def _is_in(text: str, field: Field) -> bool:
     return any(part.path for part in parts) and all(_is_in(text, part) for part in parts)
 
 
-def _is_same_request(shown: tuple[str, str], exchange: Exchange, code: str) -> bool:
+def is_same_request(shown: tuple[str, str], exchange: Exchange, code: str) -> bool:
     """The report's path may have other ids than ours, and names that its configuration lacks."""
     method, path = shown
     theirs = unquote(path).rstrip(":.,;)").rstrip("/").split("/")
@@ -153,7 +156,7 @@ class Evidence:
         if quote not in self._told or quote in self._code:
             return "its `quote` is not in the report's account of what happened"
         named = _REQUEST.findall(quote)
-        if named and not any(_is_same_request(n, one, self._code) for n in named for one in met):
+        if named and not any(is_same_request(n, one, self._code) for n in named for one in met):
             return "its `quote` is about another request"
         if reply.is_refusal or not (reply.edit or reply.body):
             return "" if _states_status(quote, reply) else "its `quote` lacks the status"
@@ -176,10 +179,10 @@ class Evidence:
 
     def _shows_faulty_request(self, reply: Reply, met: Sequence[Exchange]) -> bool:
         """Whether what the API objects to is the provider's doing, and the report shows it."""
-        if reply.status in _WRONG_ADDRESS:
+        if reply.status in WRONG_ADDRESS:
             shown = _REQUEST.findall(self._told)
             return not self._report or any(
-                _is_same_request(request, one, self._code) for request in shown for one in met
+                is_same_request(request, one, self._code) for request in shown for one in met
             )
         value = re.split("[:=]", reply.sent)[-1].strip(" \"'}],")
         is_shown = not self._report or "".join(_flat(reply.sent).split()) in self._told.replace(
@@ -217,7 +220,7 @@ class Evidence:
         if not self._report or reply in self._report.vouched_replies:
             stated_by = "maintainer"
         elif not (fault := self._unstated(reply, met)):
-            stated_by = "plan" if _PLAN_LINE.search(plain(reply.quote)) else "report"
+            stated_by = "plan" if _DIFFERENCE.search(plain(reply.quote)) else "report"
         elif self._hit.match.crash and self._hit.proves_itself and self.is_anchored:
             stated_by = "nobody"
         else:

@@ -27,7 +27,8 @@ _EVERY_TIME = words(
     r"perpetual\w*|perma\w*|constant\w*|persistent|never[- ]ending|endless\w*|forever"
     r"|continu(?:ous|al)\w*|spurious|phantom",
     rf"(?:every|each|all|any)(?: \w+){{0,2}} `?(?:terraform |tofu )?{_RUN}"
-    r"|always (?:show|want|plan|report|detect|ha[sv]|tri|recreat|replac|updat)\w*|keeps? \w+ing",
+    r"|always (?:show|want|plan|report|detect|ha[sv]|tri|recreat|replac|updat|chang|drift)\w*"
+    r"|keeps? \w+ing",
     r"(?:second|next|subsequent|following|later|another) `?(?:terraform |tofu )?"
     r"(?:plan|appl(?:y|ie)|run)s?|(?:plan|apply)\w* again",
     r"(?:with )?nothing (?:was |has |is )?(?:edited|changed)"
@@ -44,6 +45,7 @@ _WANTS_NOTHING = words(
     r"|idempotent|untouched|unchanged|left alone",
     rf"{NOT}(?: \w+){{0,4}} (?:chang|diff|updat|modif|touch|drift)\w*|0 to change",
 )
+_EMPTY_PLAN = re.compile(r"(?m)^\s*No changes\.")
 _REPLACES = words(
     r"replac(?:e[sd]?|ement|ing)|re-?creat\w+|re-?issued?|regenerat\w+|force[sd]? (?:a )?new"
     r"|forcenew|tainted",
@@ -79,6 +81,11 @@ def is_perpetual(report: Report) -> bool:
         _NEVER_SETTLES.search(s.text) or (_EVERY_TIME.search(s.text) and _CHANGE.search(s.text))
         for s in said
     )
+
+
+def _wants_nothing(report: Report) -> bool:
+    is_pasted = any(_EMPTY_PLAN.search(passage.text) for passage in wanted_output(report))
+    return is_pasted or bool(_WANTS_NOTHING.search(report.said("expected")))
 
 
 def _pasted(report: Report) -> Change | None:
@@ -226,7 +233,7 @@ def _is_edited(script: Script) -> bool:
 def _is_unwanted(script: Script, action: Action | None, pasted: bool) -> bool:
     report = script.report
     expected = report.said("expected")
-    if _WANTS_NOTHING.search(expected):
+    if _wants_nothing(report):
         return True
     wanted = _REPLACES.search(_NEGATED.sub("", expected))
     if action in ("replace", "destroy"):
@@ -293,9 +300,7 @@ def needs_another_apply(script: Script) -> Seen | None:
 def survives_apply(script: Script) -> Seen | None:
     report = script.report
     pasted = _pasted(report)
-    wants_nothing = _WANTS_NOTHING.search(report.said("expected")) and (
-        pasted or _CHANGE.search(report.said(*_ACCOUNT))
-    )
+    wants_nothing = _wants_nothing(report) and (pasted or _CHANGE.search(report.said(*_ACCOUNT)))
     imports = script.named("import") or IMPORT_BLOCK.search(script.layout.text)
     imported = imports and (
         pasted.action in ("update", "replace") if pasted else _told_action(report)
