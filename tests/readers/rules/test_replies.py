@@ -1,6 +1,7 @@
 """Replies that the rules derive from a report and the requests of a first run."""
 
 import json
+import time
 
 import pytest
 
@@ -186,6 +187,23 @@ def test_a_log_gives_a_reply_and_is_not_echoed(actual, status, answer):
     assert replies[0].on == "GET /v2/boxes/*"
     assert (replies[0].edit or replies[0].body).endswith(answer)
     assert "private-word" not in str([reply.model_dump() for reply in replies])
+
+
+def test_of_an_error_in_xml_only_the_code_is_kept():
+    body = '<E id="private"><Code>NoSuchBox</Code><M>private<![CDATA[private]]></M></E>'
+    [reply] = derived(PANIC, debug=fenced(sdk_log(404, body), ""))
+    assert reply.body == "<E><Code>NoSuchBox</Code><M></M></E>"
+
+
+@pytest.mark.parametrize("piece", ['\\"', "<a ", "[", '{"a":', "GET /", " a="])
+def test_a_long_and_broken_body_is_read_quickly(piece):
+    repro, told = reading(plan(RELABELLED))
+    logs = [sdk_log(status, piece * 30_000) for status in (200, 404)]
+    started = time.process_time()
+    for log in logs:
+        found = derived_replies(repro, told.replace(printed=(*told.printed, log)), [READ])
+        assert list(found)[-1][1][0].edit == RELABEL
+    assert time.process_time() - started < 5
 
 
 def test_the_values_before_a_plan_leave_out_what_cannot_be_read():

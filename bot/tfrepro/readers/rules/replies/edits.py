@@ -14,7 +14,7 @@ from tfrepro.readers.rules.replies.differences import Difference
 from tfrepro.readers.rules.replies.requests import is_read, naming, reply_to
 
 _MAX_REQUESTS = 3
-_STRING = r'"(?:[^"\\]|\\.)*"'
+_STRING = r'(?<!\\)"(?:[^"\\]|\\.)*+"'
 _SCALAR = rf"(?:{_STRING}|[\w.+-]+)"
 # An answer is cut short in the log, so it is searched and not parsed.
 _MEMBER = re.compile(rf"({_STRING})\s*:\s*({_SCALAR}|\[(?:\s*{_SCALAR}\s*,?)*+\s*\]|\{{\}})?")

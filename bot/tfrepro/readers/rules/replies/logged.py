@@ -26,6 +26,8 @@ _MAX_PAIRS = 300
 _MAX_SHAPES = 3
 _CODES = ("code", "__type")
 _CODE = re.compile(r"[\w.#:]{1,100}")
+# An XML tag's name, the slash of an empty element, and any code that follows the tag.
+_TAG = re.compile(rf"<(/?[\w:]++)[^<>]{{0,300}}?(/?)>({_CODE.pattern}(?=<))?")
 # Gives our answer the fields that the log's has, and keeps our value wherever both have one.
 _LIKE = (
     'def like($log): if type == "object" and ($log | type) == "object" '
@@ -64,11 +66,10 @@ def _blanked(value: JsonValue, key: str = "") -> JsonValue:
 
 
 def _shape(body: str) -> str:
-    """The body with none of its values but an error's code. Empty if it is no whole JSON or XML."""
+    """The body with none of its values but an error's code. Empty if it is no XML or whole JSON."""
     if body.startswith("<"):
-        return re.sub(
-            r"(?<!<Code)>[^<>]+(?=<|$)", ">", re.sub(r"(<[\w:]+) [^>]*?(/?>)", r"\1\2", body)
-        )
+        tags = _TAG.findall(body)
+        return "".join(f"<{name}{end}>{text * (name == 'Code')}" for name, end, text in tags)
     try:
         return as_jq(_blanked(json.loads(body)))
     except (ValueError, RecursionError):
