@@ -14,6 +14,7 @@ from tfrepro.fetch.modules import vendor_modules
 from tfrepro.judge.facts import Facts
 from tfrepro.judge.result import result_of
 from tfrepro.judge.run_outcome import symptom_step
+from tfrepro.lab.alignment import with_aligned_symptoms
 from tfrepro.lab.assuming import with_assumed_answers
 from tfrepro.lab.assumptions import granting, with_assumptions, with_needed_replies
 from tfrepro.lab.auditor import causes_of_hits, doubts_about_misses, report_to_hold_to
@@ -44,9 +45,10 @@ class Lab:
 
     `investigate` answers "does this report reproduce?". It takes candidates one at a time: the
     repro as it was read, the report's other configurations, our made-up booleans turned round,
-    its other bad versions, older states of the module, the other neighbour of a missing release,
-    the API's answers as the report shows them, and a model's drafts. Each is repaired, run,
-    checked for evidence and decided, and the first hit that counts ends the loop.
+    its other bad versions, older states of the module, what the first run printed of the report's
+    pastes, the other neighbour of a missing release, the API's answers as the report shows them,
+    and a model's drafts. Each is repaired, run, checked for evidence and decided, and the first
+    hit that counts ends the loop.
 
     `measure` answers "what do these very files do on these versions?". It changes nothing and
     tries nothing else, so a search can compare two of its results.
@@ -77,6 +79,7 @@ class Lab:
         tried: list[Tried] = []
         candidates: Iterator[Candidate] = chain(
             candidates_for(Candidate(repro, request), self.modules, tried),
+            with_aligned_symptoms(tried),
             on_other_neighbours(tried, lambda *asked: self.toolchain.other_neighbour(*asked)),
             with_assumed_answers(tried),
         )

@@ -2,12 +2,24 @@
 
 from typing import Literal
 
+from tfrepro.model.repro import Span
 from tfrepro.model.symptoms import Check
 from tfrepro.model.value import Value
 
 # What a reporter may object to in a message: its words, the code that it points at, how often it
 # is printed, and that no earlier command printed it.
 Aspect = Literal["wording", "place", "count", "timing"]
+
+
+class Exhibit(Value):
+    """Output that the report shows as wrong. Only a run can tell which step prints it."""
+
+    check: Check
+    # The command or the console's input that it is shown with.
+    typed: str = ""
+    # With none, the subcommands that the complaint names.
+    commands: tuple[str, ...] = ()
+    where: Span
 
 
 class Claims(Value):
@@ -25,3 +37,5 @@ class Claims(Value):
     times: int = 1
     # A sentence which shows that what is pasted is wanted, or beside the point.
     other_complaint: str = ""
+    # What may be the symptom, should the first reading have no hit.
+    exhibits: tuple[Exhibit, ...] = ()

@@ -38,6 +38,8 @@ Subject = Literal[
     "draft",
     # The report gives no steps, so the usual ones are run.
     "usual-steps",
+    # Why the rules took something for the symptom.
+    "symptom",
     "unread-step",
     "unread-link",
     "listing",

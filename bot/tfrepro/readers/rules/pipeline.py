@@ -31,6 +31,7 @@ from tfrepro.readers.rules.steps.settings import note_unused
 from tfrepro.readers.rules.symptoms.choice import is_intermittent, read_symptom
 from tfrepro.readers.rules.symptoms.claims import read_claims
 from tfrepro.readers.rules.symptoms.diffs import is_perpetual
+from tfrepro.readers.rules.symptoms.exhibits import read_exhibits
 from tfrepro.readers.rules.symptoms.failures import failure_in
 from tfrepro.readers.rules.topics import with_topics
 from tfrepro.readers.rules.unused import unused_in_files, unused_in_steps
@@ -94,7 +95,8 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedRep
     empty = Script.of(report, files.value, stated.value)
     stepped = read_steps(empty, failure.value, perpetual=perpetual)
     seen = read_symptom(stepped, failure.value)
-    script = note_unused(_completed(seen.script.noting(*filter(None, [seen.note]))))
+    why = [seen.note.replace(subject="symptom")] if seen.note else []
+    script = note_unused(_completed(seen.script.noting(*why)))
     good, intermittent = good_versions(script.stated), is_intermittent(script)
     others = other_bad_versions(script)
     in_files = unused_in_files(script, files.findings)
@@ -140,7 +142,8 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedRep
     }
     texts = {part: tuple(one.text for one in found) for part, found in grounds.items()}
     told = sorted_by_shape(report, files.value).replace(read=read, grounds=texts)
-    return told.replace(claims=read_claims(report, told))
+    exhibits = read_exhibits(report, read.symptom)
+    return told.replace(claims=read_claims(report, told).replace(exhibits=exhibits))
 
 
 # The draft and the parsed report of a thread come from one reading.

@@ -75,7 +75,8 @@ def step_for(script: Script, passage: Passage | None, *names: str) -> Move | Non
         for m in script.moves
         if m.runs and (f" {m.name} " in f"{command} " if m.name else str(m.step) == command)
     ]
-    found = typed or same or script.named(*names)
+    whole = [m for m in same if command.split()[1:] == str(m.step).split()[1:]]
+    found = typed or whole or same or script.named(*names)
     return found[-1] if found else None if names else script.last_run
 
 

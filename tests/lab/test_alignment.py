@@ -1,0 +1,83 @@
+"""A run is aligned only with what the report shows as wrong, at a step that it can mean."""
+
+import pytest
+
+from tests.support.extraction import fenced, read, report
+from tfrepro.lab.alignment import aligned
+from tfrepro.lab.parsed_report import parse_report
+from tfrepro.model.observation import Observation, StepRecord
+from tfrepro.model.request import Request
+from tfrepro.readers.rules.threads import read_thread
+
+PAIRS = "1. `terraform console`\n2. `max(1, 2)` => `2`\n3. `min(1, 2)` => `1`"
+PLAN = "1. `terraform init`\n2. `terraform plan`"
+PREFIX = '      + prefix = "web"\n      + length = 2'
+DISPUTED = {"expected": "`prefix` is left out.", "actual": fenced(PREFIX, ""), "steps": PLAN}
+WARNING = "Warning: Deprecated\n\nThis is old."
+
+
+def step_found(printed, **sections):
+    """The step that becomes the symptom's, where each step printed its text of `printed`."""
+    text = report(**sections)
+    records = [
+        StepRecord(number=number, exit_status=0, output=output, seconds=0)
+        for number, output in enumerate(printed, 1)
+    ]
+    exhibits = parse_report(read_thread(text)).claims.exhibits
+    found = (aligned(one, read(text), Observation(steps=records)) for one in exhibits)
+    return next((repro.symptom.step for repro in found if repro), None)
+
+
+@pytest.mark.parametrize(
+    ("expected", "actual", "step"),
+    [
+        ("Both give 1.", "One comes out as 2.", 2),
+        ("Both give 2.", "One comes out as 1.", 3),
+        ("It gives 2 at once.", "It takes a minute to give 2.", None),
+        ("It is fast.", "It takes a minute to give 2.", None),
+        ("It gives 7.", "It gives 1 and 2.", None),
+    ],
+)
+def test_a_result_counts_if_it_is_complained_of_and_another_is_wanted(expected, actual, step):
+    assert step_found(["", "2\n", "1\n"], expected=expected, actual=actual, steps=PAIRS) == step
+
+
+def test_a_result_that_another_expression_gives_is_no_hit():
+    said = {"expected": "Both give 1.", "actual": "One comes out as 2.", "steps": PAIRS}
+    assert step_found(["", "1\n", "2\n"], **said) is None
+
+
+@pytest.mark.parametrize(
+    ("changes", "printed", "step"),
+    [
+        ({}, PREFIX, 2),
+        ({}, PREFIX.replace("2", "3"), None),
+        ({"expected": 'The `prefix` is "web", and the apply ends.'}, PREFIX, None),
+        ({"expected": "The apply ends."}, PREFIX, None),
+        ({"actual": fenced(PREFIX, "") + "\nThat is fine, but no pet is made."}, PREFIX, None),
+        ({"actual": "For comparison:\n" + fenced(PREFIX, "")}, PREFIX, None),
+        ({"actual": "No pet is made.", "context": fenced(PREFIX, "")}, PREFIX, None),
+    ],
+)
+def test_a_paste_counts_if_expected_disputes_it_and_all_of_it_is_printed(changes, printed, step):
+    assert step_found(["", printed], **DISPUTED | changes) == step
+
+
+def test_what_an_earlier_plan_prints_is_not_the_paste():
+    steps = "1. `terraform init`\n2. `terraform plan`\n3. `terraform plan -refresh=false`"
+    assert step_found(["", PREFIX, ""], **DISPUTED | {"steps": steps}) is None
+
+
+@pytest.mark.parametrize(("title", "step"), [("It warns", 2), ("init warns", None)])
+def test_a_warning_moves_only_to_a_command_that_the_complaint_allows(title, step):
+    steps = "1. `terraform init`\n2. `terraform plan`\n3. `terraform init`"
+    sections = {"title": title, "actual": fenced(WARNING, ""), "steps": steps}
+    assert step_found(["", WARNING, ""], **sections) == step
+
+
+def test_the_lab_finds_the_pair_that_is_wrong_and_keeps_a_maintainers_check(lab):
+    text = report(config="n/a", expected="Both give 1.", actual="One comes out as 2.", steps=PAIRS)
+    request = Request(runs=1, parsed_report=parse_report(read_thread(text)))
+    result = lab.investigate(read(text), request)
+    assert (result.verdict, result.repro.symptom.present) == ("reproduced", ("2",))
+    assert not lab.investigate(read(text), request.replace(expect="seven")).hits
