@@ -53,8 +53,9 @@ def because(result, *codes):
         # The budget ended before the 29 runs, or before the 299.
         (because(made_result(0, 9), "too-few-runs", "doubt"), None, "needs-maintainer", "9 runs"),
         (because(made_result(0, 120), "may-be-rare"), None, "needs-maintainer", "120 runs"),
-        # More runs would not lift the doubt, so triage made none.
-        (because(made_result(0, 29), "may-be-rare", "doubt"), None, "ask-reporter", "29 runs"),
+        # The report lacks nothing. It is our reading that falls short.
+        (because(made_result(0, 29), "may-be-rare", "doubt"), None, "needs-maintainer", "29 runs"),
+        (because(made_result(0, 29), "no-check"), None, "needs-maintainer", "29 runs"),
         (STOOD_IN, newest(0, 29), "fixed", "occurs with terraform 1.9.8 in place of 1.9.7, and"),
         (UNSTATED, newest(0, 29), "fixed", "occurs on 1.9.8 (the report names no version), and"),
         (made_result(0, 1, verdict="unsupported"), None, "needs-maintainer", "cannot be run"),

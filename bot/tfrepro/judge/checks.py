@@ -90,6 +90,16 @@ def deciding_lines(check: Symptom, record: StepRecord) -> list[str]:
     return lines
 
 
+def results_in(observation: Observation) -> list[str]:
+    """The outputs and the planned changes of the last step that printed any."""
+    for record in reversed(observation.steps):
+        values = [f"{name} = {value}" for name, value in outputs(record.output).items()]
+        if found := values + [change.text for change in changes_at(record)[:3]]:
+            is_last = record is observation.steps[-1]
+            return found if is_last else [f"At step {record.number}:", *found]
+    return []
+
+
 class Checks:
     def __init__(self, repro: Repro, version: str = "") -> None:
         """`version` is that of the CLI which ran."""

@@ -9,7 +9,7 @@ from tfrepro.hcl.statements import Configuration
 from tfrepro.judge import causes
 from tfrepro.judge.anchors import anchors
 from tfrepro.judge.answers import has_replied, stopped_by
-from tfrepro.judge.checks import Checks, deciding_lines, described, step_of, window_of
+from tfrepro.judge.checks import Checks, deciding_lines, described, results_in, step_of, window_of
 from tfrepro.judge.matching import Match, crash_match, error_match, find, tail
 from tfrepro.judge.phrases import contains
 from tfrepro.judge.rejection import replaces_crash
@@ -253,6 +253,9 @@ class Judge:
         """A miss names the check that failed, and shows the lines that decided it."""
         record = observation.step(seen.step)
         lines = deciding_lines(check, record) if record else []
+        if not lines and not seen.failure and isinstance(check, NoCheck | OutputSymptom):
+            # A reader needs more than "Apply complete!" to see what the check could not.
+            lines = results_in(observation)
         parts = [line for line in lines if line not in seen.sample]
         parts.insert(0 if record and record.failed else len(parts), seen.sample)
         return replace(seen, failed_check=described(check), sample=_clipped("\n".join(parts)))

@@ -102,7 +102,7 @@ class Meaning(NamedTuple):
 MEANINGS: dict[ReasonCode, Meaning] = {
     # Something is lacking.
     "missing": Meaning("reporter", Trait.REPAIRABLE | Trait.NAMES_A_LACK),
-    "no-check": Meaning("reporter"),
+    "no-check": Meaning("draft"),
     "unavailable": Meaning("maintainer"),
     "needs-network": Meaning("maintainer", Trait.VOID | Trait.WE_LACK | Trait.REPAIRABLE),
     "emulator-gap": Meaning(

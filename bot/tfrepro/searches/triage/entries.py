@@ -136,7 +136,9 @@ def _is_reporters_turn(result: Result) -> bool:
         return False
     if "reporter" in resolvers:
         return True
-    return "maintainer" not in resolvers and not _ran_out_of_runs(result)
+    # A doubt about our own reading is nothing that the reporter could answer.
+    is_ours = "draft" in resolvers and result.verdict != Verdict.DIFFERENT_FAILURE
+    return not (is_ours or "maintainer" in resolvers or _ran_out_of_runs(result))
 
 
 class Entry(Rerun):
