@@ -86,6 +86,16 @@ INNOCENT = [
         ),
     ),
     (
+        "input",
+        "db",
+        failing(
+            'output "db" { value = terraform_data.db.id }',
+            "Reference to undeclared resource",
+            'A managed resource "terraform_data" "db" has not been declared in the root module.',
+            "It is in db.tf, next to this file.",
+        ),
+    ),
+    (
         "path",
         "sql/*",
         printing('output "n" { value = length(fileset(path.module, "sql/*")) }', "n = 0"),

@@ -45,6 +45,25 @@ def test_every_pasted_error_has_to_occur_where_it_is_shown(actual, printed):
     assert not causes_in(report(CONFIG, actual), f"{SMALL}\n{FIRST}\n{SECOND}")
 
 
+def test_a_provider_that_dies_beside_an_ordinary_error_has_to_die_here_too():
+    died = "Error: Plugin did not respond\n\nThe plugin encountered an error.\n"
+    assert kinds_in(report(CONFIG, fenced(f"{SMALL}\n{died}")), SMALL) == {"partial-symptom"}
+
+
+@pytest.mark.parametrize(
+    ("remark", "kinds"),
+    [
+        ("So it is under Linux. Windows gives 3.", {"wanted-symptom"}),
+        ("My laptop prints something else, but I cannot copy that.", {"wanted-symptom"}),
+        ("It is the same on Windows and Linux.", set()),
+    ],
+)
+def test_a_paste_that_is_shown_for_contrast_is_not_the_bug(remark, kinds):
+    printed = "Outputs:\n\nleast = 9"
+    text = report('output "least" { value = min(9, 10) }', f"{fenced(printed)}\n\n{remark}")
+    assert kinds_in(text, printed) == kinds
+
+
 def test_an_error_of_another_experiment_need_not_occur():
     actual = f"{fenced(SMALL)}\n\nWith 1.5.7 I get this instead:\n\n{fenced(FIRST)}"
     assert not causes_in(report(CONFIG, actual), SMALL)

@@ -12,6 +12,7 @@ from tfrepro.readers.rules.threads import read_thread
 
 CONFIG = 'output "a" {\n  value = try(var.list[0], null)\n}\nvariable "list" {\n  default = []\n}'
 SHELL = 'resource "terraform_data" "a" {\n  provisioner "local-exec" {\n    command = "x"\n  }\n}'
+HEREDOC = "locals {\n  a = <<EOT\nx\nEOT\n}"
 QUOTING = 'Error: Invalid index\n\n  on main.tf line 2, in output "a":\n   2:   value = {}\n'
 
 
@@ -35,6 +36,9 @@ def told(**sections):
         ({"context": "`terraform plan -no-color` says so too."}, None),
         ({"config": SHELL, "context": "The image is Alpine."}, "other-shell"),
         ({"context": "The image is Alpine."}, None),
+        ({"config": HEREDOC, "context": "Git has autocrlf on."}, "pasted-bytes"),
+        ({"config": f'{HEREDOC}\noutput "b" {{ value = md5(local.a) }}'}, "pasted-bytes"),
+        ({"config": HEREDOC}, None),
         ({"config": f"# try() works around it\n{CONFIG}"}, "workaround-in-place"),
         ({"context": "The code above has our workaround."}, "workaround-in-place"),
         ({"context": "I know of no workaround."}, None),

@@ -82,7 +82,9 @@ def _unpasted_code(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
         yield Cause("input", f"the lack of `{override[0]}`", f"the file `{override[0]}`")
     if not (hit.error and (found := _UNDECLARED.search(hit.error.message))):
         return
-    is_here = any(s.handle.endswith(f".{found[1]}") for s in statements(hit.repro.every_file()))
+    # An output or a variable may have the same name as the resource that is lacking.
+    namesakes = (s for s in statements(hit.repro.every_file()) if s.handle.endswith(f".{found[1]}"))
+    is_here = any(statement.handle in hit.error.snippet for statement in namesakes)
     if not is_here and _SPEAKS_OF_MORE_CODE.search(said):
         what = f"a configuration that does not declare `{found[1]}`"
         yield Cause("input", what, f"the file that declares `{found[1]}`")

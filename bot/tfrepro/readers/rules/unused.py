@@ -41,6 +41,11 @@ _PROGRAM_FAILED = re.compile(r"(?i)provisioner error|Error running command|Exter
 _OTHER_SHELL = re.compile(
     r"(?i)\bsh: \d+: |\b(?:dash|ash|busybox|alpine|zsh|fish|ksh|powershell|pwsh|cmd\.exe)\b"
 )
+_KEEPS_ITS_BYTES = re.compile(r"<<-?\w+|\b(?:template)?file\w*\(")
+_TAKES_LINES_APART = re.compile(r"\b(?:split|regex\w*|replace|chomp|\w*sha\d+|\w*md5)\(")
+_OTHER_BYTES = words(
+    r"wsl2?|windows|notepad|crlf|autocrlf|line.endings?|carriage.returns?|bom|utf-?16|encodings?"
+)
 _CALL = re.compile(rf"{looks.CLI} +(?:-chdir=\S+ +)?({looks.SUBCOMMANDS})(?![\w-])([^|;&#\n]*)")
 _FLAG = re.compile(r"(?<!\S)--?([a-z][\w-]+)")
 # No run differs by these, since nobody is asked anything and providers are installed anyway.
@@ -102,6 +107,16 @@ def _shell(script: Script, symptom: Symptom) -> Iterator[Note]:
             yield doubt("other-shell", text, named.where if named else None)
 
 
+def _bytes_lost_in_pasting(script: Script) -> Iterator[Note]:
+    """A heredoc or a file has line endings and an encoding, which no paste shows."""
+    code = script.layout.text
+    if _KEEPS_ITS_BYTES.search(code):
+        named = next((one for one in _account(script) if _OTHER_BYTES.search(one.text)), None)
+        if named or _TAKES_LINES_APART.search(code):
+            text = "the reporter's files may have other line endings or another encoding than ours"
+            yield doubt("pasted-bytes", text, named.where if named else None)
+
+
 def _workaround(script: Script) -> Iterator[Note]:
     text = "the configuration that was run may already hold a workaround"
     for comment in _COMMENT.findall(script.layout.text):
@@ -148,4 +163,9 @@ def unused_in_steps(script: Script, symptom: Symptom) -> list[Note]:
 
 def unused_in_files(script: Script, findings: Sequence[Finding]) -> list[Note]:
     """`findings` are those about the files. They name the pastes that are said to work."""
-    return _first_few(_workaround(script), _failing_source(script), _pastes(script, findings))
+    return _first_few(
+        _workaround(script),
+        _failing_source(script),
+        _pastes(script, findings),
+        _bytes_lost_in_pasting(script),
+    )

@@ -44,6 +44,8 @@ _WENT_THROUGH = words(
 _AFTER_AN_APPLY = words(
     r"(?:second|next|subsequent)\W+(?:terraform )?(?:apply|run|one)", r"destroy\W+fails"
 )
+# No ordinary error makes a provider die, so that is a claim of its own.
+_PLUGIN_DIED = re.compile(r"(?i)plugin did not respond|rpc error")
 _ASSIGNMENT = re.compile(r"(?m)^([\w-]+) = \S.*")
 
 
@@ -79,7 +81,8 @@ def _checks_in(paste: Passage, symptom: Symptom, title: str) -> Iterator[Check]:
     if isinstance(symptom, WarningSymptom) or _OF_A_WARNING.search(title):
         found += [one for one in diagnostics(paste.text) if one.severity == "warning"]
     for one in found:
-        if one.message and not CONSEQUENCE.search(one.summary):
+        only_follows = CONSEQUENCE.search(one.summary) and not _PLUGIN_DIED.search(one.summary)
+        if one.message and not only_follows:
             yield (ErrorSymptom if one.severity == "error" else WarningSymptom)(
                 summary=one.summary[:2000],
                 detail=detail_of(one, paste.text),

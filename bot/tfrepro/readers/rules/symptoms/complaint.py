@@ -43,6 +43,15 @@ _SET_ASIDE = words(
     r"(?:not|isn't) (?:the|my|our|this) (?:issue|bug|problem|point|complaint|concern)",
     r"not what (?:this|I)|in passing|as an aside|side note",
 )
+# "That is from the Linux runner. On my desktop it is the other way round."
+_WINDOWS = re.compile(r"(?i)\bwindows(?:_\w+)?\b")
+_LINUX = words(r"linux|ubuntu|debian|wsl2?|unix")
+_THERE_TOO = words(r"too|also|both|same|as well|either|every\w*|all")
+# "I cannot paste that one."
+_WITHHELD = words(
+    r"(?:can ?not|can['’]t|couldn['’]t|unable to) (?:paste|copy|capture) "
+    r"(?:that|the (?:bad|wrong|other))"
+)
 _POINTS_AT_THE_PASTE = re.compile(r"(?i)^\W*(?:that|this|which|it|as|so far|fair|of course)\b")
 _DENIED = re.compile(rf"(?i)\b{NOT}(?: \w+){{0,3}} $")
 _SUCCESS = words(
@@ -221,12 +230,25 @@ class Complaint:
         """The sentence which shows that the paste is not the complaint. Empty if it is."""
         if aside := next(filter(_SET_ASIDE.search, self._beside_the_paste), ""):
             return aside
+        if contrast := self._shown_for_contrast():
+            return contrast
         is_error = isinstance(self._symptom, ErrorSymptom)
         if sentence := self._beyond_the_error() if is_error else self._later_event():
             return sentence
         said = (*self._topic, *self._actual)
         is_measured = self.exit_status() is not None or any(map(_is_about_the_message, said))
         return "" if is_measured and self.aspects() else self._acceptance
+
+    def _shown_for_contrast(self) -> str:
+        """A sentence which says that the paste, or what Linux does, is the side that works."""
+        if not self._paste:
+            return ""
+        if withheld := next(filter(_WITHHELD.search, sentences(self._paste.postscript)), ""):
+            return withheld
+        if not any(_WINDOWS.search(passage.text) for passage in self._report.own):
+            return ""
+        of_linux = filter(_LINUX.search, (*self._beside_the_paste, *self._actual, *self._topic))
+        return next((s for s in of_linux if not (_THERE_TOO.search(s) or says_failure(s))), "")
 
     def _later_event(self) -> str:
         """What is said to follow a plan, a warning or a value that is not objected to."""
