@@ -109,7 +109,13 @@ INNOCENT = [
     (
         "earlier-work",
         "state",
-        (report(PLAIN % "", fenced(CREATES), fenced("No changes."), ("init", "plan")), CREATES),
+        (
+            report(PLAIN % "", fenced(CREATES), fenced("No changes."), ("init", "plan")),
+            CREATES,
+            repro_of(
+                PLAIN % "", "init", "plan", symptom=OutputSymptom(present=("*will be created",))
+            ),
+        ),
     ),
     (
         "earlier-work",
