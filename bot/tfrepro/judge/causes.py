@@ -14,9 +14,13 @@ _OFFLINE = re.compile(
     r"|building (?:account|azurerm client)|`subscription_id` is a required|required token could not"
     r"|failed to (?:query available provider packages|download module|get shared config profile)"
     r"|cluster unreachable|no configuration has been provided|no client config"
-    r"|\S+: (?:command not found|not found$)|executable file not found|can't find external program"
-    r"|External Program Lookup Failed|could not translate host name"
+    r"|could not translate host name"
     r"|x509: (?:certificate (?:signed by unknown|is (?:not )?valid for)|cannot validate)",
+    re.I | re.M,
+)
+_NO_PROGRAM = re.compile(
+    r"\S+: (?:command not found|not found$)|executable file not found|can't find external program"
+    r"|External Program Lookup Failed",
     re.I | re.M,
 )
 # The detail of these is the configuration's own text.
@@ -74,10 +78,18 @@ def lack_of_network(output: str) -> str | None:
             # An undeclared `var.token` is a gap in the fragment, and no failed login.
             continue
         in_provider = error.address.startswith("provider") or error.context.startswith("provider ")
-        if _OFFLINE.search(error.message) or (in_provider and _LOGIN.search(error.message)):
+        if _is_lacking(error.message) or (in_provider and _LOGIN.search(error.message)):
             return error.message
     lines = () if found else plain(output).splitlines()
-    return next((line for line in lines if _OFFLINE.search(line)), None)
+    return next((line for line in lines if _is_lacking(line)), None)
+
+
+def lacks_a_program(text: str) -> bool:
+    return _NO_PROGRAM.search(text) is not None
+
+
+def _is_lacking(text: str) -> bool:
+    return lacks_a_program(text) or _OFFLINE.search(text) is not None
 
 
 def is_relayed(error: Diagnostic) -> bool:

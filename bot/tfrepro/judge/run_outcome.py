@@ -146,7 +146,7 @@ class Judge:
             return self._seen(last, reached, "emulator-gap", ", ".join(observation.gaps))
         for record in observation.steps:
             if record.failed and (lack := causes.lack_of_network(record.output)):
-                return self._seen(record, reached, "needs-network", lack)
+                return self._seen(record, reached, _reason_for(lack), lack)
             if self._is_cut_short(record):
                 return self._seen(record, reached, "lost-output", self._name(record))
             if record.unmet:
@@ -325,6 +325,10 @@ class Judge:
         outline |= {f"{c.action} {steady(c.address)}" for c in changes_at(record)}
         details = {steady(d.message) for d in found if d.severity == "error"}
         return f"{record.exit_status} {sorted(outline)}", str(sorted(details))
+
+
+def _reason_for(lack: str) -> ReasonCode:
+    return "needs-program" if causes.lacks_a_program(lack) else "needs-network"
 
 
 def _clipped(sample: str) -> str:

@@ -50,10 +50,10 @@ def _versions(drafted: Versions, told: ParsedReport) -> Versions:
         for name in read.providers | drafted.providers
     }
     services = {n: v for n, v in drafted.services.items() if _version(v, None, None, told)}
-    # Any other version runs only if it is the neighbour of one that cannot be had.
+    # Any other version runs only where none is stated, or as the neighbour of one that is lacking.
     stated = {read.tool: version, **providers}
     asked = {drafted.tool: drafted.version, **drafted.providers}
-    asked = {name: v for name, v in asked.items() if stated.get(name) not in (v, None)}
+    asked = {name: v for name, v in asked.items() if stated.get(name) != v}
     called_good = {read.tool: good.version, **good.providers}
     stand_ins = {
         n: v for n, v in (asked | drafted.stand_ins).items() if v and v != called_good.get(n)

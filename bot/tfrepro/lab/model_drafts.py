@@ -7,11 +7,11 @@ Where the rules did reach one, the model reads it beside the report and may rais
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from pydantic import ValidationError
 
-from tfrepro.errors import TfreproError, Unavailable
+from tfrepro.errors import BadInput, TfreproError, Unavailable
 from tfrepro.judge.absence import is_clear_of_symptom
 from tfrepro.judge.facts import Facts
 from tfrepro.judge.result import result_of
@@ -26,6 +26,7 @@ from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
 from tfrepro.model.thread import Thread
+from tfrepro.model.versions import Tool
 from tfrepro.readers.llm.endpoint import Endpoint, Stopped
 from tfrepro.readers.llm.tools import TOOLS
 from tfrepro.readers.protocol import Judgement, Reader
@@ -117,6 +118,9 @@ class ModelDrafts:
     def candidates(self, tried: list[Tried]) -> Iterator[Candidate]:
         """The model hears how each draft fared before it writes the next."""
         rules = best_of(tried)
+        # A draft of a report that needs Stacks or a hosted service would run something else.
+        if self._parsed_report.read.unavailable:
+            return
         if not should_ask_model(rules.result) or self._lacks_cli(rules.result):
             return
         reader = self._reader(rules)
@@ -213,7 +217,15 @@ class ModelDrafts:
             pictures=pictures,
             expect=self._request.expect,
             schema_of=partial(schema_of, self._measure, rules.result),
+            releases_of=self._releases_of,
         )
+
+    def _releases_of(self, program: str) -> list[str]:
+        tool = next((one for one in get_args(Tool) if one == program), self._repro.versions.tool)
+        try:
+            return self._runner.resources.toolchain.releases(program, tool)
+        except TfreproError as error:
+            raise BadInput(str(error)) from error
 
     def _candidates_for(self, draft: Repro, tried: list[Tried]) -> Iterator[Candidate]:
         request = self._request

@@ -10,7 +10,7 @@ def lines($indent):
     | "\($indent)\(.key): block, \(.value | del(.block) | tojson)",
       (.value.block | lines($indent + "  ")));
 
-[.provider_schemas[] | (
+[.provider_schemas[]? | (
   (select($type == "provider") | {kind: "provider", schema: .provider}),
   {kind: "resource", schema: .resource_schemas[$type]},
   {kind: "data", schema: .data_source_schemas[$type]},
@@ -18,7 +18,7 @@ def lines($indent):
 ) | select(.schema)] as $found
 | if $found == [] then
     "There is no \($type). Types with a like name:",
-    ([.provider_schemas[] | .resource_schemas, .data_source_schemas | . // {} | keys[]
+    ([.provider_schemas[]? | .resource_schemas, .data_source_schemas | . // {} | keys[]
       | select(startswith($type | split("_")[:2] | join("_")))] | unique[:60][])
   else $found[] | "\(.kind) \($type)", (.schema.block | lines("  "))
   end

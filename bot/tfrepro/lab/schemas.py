@@ -17,7 +17,7 @@ from tfrepro.output.text import plain
 
 _PROVIDER = re.compile(r"(?:([a-z0-9][a-z0-9-]{0,60})/)?([a-z0-9][a-z0-9-]{0,60})")
 _TYPE = re.compile(r"[a-z0-9_]{1,120}")
-_SCRIPT = 'terraform providers schema -json | jq -r --arg type "$TYPE" -f schema.jq'
+_SCRIPT = 'terraform providers schema -json >all && jq -r --arg type "$TYPE" -f schema.jq all'
 
 
 def schema_of(
@@ -30,6 +30,10 @@ def schema_of(
     source = f"{named[1] or 'hashicorp'}/{named[2]}"
     version = (like.reported.providers | like.providers).get(source)
     requirement = f"{named[2]} = {{ source = {json.dumps(source)} }}"
+    config = f"terraform {{\n  required_providers {{\n    {requirement}\n  }}\n}}\n"
+    if (like.version or like.reported.version or "").startswith("0.12."):
+        # Its schemas cover only the providers that have a block, and most patches refuse `source`.
+        config = f'provider "{named[2]}" {{}}\n' + config * (not source.startswith("hashicorp/"))
     repro = Repro(
         date=like.repro.date,
         involves=("plugins",),
@@ -39,7 +43,7 @@ def schema_of(
             providers={source: version} if version else {},
         ),
         files={
-            "main.tf": f"terraform {{\n  required_providers {{\n    {requirement}\n  }}\n}}\n",
+            "main.tf": config,
             "schema.jq": files(__package__).joinpath("schema.jq").read_text(),
         },
         steps=(Command(args=("init",)), Shell(script=_SCRIPT, env={"TYPE": kind})),

@@ -12,6 +12,7 @@ ReasonCode = Literal[
     "missing",
     "unavailable",
     "needs-network",
+    "needs-program",
     "emulator-gap",
     "emulated",
     "bad-reply",
@@ -105,6 +106,7 @@ MEANINGS: dict[ReasonCode, Meaning] = {
     "no-check": Meaning("draft"),
     "unavailable": Meaning("maintainer"),
     "needs-network": Meaning("maintainer", Trait.VOID | Trait.WE_LACK | Trait.REPAIRABLE),
+    "needs-program": Meaning("maintainer", Trait.VOID | Trait.WE_LACK | Trait.REPAIRABLE),
     "emulator-gap": Meaning(
         "maintainer", Trait.VOID | Trait.WE_LACK | Trait.REPAIRABLE | Trait.NAMES_A_LACK
     ),

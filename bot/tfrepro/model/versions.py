@@ -114,7 +114,8 @@ class Versions(Value):
         dict[Tool | ProviderName, WantedVersion],
         about(
             "Which neighbour runs where a stated release of the CLI or a provider cannot be had: "
-            '`{ "hashicorp/aws" = "4.61.0" }`. Only the nearest on either side can be chosen.'
+            '`{ "hashicorp/aws" = "4.61.0" }`. Only the nearest on either side can be chosen. '
+            "Where no release is stated, any that meets the constraints can."
         ),
     ] = {}
 

@@ -54,6 +54,7 @@ def choices(wish: Wish, releases: list[Release]) -> list[Choice]:
         # Like Terraform, take a prerelease only where a constraint names it.
         named = [r for r in usable if r.version == wanted and is_prerelease(r.version)]
         met = _of_their_time(wish, named + stable)
+        met.sort(key=lambda version: version != wish.preferred)
     elif is_exact(wanted):
         # A protocol mismatch may be the very thing that is reported.
         met = [release.version for release in built if release.version == wanted]

@@ -455,3 +455,18 @@ def test_a_model_sees_the_requests_and_drafts_a_reply(ask, server):
     assert (result.verdict, result.model.stopped) == ("reproduced", "hit")
     assert [assumption.stated_by for assumption in result.assumes] == ["plan"]
     assert "POST api.pagerduty.com/teams: 201, by pagerduty-store" in str(server.requests[0])
+
+
+def test_a_model_lists_releases_and_says_why_it_gives_up(ask, server):
+    asked = [call("list_releases", program=name) for name in ("terraform", "../x")]
+    ending = [call("give_up", reason="It takes a GPU.", finding="sandbox-limit")]
+    model = ask(UNRUNNABLE, asked, ending).model
+    releases, malformed = server.told()
+    assert "1.9.8" in releases.split()
+    assert malformed.startswith("Refused")
+    assert model.detail == "it says that the sandbox lacks something: It takes a GPU."
+
+
+def test_no_model_is_asked_about_stacks(ask):
+    result = ask(report(more="I ran `terraform stacks validate`."), GIVE_UP)
+    assert (result.verdict, result.model) == ("unsupported", None)

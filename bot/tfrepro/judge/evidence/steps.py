@@ -50,6 +50,10 @@ class StepDeparture:
         return Cause("step", self.what, _WANTED)
 
 
+def _with_one_cli(text: str) -> str:
+    return re.sub(r"\btofu\b", "terraform", text)
+
+
 def only_shows(script: str) -> bool:
     """Whether a script does no more than to print what is there, and to filter that."""
     read = script_of(script)
@@ -107,9 +111,10 @@ class StepOrigins:
 
     def is_theirs(self, step: Shell) -> bool:
         read = {one.script for one in self._read if isinstance(one, Shell)}
-        return step.script in read or all(
-            map(self._says, filter(str.strip, step.script.split("\n")))
-        )
+        # Both names start the same program, and drafts are told to write the first.
+        lines = filter(str.strip, _with_one_cli(step.script).split("\n"))
+        said = _with_one_cli(self._text)
+        return step.script in read or all(spelling(line) in said for line in lines)
 
     def _own_words(self, step: Command) -> list[str]:
         """The flags that the report does not give, each with its value."""

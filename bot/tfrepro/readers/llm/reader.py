@@ -14,7 +14,14 @@ from tfrepro.readers.llm import prompts
 from tfrepro.readers.llm.chat import Call, Chat
 from tfrepro.readers.llm.endpoint import Stopped
 from tfrepro.readers.llm.statement import Statement
-from tfrepro.readers.llm.tools import TOOLS, GiveUp, ProviderSchema, RunDraft, StateSymptom
+from tfrepro.readers.llm.tools import (
+    TOOLS,
+    GiveUp,
+    ListReleases,
+    ProviderSchema,
+    RunDraft,
+    StateSymptom,
+)
 from tfrepro.readers.protocol import Judgement
 from tfrepro.templating import render
 
@@ -37,6 +44,7 @@ class ModelReader:
         pictures: Sequence[Picture],
         expect: str | None,
         schema_of: Callable[[str, str], str],
+        releases_of: Callable[[str], list[str]],
     ) -> None:
         self._chat = chat
         self._parsed_report = parsed_report
@@ -45,6 +53,7 @@ class ModelReader:
         self._pictures = pictures
         self._expect = expect
         self._schema_of = schema_of
+        self._releases_of = releases_of
         self._files = prompts.folder_of(start[0])[1]
         self._statement: Statement | None = None
         self._lookups = 0
@@ -85,7 +94,7 @@ class ModelReader:
                 match self._parsed(call):
                     case StateSymptom() as stated:
                         self._answers[call] = self._state(stated)
-                    case ProviderSchema() as asked:
+                    case ProviderSchema() | ListReleases() as asked:
                         self._answers[call] = self._look_up(asked)
                     case RunDraft() as written if draft is None:
                         draft, self._running = self._read(written), call
@@ -112,10 +121,12 @@ class ModelReader:
         self._statement = Statement(stated, self._parsed_report)
         return "Fixed."
 
-    def _look_up(self, asked: ProviderSchema) -> str:
+    def _look_up(self, asked: ProviderSchema | ListReleases) -> str:
         self._lookups += 1
         if self._lookups > _MAX_LOOKUPS:
             raise BadInput(f"{_MAX_LOOKUPS} look-ups are the limit")
+        if isinstance(asked, ListReleases):
+            return prompts.clipped(" ".join(self._releases_of(asked.program)) or "There are none.")
         return prompts.clipped(self._schema_of(asked.provider, asked.type))
 
     def _read(self, written: RunDraft) -> Repro:
@@ -135,4 +146,5 @@ class ModelReader:
     def _ending(ending: GiveUp) -> Stopped:
         if question := one_line(ending.question):
             return Stopped("question", question)
-        return Stopped("gave-up", one_line(ending.reason)[:_REASON_CHARACTERS])
+        said = render("llm/gave_up.j2", finding=ending.finding, reason=ending.reason)
+        return Stopped("gave-up", one_line(said)[:_REASON_CHARACTERS])

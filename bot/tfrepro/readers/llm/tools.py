@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from tfrepro.model.value import about
 
 Kind = Literal["crash", "error", "warning", "hang", "result"]
+Finding = Literal["not-counted", "sandbox-limit", "behaves-well", "other"]
 
 
 class StateSymptom(BaseModel):
@@ -52,10 +53,28 @@ class ProviderSchema(BaseModel):
     type: Annotated[str, about("Such as aws_s3_bucket, or `provider` for the provider's block.")]
 
 
+class ListReleases(BaseModel):
+    """List the releases of a program that can be had here, oldest first."""
+
+    program: Annotated[
+        str,
+        Field(pattern=r"^(?:terraform|opentofu|[a-z0-9][a-z0-9-]{0,60}/[a-z0-9][a-z0-9-]{0,60})$"),
+        about("`terraform`, `opentofu`, or a provider such as hashicorp/aws."),
+    ]
+
+
 class GiveUp(BaseModel):
     """Stop, since no faithful draft shows the symptom."""
 
     reason: Annotated[str, about("One sentence for the maintainer.")]
+    finding: Annotated[
+        Finding,
+        about(
+            "`not-counted`: a run showed the symptom, and the judge did not count it. "
+            "`sandbox-limit`: it takes something that the sandbox lacks. "
+            "`behaves-well`: a faithful draft does what the reporter expected."
+        ),
+    ] = "other"
     question: Annotated[
         str,
         Field(max_length=400),
@@ -70,5 +89,6 @@ TOOLS: dict[str, type[BaseModel]] = {
     "state_symptom": StateSymptom,
     "run_draft": RunDraft,
     "provider_schema": ProviderSchema,
+    "list_releases": ListReleases,
     "give_up": GiveUp,
 }
