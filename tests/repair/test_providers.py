@@ -108,6 +108,13 @@ def test_a_provider_outside_hashicorps_namespace_gets_real_stubs_too():
     assert 'resource "gitlab_project" "main" {' in text
 
 
+def test_an_azure_resource_that_is_not_shown_gets_an_id_of_its_form():
+    repro = repro_of('resource "azurerm_lb" "a" {\n  subnet_id = azurerm_subnet.s.id\n}\n', "apply")
+    undeclared = 'A managed resource "azurerm_subnet" "s" has not been declared'
+    text = main(mended(repro, "Reference to undeclared resource", detail=undeclared))
+    assert "/Microsoft.Network/virtualNetworks/madeup/subnets/madeups" in text
+
+
 RELEASE = """resource "helm_release" "a" {
   chart      = "edge"
   repository = "https://charts.example.invalid"

@@ -31,6 +31,20 @@ _OBJECTS = (
     (r"queue(?:_\w+)?_arn", f"arn:aws:sqs:{_REGION}:{_ACCOUNT}:{{}}", "aws_sqs_queue.arn"),
     (r"topic(?:_\w+)?_arn", f"arn:aws:sns:{_REGION}:{_ACCOUNT}:{{}}-topic", "aws_sns_topic.arn"),
 )
+# Azure's objects take many seconds to make, and most resources only parse the id of another.
+_AZURE_GROUP = f"/subscriptions/{_UUID}/resourceGroups/madeup"
+_AZURE_IDS = {
+    "subnet": "Microsoft.Network/virtualNetworks/madeup/subnets",
+    "virtual_network": "Microsoft.Network/virtualNetworks",
+    "network_interface": "Microsoft.Network/networkInterfaces",
+    "network_security_group": "Microsoft.Network/networkSecurityGroups",
+    "public_ip": "Microsoft.Network/publicIPAddresses",
+    "private_dns_zone": "Microsoft.Network/privateDnsZones",
+    "key_vault": "Microsoft.KeyVault/vaults",
+    "storage_account": "Microsoft.Storage/storageAccounts",
+    "log_analytics_workspace": "Microsoft.OperationalInsights/workspaces",
+    "user_assigned_identity": "Microsoft.ManagedIdentity/userAssignedIdentities",
+}
 # Matched against the end of a snake_case name, in this order. `{}` is a word of the name's own.
 _BY_NAME: tuple[tuple[str, Guess], ...] = (
     (r"(?:default_)?tags(?:_all)?|labels|annotations|triggers|keepers|env|map", {"origin": "{}"}),
@@ -82,6 +96,14 @@ _PLURAL = re.compile(
 def made_up_word(name: str) -> str:
     """Letters and digits only, which every API takes for a name."""
     return "madeup" + re.sub(r"[^a-z0-9]", "", name.lower())[:14]
+
+
+def azure_id(kind: str, name: str) -> str | None:
+    """An id of the right form for a resource of this type, if it is a common one of Azure's."""
+    if kind == "azurerm_resource_group":
+        return _AZURE_GROUP
+    path = _AZURE_IDS.get(kind.removeprefix("azurerm_")) if kind.startswith("azurerm_") else None
+    return path and f"{_AZURE_GROUP}/providers/{path}/{made_up_word(name)}"
 
 
 def stands_for(value: str) -> str:

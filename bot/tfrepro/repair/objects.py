@@ -14,7 +14,7 @@ from tfrepro.repair.layers import disclosed, rewritten
 from tfrepro.repair.stubs import STANDS_IN, is_served, with_object
 
 # What these read is no object of an account.
-_LOCAL_LOOKUPS = (*PURE, "external", "template_", "cloudinit_")
+_LOCAL_LOOKUPS = (*PURE, "external", "http", "template_", "cloudinit_")
 _UNANSWERED = re.compile(r"\b(?:404|501)\b|not (?:yet )?(?:been )?implemented", re.I)
 # One local that stands in for an attribute of a resource, as `stubs.py` writes it.
 _STAND_IN = re.compile(

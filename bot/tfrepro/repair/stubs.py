@@ -10,7 +10,7 @@ from tfrepro.model.files import folder_of, is_safe_path
 from tfrepro.model.repro import Repro
 from tfrepro.repair.complaint import Complaint
 from tfrepro.repair.declarations import declared, with_declaration, with_local
-from tfrepro.repair.guesses import Guess, as_hcl, by_name, made_up_word, telltales
+from tfrepro.repair.guesses import Guess, as_hcl, azure_id, by_name, made_up_word, telltales
 from tfrepro.repair.layers import (
     all_files,
     disclosed,
@@ -85,6 +85,8 @@ def _as_locals(text: str, address: str, values: dict[str, Guess], read: dict[str
         if (local := f"local.{name}") not in values:
             kind, hint = address.split(".")[-2], use_at(text, reference).hint
             guess = by_name(name, [*filter(None, [hint]), "_".join([kind, *attributes[-1:]])])
+            if attributes == ["id"]:
+                guess = azure_id(kind, address.split(".")[-1]) or guess
             splat = "*" in reference[1] and not isinstance(guess, list)
             values[local] = [guess] if splat else guess
             read[local] = ".".join([address, *attributes])
