@@ -23,6 +23,7 @@ from tfrepro.lab.control import control_of
 from tfrepro.lab.expecting import expecting
 from tfrepro.lab.module.serving import ModuleServer, sparing_module
 from tfrepro.lab.neighbours import on_other_neighbours
+from tfrepro.lab.required_version import on_required_version
 from tfrepro.lab.stand_ins import expecting_stand_ins, noting_stand_ins
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
@@ -46,9 +47,9 @@ class Lab:
     `investigate` answers "does this report reproduce?". It takes candidates one at a time: the
     repro as it was read, the report's other configurations, our made-up booleans turned round,
     its other bad versions, older states of the module, what the first run printed of the report's
-    pastes, the other neighbour of a missing release, the API's answers as the report shows them,
-    and a model's drafts. Each is repaired, run, checked for evidence and decided, and the first
-    hit that counts ends the loop.
+    pastes, the other neighbour of a missing release, the release that `required_version` asks for,
+    the API's answers as the report shows them, and a model's drafts. Each is repaired, run,
+    checked for evidence and decided, and the first hit that counts ends the loop.
 
     `measure` answers "what do these very files do on these versions?". It changes nothing and
     tries nothing else, so a search can compare two of its results.
@@ -81,6 +82,7 @@ class Lab:
             candidates_for(Candidate(repro, request), self.modules, tried),
             with_aligned_symptoms(tried),
             on_other_neighbours(tried, lambda *asked: self.toolchain.other_neighbour(*asked)),
+            on_required_version(tried, lambda tool: self.toolchain.releases(tool, tool)),
             with_assumed_answers(tried),
         )
         if drafts := self._model_drafts(repro, request):

@@ -72,3 +72,16 @@ def test_an_instance_key_is_no_output_of_a_stub():
     ]
     assert 'output "url"' in stub
     assert "west" not in stub
+
+
+@pytest.mark.parametrize(
+    ("command", "paths"),
+    [
+        ("fmt -check net.tf", ["net.tf", "main.tftest.hcl"]),
+        ("test -filter=tests/net.tftest.hcl", ["main.tf", "tests/net.tftest.hcl"]),
+        ("plan -generate-config-out=new.tf", ["main.tf", "main.tftest.hcl"]),
+    ],
+)
+def test_an_unnamed_file_has_the_name_that_a_command_uses(command, paths):
+    config = fenced(PET) + "\n" + fenced('run "one" {\n}')
+    assert list(read(report(config=config, steps=f"1. `terraform {command}`")).files) == paths

@@ -45,6 +45,13 @@ NEEDS_NONE = re.compile(
 )
 _A_REMEDY = re.compile(r"(?i)work-? ?around|\bfix|\btry\b|instead")
 _UPWARD = re.compile(r'(?:"|\}/)((?:\.\./){1,6})')
+# For example `fmt -check net.tf` and `test -filter=tests/net.tftest.hcl`.
+_OPERANDS = {
+    "config": re.compile(
+        r"\b(?:terraform|tofu) fmt(?: -\S{1,40}){0,6} ([\w.-]{1,100}\.tf)\b(?!\.\w)"
+    ),
+    "test": re.compile(r"-filter[= ][\"']?([\w./-]{1,200}\.tftest\.hcl)"),
+}
 _VAR_FILE = re.compile(r"-var-file[= ]+[\"']?([\w./<>-]{1,200})")
 
 
@@ -123,6 +130,17 @@ def _values_named(report: Report, found: list[Listing]) -> list[Listing]:
         ):
             kept.append(replace(listing, name=wanted.pop(0)) if wanted else listing)
     return kept
+
+
+def _named_by_commands(report: Report, found: list[Listing]) -> list[Listing]:
+    """The one unnamed listing of its kind is the file that a command names and nothing else is."""
+    commands = "\n".join(p.text for p in report.passages(("prose", "shell"), "steps", "actual"))
+    for form, operand in _OPERANDS.items():
+        names = set(map(posixpath.normpath, operand.findall(commands)))
+        alike = [listing for listing in found if listing.form == form]
+        if len(names) == len(alike) == 1 and not alike[0].name:
+            found = [replace(one, name=min(names)) if one is alike[0] else one for one in found]
+    return found
 
 
 def _is_result(listing: Listing, config: str) -> bool:
@@ -230,7 +248,7 @@ def _rooted(report: Report, layout: Layout) -> Found[Layout]:
 
 def read_files(report: Report) -> Found[Layout]:
     gathered = _gather(report)
-    placed = place_modules(_values_named(report, gathered.value))
+    placed = place_modules(_values_named(report, _named_by_commands(report, gathered.value)))
     found = _data_placed(report, placed.value)
     arranged, values = arrange(report, found), printed_values(report, found)
     layout = Layout(arranged.value.stages, arranged.value.variants, rebuilt=bool(gathered.findings))

@@ -1,0 +1,29 @@
+from tests.support.evidence import fenced, judged, report
+
+CONFIG = """terraform {
+  required_version = "%s"
+}
+output "name" {
+  value = %s
+}"""
+# Terraform 0.13 fails on the function, and never gets to the index.
+NEWER = '[1][startswith("a", "b") ? 3 : 4]'
+
+
+def tried(lab, constraint, value):
+    text = report(
+        CONFIG % (constraint, value),
+        fenced("Error: Invalid index"),
+        steps=("plan",),
+        version="0.13.7",
+    )
+    result = judged(lab, text)
+    return result.hits, result.version
+
+
+def test_the_release_that_the_configuration_asks_for_is_tried_if_the_stated_one_fails(lab):
+    assert tried(lab, "~> 1.9.8", NEWER) == (1, "1.9.8")
+
+
+def test_a_stated_release_that_is_allowed_is_not_left(lab):
+    assert tried(lab, ">= 0.13", NEWER) == (0, "0.13.7")
