@@ -54,6 +54,7 @@ def test_a_result_that_another_expression_gives_is_no_hit():
         ({}, PREFIX.replace("2", "3"), None),
         ({"expected": 'The `prefix` is "web", and the apply ends.'}, PREFIX, None),
         ({"expected": "The apply ends."}, PREFIX, None),
+        ({"title": "After refactoring, it stays"}, PREFIX, None),
         ({"actual": fenced(PREFIX, "") + "\nThat is fine, but no pet is made."}, PREFIX, None),
         ({"actual": "For comparison:\n" + fenced(PREFIX, "")}, PREFIX, None),
         ({"actual": "No pet is made.", "context": fenced(PREFIX, "")}, PREFIX, None),

@@ -106,21 +106,9 @@ def test_a_diff_that_is_not_said_to_come_back_casts_doubt() -> None:
     assert doubts(read(report(expected="No changes", actual=PLAN, steps=APPLY))) == {"pasted-diff"}
 
 
-@pytest.mark.parametrize(
-    ("sections", "check"),
-    [
-        (
-            {"expected": "An update in place", "actual": "It is recreated"},
-            {"kind": "diff", "action": "replace"},
-        ),
-        (
-            {"expected": "A new pet", "actual": out("No changes. All is well.")},
-            {"kind": "output", "present": ["No changes."]},
-        ),
-    ],
-)
-def test_the_plan_after_an_edit(sections: dict[str, str], check: dict[str, object]) -> None:
-    assert check_of(read(report(steps=EDIT, **sections))) == {"step": 4, **check}
+def test_the_plan_after_an_edit() -> None:
+    repro = read(report(steps=EDIT, expected="An update in place", actual="It is recreated"))
+    assert check_of(repro) == {"step": 4, "kind": "diff", "action": "replace"}
 
 
 @pytest.mark.parametrize(
@@ -208,9 +196,9 @@ def test_a_stated_rate_means_that_it_comes_and_goes():
     assert read(report(actual="It fails in about one plan in ten.")).intermittent
 
 
-def test_an_empty_plan_is_no_symptom_where_only_data_sources_change():
-    config = 'data "local_file" "a" {\n  length = 2\n}'
-    assert read(report(config=config, actual=out("No changes."), steps=EDIT)).symptom.kind == "none"
+def test_a_value_is_no_symptom_without_the_edit_that_the_reporter_made():
+    actual = f"After I refactor everything, it still says:\n{out('sum = 11')}"
+    assert read(report(config=SUM, actual=actual, steps=APPLY)).symptom.kind == "none"
 
 
 def test_an_output_that_an_edit_removed_is_part_of_the_check():

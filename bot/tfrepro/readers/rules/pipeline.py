@@ -142,7 +142,7 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedRep
     }
     texts = {part: tuple(one.text for one in found) for part, found in grounds.items()}
     told = sorted_by_shape(report, files.value).replace(read=read, grounds=texts)
-    exhibits = read_exhibits(report, read.symptom)
+    exhibits = read_exhibits(report, read)
     return told.replace(claims=read_claims(report, told).replace(exhibits=exhibits))
 
 

@@ -20,6 +20,10 @@ _NEEDS_NO_INIT = ("fmt", "init", "")
 _CONDITION = re.compile(
     r"(?i)\b(?:when(?:ever)?|after|if|once|as soon as|until|on|upon|then)\b|^\W*\w+ing\b"
 )
+# For example "when I remove" and "after renaming".
+_OWN_EDIT = re.compile(
+    rf"(?:\b(?:when|after|once|if) (?:I|we|you) |\bafter (?=\w+ing\b)){edits.CHANGES.pattern}", re.I
+)
 _CONSEQUENCE = re.compile(
     r", (?:and|but|then|the|it|terraform)\b| (?:causes|forces|results|leads|triggers|makes|fails)\b"
 )
@@ -172,7 +176,8 @@ def add_hinted_edit(script: Script) -> Script:
     for text, place in [*((one.text, one.where) for one in hints), *((t, None) for t in told)][:1]:
         note = guess("hinted-edit", f"the steps have no edit, though: {excerpt(text)}", place)
         script = script.noting(note)
-    return script
+    # Without the reporter's edit, a run may rightly print the value that they call wrong.
+    return replace(script, gap=0) if any(_OWN_EDIT.search(one.text) for one in hints) else script
 
 
 def add_last_apply(script: Script) -> Script:

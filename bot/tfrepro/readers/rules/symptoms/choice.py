@@ -38,7 +38,6 @@ RULES: tuple[Callable[[Script], Seen | None], ...] = (
     printed.pasted_warning,
     printed.missing_error,
     values.identical_values,
-    printed.missed_change,
     diffs.unwanted_after_change,
     diffs.needs_another_apply,
     diffs.survives_apply,

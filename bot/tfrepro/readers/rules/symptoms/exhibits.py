@@ -9,7 +9,8 @@ from collections.abc import Iterator
 
 from tfrepro.judge.phrases import contains
 from tfrepro.model.claims import Exhibit
-from tfrepro.model.symptoms import NoCheck, OutputSymptom, Symptom, WarningSymptom
+from tfrepro.model.repro import Repro
+from tfrepro.model.symptoms import NoCheck, OutputSymptom, WarningSymptom
 from tfrepro.output.diagnostics import diagnostics
 from tfrepro.output.text import one_line
 from tfrepro.readers.rules.report import Report
@@ -104,10 +105,13 @@ def _warning(report: Report, symptom: WarningSymptom) -> Iterator[Exhibit]:
             return
 
 
-def read_exhibits(report: Report, symptom: Symptom) -> list[Exhibit]:
-    """`symptom` is the first reading's. An error, a crash or a diff leaves no room for another."""
+def read_exhibits(report: Report, read: Repro) -> list[Exhibit]:
+    """`read` is the first reading. An error, a crash or a diff leaves no room for another."""
+    symptom = read.symptom
     if isinstance(symptom, WarningSymptom):
         return list(_warning(report, symptom))
     if isinstance(symptom, NoCheck):
-        return [*_results(report), *_pastes(report)]
+        # An edit or a setting that we missed may be all that makes the paste wrong.
+        is_sure = all(note.subject == "usual-steps" for note in read.notes if note.doubt)
+        return [*_results(report), *(_pastes(report) if is_sure else ())]
     return list(_results(report)) if isinstance(symptom, OutputSymptom) else []

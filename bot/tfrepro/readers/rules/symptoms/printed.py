@@ -27,7 +27,6 @@ EXIT_STATUS = re.compile(
     r"(?!\.\d)"
 )
 _FINISHED = re.compile(r"Success!|complete!|Plan: \d|Changes to Outputs|No changes|# .* be ")
-_EMPTY_PLAN = re.compile(r"No changes\.|0 added, 0 changed, 0 destroyed")
 _SKIPPED = words(rf"skipp?(?:s|ed)|ignored|{NOT}(?: \w+){{0,2}} (?:run|ran|execut|fire)\w*")
 
 
@@ -111,22 +110,6 @@ def missing_error(script: Script) -> Seen | None:
     note = guess("missing-error", f"{move.name} succeeds where it should fail", move.where)
     symptom = OutputSymptom(exit_status=0, quote=passage.text[:500])
     return Seen(symptom, script, move, note, (error_check(wanted[0], wanted[0].text),))
-
-
-def missed_change(script: Script) -> Seen | None:
-    """An empty plan is pasted, and the steps change the files before it."""
-    report, turn = script.report, script.last_turn
-    pasted = (found for p in pasted_output(report) if (found := _EMPTY_PLAN.search(p.text)))
-    later = [move for move in script.after(turn) if turn and move.name in ("plan", "apply")]
-    # With data sources alone, a healthy plan is empty too.
-    managed = re.search(r"\b(?:resource|output|module)\b", script.layout.text)
-    wanted = "\n".join(p.text for p in report.own if p.section == "expected")
-    if not later or not managed or "no changes" in wanted.lower():
-        return None
-    if not (empty := next(pasted, None)):
-        return None
-    note = guess("missed-change", "the plan after the change is empty", later[0].where)
-    return Seen(OutputSymptom(present=(empty[0],), quote=empty[0]), script, later[0], note)
 
 
 def differing_lines(script: Script) -> Seen | None:
