@@ -1,5 +1,6 @@
 """Drafts that add only what a report needs to run."""
 
+import json
 from typing import get_args
 
 from tests.support.building import repro_of
@@ -9,7 +10,7 @@ from tfrepro.judge.evidence.cause import Cause, Kind
 from tfrepro.lab.schemas import schema_of
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Shell
-from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom
+from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom, QuerySymptom
 from tfrepro.model.versions import Versions
 from tfrepro.readers.llm.prompts import account_of
 from tfrepro.readers.protocol import Judgement
@@ -73,3 +74,14 @@ def test_a_missing_program_is_no_lack_of_network(lab):
 def test_terraform_0_12_gives_a_schema(lab):
     like = made_result(0, 1).replace(version="0.12.31", reported=Versions(), providers={})
     assert "  max: " in schema_of(lab._measured, like, "hashicorp/random", "random_integer")
+
+
+def test_a_query_of_the_text_keeps_white_space_and_leaves_out_standard_error(lab):
+    def hits(script, text):
+        symptom = QuerySymptom(of="text", jq=f".stdout == {json.dumps(text)}")
+        repro = repro_of("", Shell(script=script), symptom=symptom)
+        return lab.measure(repro, Request(runs=1)).hits
+
+    assert hits("echo ' a  b'; echo c >&2", " a  b\n")
+    assert not hits("echo 'a b'", " a  b\n")
+    assert hits("echo c >&2", "")

@@ -26,7 +26,7 @@ Action = Literal[
     "read",
     "drift",
 ]
-Document = Literal["plan", "state", "outputs", "stdout"]
+Document = Literal["plan", "state", "outputs", "stdout", "text"]
 
 _KIND = about("What sort of check this is.")
 
@@ -127,7 +127,7 @@ class QuerySymptom(_Symptom):
         about(
             "`plan`: `show -json` of the step's own plan. `state`: `show -json` of the state. "
             "`outputs`: an object of the root outputs' plain values. `stdout`: what the step "
-            "prints on standard output."
+            "prints on standard output. `text`: the same as one exact string, under `.stdout`."
         ),
     ]
     jq: Annotated[

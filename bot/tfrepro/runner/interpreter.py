@@ -22,6 +22,7 @@ UNATTENDED = {
     "TF_CLI_ARGS_apply": "-auto-approve",
     "TF_CLI_ARGS_destroy": "-auto-approve",
 }
+_OF_STDOUT: tuple[Document, ...] = ("stdout", "text")
 _DETAILED_EXIT_CODE = re.compile(r"-detailed-exitcode\b")
 
 
@@ -185,7 +186,7 @@ class Interpreter:
         layers = []
         if signal or self._repro.overlaps(number + 1):
             layers.append(call("copying", kept(number, ".seen"), "merged"))
-        if "stdout" in queried:
+        if not queried.isdisjoint(_OF_STDOUT):
             layers.append(call("copying", kept(number, ".stdout")))
         if signal:
             # What stops a job or a container tells Terraform alone, which then stops its providers.
@@ -236,7 +237,7 @@ def _printer(number: int, step: Running, document: Document) -> str:
     """
     bare = _bare_printer(number, step, document)
     flags = variable_flags(step.args) if isinstance(step, Command) else []
-    if not (bare and flags) or document == "stdout":
+    if not (bare and flags) or document in _OF_STDOUT:
         return bare
     given = f"export TF_CLI_ARGS_show={call(call(*flags))} TF_CLI_ARGS_output={call(call(*flags))}"
     return (
@@ -251,6 +252,8 @@ def _bare_printer(number: int, step: Running, document: Document) -> str:
     show = call("exec", "terraform", *chdir, "show", "-json")
     if document == "stdout":
         return f"exec cat {_kept_path(number, '.stdout')}"
+    if document == "text":
+        return f"HOME=/nowhere exec jq -Rs '{{stdout: .}}' {_kept_path(number, '.stdout')}"
     if document == "outputs":
         return call("print_outputs", *chdir)
     if document == "state":
