@@ -64,6 +64,22 @@ def test_a_paste_that_is_shown_for_contrast_is_not_the_bug(remark, kinds):
     assert kinds_in(text, printed) == kinds
 
 
+@pytest.mark.parametrize(
+    ("title", "expected", "sequel", "kinds"),
+    [
+        ("Too chatty", "One error for each rule.", "Then comes a copy.", {"wanted-symptom"}),
+        ("Invalid value on our runner", "", "The runner lets it by.", {"wanted-symptom"}),
+        ("Invalid value on our runner", "", "I expected nothing of the sort.", set()),
+        ("Validation fails", "It works.", "Ours is a large project.", set()),
+    ],
+)
+def test_what_follows_a_paste_that_nobody_objects_to_is_the_complaint(
+    title, expected, sequel, kinds
+):
+    text = report(CONFIG, f"{fenced(SMALL)}\n\n{sequel}", expected, title=title)
+    assert kinds_in(text, SMALL) == kinds
+
+
 def test_an_error_of_another_experiment_need_not_occur():
     actual = f"{fenced(SMALL)}\n\nWith 1.5.7 I get this instead:\n\n{fenced(FIRST)}"
     assert not causes_in(report(CONFIG, actual), SMALL)

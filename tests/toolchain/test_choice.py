@@ -53,7 +53,7 @@ def test_a_cli_is_replaced_only_within_its_minor(wanted, expected):
         ("6.0.0", None),
     ],
 )
-def test_a_provider_is_replaced_only_within_its_major(wanted, expected):
+def test_a_stand_in_comes_from_the_same_series(wanted, expected):
     assert best(Wish("hashicorp/aws", wanted, series=1), AWS) == expected
 
 
@@ -124,3 +124,10 @@ def test_a_series_newer_than_the_table_is_chosen_with_no_edit(day, expected):
 )
 def test_only_a_neighbour_of_a_missing_release_can_be_preferred(wanted, preferred, expected):
     assert best(Wish("hashicorp/aws", wanted, series=1, preferred=preferred), AWS) == expected
+
+
+@pytest.mark.parametrize(
+    ("wanted", "expected"), [("1.60.0", ("2.70.0", "1.60.0")), ("0.1.0", None), ("6.0.0", None)]
+)
+def test_a_provider_whose_major_is_absent_gets_only_the_next_one(wanted, expected):
+    assert best(Wish("hashicorp/aws", wanted, 1, protocols=frozenset({4, 5})), AWS) == expected

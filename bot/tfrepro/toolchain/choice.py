@@ -62,6 +62,8 @@ def choices(wish: Wish, releases: list[Release]) -> list[Choice]:
         prefix = numbers(wanted)
         met = [r.version for r in stable if numbers(r.version)[: len(prefix)] == prefix]
     near = _nearest(wish, wanted, usable) if wanted else []
+    if wanted and wish.protocols and not near:
+        near = _next_major(wanted, stable)
     if wanted and wish.any_minor:
         near += _other_minors(wish.name, wanted, stable)
     if wanted and wish.preferred and wish.preferred in neighbours(wanted, near):
@@ -100,6 +102,12 @@ def _other_minors(tool: str, wanted: str, newest_first: list[Release]) -> list[s
     later = [minor for minor in others if minor > series]
     earlier = [minor for minor in reversed(others) if minor < series]
     return [newest[minor] for minor in later + earlier]
+
+
+def _next_major(wanted: str, newest_first: list[Release]) -> list[str]:
+    """A provider's first release after the series. An earlier major would lack what is reported."""
+    major = numbers(wanted)[0] + 1
+    return [r.version for r in newest_first if numbers(r.version)[0] == major][-1:]
 
 
 def _nearest(wish: Wish, wanted: str, newest_first: list[Release]) -> list[str]:

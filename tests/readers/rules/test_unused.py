@@ -39,6 +39,7 @@ def told(**sections):
         ({"config": HEREDOC, "context": "Git has autocrlf on."}, "pasted-bytes"),
         ({"config": f'{HEREDOC}\noutput "b" {{ value = md5(local.a) }}'}, "pasted-bytes"),
         ({"config": HEREDOC}, None),
+        ({"context": "It comes before I can answer the prompt."}, "no-terminal"),
         ({"config": f"# try() works around it\n{CONFIG}"}, "workaround-in-place"),
         ({"context": "The code above has our workaround."}, "workaround-in-place"),
         ({"context": "I know of no workaround."}, None),

@@ -46,6 +46,9 @@ _TAKES_LINES_APART = re.compile(r"\b(?:split|regex\w*|replace|chomp|\w*sha\d+|\w
 _OTHER_BYTES = words(
     r"wsl2?|windows|notepad|crlf|autocrlf|line.endings?|carriage.returns?|bom|utf-?16|encodings?"
 )
+_AT_A_TERMINAL = words(
+    r"prompt\w*|interactive\w*|tty|stdin|enter a value|asking for|typ(?:e|ed|ing) .?yes"
+)
 _CALL = re.compile(rf"{looks.CLI} +(?:-chdir=\S+ +)?({looks.SUBCOMMANDS})(?![\w-])([^|;&#\n]*)")
 _FLAG = re.compile(r"(?<!\S)--?([a-z][\w-]+)")
 # No run differs by these, since nobody is asked anything and providers are installed anyway.
@@ -117,6 +120,13 @@ def _bytes_lost_in_pasting(script: Script) -> Iterator[Note]:
             yield doubt("pasted-bytes", text, named.where if named else None)
 
 
+def _terminal(script: Script) -> Iterator[Note]:
+    """Our runs answer no prompt, and have no terminal."""
+    if named := next((one for one in _account(script) if _AT_A_TERMINAL.search(one.text)), None):
+        text = "the report speaks of a prompt or a terminal, and the run has neither"
+        yield doubt("no-terminal", text, named.where)
+
+
 def _workaround(script: Script) -> Iterator[Note]:
     text = "the configuration that was run may already hold a workaround"
     for comment in _COMMENT.findall(script.layout.text):
@@ -158,7 +168,9 @@ def _first_few(*found: Iterator[Note]) -> list[Note]:
 
 
 def unused_in_steps(script: Script, symptom: Symptom) -> list[Note]:
-    return _first_few(_commands(script), _workspace(script), _shell(script, symptom))
+    return _first_few(
+        _commands(script), _workspace(script), _shell(script, symptom), _terminal(script)
+    )
 
 
 def unused_in_files(script: Script, findings: Sequence[Finding]) -> list[Note]:

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 
 from tfrepro.judge.causes import is_relayed
 from tfrepro.model.claims import Aspect
-from tfrepro.model.symptoms import DiffSymptom, ErrorSymptom, Symptom, WarningSymptom
+from tfrepro.model.symptoms import DiffSymptom, ErrorSymptom, OutputSymptom, Symptom, WarningSymptom
 from tfrepro.output.diagnostics import errors
 from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.symptoms.printed import EXIT_STATUS
@@ -125,6 +125,13 @@ _OF_A_CHANGE = words(
     r"diff\w*|plan\w*|replac\w+|re-?creat\w+|destroy\w*|updat\w+|chang\w+|drift\w*|forc\w+",
     r"idempoten\w+|perpetual\w*|converg\w+|nothing|no-?op",
 )
+_OF_A_VALUE = words(
+    r"values?|outputs?|results?|return\w*|print\w*|evaluat\w+|wrong\w*|incorrect\w*|instead",
+    r"true|false|null|empty|\d+",
+)
+# These go on about the paste itself, or about nothing.
+_REMARK = words(r"expect\w*|should\w*|bug|thanks?|any (?:ideas?|help|hints?)|let me know|happy to")
+_IN_ANY_RUN = {"apply", "compl", "resou", "added", "chang", "destr"}
 _IN_ANY_TITLE = {"terra", "opent", "with", "when", "that", "this", "from", "does", "shoul", "error"}
 
 
@@ -237,7 +244,40 @@ class Complaint:
             return sentence
         said = (*self._topic, *self._actual)
         is_measured = self.exit_status() is not None or any(map(_is_about_the_message, said))
-        return "" if is_measured and self.aspects() else self._acceptance
+        if self._acceptance and not (is_measured and self.aspects()):
+            return self._acceptance
+        return "" if self._is_objected_to() else self._unchecked_sequel()
+
+    def _is_objected_to(self) -> bool:
+        """Whether the title or the expectation says that the pasted outcome itself is wrong."""
+        if isinstance(self._symptom, ErrorSymptom):
+            if self._is_wanted or self._wish:
+                return not self._is_wanted
+            main_clause = _AS_A_CIRCUMSTANCE.sub("", self._title)
+            if says_failure(main_clause) or _REFUSAL.search(main_clause):
+                return True
+            # An error that the configuration asks for has the report's own words in any case.
+            is_asked_for = any(map(is_relayed, errors(self._shown)))
+            return not is_asked_for and len(stems(self._report.title) & stems(self._shown)) > 1
+        if not isinstance(self._symptom, OutputSymptom):
+            return True
+        said = " ".join((self._report.title, self._report.said("expected")))
+        is_named = stems(said) & stems(" ".join(self._symptom.present)) - _IN_ANY_RUN
+        has_other = self._report.passages(("output", "text", "hcl"), "expected")
+        return bool(is_named or has_other or _OF_A_VALUE.search(said))
+
+    def _unchecked_sequel(self) -> str:
+        """What the reporter goes on to tell after a paste that they have not objected to.
+
+        The trouble is then likely in that sentence, and no check covers it.
+        """
+        after = sentences(self._paste.postscript) if self._paste else []
+        for sentence in after:
+            bare = unquoted(sentence)
+            is_remark = _ELABORATES.search(bare) or _REMARK.search(bare) or bare.endswith(":")
+            if not (is_remark or _is_about_the_message(bare) or EXIT_STATUS.search(bare)):
+                return sentence
+        return ""
 
     def _shown_for_contrast(self) -> str:
         """A sentence which says that the paste, or what Linux does, is the side that works."""
