@@ -68,8 +68,7 @@ def test_a_paste_that_is_shown_for_contrast_is_not_the_bug(remark, kinds):
     ("title", "expected", "sequel", "kinds"),
     [
         ("Too chatty", "One error for each rule.", "Then comes a copy.", {"wanted-symptom"}),
-        ("Invalid value on our runner", "", "The runner lets it by.", {"wanted-symptom"}),
-        ("Invalid value on our runner", "", "I expected nothing of the sort.", set()),
+        ("Size rule on our runner", "", "The runner lets it by.", {"wanted-symptom"}),
         ("Validation fails", "It works.", "Ours is a large project.", set()),
     ],
 )

@@ -40,6 +40,7 @@ def told(**sections):
         ({"config": f'{HEREDOC}\noutput "b" {{ value = md5(local.a) }}'}, "pasted-bytes"),
         ({"config": HEREDOC}, None),
         ({"context": "It comes before I can answer the prompt."}, "no-terminal"),
+        ({"actual": fenced("Error: Error acquiring the state lock", "")}, "no-overlap"),
         ({"config": f"# try() works around it\n{CONFIG}"}, "workaround-in-place"),
         ({"context": "The code above has our workaround."}, "workaround-in-place"),
         ({"context": "I know of no workaround."}, None),

@@ -120,11 +120,19 @@ def _bytes_lost_in_pasting(script: Script) -> Iterator[Note]:
             yield doubt("pasted-bytes", text, named.where if named else None)
 
 
-def _terminal(script: Script) -> Iterator[Note]:
-    """Our runs answer no prompt, and have no terminal."""
-    if named := next((one for one in _account(script) if _AT_A_TERMINAL.search(one.text)), None):
+def _terminal(script: Script, symptom: Symptom) -> Iterator[Note]:
+    """Our runs answer no prompt, and have no terminal. Logs always speak of prompts."""
+    prose = (one.text for one in _account(script) if one.kind == "prose")
+    if any(map(_AT_A_TERMINAL.search, (*prose, *(d.text for d in diagnostics(symptom.quote))))):
         text = "the report speaks of a prompt or a terminal, and the run has neither"
-        yield doubt("no-terminal", text, named.where)
+        yield doubt("no-terminal", text, None)
+
+
+def _other_command(script: Script, symptom: Symptom) -> Iterator[Note]:
+    """Only a second command can hold a lock, so steps that run one by one cannot show this."""
+    overlaps = any(getattr(move.step, "during", None) for move in script.moves)
+    if "state lock" in symptom.quote.lower() and not overlaps:
+        yield doubt("no-overlap", "the error is about a lock, and nothing else held one here", None)
 
 
 def _workaround(script: Script) -> Iterator[Note]:
@@ -169,7 +177,11 @@ def _first_few(*found: Iterator[Note]) -> list[Note]:
 
 def unused_in_steps(script: Script, symptom: Symptom) -> list[Note]:
     return _first_few(
-        _commands(script), _workspace(script), _shell(script, symptom), _terminal(script)
+        _commands(script),
+        _workspace(script),
+        _shell(script, symptom),
+        _terminal(script, symptom),
+        _other_command(script, symptom),
     )
 
 
