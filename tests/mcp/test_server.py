@@ -116,7 +116,10 @@ async def test_a_report_is_read_and_its_draft_is_run_and_looked_at(client, folde
     assert "format_version" in json.loads(state["untrusted"]["text"])
 
     saved = await call(client, "run_repro", repro="a/b", max_runs=1)
-    assert (saved["facts"]["hits"], saved["facts"]["basis"]) == (1, "trusted, not judged")
+    assert (saved["facts"]["hits"], saved["facts"]["basis"]) == (1, "judged against the report")
+    (folder / "a/b/tfrepro-report.json").unlink()
+    vouched = await call(client, "run_repro", repro="a/b", max_runs=1)
+    assert (vouched["facts"]["hits"], vouched["facts"]["basis"]) == (1, "trusted, not judged")
 
 
 async def test_a_forgery_does_not_pass_against_the_report(client, tmp_path):

@@ -7,20 +7,20 @@ from tfrepro.lab.lab import Lab
 from tfrepro.lab.sources import with_parsed_report
 from tfrepro.model.history import History
 from tfrepro.readers.rules.threads import read_thread
-from tfrepro.searches import news, sweep
+from tfrepro.searches import news, reruns
 from tfrepro.searches.lines import ModuleLine
 from tfrepro.settings import Settings
 
 
 def test_a_fix_on_the_default_branch_is_news(tmp_path, monkeypatch):
     # The newest Terraform is beside the point, and would be one more download.
-    monkeypatch.setattr(sweep, "LATEST", "1.9.8")
+    monkeypatch.setattr(reruns, "LATEST", "1.9.8")
     made = module_repository(tmp_path, fixed=False)
     repro, _ = with_parsed_report(read_thread(REPORTS["registry"]))
 
     def checked(history):
         with Lab(Settings(module=made.flag(), runs=6)) as lab:
-            return sweep.rerun(lab, repro, history).added_to(history)
+            return reruns.rerun(lab, repro, history).added_to(history)
 
     before = checked(History())
     assert (before.newest.presence, before.newest.module.ref) == ("present", "master")
