@@ -24,3 +24,5 @@ jobs:
       - name: Allow bubblewrap and act their user namespaces
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: make test-slow PYTEST_FLAGS="--require-docker --durations 15"
+      - name: Run the other tests in Docker, since CI runs most of them in bubblewrap
+        run: make pytest PYTEST_FLAGS="--require-docker --sandbox=docker"

@@ -79,6 +79,28 @@ def test_what_follows_a_paste_that_nobody_objects_to_is_the_complaint(
     assert kinds_in(text, SMALL) == kinds
 
 
+def test_a_collection_has_the_size_that_the_pasted_error_shows():
+    def sized(count):
+        values = f"    ├────────────────\n    │ local.a is tuple with {count} elements"
+        return FIRST.replace("\n\nThe given", f"\n{values}\n\nThe given")
+
+    assert kinds_in(report(CONFIG, fenced(sized(9))), sized(2)) == {"partial-symptom"}
+    assert not kinds_in(report(CONFIG, fenced(sized(2))), sized(2))
+
+
+def test_an_earlier_command_with_other_variables_is_a_control():
+    text = report(CONFIG, fenced(SMALL), steps=("init", "plan -var size=-1", "plan"))
+    assert "other-symptom" in kinds_in(text, SMALL, step=2)
+
+
+@pytest.mark.parametrize(("indent", "kinds"), [("", {"input"}), ("    ", set())])
+def test_fmt_may_object_only_to_indentation_that_pasting_lost(indent, kinds):
+    config = f"locals {{\n{indent}a = 1\n}}"
+    draft = repro_of(config, "fmt -check", symptom=OutputSymptom(present=("main.tf",)))
+    text = report(config, fenced("main.tf"), steps=("fmt -check",))
+    assert kinds_in(text, "main.tf", draft) == kinds
+
+
 def test_an_error_of_another_experiment_need_not_occur():
     actual = f"{fenced(SMALL)}\n\nWith 1.5.7 I get this instead:\n\n{fenced(FIRST)}"
     assert not causes_in(report(CONFIG, actual), SMALL)

@@ -32,7 +32,7 @@ _RETIRED = re.compile(r'the "\w+" function was deprecated')
 _ARGUMENT = re.compile(r"(?m)^\s*([\w-]+)\s*=(.*)")
 
 
-def _inputs(step: Command) -> tuple[object, ...]:
+def inputs_of(step: Command) -> tuple[object, ...]:
     return step.directory, step.env, re.findall(r"--?var(?:-file)?[= ]\S+", " ".join(step.args))
 
 
@@ -44,7 +44,11 @@ def _is_rehearsal(earlier: Step, crashing: Step, record: StepRecord) -> bool:
         return earlier.directory == crashing.directory
     # An `apply` that fails halfway leaves another state than the one that the crash needs.
     began = earlier.name == "apply" and re.search(r"(?m)^Plan: \d", plain(record.output))
-    return earlier.name in ("plan", "apply") and not began and _inputs(earlier) == _inputs(crashing)
+    return (
+        earlier.name in ("plan", "apply")
+        and not began
+        and inputs_of(earlier) == inputs_of(crashing)
+    )
 
 
 def _is_same_step(repro: Repro, record: StepRecord) -> bool:

@@ -39,6 +39,7 @@ def told(**sections):
         ({"config": HEREDOC, "context": "Git has autocrlf on."}, "pasted-bytes"),
         ({"config": f'{HEREDOC}\noutput "b" {{ value = md5(local.a) }}'}, "pasted-bytes"),
         ({"config": HEREDOC}, None),
+        ({"context": "In this folder, my version manager picks 1.5.7."}, "unused-version"),
         ({"context": "It comes before I can answer the prompt."}, "no-terminal"),
         ({"actual": fenced("Error: Error acquiring the state lock", "")}, "no-overlap"),
         ({"config": f"# try() works around it\n{CONFIG}"}, "workaround-in-place"),

@@ -116,8 +116,18 @@ def _prompt(hit: Hit) -> Iterator[Cause]:
             yield Cause("terminal", what, "what was typed at each prompt")
 
 
+def _lost_indentation(hit: Hit) -> Iterator[Cause]:
+    """Mail and ticket systems strip it, and `fmt` then rightly objects to what is left."""
+    if isinstance(hit.step, Command) and hit.step.name == "fmt" and not hit.error:
+        for path, text in hit.repro.files.items():
+            if "{\n" in text and not re.search(r"(?m)^[ \t]+\S", text):
+                what = f"a paste of `{path}` that has no indentation at all"
+                yield Cause("input", what, f"`{path}` as an attachment")
+
+
 def lacking_inputs(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
     yield from _unset_variables(hit, parsed_report)
     yield from _unpasted_code(hit, parsed_report)
     yield from _place_of_the_folder(hit)
     yield from _prompt(hit)
+    yield from _lost_indentation(hit)

@@ -9,16 +9,22 @@ from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.matching import find
 from tfrepro.judge.phrases import without_paths, words
+from tfrepro.judge.rejection import inputs_of
 from tfrepro.judge.run_outcome import symptom_step
 from tfrepro.model.claims import Claims
 from tfrepro.model.observation import StepRecord
 from tfrepro.model.parsed_report import ParsedReport
-from tfrepro.model.steps import Command
+from tfrepro.model.steps import Command, Step
 from tfrepro.model.symptoms import Check, DiffSymptom, ErrorSymptom, OutputSymptom, WarningSymptom
 from tfrepro.output.diagnostics import Diagnostic, diagnostics
 
 # │ var.size is "small"
-_VALUE = re.compile(r'(?m)\b(var\.[\w-]+) is ("[^"\n]*"|\d+|true|false|null)\s*$')
+# │ local.zones is object with 14 attributes
+_LITERAL = r'"[^"\n]*"|\d+|true|false|null'
+_SIZE = r"\d+(?= (?:attribute|element)s?\s*$)"
+_VALUE = re.compile(
+    rf"(?m)\b((?:var|local)\.[\w-]+) is (?:[a-z ]+ with )?((?:{_LITERAL})(?=\s*$)|{_SIZE})"
+)
 _WANTED = "a configuration and commands that show all of it"
 
 
@@ -94,7 +100,7 @@ class _Comparison:
 
 
 def _had_other_values(pasted: Diagnostic, seen: Diagnostic) -> bool:
-    """Whether the reporter's variables, as the diagnostic shows them, were not ours."""
+    """Whether the reporter's variables and locals, as the diagnostic shows them, were not ours."""
     ours = dict(_VALUE.findall(seen.text))
     return any(ours.get(name, value) != value for name, value in _VALUE.findall(pasted.text))
 
@@ -108,6 +114,13 @@ def _is_placed_alike(pasted: Diagnostic, seen: Diagnostic) -> bool:
 def _checks_more(hit: Hit) -> bool:
     """Whether a draft also looks at what comes with the failure. Its quotes are the report's."""
     return any(check.quote and not isinstance(check, ErrorSymptom) for check in hit.repro.also)
+
+
+def _is_other_trial(earlier: Step, meant: Step) -> bool:
+    """The same command with other variables is a control, and may fail as it should."""
+    if not (isinstance(earlier, Command) and isinstance(meant, Command)):
+        return False
+    return earlier.name == meant.name and inputs_of(earlier) != inputs_of(meant)
 
 
 def unmet_claims(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
@@ -124,6 +137,10 @@ def unmet_claims(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
     is_early = hit.error and hit.record.number < symptom_step(hit.repro)
     if is_early and isinstance(hit.step, Command) and hit.step.name in claims.passed:
         what = f"a failure of `{hit.step}`, which went through for the reporter"
+        yield Cause("other-symptom", what, _WANTED)
+    meant = hit.repro.steps[symptom_step(hit.repro) - 1]
+    if is_early and _is_other_trial(hit.step, meant):
+        what = f"a failure of `{hit.step}`, which has other inputs than the reported `{meant}`"
         yield Cause("other-symptom", what, _WANTED)
     if claims.other_complaint and not _checks_more(hit):
         what = f"an outcome that is not the complaint. No check covers “{claims.other_complaint}”"

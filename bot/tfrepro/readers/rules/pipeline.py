@@ -34,7 +34,7 @@ from tfrepro.readers.rules.symptoms.diffs import is_perpetual
 from tfrepro.readers.rules.symptoms.exhibits import read_exhibits
 from tfrepro.readers.rules.symptoms.failures import failure_in
 from tfrepro.readers.rules.topics import with_topics
-from tfrepro.readers.rules.unused import unused_in_files, unused_in_steps
+from tfrepro.readers.rules.unused import unused_in_files, unused_in_steps, unused_versions
 from tfrepro.readers.rules.versions.choice import good_versions, read_versions
 from tfrepro.readers.rules.versions.others import other_bad_versions
 from tfrepro.readers.rules.versions.providers import filed_against
@@ -99,6 +99,7 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedRep
     script = note_unused(_completed(seen.script.noting(*why)))
     good, intermittent = good_versions(script.stated), is_intermittent(script)
     others = other_bad_versions(script)
+    in_versions = unused_versions(script, (good.value, *others.value))
     in_files = unused_in_files(script, files.findings)
     in_steps = unused_in_steps(script, seen.symptom)
     findings = dict.fromkeys(
@@ -109,6 +110,7 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedRep
             *_other_platform(report),
             *stacks_in(report),
             *(good.findings + others.findings + intermittent.findings),
+            *in_versions,
             *in_files,
             *in_steps,
         )
@@ -138,7 +140,7 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedRep
         "files": (*earlier, *files.findings, *failed_links(report), *lacking, *in_files),
         "steps": (*stepped.findings, *in_steps),
         "checks": (*failure.findings, *(one for one in added if one not in lacking)),
-        "versions": stated.findings + others.findings,
+        "versions": (*stated.findings, *others.findings, *in_versions),
     }
     texts = {part: tuple(one.text for one in found) for part, found in grounds.items()}
     told = sorted_by_shape(report, files.value).replace(read=read, grounds=texts)

@@ -4,12 +4,13 @@ Each rule only raises a doubt. None changes what is run, or what counts as a hit
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from tfrepro.model.repro import Note
-from tfrepro.model.steps import Command, Shell
+from tfrepro.model.steps import Command, Shell, Switch
 from tfrepro.model.symptoms import Symptom
+from tfrepro.model.versions import Pins, Versions
 from tfrepro.output.diagnostics import diagnostics
 from tfrepro.readers.rules.findings import Finding, doubt
 from tfrepro.readers.rules.steps.script import Script
@@ -49,6 +50,8 @@ _OTHER_BYTES = words(
 _AT_A_TERMINAL = words(
     r"prompt\w*|interactive\w*|tty|stdin|enter a value|asking for|typ(?:e|ed|ing) .?yes"
 )
+# "1.8.5" or "v0.12.31", and no part of an address or a link.
+_RELEASE = re.compile(r"(?<![\w./])v?([01]\.\d{1,2}\.\d{1,2})(?!\.?[\d/])")
 _CALL = re.compile(rf"{looks.CLI} +(?:-chdir=\S+ +)?({looks.SUBCOMMANDS})(?![\w-])([^|;&#\n]*)")
 _FLAG = re.compile(r"(?<!\S)--?([a-z][\w-]+)")
 # No run differs by these, since nobody is asked anything and providers are installed anyway.
@@ -170,7 +173,22 @@ def _pastes(script: Script, findings: Sequence[Finding]) -> Iterator[Note]:
             yield doubt("unused-paste", text, passage.where)
 
 
-def _first_few(*found: Iterator[Note]) -> list[Note]:
+def unused_versions(script: Script, others: Sequence[Pins | None]) -> list[Note]:
+    """A release that the reporter names, and that is neither run nor called good."""
+    steps = [move.step for move in script.moves if isinstance(move.step, Switch)]
+    known: list[Pins | Versions] = [script.stated.versions, *filter(None, others), *steps]
+    used = {version for one in known for version in (one.version, *one.providers.values())}
+    code = _code(script)
+    return _first_few(
+        doubt("unused-version", f"named, but not run: version {version}", passage.where)
+        for passage in _account(script)
+        if passage.kind == "prose"
+        for version in _RELEASE.findall(passage.text)
+        if version not in used and version not in code
+    )
+
+
+def _first_few(*found: Iterable[Note]) -> list[Note]:
     notes = (note for kind in found for note in islice(kind, _MAX_OF_A_KIND))
     return list({note.text: note for note in notes}.values())
 
