@@ -1,6 +1,6 @@
 import pytest
 
-from tfrepro.model.versions import allows, order
+from tfrepro.model.versions import Versions, allows, order
 
 
 def test_order():
@@ -21,3 +21,9 @@ def test_order():
 def test_constraints(constraint, inside, outside):
     assert allows(constraint, inside)
     assert not allows(constraint, outside)
+
+
+def test_a_stand_in_serves_a_provider_under_its_older_namespace():
+    versions = Versions(stand_ins={"acme/toy": "1.2.0", "terraform": "1.9.8"})
+    assert versions.stand_in_for("hashicorp/toy") == "1.2.0"
+    assert versions.stand_in_for("hashicorp/aws") is None

@@ -119,6 +119,12 @@ class Versions(Value):
         ),
     ] = {}
 
+    def stand_in_for(self, provider: str) -> str | None:
+        """Before 0.13 a provider has no namespace, and a draft may still give today's."""
+        name = provider.partition("/")[2]
+        alike = (v for other, v in self.stand_ins.items() if other.partition("/")[2] == name)
+        return self.stand_ins.get(provider) or next(alike, None)
+
     def pinned(self, pins: Pins) -> "Versions":
         return self.replace(
             tool=pins.tool or self.tool,

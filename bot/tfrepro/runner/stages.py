@@ -169,7 +169,7 @@ class _Chooser:
             cli=cli,
             constraint=constraint,
             date=self._repro.date,
-            preferred=self._repro.versions.stand_ins.get(name),
+            preferred=self._repro.versions.stand_in_for(name),
         )
 
     def unstated(self, stage: Stage, versions: Versions) -> list[Program]:
