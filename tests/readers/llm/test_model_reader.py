@@ -134,6 +134,7 @@ def test_a_model_may_doubt_a_hit_only_with_a_true_quote(ask, server, reply, verd
     result = ask(report(MISSPELT, UNKNOWN), reply, runs=1)
     assert (result.verdict, result.model.stopped, result.model.rounds) == (verdict, stopped, 0)
     assert any(SEEN in reason.subject for reason in result.reasons) == (stopped == "doubt")
+    assert "The verdict is `reproduced`. Hits that count: 1" in json.dumps(server.requests[0])
     assert {tool["function"]["name"] for tool in server.requests[0]["tools"]} == {
         "agree",
         "raise_doubt",
