@@ -166,3 +166,11 @@ def test_a_draft_that_breaks_the_backend_block_is_found_out(lab):
 def test_a_shell_finds_the_server_as_the_steps_left_it(name, after, typed, shown):
     done = tfrepro("shell", REPORTS / f"{name}.md", "--after", after, input=f"{typed}\n")
     assert shown in done.stdout, done.stdout + done.stderr
+
+
+@pytest.mark.slow
+def test_an_early_vault_starts(lab):
+    config = 'resource "vault_policy" "a" {\n  name = "a"\n  policy = "# None."\n}'
+    repro = repro_of(config, "init", "apply", providers={"hashicorp/vault": "3.0.1"})
+    early = repro.replace(versions=repro.versions.replace(services={"vault": "1.2.2"}))
+    assert lab.measure(early, Request(runs=1, expect="1 added")).hits == 1

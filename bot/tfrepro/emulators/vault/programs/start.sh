@@ -5,7 +5,8 @@ mkdir -p "$folder" && cd "$folder" || exit
 PATH=/bin:/opt/vault/bin
 
 : >log
-vault server -dev -dev-root-token-id="$token" -dev-no-store-token \
+# It saves the token in its home, and early releases have no flag against that.
+HOME=$PWD vault server -dev -dev-root-token-id="$token" \
   -dev-listen-address="127.0.0.1:$port" -log-level=error &>log &
 server=$!
 # It listens well before it is unsealed, and prints the token last.
