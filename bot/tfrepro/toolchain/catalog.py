@@ -96,7 +96,7 @@ class ReleaseCatalog:
             return Failure(f"cannot download {asked}: {outages}")
         message = f"{asked} {self._why_not(wish)}"
         if near := self._neighbours(wish):
-            message += f"; the nearest that can be had: {' and '.join(near)}, too far off"
+            message += f"; the nearest that can be had: {' and '.join(near)}"
         return Unavailable(f"{message} ({outages})" if outages else message)
 
     def _why_not(self, wish: Wish) -> str:

@@ -178,6 +178,7 @@ def unused_versions(script: Script, others: Sequence[Pins | None]) -> list[Note]
     steps = [move.step for move in script.moves if isinstance(move.step, Switch)]
     known: list[Pins | Versions] = [script.stated.versions, *filter(None, others), *steps]
     used = {version for one in known for version in (one.version, *one.providers.values())}
+    used |= set(script.stated.versions.services.values())
     code = _code(script)
     return _first_few(
         doubt("unused-version", f"named, but not run: version {version}", passage.where)
