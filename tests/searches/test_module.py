@@ -14,7 +14,7 @@ from tfrepro.settings import Settings
 
 def test_a_fix_on_the_default_branch_is_news(tmp_path, monkeypatch):
     # The newest Terraform is beside the point, and would be one more download.
-    monkeypatch.setattr(reruns, "LATEST", "1.9.8")
+    monkeypatch.setattr("tfrepro.model.versions.LATEST", "1.9.8")
     made = module_repository(tmp_path, fixed=False)
     repro, _ = with_parsed_report(read_thread(REPORTS["registry"]))
 

@@ -16,7 +16,7 @@ from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
-from tfrepro.model.versions import LATEST, Pins, Tool
+from tfrepro.model.versions import Pins, Tool
 from tfrepro.runner.stages import needed_providers
 from tfrepro.runner.watcher import Watcher
 from tfrepro.settings import SandboxName, Settings
@@ -129,10 +129,10 @@ class Workbench:
     def fetch_newest(self, repro: Repro, tool: Tool | None) -> None:
         """Put what `try_newest` will need in the cache, and run nothing."""
         repro, runner = self._lab.modules.newest(repro), self._lab.runner
-        providers = dict.fromkeys(needed_providers(repro), LATEST)
+        pins = Pins.newest(needed_providers(repro), tool)
         try:
-            runner.stage(repro, Request(pins=Pins(tool=tool, version=LATEST, providers=providers)))
-            runner.resources.pool_for(repro, providers)
+            runner.stage(repro, Request(pins=pins))
+            runner.resources.pool_for(repro, pins.providers)
         finally:
             self._lab.release()
 

@@ -59,10 +59,10 @@ class FurtherRuns:
         )
 
     def series(self, repro: Repro) -> Facts:
-        used, pins = needed_providers(repro), self._request.pins
+        used = needed_providers(repro)
         builds = self._request.provider_binaries
         request = self._request.replace(
-            pins=pins.replace(providers={n: v for n, v in pins.providers.items() if n in used}),
+            pins=self._request.pins.only_for(used),
             provider_binaries={name: path for name, path in builds.items() if name in used},
         )
         return self._run(repro, request)

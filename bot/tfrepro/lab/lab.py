@@ -56,8 +56,8 @@ class Lab:
 
     A change to the loop has to keep these invariants:
 
-    - Every candidate goes through the same steps, whoever made it. A new way to guess is a new
-      source in `candidates.py`, and so its hits are checked like any others.
+    - Every candidate goes through the same steps, whoever made it. A new way to guess is one more
+      source in the chain of `investigate`, so its hits are checked like any others.
     - Each step only adds to `Facts`. The verdict comes from the table in `judge/verdict.py`.
     - More candidates can turn a miss into a hit or into a doubt, and never into `not-reproduced`.
     - A result's repro is the one that ran, with its repairs, so `measure` can repeat it.

@@ -34,8 +34,3 @@ SERVICES = {
 BACKENDS = frozenset(service.backend for service in SERVICES.values() if service.backend)
 # These run as themselves, each in some version, and are empty but for what a repro puts there.
 REAL_SERVERS = ("postgresql", "consul", "vault")
-
-
-def commands_for(config: str) -> set[str]:
-    """The programs that reach a server which the configuration uses."""
-    return {name for one in SERVICES.values() if one.is_used_in(config) for name in one.commands}

@@ -2,7 +2,8 @@
 
 import operator
 import re
-from typing import Annotated, Literal
+from collections.abc import Collection, Iterable
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator
 
@@ -95,6 +96,15 @@ class Pins(Value):
 
     def __bool__(self) -> bool:
         return bool(self.tool or self.version or self.providers)
+
+    @classmethod
+    def newest(cls, providers: Iterable[str], tool: Tool | None = None) -> Self:
+        """Asks for the newest release of the CLI and of each of these providers."""
+        return cls(tool=tool, version=LATEST, providers=dict.fromkeys(providers, LATEST))
+
+    def only_for(self, providers: Collection[str]) -> Self:
+        """Drops the pins of all other providers, since the runner refuses an unused one."""
+        return self.replace(providers={n: v for n, v in self.providers.items() if n in providers})
 
 
 class Versions(Value):

@@ -16,7 +16,7 @@ from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
 from tfrepro.model.value import Value
-from tfrepro.model.versions import LATEST, Pins
+from tfrepro.model.versions import Pins
 from tfrepro.runner.stages import needed_providers
 from tfrepro.searches import news
 from tfrepro.searches.probing import audited, remeasured
@@ -54,8 +54,7 @@ def on_newest(lab: Lab, repro: Repro, history: History, request: Request) -> Res
 
     The newest of the repository's own module is its default branch.
     """
-    providers = dict.fromkeys(needed_providers(lab.modules.newest(repro)), LATEST)
-    pins = Pins(tool=request.pins.tool, version=LATEST, providers=providers)
+    pins = Pins.newest(needed_providers(lab.modules.newest(repro)), request.pins.tool)
     rate = news.measured_rate(history) if history.sighting else None
     if not (request.runs or lab.settings.runs) and (rate or not repro.intermittent):
         # A bug that was seen every time still gets the usual runs: a release may make it rarer.

@@ -28,8 +28,7 @@ class Served:
         pins = request.pins
         if request.module_ref:
             # This state of the module may do without a provider that the reported one has.
-            used = needed_providers(self.repro)
-            pins = pins.replace(providers={n: v for n, v in pins.providers.items() if n in used})
+            pins = pins.only_for(needed_providers(self.repro))
         return request.replace(parsed_report=told, pins=pins)
 
     def taken_out_of(self, facts: Facts) -> Facts:

@@ -14,7 +14,7 @@ from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Outcome, Result
 from tfrepro.model.symptoms import NoCheck
-from tfrepro.model.versions import LATEST, Pins
+from tfrepro.model.versions import Pins
 from tfrepro.runner.stages import needed_providers
 from tfrepro.searches.confidence import HITS_FOR_A_RATE, Sample
 from tfrepro.searches.probing import probe_of
@@ -77,7 +77,7 @@ class Checker:
     def find_control(self) -> None:
         """Look for versions that run the original clean: those said to be good, or the newest."""
         repro = self.baseline.repro
-        newest = Pins(version=LATEST, providers=dict.fromkeys(self._providers, LATEST))
+        newest = Pins.newest(self._providers)
         for pins in filter(None, (repro.good, newest)):
             if pins.providers.keys() <= self._providers:
                 # Shrinking can do without a control that cannot be fetched.
