@@ -21,7 +21,23 @@ def test_conditions_are_read_as_they_are_written():
     assert str(Conditions.parse("Load gogc=5, -parallelism=2")) == "parallelism=2,GOGC=5,load"
 
 
-@pytest.mark.parametrize("text", ["", "GOGC", "GOGC=0", "stall=me", "fast", "parallelism=1;ls"])
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("HOLD, copies=5", "copies=5,hold"),
+        ("hold=plans.ChangesSync.Append", "hold=plans.ChangesSync.Append"),
+        ("hold=example.com/x/plans.(*ChangesSync).Append", "hold=plans.ChangesSync.Append"),
+        ("hold=addrs.Map[...].Put", "hold=addrs.Map.Put"),
+    ],
+)
+def test_a_function_has_one_name_however_it_is_written(text, written):
+    assert str(Conditions.parse(text)) == written
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "GOGC", "GOGC=0", "stall=me", "fast", "parallelism=1;ls", "copies", "hold=", "hold=a;ls"],
+)
 def test_wrong_conditions_are_refused(text):
     with pytest.raises(BadInput, match="conditions are parallelism="):
         Conditions.parse(text)

@@ -2,14 +2,15 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, ValidationError
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, StrictBool, ValidationError
 
 from tfrepro.errors import BadInput
+from tfrepro.model.go_names import FunctionName, short_name
 from tfrepro.model.value import Value
 
 _SYNTAX = (
-    "parallelism=1..256, GOMAXPROCS=1..256, GOGC=1..10000, log, load, untuned "
-    "and stall=terraform|providers|emulators, with commas between"
+    "parallelism=1..256, GOMAXPROCS=1..256, GOGC=1..10000, copies=2..100, hold, hold=FUNCTION, "
+    "log, load, untuned and stall=terraform|providers|emulators, with commas between"
 )
 # Terraform's own number of operations at once.
 _USUAL_WIDTH = 10
@@ -18,6 +19,10 @@ _USUAL_WIDTH = 10
 class Conditions(Value):
     """With nothing set, a run is plain."""
 
+    # The configuration is run this many times over, in one graph.
+    copies: Annotated[int, Field(ge=2, le=100)] | None = None
+    # A thread waits for a moment as it enters this function. True stands for all that take a lock.
+    hold: StrictBool | FunctionName = False
     parallelism: Annotated[int, Field(ge=1, le=256)] | None = None
     gomaxprocs: Annotated[int, Field(ge=1, le=256)] | None = None
     gogc: Annotated[int, Field(ge=1, le=10_000)] | None = None
@@ -33,11 +38,14 @@ class Conditions(Value):
     @classmethod
     def parse(cls, text: str) -> Self:
         """The reverse of `str`."""
-        parts = [word.partition("=") for word in text.lower().replace(",", " ").split()]
-        fields = {name.lstrip("-"): value if sign else True for name, sign, value in parts}
+        fields: dict[str, str | bool] = {}
+        for word in text.replace(",", " ").split():
+            name, sign, value = word.partition("=")
+            name = name.lower().lstrip("-")
+            fields[name] = not sign or (short_name(value) if name == "hold" else value.lower())
         bare = {name for name, value in fields.items() if value is True}
         try:
-            if fields and bare <= {"log", "load", "untuned"}:
+            if fields and bare <= {"hold", "log", "load", "untuned"}:
                 return cls.model_validate(fields)
         except ValidationError:
             pass
@@ -59,7 +67,8 @@ class Conditions(Value):
     def may_delay(self) -> bool:
         """Whether a step can take much longer than it would in a plain run."""
         narrow = any(n and n < _USUAL_WIDTH for n in (self.parallelism, self.gomaxprocs))
-        return bool(narrow or self.gogc or self.log or self.load or self.stall)
+        slowed = self.copies or self.hold or self.gogc or self.log or self.load or self.stall
+        return bool(narrow or slowed)
 
 
 PLAIN = Conditions()
