@@ -14,7 +14,7 @@ from tfrepro.readers.rules.files.modules import (
     root_folder,
 )
 from tfrepro.readers.rules.files.rebuilt import from_plan
-from tfrepro.readers.rules.files.stages import USUAL_NAMES, Arrangement, arrange
+from tfrepro.readers.rules.files.stages import USUAL_NAMES, Arrangement, Way, arrange
 from tfrepro.readers.rules.files.told import inline_blocks, printed_values
 from tfrepro.readers.rules.findings import Found, guess, read
 from tfrepro.readers.rules.links import urls
@@ -246,11 +246,11 @@ def _rooted(report: Report, layout: Layout) -> Found[Layout]:
     return Found(_nested(replace(layout, root=root)), (guess("no-caller", text),) if called else ())
 
 
-def read_files(report: Report) -> Found[Layout]:
+def read_files(report: Report, way: Way | None = None) -> Found[Layout]:
     gathered = _gather(report)
     placed = place_modules(_values_named(report, _named_by_commands(report, gathered.value)))
     found = _data_placed(report, placed.value)
-    arranged, values = arrange(report, found), printed_values(report, found)
+    arranged, values = arrange(report, found, way), printed_values(report, found)
     layout = Layout(arranged.value.stages, arranged.value.variants, rebuilt=bool(gathered.findings))
     safe = _without_unsafe(_mapped(layout, lambda files: _with_values(files, values.value)))
     rooted = _rooted(report, safe.value)

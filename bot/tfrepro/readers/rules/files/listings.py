@@ -71,6 +71,25 @@ class Listing:
     def entries(self) -> list[Entry]:
         return top_level(self.text)
 
+    @property
+    def folder(self) -> str:
+        return posixpath.dirname(self.name)
+
+    @cached_property
+    def bare_lines(self) -> list[str]:
+        """Without spacing, comments and elisions."""
+        code = (line for line in self.text.split("\n") if not looks.like_comment(line))
+        return ["".join(x.split()) for x in code if x.strip() and not looks.like_elision(x)]
+
+    @cached_property
+    def is_sketch(self) -> bool:
+        """Whether it leaves something out, by an elision or by holding nothing but comments."""
+        elided = any(looks.like_elision(line.lstrip(" #/")) for line in self.text.split("\n"))
+        return elided or (len(self.bare_lines) < 3 and "#" in self.text)
+
+    def uses(self, other: "Listing") -> bool:
+        return any(name in self.text for name in other.declared)
+
     @cached_property
     def form(self) -> Form:
         if self.name.endswith((".tfvars", ".tfvars.json")):
