@@ -1,15 +1,13 @@
 """Writes the workflows and the settings into a repository."""
 
-import json
 import re
-import subprocess
 from dataclasses import dataclass
-from importlib.metadata import distribution
 from itertools import chain, count
 from pathlib import Path
 
 from tfrepro.errors import BadInput
 from tfrepro.fetch.checkout.naming import named, with_twins
+from tfrepro.origin import git_says, own_origin
 from tfrepro.settings import SETTINGS_FILE, Settings, settings_in
 from tfrepro.templating import render
 from tfrepro.tracker.reference import REPOSITORY
@@ -19,25 +17,6 @@ SCHEDULE_FILE = Path(".github/workflows/tfrepro-schedule.yml")
 TRIAGE_FILE = Path(".github/workflows/tfrepro-triage.yml")
 # The jobs and the action are those of the repository that the workflow is in.
 OWN_ACTION = "./"
-
-
-def _git(checkout: Path, *words: str) -> str:
-    try:
-        command = ["git", "--git-dir", str(checkout / ".git"), *words]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-    except (OSError, subprocess.CalledProcessError):
-        return ""
-
-
-def _own_origin() -> tuple[str, str]:
-    """The address and the commit that this program was installed from, or is run from."""
-    origin = json.loads(distribution("tfrepro").read_text("direct_url.json") or "{}")
-    if "vcs_info" in origin:
-        return origin["url"], origin["vcs_info"]["commit_id"]
-    checkout = Path(__file__).parents[3]
-    if not (checkout / "action.yml").is_file():
-        return "", ""
-    return _git(checkout, "remote", "get-url", "origin"), _git(checkout, "rev-parse", "HEAD")
 
 
 def action_at(address: str, commit: str) -> str:
@@ -52,7 +31,7 @@ def action_at(address: str, commit: str) -> str:
 
 
 def default_action() -> str:
-    return action_at(*_own_origin())
+    return action_at(*own_origin())
 
 
 def is_pinned(action: str) -> bool:
@@ -66,7 +45,7 @@ def module_at(root: Path) -> str | None:
     is_set = settings.is_file() and re.search(rb"(?m)^module *= *.(?!none)", settings.read_bytes())
     if not (is_set or any(any(root.glob(pattern)) for pattern in patterns)):
         return None
-    origin = named(_git(root, "remote", "get-url", "origin"))
+    origin = named(git_says(root, "remote", "get-url", "origin"))
     names = with_twins([origin.package]) if origin else []
     return names[0] if len(names) > 1 else ""
 
