@@ -1,8 +1,9 @@
 """Writes facts out as a `Result`: the table's verdict, with the counts that go with it."""
 
 from tfrepro.judge.answers import unanswered
+from tfrepro.judge.crash_site import crash_site
 from tfrepro.judge.difference import meanings_of_hit
-from tfrepro.judge.facts import Facts
+from tfrepro.judge.facts import Facts, Setup
 from tfrepro.judge.statistics import interval
 from tfrepro.judge.tally import Group, counts_disagreement
 from tfrepro.judge.verdict import decide
@@ -14,15 +15,16 @@ _MAX_OUTCOMES = 8
 _MAX_UNANSWERED = 20
 
 
-def _outcome(group: Group, *, hits_count: bool) -> Outcome:
+def _outcome(group: Group, setup: Setup, *, hits_count: bool) -> Outcome:
     seen = group.run_outcome
+    site = crash_site(seen, setup)
     return Outcome(
         hit=seen.hit and hits_count,
         count=group.count,
         label=seen.label,
         step=seen.step,
         exit_status=seen.exit_status,
-        sample=seen.sample,
+        sample=site.trace if site else seen.sample,
         signature=seen.signature,
         failed_check="" if seen.hit else seen.failed_check,
         kept=group.kept,
@@ -53,6 +55,7 @@ def result_of(facts: Facts) -> Result:
     hits_first = sorted(facts.groups, key=lambda group: not group.run_outcome.hit)
     seen = facts.runs.observation
     cli = setup.at_symptom[0] if setup.at_symptom else None
+    site = crash_site(hits_first[0].run_outcome, setup) if hits_first else None
     return Result(
         verdict=verdict,
         reasons=reasons,
@@ -65,7 +68,11 @@ def result_of(facts: Facts) -> Result:
         interval=interval(hits, runs) if has_rate else None,
         conditions=facts.conditions,
         attempts=() if are_rejected else facts.runs.attempts,
-        outcomes=[_outcome(g, hits_count=not are_rejected) for g in hits_first[:_MAX_OUTCOMES]],
+        frame=site.frame if site else None,
+        outcomes=[
+            _outcome(group, setup, hits_count=not are_rejected)
+            for group in hits_first[:_MAX_OUTCOMES]
+        ],
         meanings=meanings_of_hit(repro, seen, facts.version) if hits and seen else (),
         comparisons=[facts.control] if facts.control else [],
         assumes=facts.assumes if hits else (),

@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeInt
 
 from tfrepro.model.conditions import PLAIN, Attempt, Conditions
 from tfrepro.model.drafting import Drafting
+from tfrepro.model.go_source import Frame
 from tfrepro.model.modules import Revision
 from tfrepro.model.observation import KeptRun
 from tfrepro.model.reasons import MEANINGS, ReasonCode, Resolver, Trait
@@ -128,6 +129,8 @@ class Result(Value):
     assumes: tuple[Assumption, ...] = ()
     # The requests of one run that no reply, emulator or store had an answer to. Untrusted text.
     unanswered: tuple[str, ...] = ()
+    # Of the first outcome, if that is a crash: the first frame that is no library's.
+    frame: Frame | None = None
     # Hits first, then the commonest.
     outcomes: tuple[Outcome, ...] = ()
     # Digests of what a hit meant, apart from its wording. Runs on other versions are held to them.

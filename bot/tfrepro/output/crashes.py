@@ -8,6 +8,8 @@ from typing import Literal
 from tfrepro.output.text import LOG_PREFIX, SOURCE_LINE, one_line, unboxed, uncoloured
 
 MAX_FRAMES = 5
+# Go prints at most 100 frames of a goroutine, on two lines each, and an error's box wraps them.
+_MAX_TRACE_LINES = 400
 
 _PLUGIN_LOG = re.compile(r"(?:plugin|provider)\.terraform-provider-\S+: ")
 _PANIC = re.compile(r"(?:^|\s)(?:panic: |fatal error: (?=[a-z]))(.+)")
@@ -17,7 +19,17 @@ _PLUGIN_CRASH = re.compile(r"Stack trace from the \S+ plugin|terraform-provider-
 _GOROUTINE = re.compile(r"goroutine \d+ .{0,60}\[running")
 _FRAME = re.compile(r"([\w.~%/-]{1,200}\.(?:\(\*?[\w\[\].]+\)\.)?[\w.\[\]-]+)\((?=[{.)]|0x|_)")
 _PANIC_PLUMBING = re.compile(r"^runtime[./]|[pP]anicHandler|errorForPanic")
+_PLACE = re.compile(r"(\S{1,1000}\.go):(\d{1,9})\b")
 _TRAILER = re.compile(r" (?:\[recovered[\w, ]*\]|goroutine \d+ \[).*")
+
+
+@dataclass(frozen=True)
+class Call:
+    """One frame of a trace. The function has its import path, and the file is as it was built."""
+
+    function: str
+    path: str
+    line: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +40,8 @@ class Crash:
     origin: Literal["core", "provider"] | None = None
     # The panic and the top of its trace, as printed.
     text: str = ""
+    # The goroutine that panicked, from the panic outwards.
+    calls: tuple[Call, ...] = ()
 
 
 def _unlogged(line: str) -> str:
@@ -67,6 +81,22 @@ def _frames(lines: list[str]) -> list[str]:
     return [name for name in names if not _PANIC_PLUMBING.search(name)]
 
 
+def _calls(lines: list[str]) -> list[Call]:
+    calls: list[Call] = []
+    function = ""
+    for line in map(str.strip, lines):
+        if calls and line.startswith(("goroutine ", "created by ")):
+            break
+        if line.startswith("panic("):
+            calls, function = [], ""
+        elif found := _FRAME.match(line):
+            function = found[1]
+        elif function and (place := _PLACE.match(line)):
+            calls.append(Call(function, place[1], int(place[2])))
+            function = ""
+    return [call for call in calls if not _PANIC_PLUMBING.search(call.function)]
+
+
 def crash_in(raw: str) -> Crash | None:
     if not any(word in raw for word in ("panic", "CRASH", "goroutine", "fatal error", "crashed")):
         return None
@@ -90,4 +120,5 @@ def crash_in(raw: str) -> Crash | None:
         frames=tuple(frame.rpartition("/")[2] for frame in frames[:MAX_FRAMES]),
         origin=origin,
         text="\n".join(trace[:16]),
+        calls=tuple(_calls(lines[start : start + _MAX_TRACE_LINES])),
     )
