@@ -76,7 +76,7 @@ def test_another_goroutine_gives_no_frame():
         ("terraform", f"{CORE}/terraform.NewContext", "/w/terraform/c.go", "terraform/c.go"),
         (
             "terraform",
-            f"{CORE}/dag.Walk[...]",
+            f"{CORE}/internal/dag.Walk[...]",
             "/w/internal/dag/w.go",
             "internal/dag/w.go",
         ),
