@@ -22,8 +22,8 @@ def cache_dir(tmp_path):
 def start(world, cache_dir):
     """Each call is a new start of tfrepro on the same cache, with every source stood in for."""
 
-    def toolchain(sources="official,conda-forge", *, limit=1.0, progress=None, **sites):
+    def toolchain(sources="official,conda-forge", *, limit=1.0, **sites):
         settings = Settings(sources=sources, cache_dir=cache_dir, cache_limit_gb=limit)
-        return Toolchain(settings, "amd64", progress, replace(world.sites, **sites))
+        return Toolchain(settings, "amd64", replace(world.sites, **sites))
 
     return toolchain

@@ -20,6 +20,7 @@ PROGRAM = bytes(1_000_000)
 CHILD = """if True:
     import json, resource, signal, sys
     from tfrepro.errors import Failure
+    from tfrepro.progress import Wait
     from tfrepro.settings import Settings
     from tfrepro.toolchain.sites import Sites
     from tfrepro.toolchain.toolchain import Toolchain
@@ -29,7 +30,8 @@ CHILD = """if True:
     if room:
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
     settings = Settings(sources="official", cache_dir=cache)
-    toolchain = Toolchain(settings, "amd64", lambda *_: print("part", flush=True), Sites(**sites))
+    Wait.received = lambda *_: print("part", flush=True)
+    toolchain = Toolchain(settings, "amd64", Sites(**sites))
     print("started", flush=True)
     try:
         print(toolchain.cli("terraform", "1.9.8").path.stat().st_size)

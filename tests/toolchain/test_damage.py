@@ -138,5 +138,5 @@ def test_a_full_disk_is_not_blamed_on_the_network(world, cache_dir, call):
     sites = f"Sites(conda_channel='{world.sites.conda_channel}')"
     variables = {"TFREPRO_CACHE_DIR": str(cache_dir), "TFREPRO_SOURCES": "conda-forge"}
     variables |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": f"{site.url}/{wheel}"}
-    message = with_no_room(f"Toolchain(Settings(), 'amd64', None, {sites}).{call}", variables)
+    message = with_no_room(f"Toolchain(Settings(), 'amd64', {sites}).{call}", variables)
     assert message.startswith(f"cannot use the cache at {cache_dir}: File too large")

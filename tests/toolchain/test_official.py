@@ -26,8 +26,7 @@ def test_real_programs_arrive_whole_and_alone(world, start):
     null = real.provider("hashicorp/null", "3.2.3", cli=TERRAFORM).path.read_bytes()
     world.hashicorp.publish("1.9.8", terraform)
     world.registry.publish("hashicorp/null", "3.2.3", null)
-    seen = []
-    toolchain = start(progress=lambda *report: seen.append(report))
+    toolchain = start()
 
     cli = toolchain.cli("terraform", "1.9.8")
     provider = toolchain.provider("hashicorp/null", "3.2.3", cli=cli.program)
@@ -37,8 +36,6 @@ def test_real_programs_arrive_whole_and_alone(world, start):
     )
     assert (cli.path.read_bytes() == terraform, provider.path.read_bytes() == null) == (True, True)
     assert set(cli.path.parent.iterdir()) == {cli.path, cli.path.with_name(RECEIPT)}
-    assert seen[0][0] == "terraform 1.9.8" and seen[0][1] < seen[0][2]
-    assert seen[-1][0] == "hashicorp/null 3.2.3" and seen[-1][1] == seen[-1][2]
 
 
 def test_opentofu_is_verified_and_its_prereleases_are_not_listed(world, start):

@@ -16,7 +16,7 @@ from tfrepro.toolchain.trust import trust_the_system_store
 CLIENTS = {
     "programs": "from tfrepro.toolchain.downloads import read; read(url + '/page')",
     "links": "from tfrepro.fetch.web import Hosts, Web; Web(Hosts(raw=url)).get(url + '/page')",
-    "conda": "Toolchain(Settings(), 'amd64', None, Sites(conda_channel=url + '/channel'))"
+    "conda": "Toolchain(Settings(), 'amd64', Sites(conda_channel=url + '/channel'))"
     ".cli('terraform', '1.9.8')",
     "pip": "Toolchain(Settings(), 'amd64').wheels(['toy'], '3.11')",
     "github": "from tfrepro.tracker.client import Client; "

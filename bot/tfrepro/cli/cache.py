@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from tfrepro.progress import doing
+
 app = typer.Typer(invoke_without_command=True)
 
 
@@ -32,9 +34,10 @@ def prune(
     from tfrepro.toolchain.cache import Cache
 
     store = Cache(load_settings())
-    store.clear_leftovers()
-    if everything:
-        store.forget_lists()
-    removed = store.prune(0 if everything else store.limit)
+    with doing("removing programs from the cache"):
+        store.clear_leftovers()
+        if everything:
+            store.forget_lists()
+        removed = store.prune(0 if everything else store.limit)
     report = render("cache/pruned.txt.j2", removed=removed, left=store.entries(), all=everything)
     typer.echo(report, nl=False)

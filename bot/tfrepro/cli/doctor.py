@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from tfrepro.errors import Failure
+from tfrepro.progress import doing
 
 
 def doctor(
@@ -23,7 +24,8 @@ def doctor(
     settings = load_settings()
     cache, no_room = Cache(settings), None
     # First, since trying a sandbox would mend its own programs without a word.
-    damaged = cache.remove_damaged(thorough=thorough)
+    with doing("checking the cache"):
+        damaged = cache.remove_damaged(thorough=thorough)
     try:
         cache.check_room()
     except CacheUnusable as error:

@@ -33,6 +33,7 @@ from tfrepro.cli import (
 from tfrepro.cli.examples import examples
 from tfrepro.errors import BadInput, Failure, TfreproError
 from tfrepro.output.text import printable
+from tfrepro.report.live import showing_progress
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
@@ -111,7 +112,8 @@ def main() -> None:
             # A terminal that is not UTF-8 lacks some of a report's characters.
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="tfrepro")
+        with showing_progress():
+            app(prog_name="tfrepro")
     except SystemExit as ending:
         # Typer has said what is wrong with the flags, and ends by itself.
         sys.exit(

@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from tfrepro.cli.numbers import with_repository
 from tfrepro.errors import BadInput
+from tfrepro.progress import doing
 
 if TYPE_CHECKING:
     from tfrepro.api.workbench import Workbench
@@ -135,7 +136,6 @@ def request_from(
 @contextmanager
 def watched_workbench(settings: "Settings") -> Iterator["Workbench"]:
     from tfrepro.api.workbench import Workbench
-    from tfrepro.report.live import watching
 
-    with watching() as watcher, Workbench(settings, watcher) as workbench:
+    with doing("working on the repro"), Workbench(settings) as workbench:
         yield workbench

@@ -8,6 +8,7 @@ import typer
 
 from tfrepro.cli import options
 from tfrepro.errors import BadInput
+from tfrepro.progress import doing
 
 if TYPE_CHECKING:
     from tfrepro.model.repro import Repro
@@ -60,7 +61,6 @@ def shell(
     from tfrepro.api.reading import load
     from tfrepro.api.workbench import Workbench
     from tfrepro.cli.console import attend
-    from tfrepro.report.live import watching
     from tfrepro.settings import load_settings
 
     if source == "-":
@@ -70,8 +70,8 @@ def shell(
     repro = load(source, settings)
     on_terminal = os.isatty(0)
     with ExitStack() as stack:
-        with watching() as watcher:
-            workbench = stack.enter_context(Workbench(settings, watcher))
+        with doing("preparing the shell"):
+            workbench = stack.enter_context(Workbench(settings))
             repro = workbench.with_every_module(repro)
             opened = stack.enter_context(
                 workbench.shell(repro, request, after, on_terminal=on_terminal)

@@ -4,6 +4,7 @@ import re
 
 from tfrepro.fetch.hosts import Hosts, NotFetchedNow
 from tfrepro.model.repro import Repro
+from tfrepro.progress import doing
 from tfrepro.settings import Settings
 
 # Every remote source has a colon or two slashes. Most repros end here, with nothing parsed.
@@ -18,7 +19,8 @@ def vendor_modules(repro: Repro, settings: Settings, hosts: Hosts | None = None)
         return repro
     from tfrepro.fetch.vendor import Vendor
 
-    return Vendor(repro, settings, hosts or Hosts()).vendored()
+    with doing("fetching the modules that the report calls"):
+        return Vendor(repro, settings, hosts or Hosts()).vendored()
 
 
 def vendor_if_possible(repro: Repro, settings: Settings) -> Repro:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_fixed
 
 from tfrepro.fetch.hosts import Hosts, NotFetched, NotFetchedNow, Offline
+from tfrepro.progress import Wait, doing
 from tfrepro.toolchain.trust import UNTRUSTED, trust_the_system_store
 
 # GitHub's own limit on an attachment.
@@ -89,12 +90,16 @@ class Web:
         left = self._time_left()
         timeout = min(CONNECT_SECONDS, left), min(READ_SECONDS, left)
         try:
-            with _Anonymous() as session, session.get(url, stream=True, timeout=timeout) as reply:
+            with (
+                doing(f"downloading from {place.hostname}") as wait,
+                _Anonymous() as session,
+                session.get(url, stream=True, timeout=timeout) as reply,
+            ):
                 if reply.is_redirect:
                     return reply.headers["Location"]
                 if not reply.ok:
-                    raise _refusal(place.hostname, reply.status_code, self._body(reply))
-                return Reply(url, reply.headers, self._body(reply))
+                    raise _refusal(place.hostname, reply.status_code, self._body(reply, wait))
+                return Reply(url, reply.headers, self._body(reply, wait))
         except requests.ReadTimeout as error:
             raise NotFetchedNow(f"{place.hostname} does not answer in time") from error
         except requests.exceptions.SSLError as error:
@@ -108,11 +113,12 @@ class Web:
             self._time_left()
             raise NotFetchedNow("the download was cut off") from error
 
-    def _body(self, reply: requests.Response) -> bytes:
-        body = bytearray()
+    def _body(self, reply: requests.Response, wait: Wait) -> bytes:
+        body, total = bytearray(), reply.raw.length_remaining
         # read1 returns whatever has come, so a trickle cannot outlast the deadline.
         while chunk := reply.raw.read1(1 << 16, decode_content=True):
             body += chunk
+            wait.received(reply.raw.tell(), total)
             if len(body) > MAX_BYTES:
                 raise NotFetched(f"it is larger than {MAX_BYTES >> 20} MB")
             self._time_left()

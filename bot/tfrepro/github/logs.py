@@ -10,6 +10,8 @@ from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
 from tfrepro.model.saved_report import SavedReport
 from tfrepro.output.secrets import masked
+from tfrepro.output.text import one_line
+from tfrepro.progress import described, innermost
 from tfrepro.report.logs import run_as_text
 from tfrepro.runner.watcher import Watcher
 
@@ -41,8 +43,9 @@ class Logs(Watcher):
                 if self._room <= 0:
                     log.write(f"# The log stops at {MAX_CHARACTERS:,} characters.\n")
 
-    def status(self, text: str) -> None:
-        self._write(f"# {text}\n")
+    def started(self, aim: int) -> None:
+        if wait := innermost():
+            self._write(f"# {one_line(described(wait.chain))}\n")
 
     def ran(self, observation: Observation, hit: bool) -> None:
         heading = f"=== a run {'with' if hit else 'without'} the symptom"

@@ -15,6 +15,7 @@ from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
 from tfrepro.model.symptoms import HangSymptom
+from tfrepro.progress import doing
 from tfrepro.runner.stages import needed_providers
 
 _MAX_CAUSES = 4
@@ -90,13 +91,14 @@ def causes_of_hits(
     """Why the hits do not count. With no cause, they do."""
     result = result_of(facts)
     assert facts.runs.observation
-    causes = causes_of(
-        Hit.of(facts.repro, facts.runs.observation),
-        parsed_report,
-        FurtherRuns(result, request, run),
-        chosen=request.expect is not None or parsed_report.chosen,
-        emulated=bool(result.emulators),
-    )
+    with doing("checking that the hit is not our doing"):
+        causes = causes_of(
+            Hit.of(facts.repro, facts.runs.observation),
+            parsed_report,
+            FurtherRuns(result, request, run),
+            chosen=request.expect is not None or parsed_report.chosen,
+            emulated=bool(result.emulators),
+        )
     return tuple(cause.note for cause in causes[:_MAX_CAUSES])
 
 

@@ -8,6 +8,7 @@ from tfrepro.judge.statistics import MIN_RUNS, STEADY_RATE
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Comparison, Verdict
+from tfrepro.progress import doing
 from tfrepro.settings import Settings
 
 _BUDGET_SHARE = 0.25
@@ -31,7 +32,8 @@ def control_of(
         rate=None if is_steady else STEADY_RATE,
         budget=(request.budget or settings.budget) * _BUDGET_SHARE,
     )
-    control = result_of(run(facts.repro, on_good))
+    with doing("trying the version that the report calls good"):
+        control = result_of(run(facts.repro, on_good))
     stood_in = {p for p in control.programs if p.stands_in_for} - set(result.programs)
     if not control.runs or stood_in or control.programs == result.programs:
         return None

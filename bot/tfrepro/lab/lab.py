@@ -21,6 +21,7 @@ from tfrepro.lab.auditor import causes_of_hits, doubts_about_misses, report_to_h
 from tfrepro.lab.candidates import Candidate, Tried, best_of, candidates_for
 from tfrepro.lab.control import control_of
 from tfrepro.lab.expecting import expecting
+from tfrepro.lab.module.served import Served
 from tfrepro.lab.module.serving import ModuleServer, sparing_module
 from tfrepro.lab.neighbours import on_other_neighbours
 from tfrepro.lab.required_version import on_required_version
@@ -28,6 +29,7 @@ from tfrepro.lab.stand_ins import expecting_stand_ins, noting_stand_ins
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
+from tfrepro.progress import doing
 from tfrepro.repair.mend import repaired
 from tfrepro.repair.sources import with_sources
 from tfrepro.runner.runner import Runner
@@ -89,7 +91,8 @@ class Lab:
             candidates = chain(candidates, drafts.candidates(tried))
         with self._using_the_cache():
             for candidate in candidates:
-                tried.append(self._try(candidate))
+                with doing(f"trying candidate {len(tried) + 1}"):
+                    tried.append(self._try(candidate))
                 if tried[-1].result.hits:
                     break
         return _timed(drafts.result(tried) if drafts else best_of(tried).result, started)
@@ -109,7 +112,7 @@ class Lab:
         from tfrepro.lab.model_drafts import ModelDrafts
 
         self._drafts = ModelDrafts(
-            repro, request, self.settings, self.watcher, self.modules, self.runner, self._measured
+            repro, request, self.settings, self.modules, self.runner, self._measured
         )
         return self._drafts
 
@@ -131,7 +134,10 @@ class Lab:
             served = self.modules.served(candidate.repro, request.module_ref)
         except Unavailable as error:
             return Tried(candidate, Facts(repro=candidate.repro, unavailable=str(error)))
-        request = served.fitting(request)
+        with served.in_progress():
+            return self._examine_served(candidate, served, served.fitting(request))
+
+    def _examine_served(self, candidate: Candidate, served: Served, request: Request) -> Tried:
         draft = self._completed(served.repro, request)
         facts = self._run(draft, request, exploring=True)
         facts = with_assumptions(with_needed_replies(facts, request, self._run), request, self._run)
@@ -153,7 +159,8 @@ class Lab:
         except Unavailable as error:
             return Facts(repro=repro, unavailable=str(error))
         request = served.fitting(request)
-        return served.taken_out_of(self._run(self._completed(served.repro, request), request))
+        with served.in_progress():
+            return served.taken_out_of(self._run(self._completed(served.repro, request), request))
 
     def _completed(self, repro: Repro, request: Request) -> Repro:
         """With the text that a maintainer expects as its symptom, and with its remote modules."""
@@ -173,7 +180,10 @@ class Lab:
                 staging = self.runner.stage(repro, request)
                 # Downloads are not charged to the budget.
                 deadline = deadline or time.monotonic() + (request.budget or self.settings.budget)
-                with self.runner.trial(repro, staging, request) as trial:
+                with (
+                    doing(f"running {staging}"),
+                    self.runner.trial(repro, staging, request) as trial,
+                ):
                     mended = repaired(repro, *trial.first) if repairs_left else None
                     if (mended := sparing_module(repro, mended)) is None:
                         runs = trial.complete(deadline, exploring=exploring)

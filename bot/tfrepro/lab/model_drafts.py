@@ -27,11 +27,11 @@ from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
 from tfrepro.model.thread import Thread
 from tfrepro.model.versions import Tool
+from tfrepro.progress import doing
 from tfrepro.readers.llm.endpoint import Endpoint, Stopped
 from tfrepro.readers.llm.tools import TOOLS
 from tfrepro.readers.protocol import Judgement, Reader
 from tfrepro.runner.runner import Runner
-from tfrepro.runner.watcher import Watcher
 from tfrepro.settings import Settings
 
 if TYPE_CHECKING:
@@ -88,7 +88,6 @@ class ModelDrafts:
         repro: Repro,
         request: Request,
         settings: Settings,
-        watcher: Watcher,
         modules: ModuleServer,
         runner: Runner,
         measure: Callable[[Repro, Request], Facts],
@@ -101,7 +100,6 @@ class ModelDrafts:
         self._repro = repro
         self._request = request
         self._settings = settings
-        self._watcher = watcher
         self._modules = modules
         self._runner = runner
         self._measure = measure
@@ -125,8 +123,8 @@ class ModelDrafts:
             return
         reader = self._reader(rules)
         try:
-            self._watcher.status(f"asking {self._name} for a draft")
-            draft: Repro | None = reader.draft(self._thread)
+            with doing(f"asking {self._name} for a draft"):
+                draft: Repro | None = reader.draft(self._thread)
             while draft:
                 self._rounds += 1
                 start = len(tried)
@@ -134,8 +132,8 @@ class ModelDrafts:
                 self._last_draft = best_of(tried[start:])
                 if self._rounds == self._settings.model_rounds:
                     raise Stopped("rounds")
-                self._watcher.status(f"asking {self._name} for draft {self._rounds + 1}")
-                draft = reader.revise(draft, _judgement(self._last_draft))
+                with doing(f"asking {self._name} for draft {self._rounds + 1}"):
+                    draft = reader.revise(draft, _judgement(self._last_draft))
             raise Stopped("gave-up")
         except Stopped as stopped:
             self._stopped = stopped
@@ -176,11 +174,11 @@ class ModelDrafts:
         from tfrepro.readers.llm import prompts, review
         from tfrepro.readers.llm.chat import Chat
 
-        self._watcher.status(f"asking {self._name} to read the verdict")
         self._chat = Chat(self._endpoint, self._settings, review.TOOLS)
         account = prompts.report(self._thread, rules.result.repro, _judgement(rules), None)
         try:
-            doubt = review.doubt_about(self._chat, account, self._parsed_report)
+            with doing(f"asking {self._name} to read the verdict"):
+                doubt = review.doubt_about(self._chat, account, self._parsed_report)
         except Stopped as stopped:
             self._stopped = stopped
             return rules.result

@@ -13,6 +13,7 @@ from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
 from tfrepro.model.thread import Thread
 from tfrepro.output.hiding import without_secrets
+from tfrepro.progress import doing
 from tfrepro.settings import Settings
 
 _MAX_BYTES = 16 << 20
@@ -28,6 +29,7 @@ def thread_in(stream: BinaryIO, name: str, source: str = "") -> Thread:
     return read_thread(readable_text(name, content), source)
 
 
+@doing("reading the report")
 def with_parsed_report(
     thread: Thread, draft: Repro | None = None, saved_in: Path | None = None
 ) -> tuple[Repro, ParsedReport]:

@@ -16,9 +16,13 @@ from tfrepro.errors import TfreproError
 from tfrepro.mcp.messages import Event, Job, Reply, advice
 from tfrepro.mcp.operations import carry_out
 from tfrepro.model.observation import Observation
-from tfrepro.output.text import printable
+from tfrepro.output.text import one_line, printable
+from tfrepro.progress import chains, described, looking
 from tfrepro.report.logs import LOG, run_as_text
 from tfrepro.runner.watcher import Watcher
+
+_LOOK_SECONDS = 0.5
+_MAX_CHAINS = 3
 
 
 class _Stopped(BaseException):
@@ -38,17 +42,14 @@ class _Reporter(Watcher):
         with self._lock, suppress(OSError):
             print(event.model_dump_json(), file=self._output, flush=True)
 
-    def status(self, text: str) -> None:
-        if text != self._doing:
+    def look(self) -> None:
+        text = one_line("; ".join(map(described, chains()[:_MAX_CHAINS])))
+        if text and text != self._doing:
             self._doing = text
             self.send(Event(progress=printable(text)))
 
-    def downloading(self, name: str, done: int, total: int | None) -> None:
-        self.status(f"fetching {name}: {done // 10**6} MB")
-
     def ran(self, observation: Observation, hit: bool) -> None:
         self._runs, self._matches, self._last = self._runs + 1, self._matches + hit, observation
-        self.status(f"{self._runs} runs made, {self._matches} matched the check")
 
     def so_far(self) -> Event:
         facts = {"runs_made": self._runs, "unchecked_matches": self._matches}
@@ -78,7 +79,8 @@ def _last_event(job: Job, reporter: _Reporter) -> Event:
     try:
         arguments = [threading.get_ident()]
         threading.Thread(target=_stop_when_input_closes, args=arguments, daemon=True).start()
-        event = carry_out(job, reporter)
+        with looking(reporter.look, _LOOK_SECONDS):
+            event = carry_out(job, reporter)
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
     except _Stopped:
         return reporter.so_far()

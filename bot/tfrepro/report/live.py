@@ -1,110 +1,95 @@
-"""The view of an experiment while it runs, on standard error."""
+"""Shows on standard error what a command is waiting for."""
 
-import threading
+import sys
 import time
-from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
-from rich.console import Console, Group, RenderableType
-from rich.live import Live
-from rich.progress_bar import ProgressBar
-from rich.text import Text
+from tfrepro.output.text import one_line, printable
+from tfrepro.progress import Wait, chains, described, duration, looking
 
-from tfrepro.model.observation import Observation
-from tfrepro.output.text import printable
-from tfrepro.runner.watcher import Watcher
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
+    from rich.live import Live
 
-_STRIP_LENGTH = 300
+LOOK_SECONDS = 0.2
+# A command that ends sooner shows nothing, and does not pay for importing rich.
+QUIET_SECONDS = 1.5
+LOG_SECONDS = 10
+_MAX_CHAINS = 8
 _BAR_WIDTH = 40
-_LOG_SECONDS = 60
 
 
-class _Downloads:
-    """All of them as one, since a first run makes some twenty."""
+def _as_text(words: object) -> str:
+    return printable(one_line(str(words)))
 
+
+def _picture(found: list[list[Wait]]) -> "RenderableType":
+    """Each wait is under the one that it is part of."""
+    from rich.console import Group
+    from rich.padding import Padding
+    from rich.progress_bar import ProgressBar
+    from rich.text import Text
+
+    rows: list[RenderableType] = []
+    for wait in dict.fromkeys(wait for chain in found for wait in chain):
+        age, indent = duration(time.monotonic() - wait.began), 2 * (len(wait.chain) - 1)
+        parts: list[RenderableType] = [Text.assemble(_as_text(wait), (f"  {age}", "dim"))]
+        if wait.marks:
+            marks = ((mark, "green" if mark == "." else "bold red") for mark in wait.marks)
+            parts.append(Text.assemble(*marks, overflow="fold"))
+        if wait.share is not None:
+            parts.append(ProgressBar(total=1, completed=wait.share, width=_BAR_WIDTH))
+        rows += [Padding(part, (0, 0, 0, indent), expand=False) for part in parts]
+    return Group(*rows)
+
+
+class _View:
     def __init__(self) -> None:
-        self._bytes: dict[str, int] = {}
-        self._current = ""
-
-    def advance(self, name: str, done: int) -> None:
-        self._bytes[name], self._current = done, name
-
-    def __str__(self) -> str:
-        megabytes = sum(self._bytes.values()) // 10**6
-        return (
-            f"fetching programs: {megabytes} MB so far, file {len(self._bytes)} ({self._current})"
-        )
-
-
-class _LiveView(Watcher):
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
         self._began = time.monotonic()
-        self._status = "starting"
-        self._downloads = _Downloads()
-        self._progress: tuple[int, int | None] = (0, None)
-        self._strip: deque[bool] = deque(maxlen=_STRIP_LENGTH)
-        self._aim = self._runs = self._hits = 0
+        self._next_line = 0.0
+        self._console: Console | None = None
+        self._live: Live | None = None
 
-    def status(self, text: str) -> None:
-        self._status = text
+    def look(self) -> None:
+        found, age = chains()[:_MAX_CHAINS], time.monotonic() - self._began
+        # Nobody may be reading any more, which is no reason to stop the work.
+        with suppress(OSError):
+            if not found:
+                self.erase()
+            elif age >= QUIET_SECONDS:
+                self._show(found, age)
 
-    def downloading(self, name: str, done: int, total: int | None) -> None:
-        with self._lock:
-            self._downloads.advance(name, done)
-            self._status, self._progress = str(self._downloads), (done, total)
+    def _show(self, found: list[list[Wait]], age: float) -> None:
+        from rich.console import Console
+        from rich.live import Live
 
-    def started(self, aim: int) -> None:
-        with self._lock:
-            self._strip.clear()
-            self._aim, self._runs, self._hits = aim, 0, 0
+        console = self._console = self._console or Console(stderr=True, markup=False, emoji=False)
+        if console.is_interactive:
+            if not self._live:
+                self._live = Live(
+                    console=console, auto_refresh=False, transient=True, redirect_stdout=False
+                )
+                self._live.start()
+            self._live.update(_picture(found), refresh=True)
+        elif age >= self._next_line:
+            self._next_line = age + LOG_SECONDS
+            for chain in found:
+                sys.stderr.write(f"[{duration(age)}] {_as_text(described(chain))}\n")
 
-    def ran(self, observation: Observation, hit: bool) -> None:
-        with self._lock:
-            self._strip.append(hit)
-            self._runs += 1
-            self._hits += hit
-            self._status = f"run {self._runs} of at most {self._aim}, hits: {self._hits}"
-            self._progress = (self._runs, self._aim)
-
-    def __rich__(self) -> RenderableType:
-        with self._lock:
-            marks = [("x", "bold red") if hit else (".", "green") for hit in self._strip]
-        done, total = self._progress
-        return Group(
-            Text(printable(f"{time.monotonic() - self._began:3.0f} s  {self._status}")),
-            Text.assemble(*marks, overflow="fold"),
-            ProgressBar(total=total, completed=done, width=_BAR_WIDTH),
-        )
-
-
-class _Log(Watcher):
-    """Where there is no terminal: a line when downloads begin, and one a minute while they last."""
-
-    def __init__(self, console: Console) -> None:
-        self._console = console
-        self._downloads = _Downloads()
-        self._last_line: float | None = None
-
-    def downloading(self, name: str, done: int, total: int | None) -> None:
-        self._downloads.advance(name, done)
-        now = time.monotonic()
-        if self._last_line is None:
-            self._console.print("fetching programs that are not in the cache yet")
-        elif now - self._last_line >= _LOG_SECONDS:
-            self._console.print(Text(printable(str(self._downloads))))
-        else:
-            return
-        self._last_line = now
+    def erase(self) -> None:
+        if live := self._live:
+            self._live = None
+            live.stop()
 
 
 @contextmanager
-def watching() -> Iterator[Watcher]:
-    console = Console(stderr=True)
-    if not console.is_interactive:
-        yield _Log(console)
-        return
-    view = _LiveView()
-    with Live(view, console=console, transient=True, redirect_stdout=False):
-        yield view
+def showing_progress() -> Iterator[None]:
+    """A terminal gets a picture that leaves no trace, and a log gets a line now and then."""
+    view = _View()
+    try:
+        with looking(view.look, LOOK_SECONDS):
+            yield
+    finally:
+        view.erase()

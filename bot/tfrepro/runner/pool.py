@@ -9,6 +9,7 @@ from pathlib import Path
 from tfrepro.emulators.declaration import Emulator
 from tfrepro.emulators.server import PROGRAMS, Server
 from tfrepro.errors import Failure
+from tfrepro.progress import doing
 from tfrepro.runner.replay.server import ReplayServer
 from tfrepro.runner.shared_mount import INSIDE, SharedMount, reset_script
 from tfrepro.sandbox.backend import Backend, Mounts
@@ -62,7 +63,7 @@ class SandboxPool:
     def sandbox(self, worker: int) -> Iterator[Sandbox]:
         """The worker's sandbox. One that fails is dropped, and the next use gets a new one."""
         try:
-            sandbox = self._slot(worker).result()
+            sandbox = self._started(worker)
             try:
                 yield sandbox
             except Failure:
@@ -79,6 +80,13 @@ class SandboxPool:
             output = sandbox.chore(script, 300)
             sandbox.sweep()
         return output
+
+    def _started(self, worker: int) -> Sandbox:
+        if (slot := self._slot(worker)).done():
+            return slot.result()
+        names = ", ".join(emulator.program.name for emulator in self.emulators)
+        with doing(f"starting a sandbox with {names}" if names else "starting a sandbox"):
+            return slot.result()
 
     def _slot(self, worker: int) -> Future[Sandbox]:
         with self._lock:

@@ -10,6 +10,7 @@ from tfrepro.errors import Failure, Unavailable
 from tfrepro.hcl.requirements import CLI
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
+from tfrepro.progress import doing
 from tfrepro.runner.local import local_cli, local_provider
 from tfrepro.runner.mirror import Mirror
 from tfrepro.runner.pool import SandboxPool
@@ -34,20 +35,21 @@ class RunnerResources:
         self.settings = settings
         self.watcher = watcher
         self.mount = SharedMount(settings.cache_dir)
-        self._toolchain_for = cache(lambda arch: Toolchain(settings, arch, watcher.downloading))
+        self._toolchain_for = cache(lambda arch: Toolchain(settings, arch))
         self._pool: SandboxPool | None = None
         self._builds: dict[tuple[str, Path], Installed] = {}
 
     @cached_property
     def backend(self) -> Backend:
-        backend = choose_backend(self.settings, self._toolchain_for, self.mount.owner)
-        self.mount.clear_abandoned(backend.clear)
+        with doing("preparing the sandbox"):
+            backend = choose_backend(self.settings, self._toolchain_for, self.mount.owner)
+            self.mount.clear_abandoned(backend.clear)
         return backend
 
     @cached_property
     def toolchain(self) -> Toolchain:
         """For CLIs and providers. What the sandboxes have mounted is held by another."""
-        return Toolchain(self.settings, self.backend.arch, self.watcher.downloading)
+        return Toolchain(self.settings, self.backend.arch)
 
     @cached_property
     def mirror(self) -> Mirror:

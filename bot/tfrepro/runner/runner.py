@@ -38,7 +38,6 @@ class Runner:
 
     def trial(self, repro: Repro, staging: Staging, request: Request) -> closing[Trial]:
         """Makes the first run. The caller then has the trial completed, or drops it."""
-        self._watcher.status("setting up")
         return closing(Trial(self.resources, repro, staging, request))
 
     def release(self) -> None:

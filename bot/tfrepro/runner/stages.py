@@ -49,6 +49,9 @@ class Staging:
     def programs(self) -> tuple[Program, ...]:
         return tuple(dict.fromkeys(program for stage in self.stages for program in stage.programs))
 
+    def __str__(self) -> str:
+        return ", ".join(f"{program.name} {program.version}" for program in self.programs)
+
 
 def needed_providers(repro: Repro) -> list[str]:
     """Every step gets them all, since state outlives the blocks that made it."""

@@ -16,6 +16,7 @@ from tfrepro.model.folder import RUN_SCRIPT
 from tfrepro.model.history import History
 from tfrepro.model.value import Value
 from tfrepro.output.text import safe_json
+from tfrepro.progress import doing
 from tfrepro.searches import news
 from tfrepro.searches.reruns import Rerun, rerun
 
@@ -111,8 +112,9 @@ def sweep(lab: "Lab", folders: Iterable[Path], seconds: float) -> Iterator[Row]:
             yield Row(name=str(folder), postponed=True)
             continue
         try:
-            repro, report = with_saved_report(folder, lab.settings)
-            results = rerun(lab, repro, read_history(folder), report)
+            with doing(f"rerunning {folder}"):
+                repro, report = with_saved_report(folder, lab.settings)
+                results = rerun(lab, repro, read_history(folder), report)
             yield record(folder, results).replace(title=repro.title)
         except Exception as error:
             # Not even a bug of ours may let one repro stop the rest.

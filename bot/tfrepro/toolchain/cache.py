@@ -22,6 +22,7 @@ from typing import Literal, NamedTuple, cast
 from urllib.parse import quote, unquote
 
 from tfrepro.errors import Failure
+from tfrepro.progress import doing
 from tfrepro.settings import Settings
 from tfrepro.toolchain.receipt import contents, is_whole, write_receipt
 from tfrepro.toolchain.source import Download
@@ -91,7 +92,12 @@ class Cache:
         """An entry's folder. If need be, `build` makes it inside the scratch folder it is given."""
         if folder := self.find(key):
             return folder
-        with self.writing(), self._scratch(digest(*key)) as scratch:
+        with (
+            doing(f"waiting for another process that is fetching {key.name}") as wait,
+            self.writing(),
+            self._scratch(digest(*key)) as scratch,
+        ):
+            wait.text = f"fetching {key.name} from {key.origin}"
             # Whoever held the lock before may have built it.
             if not self.find(key):
                 built, weak_signature = build(scratch)
@@ -109,6 +115,7 @@ class Cache:
         """The versions of every entry whose key is otherwise the same."""
         return [unquote(folder.name) for folder in self._folder(key).parent.glob("*")]
 
+    @doing("measuring the cache")
     def entries(self) -> list[Entry]:
         """Least recently used first."""
         found = []

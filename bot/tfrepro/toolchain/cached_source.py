@@ -12,6 +12,7 @@ from uuid import uuid4
 from pydantic import ValidationError
 
 from tfrepro.model.value import Value
+from tfrepro.progress import doing
 from tfrepro.toolchain.cache import Cache, CacheUnusable, Key, Kind, digest
 from tfrepro.toolchain.receipt import weak_signature
 from tfrepro.toolchain.source import (
@@ -87,7 +88,7 @@ class CachedSource:
 
     def ask_for_releases(self) -> list[Release]:
         try:
-            with self.cache.writing():
+            with self.cache.writing(), doing(f"asking {self.origin.name} about {self.name}"):
                 return self.origin.ask(lambda source: source.releases(self.name))
         except NotServed as error:
             raise Unreachable(str(error)) from error

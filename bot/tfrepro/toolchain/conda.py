@@ -11,12 +11,12 @@ from pathlib import Path
 
 from tfrepro.errors import Failure, Unavailable
 from tfrepro.model.versions import is_version
+from tfrepro.progress import doing
 from tfrepro.toolchain.namespaces import package_of
 from tfrepro.toolchain.source import (
     Arch,
     Download,
     NotServed,
-    Progress,
     Release,
     Unreachable,
     command_name,
@@ -53,7 +53,6 @@ class _Build:
 class CondaPackages:
     arch: Arch
     repodata: Path
-    progress: Progress | None
     channel: str
     # A download mostly follows a listing, and the channel's index is slow to open twice.
     _listed: dict[str, list[_Build]] = field(default_factory=dict, init=False)
@@ -75,7 +74,8 @@ class CondaPackages:
                 with suppress(NotServed):
                     archive = self._save(build, scratch)
                     try:
-                        extract(archive, scratch / "unpacked")
+                        with doing(f"unpacking {name} {version}"):
+                            extract(archive, scratch / "unpacked")
                     except ExtractError as error:
                         raise_disk_error(str(error))
                         raise Failure(f"cannot unpack {build.file_name}: {error}") from error
@@ -86,13 +86,14 @@ class CondaPackages:
         """Solve and download, and solve again without any version that is not served."""
         unserved: list[str] = []
         for _ in range(_MAX_SOLVES):
-            builds = self._call(
-                "solve",
-                specs=list(specs),
-                constraints=unserved,
-                system=_SYSTEM,
-                scratch=str(scratch),
-            )
+            with doing(f"choosing packages from {CHANNEL}"):
+                builds = self._call(
+                    "solve",
+                    specs=list(specs),
+                    constraints=unserved,
+                    system=_SYSTEM,
+                    scratch=str(scratch),
+                )
             known = len(unserved)
             for build in builds:
                 try:
@@ -101,7 +102,8 @@ class CondaPackages:
                     unserved.append(f"{build.name} !={build.version}")
             if len(unserved) == known:
                 archives = [build.file_name for build in builds]
-                self._call("install", archives=archives, scratch=str(scratch), at=at)
+                with doing(f"unpacking {len(archives)} packages"):
+                    self._call("install", archives=archives, scratch=str(scratch), at=at)
                 return Download(scratch / "prefix")
         raise NotServed(f"{CHANNEL} does not serve all the packages for {', '.join(specs)}")
 
@@ -117,7 +119,7 @@ class CondaPackages:
         archive = scratch / build.file_name
         if not archive.exists():
             label = f"{build.name} {build.version}"
-            downloads.save(build.url, archive, build.sha256, label, self.progress)
+            downloads.save(build.url, archive, build.sha256, label)
         return archive
 
     def _call(self, call: str, **arguments: object) -> list[_Build]:

@@ -12,7 +12,8 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait
 from urllib3.exceptions import ProtocolError
 
 from tfrepro.errors import Failure
-from tfrepro.toolchain.source import NotServed, Progress, Unreachable
+from tfrepro.progress import doing
+from tfrepro.toolchain.source import NotServed, Unreachable
 from tfrepro.toolchain.trust import UNTRUSTED, trust_the_system_store
 
 ATTEMPTS = 3
@@ -44,17 +45,16 @@ def read(url: str) -> tuple[bytes, str]:
         raise Unreachable(f"{urlsplit(url).hostname} cannot be reached: {error}") from error
 
 
-def save(url: str, target: Path, sha256: str, label: str, progress: Progress | None) -> None:
+def save(url: str, target: Path, sha256: str, label: str) -> None:
     def attempt() -> None:
         checksum = hashlib.sha256()
-        with _get(url) as reply, target.open("wb") as file:
+        with doing(f"downloading {label}") as wait, _get(url) as reply, target.open("wb") as file:
             length = reply.headers.get("Content-Length", "")
             total = int(length) if length.isdecimal() else None
             for chunk in _chunks(reply, MAX_ARCHIVE_BYTES):
                 file.write(chunk)
                 checksum.update(chunk)
-                if progress:
-                    progress(label, file.tell(), total)
+                wait.received(file.tell(), total)
         if checksum.hexdigest() != sha256.lower():
             raise _Passing(f"its checksum is {checksum.hexdigest()}, and should be {sha256}")
 

@@ -11,7 +11,7 @@ from tfrepro.toolchain import downloads
 from tfrepro.toolchain.signatures import HASHICORP_KEY
 from tfrepro.toolchain.signed import SignedZip, read_json, read_proof
 from tfrepro.toolchain.sites import Sites
-from tfrepro.toolchain.source import Arch, Download, NotServed, Progress, Release, Unreachable
+from tfrepro.toolchain.source import Arch, Download, NotServed, Release, Unreachable
 
 # Its prereleases have only cosign's signatures, which the pinned key cannot verify.
 _FIRST_SIGNED_OPENTOFU = "1.6.0"
@@ -42,7 +42,6 @@ class _HashiCorpIndex(BaseModel):
 class HashiCorpReleases:
     sites: Sites
     arch: Arch
-    progress: Progress | None
 
     def releases(self, name: str) -> list[Release]:
         index, _ = read_json(f"{self.sites.terraform_releases}/{name}/index.json", _HashiCorpIndex)
@@ -70,7 +69,7 @@ class HashiCorpReleases:
             signature_url=f"{folder}/{by_key if listed else release.shasums_signature}",
             keyrings=self._keyrings(),
             fingerprint=self.sites.terraform_fingerprint,
-        ).download(scratch, self.progress)
+        ).download(scratch)
 
     def _keyrings(self) -> list[bytes]:
         """The published copy brings renewals and revocations. The bundled one does without it."""
@@ -93,7 +92,6 @@ class _OpenTofuIndex(BaseModel):
 class OpenTofuReleases:
     sites: Sites
     arch: Arch
-    progress: Progress | None
 
     def releases(self, name: str) -> list[Release]:
         index, _ = read_json(f"{self.sites.opentofu_releases}/tofu/api.json", _OpenTofuIndex)
@@ -116,7 +114,7 @@ class OpenTofuReleases:
             signature_url=f"{folder}/tofu_{version}_SHA256SUMS.gpgsig",
             keyrings=[keyring],
             fingerprint=self.sites.opentofu_fingerprint,
-        ).download(scratch, self.progress)
+        ).download(scratch)
 
     def _can_be_had(self, release: _OpenTofuRelease) -> bool:
         is_signed = order(release.id) >= order(_FIRST_SIGNED_OPENTOFU)

@@ -15,7 +15,7 @@ from tfrepro.model.versions import ProviderName, Tool, is_exact
 from tfrepro.toolchain.namespaces import LEGACY
 from tfrepro.toolchain.signed import SignedZip, read_json
 from tfrepro.toolchain.sites import Sites
-from tfrepro.toolchain.source import Arch, Download, NotServed, Progress, Release, Unreachable
+from tfrepro.toolchain.source import Arch, Download, NotServed, Release, Unreachable
 
 
 class _Services(BaseModel):
@@ -77,7 +77,6 @@ class Registry:
     sites: Sites
     tool: Tool
     arch: Arch
-    progress: Progress | None
 
     def releases(self, name: str) -> list[Release]:
         try:
@@ -113,7 +112,7 @@ class Registry:
             # OpenTofu's registry has no key for many providers, and OpenTofu installs them.
             keyrings=keyrings if keyrings or self.tool == "terraform" else None,
             sha256=package.shasum,
-        ).download(scratch, self.progress)
+        ).download(scratch)
 
     @cached_property
     def _providers(self) -> str:

@@ -10,9 +10,10 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from tfrepro.errors import Failure
+from tfrepro.progress import doing
 from tfrepro.toolchain import downloads
 from tfrepro.toolchain.signatures import certificates, check_signature
-from tfrepro.toolchain.source import Download, NotServed, Progress, Unreachable, command_name
+from tfrepro.toolchain.source import Download, NotServed, Unreachable, command_name
 
 MAX_EXECUTABLE_BYTES = 3_000_000_000
 
@@ -56,13 +57,14 @@ class SignedZip:
     def label(self) -> str:
         return f"{self.name} {self.version}"
 
-    def download(self, scratch: Path, progress: Progress | None) -> Download:
+    def download(self, scratch: Path) -> Download:
         checksums = read_proof(self.label, self.checksums_url)
         weakness = self._check_signature(checksums)
         archive = scratch / "release.zip"
-        downloads.save(self.url, archive, self._checksum(checksums), self.label, progress)
+        downloads.save(self.url, archive, self._checksum(checksums), self.label)
         try:
-            return Download(self._extract(archive, scratch / "executable"), weakness)
+            with doing(f"unpacking {self.label}"):
+                return Download(self._extract(archive, scratch / "executable"), weakness)
         except (zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
             raise Failure(f"cannot unpack {self.label}: {error}") from error
 

@@ -4,7 +4,6 @@ import datetime
 import errno
 import os
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
@@ -12,8 +11,6 @@ from typing import Literal, NamedTuple, Protocol
 from tfrepro.errors import Failure, Unavailable
 
 Arch = Literal["amd64", "arm64"]
-# A download's name, its bytes so far, and its size where that is known.
-Progress = Callable[[str, int, int | None], None]
 
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 

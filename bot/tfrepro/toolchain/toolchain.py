@@ -26,7 +26,7 @@ from tfrepro.toolchain.conda import CHANNEL, PREFIX, CondaPackages, CondaProgram
 from tfrepro.toolchain.eras import cli_date, cli_protocols, predates_namespaces
 from tfrepro.toolchain.namespaces import LEGACY
 from tfrepro.toolchain.sites import Sites
-from tfrepro.toolchain.source import Arch, NotServed, Progress, Source
+from tfrepro.toolchain.source import Arch, NotServed, Source
 from tfrepro.toolchain.wheels import unpack_wheels
 
 __all__ = ["Installed", "Toolchain"]
@@ -39,24 +39,17 @@ class Toolchain:
     a full disk. What it hands out is safe from eviction until `release`, or until it is dropped.
     """
 
-    def __init__(
-        self,
-        settings: Settings,
-        arch: Arch,
-        progress: Progress | None = None,
-        sites: Sites | None = None,
-    ) -> None:
+    def __init__(self, settings: Settings, arch: Arch, sites: Sites | None = None) -> None:
         if not settings.sources:
             raise BadInput("settings: sources: name at least one of official and conda-forge")
         self._sources = tuple(dict.fromkeys(settings.sources))
         self._arch = arch
-        self._progress = progress
         self._sites = sites or Sites()
         self._cache = Cache(settings)
         self._cache.clear_leftovers()
 
         repodata = self._cache.lists / "repodata"
-        self._conda = CondaPackages(arch, repodata, progress, self._sites.conda_channel)
+        self._conda = CondaPackages(arch, repodata, self._sites.conda_channel)
         self._conda_packages = Origin(CHANNEL, lambda: self._conda, is_maker=False)
         self._conda_programs = Origin(CHANNEL, lambda: CondaPrograms(self._conda), is_maker=False)
         self._release_sites = {
@@ -203,12 +196,12 @@ class Toolchain:
         from tfrepro.toolchain.makers import HashiCorpReleases, OpenTofuReleases
 
         site = OpenTofuReleases if tool == "opentofu" else HashiCorpReleases
-        return site(self._sites, self._arch, self._progress)
+        return site(self._sites, self._arch)
 
     def _open_registry(self, tool: Tool) -> Source:
         from tfrepro.toolchain.registry import Registry
 
-        return Registry(self._sites, tool, self._arch, self._progress)
+        return Registry(self._sites, tool, self._arch)
 
 
 def _tool(name: str) -> Tool:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tfrepro.errors import Failure, Unavailable
 from tfrepro.model.versions import numbers
+from tfrepro.progress import doing
 from tfrepro.toolchain.conda import GLIBC
 from tfrepro.toolchain.source import Arch, Download, raise_disk_error
 
@@ -26,9 +27,10 @@ def unpack_wheels(requirements: Sequence[str], python: str, arch: Arch, scratch:
     ]
     environment = {**os.environ, "TMPDIR": str(scratch)}
     try:
-        pip = subprocess.run(
-            command, env=environment, capture_output=True, text=True, timeout=SECONDS
-        )
+        with doing("pip is downloading and unpacking"):
+            pip = subprocess.run(
+                command, env=environment, capture_output=True, text=True, timeout=SECONDS
+            )
     except subprocess.TimeoutExpired as error:
         raise Failure(f"pip did not fetch {requirements[0]} in {SECONDS} seconds") from error
     if pip.returncode:

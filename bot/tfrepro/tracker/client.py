@@ -14,6 +14,7 @@ from jwt import PyJWTError
 from pydantic import ValidationError
 
 from tfrepro.errors import BadInput, Failure
+from tfrepro.progress import doing
 from tfrepro.settings import Settings
 from tfrepro.toolchain.trust import trust_the_system_store
 from tfrepro.tracker import graphql
@@ -327,7 +328,8 @@ class Client:
     def _soon(self, look: Callable[[], list[Comment]]) -> list[Comment]:
         if found := look():
             return found
-        time.sleep(3 * self._settings.github_pause)
+        with doing("waiting for GitHub"):
+            time.sleep(3 * self._settings.github_pause)
         return look()
 
     def add_label(self, number: int, label: str) -> None:

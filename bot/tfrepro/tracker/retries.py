@@ -10,6 +10,7 @@ from github import GithubException
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
 from tfrepro.errors import Failure
+from tfrepro.progress import doing, duration
 from tfrepro.settings import Settings
 
 T = TypeVar("T")
@@ -33,6 +34,11 @@ class Refused(Failure):
 
 class RateLimited(Failure):
     """The limit lifts later than we may wait."""
+
+
+def _pause(seconds: float) -> None:
+    with doing(f"waiting {duration(seconds)} before GitHub is asked again"):
+        time.sleep(seconds)
 
 
 def is_doubtful(error: BaseException) -> bool:
@@ -91,7 +97,7 @@ class RetryPolicy:
 
     def sleep(self, seconds: float) -> None:
         """Wait for a limit before GitHub has to refuse, out of the same allowance."""
-        time.sleep(self._granted(seconds))
+        _pause(self._granted(seconds))
 
     def __call__(self, request: Callable[[], T]) -> T:
         # Asking again while limited can get the token banned.
@@ -100,12 +106,13 @@ class RetryPolicy:
         retrying = Retrying(
             retry=retry_if_exception(lambda e: is_doubtful(e) or _rate_limit_wait(e) is not None),
             wait=self._wait,
-            sleep=time.sleep,
+            sleep=_pause,
             stop=stop_after_attempt(ATTEMPTS),
             reraise=True,
         )
         try:
-            return retrying(request)
+            with doing("asking GitHub"):
+                return retrying(request)
         except GithubException as error:
             if is_doubtful(error):
                 raise Failure(f"GitHub answered {error.status}, {ATTEMPTS} times") from error

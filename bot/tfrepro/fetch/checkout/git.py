@@ -12,6 +12,7 @@ from typing import NamedTuple
 from tfrepro.errors import BadInput, Failure
 from tfrepro.model.modules import Revision
 from tfrepro.model.versions import is_exact, order
+from tfrepro.progress import doing
 
 _SECONDS = 60
 _SHORT = 10
@@ -33,6 +34,7 @@ class Entry(NamedTuple):
     is_link: bool
 
 
+@doing("reading the checkout")
 def git(folder: Path, *words: str, stdin: bytes = b"") -> bytes:
     environment = {n: v for n, v in os.environ.items() if n not in _REDIRECTIONS} | _READ_ONLY
     try:

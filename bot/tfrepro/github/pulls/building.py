@@ -10,6 +10,7 @@ from tfrepro.errors import BadInput
 from tfrepro.model.request import Request
 from tfrepro.model.versions import TOOLS
 from tfrepro.output.secrets import masked
+from tfrepro.progress import doing
 
 MAX_MINUTES = 120
 
@@ -52,7 +53,8 @@ def _run(command: str, folder: Path, program: Path, printed: Path) -> int | None
 def built(command: str, name: str, folder: Path, log: Path) -> Request:
     """What runs the build in place of a release. `folder` is named for its side."""
     program, printed = folder.with_suffix(".built"), folder.with_suffix(".printed")
-    status = _run(command, folder, program, printed)
+    with doing(f"building the {folder.name}"):
+        status = _run(command, folder, program, printed)
     with printed.open("rb") as file:
         file.seek(max(printed.stat().st_size - _LOG_BYTES, 0))
         text = masked(file.read(_LOG_BYTES).decode(errors="replace"))

@@ -6,12 +6,14 @@ from pathlib import Path
 
 from tfrepro.errors import Failure
 from tfrepro.github.handover import PullCheck
+from tfrepro.progress import doing
 
 _SECONDS = 900
 # The token is read when git asks for it, so it is in no file and on no command line.
 _LOG_IN = 'credential.helper=!f() { echo username=x-access-token; echo "password=$TOKEN"; }; f'
 
 
+@doing("getting the pull request's commits")
 def _git(folder: Path, *words: str, token: str = "") -> str:
     environment = os.environ | {"GIT_TERMINAL_PROMPT": "0", "TOKEN": token}
     try:

@@ -9,6 +9,7 @@ from tfrepro.errors import BadInput, TfreproError
 from tfrepro.github import runner
 from tfrepro.github.posting import post_on
 from tfrepro.model.request import Request
+from tfrepro.progress import doing
 from tfrepro.searches.triage.entries import GROUPS, Listing
 from tfrepro.searches.triage.ledger import Ledger, Row
 from tfrepro.settings import Settings
@@ -94,7 +95,8 @@ class _Poster:
             raise RateLimited("`triage_minutes` leave no time for it")
         if wait > _WORTH_TELLING:
             runner.log(f"waiting {wait / 60:.0f} minutes, to stay below GitHub's limits")
-        time.sleep(wait)
+        with doing("waiting to stay below GitHub's limits"):
+            time.sleep(wait)
 
     def post(self, row: Row, reference: IssueReference) -> None:
         self._wait_for_room()

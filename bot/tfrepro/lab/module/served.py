@@ -1,11 +1,13 @@
 """A repro together with the files that the module's checkout has added to it."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 
 from tfrepro.judge.facts import Facts
 from tfrepro.model.modules import Revision
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
+from tfrepro.progress import doing
 from tfrepro.runner.stages import needed_providers
 
 
@@ -17,6 +19,9 @@ class Served:
     # What was added, with the modules that it calls in turn.
     files: dict[str, str] = field(default_factory=dict)
     binaries: dict[str, str] = field(default_factory=dict)
+
+    def in_progress(self) -> AbstractContextManager[object]:
+        return doing(f"using the module at {self.revision}") if self.revision else nullcontext()
 
     def fitting(self, request: Request) -> Request:
         """The request, as it applies to this state of the module."""

@@ -14,6 +14,7 @@ from tfrepro.model.files import folder_of
 from tfrepro.model.modules import HOME, NEWEST
 from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
+from tfrepro.progress import doing
 from tfrepro.settings import Settings
 
 if TYPE_CHECKING:
@@ -57,7 +58,8 @@ class ModuleServer:
         from tfrepro.lab.module.adoption import Adoption
 
         try:
-            return Adoption(repro, told, self.checkout).adopted()
+            with doing("reading the module's history"):
+                return Adoption(repro, told, self.checkout).adopted()
         except Unavailable as error:
             return repro.replace(unavailable=(*repro.unavailable, str(error))), ()
         except ValidationError as error:

@@ -22,6 +22,7 @@ from tfrepro.model.result import Result, Verdict
 from tfrepro.model.steps import MAX_STEPS, Command
 from tfrepro.model.symptoms import CrashSymptom, ErrorSymptom, OutputSymptom, Symptom
 from tfrepro.model.versions import LATEST, Pins, Versions, order
+from tfrepro.progress import doing
 from tfrepro.searches.probing import probe_of
 from tfrepro.searches.regression import NoTest
 from tfrepro.searches.regression.layout import Tested, Tftest, tftest
@@ -127,7 +128,8 @@ class _Examiner:
             symptom=symptom,
             replies=self.baseline.repro.replies,
         )
-        result = self.lab.measure(repro, Request(runs=self.runs))
+        with doing("running the exported test"):
+            result = self.lab.measure(repro, Request(runs=self.runs))
         if not result.runs:
             raise NoTest(f"it cannot be run: {'; '.join(r.subject for r in result.reasons)}")
         return result.replace(module=like.module)
@@ -155,7 +157,8 @@ class _Examiner:
         )
         ref = ref or (bad.module.commit if bad.module else None)
         request = Request(pins=pins, module_ref=ref, runs=self.runs)
-        result = self.lab.measure(bad.repro, request)
+        with doing("trying a version that should be free of the bug"):
+            result = self.lab.measure(bad.repro, request)
         return result if probe_of(result, good).state == "clean" else None
 
     def examined(self, test: Tftest, control: Result | None) -> Regression:

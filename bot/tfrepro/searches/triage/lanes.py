@@ -5,15 +5,16 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextvars import copy_context
 from datetime import date
+from functools import partial
 
 from tfrepro.lab.lab import Lab
-from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
+from tfrepro.progress import doing
 from tfrepro.readers.rules.reader import Rules
 from tfrepro.runner.stages import needed_providers
-from tfrepro.runner.watcher import Watcher
 from tfrepro.searches.shards import Shard
 from tfrepro.searches.triage.entries import Entry, Listing, Problem, Ticket, limits_of
 from tfrepro.searches.triage.examining import examine, waits
@@ -28,40 +29,8 @@ _BUSY, _WAITING = "busy", "waiting"
 class Progress:
     """Hears how a triage is going, from any thread."""
 
-    def watcher(self, position: int, listing: Listing) -> Watcher:
-        """An issue's runs begin."""
-        return Watcher()
-
     def done(self, position: int, listing: Listing, entry: Entry) -> None:
         """Its entry is on disk."""
-
-
-class _Stopped(BaseException):
-    """Ends a lane without being taken for its issue's failure."""
-
-
-class _LaneWatcher(Watcher):
-    def __init__(self, stopping: threading.Event) -> None:
-        self.issue = Watcher()
-        self._stopping = stopping
-
-    def check(self) -> None:
-        if self._stopping.is_set():
-            raise _Stopped
-
-    def status(self, text: str) -> None:
-        self.check()
-        self.issue.status(text)
-
-    def downloading(self, name: str, done: int, total: int | None) -> None:
-        self.check()
-        self.issue.downloading(name, done, total)
-
-    def started(self, aim: int) -> None:
-        self.issue.started(aim)
-
-    def ran(self, observation: Observation, hit: bool) -> None:
-        self.issue.ran(observation, hit)
 
 
 def _programs(repro: Repro) -> str:
@@ -115,17 +84,18 @@ class _Lanes:
     def _may_go_on(self) -> bool:
         return not self._stopping.is_set() and time.monotonic() < self._deadline
 
-    def _work(self, lab: Lab, watcher: _LaneWatcher, queue: str) -> None:
+    def _work(self, lab: Lab, queue: str) -> None:
         request, held = Request(runs=self._settings.runs), ""
         with lab:
             while self._may_go_on and (taken := self._ledger.take(queue)):
                 position, programs, ticket = taken
                 if programs != held:
                     lab.release()
-                held, watcher.issue = programs, self._progress.watcher(position, ticket.listing)
-                entry = examine(lab, ticket, request).replace(limits=limits_of(self._settings))
-                # Runs that were cut short tell nothing.
-                watcher.check()
+                held = programs
+                with doing(ticket.listing.source, self._stopping) as issue:
+                    entry = examine(lab, ticket, request).replace(limits=limits_of(self._settings))
+                    # Runs that were cut short tell nothing.
+                    issue.check()
                 self._ledger.record(position, entry)
                 self._progress.done(position, ticket.listing, entry)
                 if entry.problem:
@@ -138,16 +108,17 @@ class _Lanes:
         lanes = []
         for queue in counts.elements():
             own = {"jobs": jobs if queue == _BUSY else 1, "runs": None, "budget": budget}
-            watcher = _LaneWatcher(self._stopping)
-            lanes.append((Lab(self._settings.model_copy(update=own), watcher), watcher, queue))
+            lanes.append((Lab(self._settings.model_copy(update=own)), queue))
         with ThreadPoolExecutor(len(lanes)) as pool:
             try:
-                working = [pool.submit(self._work, *lane) for lane in lanes]
+                working = [
+                    pool.submit(copy_context().run, partial(self._work, *lane)) for lane in lanes
+                ]
                 for ended in wait(working, return_when=FIRST_EXCEPTION).done:
                     ended.result()
             finally:
                 self._stopping.set()
-                for lab, _, _ in lanes:
+                for lab, _ in lanes:
                     lab.close()
 
 

@@ -14,7 +14,6 @@ from tfrepro.model.repro import Note
 from tfrepro.readers.rules.files.listings import Label, Listing
 from tfrepro.readers.rules.findings import Found, guess, read
 from tfrepro.readers.rules.report import Report
-from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.passage import Passage
 from tfrepro.readers.rules.text.prose import NO_FAILURE, NOT, says_failure, unquoted, words
 
