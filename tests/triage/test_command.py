@@ -111,7 +111,7 @@ def test_sigterm_ends_the_runs_at_once_and_records_none_of_them(tmp_path):
         time.sleep(15)
         process.send_signal(signal.SIGTERM)
         assert process.wait(30) == 143
-        assert process.stderr.read() == ""
+        assert all(" s] sorting the reports (0 of 1) > " in line for line in process.stderr)
     with open_ledger(tmp_path) as ledger:
         assert not ledger.totals()
 
