@@ -126,6 +126,13 @@ def _what_the_report_lacks(facts: Facts) -> list[Reason]:
     return _requests_in(facts.repro.notes) or (facts.run_reasons if is_stopped else [])
 
 
+def _what_we_failed_to_read(facts: Facts) -> list[Reason]:
+    """What seems to be lacking may be in there."""
+    is_lacking = _too_little_to_run(facts) or _what_the_report_lacks(facts)
+    unread = facts.repro.notes_about("unread-files") if is_lacking and not facts.hits else []
+    return [Reason(code="unread", subject=note.text) for note in unread]
+
+
 def _what_the_sandbox_lacks(facts: Facts) -> list[Reason]:
     is_lacking = any(reason.has(Trait.WE_LACK) for reason in facts.run_reasons)
     return facts.run_reasons if is_lacking and not facts.clean_runs else []
@@ -199,6 +206,7 @@ def _error_in_place_of_crash(facts: Facts) -> list[Reason]:
 TABLE = (
     # The lab passes a question on only where the result would otherwise say nothing.
     Row("model-asks", Verdict.NEEDS_INFO, _model_has_a_question, _models_question),
+    Row("unread", Verdict.INCONCLUSIVE, _what_we_failed_to_read, _what_we_failed_to_read),
     # Nothing ran.
     Row("too-little", Verdict.NEEDS_INFO, _too_little_to_run, _why_nothing_ran),
     Row("nothing-ran", Verdict.UNSUPPORTED, _nothing_could_run, _why_nothing_ran),

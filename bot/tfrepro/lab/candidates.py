@@ -1,5 +1,6 @@
 """The repros that the lab tries for one report, in order, and which of them gives the result."""
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -44,6 +45,19 @@ class Tried:
         return result_of(self.facts)
 
 
+def long_shot(repro: Repro, request: Request) -> Candidate:
+    """One run tells, unless the bug comes and goes."""
+    screening = None if repro.intermittent else request.replace(runs=1)
+    return Candidate(repro, request, screening=screening)
+
+
+def within(seconds: float, candidates: Iterator[Candidate]) -> Iterator[Candidate]:
+    """No further one is looked for, once so long has passed since the first was."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline and (candidate := next(candidates, None)):
+        yield candidate
+
+
 def best_of(tried: Sequence[Tried]) -> Tried:
     """The one that hit, or else the first, unless that would deny what a rival leaves open."""
     readings = [tried[0], *(one for one in tried if one.candidate.is_rival)]
@@ -75,7 +89,7 @@ def candidates_for(
 def _with_other_guesses(
     first: Candidate, tried: Sequence[Tried], *, are_rivals: bool
 ) -> Iterator[Candidate]:
-    for repro in _variants(first.repro):
+    for repro in variants_of(first.repro):
         yield replace(first, repro=repro, is_rival=are_rivals)
         yield from _flipped_booleans(tried[-1])
 
@@ -100,7 +114,7 @@ def _on_other_versions(first: Candidate, tried: Sequence[Tried], start: int) -> 
         )
 
 
-def _variants(repro: Repro) -> Iterator[Repro]:
+def variants_of(repro: Repro) -> Iterator[Repro]:
     """The report's first configuration, and then each that it pastes in the same place."""
     if (count := len(repro.variants)) > MAX_VARIANTS:
         text = f"Of {count} rival configurations, only the first {MAX_VARIANTS} can be tried"

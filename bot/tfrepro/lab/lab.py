@@ -18,13 +18,14 @@ from tfrepro.lab.alignment import with_aligned_symptoms
 from tfrepro.lab.assuming import with_assumed_answers
 from tfrepro.lab.assumptions import granting, with_assumptions, with_needed_replies
 from tfrepro.lab.auditor import causes_of_hits, doubts_about_misses, report_to_hold_to
-from tfrepro.lab.candidates import Candidate, Tried, best_of, candidates_for
+from tfrepro.lab.candidates import Candidate, Tried, best_of, candidates_for, within
 from tfrepro.lab.control import control_of
 from tfrepro.lab.expecting import expecting
+from tfrepro.lab.layouts import in_other_layouts
 from tfrepro.lab.module.served import Served
 from tfrepro.lab.module.serving import ModuleServer, sparing_module
 from tfrepro.lab.neighbours import on_other_neighbours
-from tfrepro.lab.required_version import on_required_version
+from tfrepro.lab.releases import on_other_releases
 from tfrepro.lab.stand_ins import expecting_stand_ins, noting_stand_ins
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
@@ -49,9 +50,10 @@ class Lab:
     `investigate` answers "does this report reproduce?". It takes candidates one at a time: the
     repro as it was read, the report's other configurations, our made-up booleans turned round,
     its other bad versions, older states of the module, what the first run printed of the report's
-    pastes, the other neighbour of a missing release, the release that `required_version` asks for,
-    the API's answers as the report shows them, and a model's drafts. Each is repaired, run,
-    checked for evidence and decided, and the first hit that counts ends the loop.
+    pastes, the other neighbour of a missing release, other layouts of the listings, releases that
+    fit the configuration better, the API's answers as the report shows them, and a model's drafts.
+    Each is repaired, run, checked for evidence and decided, and the first hit that counts ends the
+    loop.
 
     `measure` answers "what do these very files do on these versions?". It changes nothing and
     tries nothing else, so a search can compare two of its results.
@@ -80,11 +82,17 @@ class Lab:
     def investigate(self, repro: Repro, request: Request | None = None) -> Result:
         started, request = time.monotonic(), expecting_stand_ins(request or Request())
         tried: list[Tried] = []
+        long_shots = chain(
+            on_other_neighbours(tried, lambda *asked: self.toolchain.other_neighbour(*asked)),
+            in_other_layouts(tried),
+            on_other_releases(
+                tried, lambda tool: self.toolchain.releases(tool, tool), self._measured
+            ),
+        )
         candidates: Iterator[Candidate] = chain(
             candidates_for(Candidate(repro, request), self.modules, tried),
             with_aligned_symptoms(tried),
-            on_other_neighbours(tried, lambda *asked: self.toolchain.other_neighbour(*asked)),
-            on_required_version(tried, lambda tool: self.toolchain.releases(tool, tool)),
+            within(request.budget or self.settings.budget, long_shots),
             with_assumed_answers(tried),
         )
         if drafts := self._model_drafts(repro, request):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from tfrepro.lab.candidates import Candidate, Tried, best_of
+from tfrepro.lab.candidates import Candidate, Tried, best_of, long_shot
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.result import Program
 from tfrepro.model.versions import Pins, Tool, is_version, order
@@ -55,5 +55,4 @@ def on_other_neighbours(
         other = repro.replace(versions=versions).noted(
             Note(kind="guess", rule="other-neighbour", text=text)
         )
-        screening = None if repro.intermittent else request.replace(runs=1)
-        yield Candidate(other, request, screening=screening)
+        yield long_shot(other, request)

@@ -7,7 +7,7 @@ from itertools import takewhile
 from tfrepro.fetch.folders import VENDOR
 from tfrepro.hcl.statements import HCL_SUFFIXES
 from tfrepro.model.parsed_report import ELIDED, ParsedReport
-from tfrepro.model.repro import Repro
+from tfrepro.model.repro import WAYS, Repro, Way
 from tfrepro.model.saved_report import SavedReport
 from tfrepro.model.thread import Thread
 from tfrepro.repair import syntax
@@ -46,10 +46,10 @@ def with_gaps_marked(told: ParsedReport) -> ParsedReport:
     return told.replace(configurations=configurations)
 
 
-def parse_report(thread: Thread) -> ParsedReport:
+def parse_report(thread: Thread, way: Way | None = None) -> ParsedReport:
     from tfrepro.readers.rules.pipeline import parsed_report
 
-    told = parsed_report(thread)
+    told = parsed_report(thread, way)
     # An outcome such as `size = 2` looks like code, and is no value that the reporter gave.
     outcomes = {text for text in (*told.printed, *told.expected) if not _HAS_CODE.search(text)}
     code = [text for text in told.code if text not in outcomes]
@@ -60,7 +60,7 @@ def parse_saved_report(saved: SavedReport | None, repro: Repro) -> ParsedReport 
     """The modules that were fetched into a saved repro are the reporter's, who calls them."""
     if saved is None:
         return None
-    told = parse_report(saved.thread)
+    told = parse_report(saved.thread, next((w for w in WAYS if repro.notes_about(w)), None))
     fetched = [text for path, text in repro.files.items() if path.startswith(f"{VENDOR}/")]
     return told.replace(code=(*told.code, *fetched), chosen=saved.chosen)
 

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 ReasonCode = Literal[
     "missing",
+    "unread",
     "unavailable",
     "needs-network",
     "needs-program",
@@ -103,6 +104,7 @@ class Meaning(NamedTuple):
 MEANINGS: dict[ReasonCode, Meaning] = {
     # Something is lacking.
     "missing": Meaning("reporter", Trait.REPAIRABLE | Trait.NAMES_A_LACK),
+    "unread": Meaning("draft"),
     "no-check": Meaning("draft"),
     "unavailable": Meaning("maintainer"),
     "needs-network": Meaning("maintainer", Trait.VOID | Trait.WE_LACK | Trait.REPAIRABLE),

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Iterator
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
@@ -31,6 +31,9 @@ Topic = Literal[
     "server-setup",
 ]
 
+# The ways to read a report's listings, beside the one that its steps and captions suggest.
+Way = Literal["as-one-folder", "as-rivals", "as-stages"]
+WAYS: tuple[Way, ...] = get_args(Way)
 
 # What a note is about, where later steps have to find it again. Its `rule` is only for people.
 Subject = Literal[
@@ -42,6 +45,10 @@ Subject = Literal[
     "symptom",
     "unread-step",
     "unread-link",
+    # The report may hold files that we failed to read, so nobody is asked for them.
+    "unread-files",
+    # The listings were laid out in another way than at first.
+    Way,
     "listing",
     "refused-file",
     "stub-module",

@@ -159,7 +159,6 @@ def test_config_is_rebuilt_from_a_plan() -> None:
         (fenced("It is all private, sorry"), "holds only prose"),
         (fenced("lifecycle {\n  ignore_changes = all\n}"), "holds only a fragment"),
         (fenced('run "a" {}'), "only a test file is given"),
-        (GIST, f"it is behind {GIST}"),
     ],
 )
 def test_what_is_missing_is_named(config: str, request_: str) -> None:

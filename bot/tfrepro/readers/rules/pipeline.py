@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from tfrepro.errors import BadInput
 from tfrepro.model.correction import Part
 from tfrepro.model.parsed_report import ParsedReport
-from tfrepro.model.repro import Note, Repro
+from tfrepro.model.repro import Note, Repro, Way
 from tfrepro.model.steps import Command, Shell, Step
 from tfrepro.model.thread import Thread
 from tfrepro.readers.rules.files.layout import (
@@ -150,17 +150,17 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedRep
 
 # The draft and the parsed report of a thread come from one reading.
 @lru_cache(maxsize=4)
-def _read(own: Report) -> ParsedReport:
+def _read(own: Report, way: Way | None) -> ParsedReport:
     report = with_borrowed_config(own)
-    files = read_files(report.value)
+    files = read_files(report.value, way)
     try:
         return _draft(report.value, files, *report.findings)
     except ValidationError as error:
         raise BadInput.invalid(_PAST_A_LIMIT, error) from error
 
 
-def parsed_report(thread: Thread) -> ParsedReport:
-    return _read(Report(thread))
+def parsed_report(thread: Thread, way: Way | None = None) -> ParsedReport:
+    return _read(Report(thread), way)
 
 
 def finished(read: Repro) -> Repro:

@@ -2,11 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from tfrepro.model.files import is_safe_path
+from tfrepro.model.repro import Note, Way
 from tfrepro.readers.rules.files.listings import Listing, listings
 from tfrepro.readers.rules.files.modules import (
     config_folders,
@@ -14,16 +16,19 @@ from tfrepro.readers.rules.files.modules import (
     root_folder,
 )
 from tfrepro.readers.rules.files.rebuilt import from_plan
-from tfrepro.readers.rules.files.stages import USUAL_NAMES, Arrangement, Way, arrange
+from tfrepro.readers.rules.files.stages import USUAL_NAMES, Arrangement, arrange
 from tfrepro.readers.rules.files.told import inline_blocks, printed_values
 from tfrepro.readers.rules.findings import Found, guess, read
-from tfrepro.readers.rules.links import urls
+from tfrepro.readers.rules.links import links_in, urls
 from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.text import looks, shell
 from tfrepro.readers.rules.text.prose import excerpt
 
 NEST = "root"
 _MAX_CLIMB = 5
+_MAX_UNREAD = 3
+# What is left of a link in text that was copied from a browser.
+_LOST_LINK = re.compile(r"(?i).{0,40}\b(?:gist|link|attach\w*|repo|repository|zip|here)\b.{0,30}")
 _CHART = re.compile(r'\bchart\s*=\s*"(?:\$\{path\.\w+\}/|(?=\.)|(?=charts?/))([^"$]{1,200})"')
 _CHART_FILE = re.compile(r"(?:.*/)?((?:templates|crds)/.*|Chart\.yaml|values\.yaml)")
 _READ_FILE = re.compile(
@@ -246,6 +251,24 @@ def _rooted(report: Report, layout: Layout) -> Found[Layout]:
     return Found(_nested(replace(layout, root=root)), (guess("no-caller", text),) if called else ())
 
 
+def _unread(report: Report, layout: Layout, found: list[Listing]) -> Iterator[Note]:
+    """The links and the pastes in which there may be files that we lack."""
+    fetched = {one.url for one in report.thread.attachments if one.files}
+    linked = () if layout.has_config else links_in(report.thread)
+    listed = {listing.passage.where for listing in found}
+    for passage in report.passages(("prose", "shell", "text"), "config", "steps", "intro"):
+        is_config = passage.section == "config"
+        links = [u for u in urls(passage) if u in linked or (is_config and passage.kind == "prose")]
+        blocks = any(map(looks.like_block, passage.text.split("\n")))
+        if unfetched := [url for url in links if url not in fetched]:
+            text = f"{unfetched[0]} was not read"
+        elif blocks and passage.where not in listed and not layout.has_config:
+            text = f"the code at {passage.where} was not understood"
+        else:
+            continue
+        yield guess("unread-files", text, passage.where, doubt=False, subject="unread-files")
+
+
 def read_files(report: Report, way: Way | None = None) -> Found[Layout]:
     gathered = _gather(report)
     placed = place_modules(_values_named(report, _named_by_commands(report, gathered.value)))
@@ -260,6 +283,7 @@ def read_files(report: Report, way: Way | None = None) -> Found[Layout]:
         for one in found
         if one.passage in used
     ]
+    notes += islice(_unread(report, layout, found), _MAX_UNREAD)
     parts = (gathered, placed, arranged, values, safe, rooted)
     return Found(rooted.value, (*(one for part in parts for one in part.findings), *notes))
 
@@ -267,25 +291,11 @@ def read_files(report: Report, way: Way | None = None) -> Found[Layout]:
 def why_no_config(report: Report, layout: Layout) -> str:
     if any(path.endswith("test.hcl") for path in layout.stages[0].files):
         return "the configuration under test: only a test file is given"
-    given = report.passages(("prose", "text"), "config")
-    for passage in given:
-        if url := next(urls(passage), None):
-            return f"the configuration as text: it is behind {url}, which could not be read"
-    for passage in given:
-        if (
-            re.search(
-                r"(?i)\b(?:gist|link|attach\w*|repo|repository|zip|here)\b", passage.text[:200]
-            )
-            and passage.kind == "prose"
-            and len(passage.text.split()) < 8
-        ):
-            return "the configuration as text: it was behind a link that this copy does not have"
-        if passage.kind == "text":
-            fragment = (
-                any(map(looks.like_assignment, passage.text.split("\n"))) or "{" in passage.text
-            )
-            holds = "a fragment, with no block around it" if fragment else "prose"
-            return f"the configuration: the fence at {passage.where} holds only {holds}"
+    if any(_LOST_LINK.fullmatch(one.text) for one in report.passages(("prose",), "config")):
+        return "the configuration as text: it was behind a link that this copy does not have"
+    for fence in report.passages(("text",), "config"):
+        holds = "a fragment, with no block around it" if {*"={"} & {*fence.text} else "prose"
+        return f"the configuration: the fence at {fence.where} holds only {holds}"
     return "a configuration that shows the problem"
 
 

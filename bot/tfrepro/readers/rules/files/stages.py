@@ -7,17 +7,14 @@ captions, and the lab tries the other `Way`s if that has no hit.
 import posixpath
 import re
 from dataclasses import dataclass
-from typing import Literal
 
 from tfrepro.hcl.outline import top_level_texts
-from tfrepro.model.repro import Note
+from tfrepro.model.repro import Note, Way
 from tfrepro.readers.rules.files.listings import Label, Listing
 from tfrepro.readers.rules.findings import Found, guess, read
 from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.text.passage import Passage
 from tfrepro.readers.rules.text.prose import NO_FAILURE, NOT, says_failure, unquoted, words
-
-Way = Literal["one folder", "rivals", "stages"]
 
 USUAL_NAMES = {"test": "main.tftest.hcl", "query": "main.tfquery.hcl", "values": "terraform.tfvars"}
 _MAX_RIVALS = 8
@@ -131,10 +128,10 @@ class _Piles:
         moves = any(entry.name in ("moved", "removed") for entry in listing.entries)
         is_ordered = _STAGED_STEPS.search(self._steps) or _EARLIER.search(_cue(configs[0]))
         is_told = is_ordered and (_LATER.search(_cue(listing)) or (moves and not listing.name))
-        if self._way == "stages" or (self._way is None and is_told):
+        if self._way == "as-stages" or (self._way is None and is_told):
             return self.later
         is_whole = listing.form == "config" and not any(map(listing.uses, self.first))
-        return self.rivals if self._way == "rivals" and is_whole else self.first
+        return self.rivals if self._way == "as-rivals" and is_whole else self.first
 
     def _settle(self, listing: Listing, clashing: list[Listing]) -> None:
         old, cue = clashing[0], _cue(listing)
@@ -154,7 +151,7 @@ class _Piles:
             self._leave_out(listing, "workaround", "it is said to work")
         elif _is_said_to_work(old) and not is_staged:
             self._swap(clashing, listing)
-        elif self._way == "rivals" or not (is_staged or self._way == "stages"):
+        elif self._way == "as-rivals" or not (is_staged or self._way == "as-stages"):
             self.rivals.append(listing)
         elif _EARLIER.search(cue) and not (_LATER.search(cue) or _EARLIER.search(_cue(old))):
             self.first = [one for one in self.first if one not in clashing] + [listing]
@@ -267,4 +264,7 @@ def arrange(report: Report, listings: list[Listing], way: Way | None) -> Found[A
     variants = tuple(_overlaid(stages[0].files, rival, whole=True) for rival in rivals)
     text = "a rival configuration, run apart"
     notes = (*piles.notes, *(read("variant", text, one.passage.where) for one in piles.rivals))
+    if way:
+        text = f"the listings are read {way.replace('-', ' ')}, as the first reading had no hit"
+        notes += (guess("other-layout", text, subject=way),)
     return Found(Arrangement(tuple(stages), variants), notes)

@@ -26,4 +26,17 @@ def test_the_release_that_the_configuration_asks_for_is_tried_if_the_stated_one_
 
 
 def test_a_stated_release_that_is_allowed_is_not_left(lab):
-    assert tried(lab, ">= 0.13", NEWER) == (0, "0.13.7")
+    assert tried(lab, ">= 0.13", '"a" + 1') == (0, "0.13.7")
+
+
+def test_the_nearest_release_that_knows_the_language_is_tried(lab):
+    hits, version = tried(lab, ">= 0.13", NEWER)
+    assert (hits, version[:4]) == (1, "1.3.")
+
+
+def test_the_last_release_before_a_development_build_is_tried(lab):
+    config = 'output "name" {\n  value = list("a")[3]\n}'
+    result = judged(
+        lab, report(config, fenced("Error: Invalid index"), steps=("plan",), version="0.14.0-dev")
+    )
+    assert (result.hits, result.version[:4]) == (1, "0.13")

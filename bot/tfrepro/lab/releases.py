@@ -1,0 +1,103 @@
+"""The release that a report states is not always one that can show its bug."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+
+from tfrepro.errors import Unavailable
+from tfrepro.hcl.requirements import CLI, requirements
+from tfrepro.judge import causes
+from tfrepro.judge.facts import Facts
+from tfrepro.judge.rejection import fell_short
+from tfrepro.lab.candidates import Candidate, Tried, long_shot
+from tfrepro.model.repro import Note, Repro
+from tfrepro.model.request import Request
+from tfrepro.model.steps import Switch
+from tfrepro.model.versions import Tool, allows, is_prerelease, numbers, order
+from tfrepro.output.diagnostics import errors
+
+# A release to try, the name of the rule that chose it, and why.
+_Choice = tuple[str, str, str]
+
+
+def _on(repro: Repro, version: str) -> Repro:
+    return repro.replace(versions=repro.versions.replace(version=version))
+
+
+def _required(facts: Facts, releases: list[str]) -> Iterator[_Choice]:
+    """The release that ran would have refused the configuration, so the reporter had another."""
+    constraint, ran = requirements(facts.repro.files.items()).get(CLI, ""), facts.version
+    if ran and not (facts.clean_runs or allows(constraint, ran)):
+        allowed = [one for one in releases if allows(constraint, one)]
+        for version in [one for one in allowed if order(one) > order(ran)][:1] or allowed[-1:]:
+            yield version, "required-version", f"`required_version` rules out {ran}"
+
+
+def _before_a_build(facts: Facts, releases: list[str]) -> Iterator[_Choice]:
+    """A bug that is seen in a development build may be gone by its release, and older than it."""
+    stated = facts.repro.versions.version
+    if stated and is_prerelease(stated) and facts.version != stated:
+        for version in [one for one in releases if order(one) < order(stated)][-1:]:
+            yield version, "before-the-build", f"it is the last release before {stated}"
+
+
+def _cannot_parse(facts: Facts) -> bool:
+    """Whether the CLI does not know the language. What a resource takes is up to its provider."""
+    seen = facts.runs.observation
+    return any(
+        fell_short(error)
+        and not (causes.shows_incomplete_config(error) or causes.lacks_server(error))
+        and ("function" in error.message or not error.context.startswith(("resource", "data")))
+        for error in (errors(seen.steps[-1].output) if seen and not facts.clean_runs else ())
+    )
+
+
+def _able_to_parse(
+    facts: Facts, releases: list[str], run_once: Callable[[Repro], Facts]
+) -> Iterator[_Choice]:
+    """A paste that is simply broken costs one run, on the newest release."""
+    if not _cannot_parse(facts):
+        return
+    ran = facts.version
+    newest_patches = {numbers(one)[:2]: one for one in releases}
+    later = [one for series, one in newest_patches.items() if series > numbers(ran)[:2]]
+
+    @cache
+    def parses(version: str) -> bool:
+        other = run_once(_on(facts.repro, version))
+        return bool(other.groups) and not _cannot_parse(other)
+
+    if later and parses(later[-1]):
+        version = later[bisect_left(later, True, key=parses)]
+        yield version, "parsing-release", f"{ran} cannot read the configuration"
+
+
+def on_other_releases(
+    tried: Sequence[Tried],
+    releases_of: Callable[[Tool], list[str]],
+    run: Callable[[Repro, Request], Facts],
+) -> Iterator[Candidate]:
+    facts, request = tried[0].facts, tried[0].candidate.request
+    repro, told = facts.repro, tried[0].parsed_report or request.parsed_report
+    is_about_versions = "version-constraints" in repro.involves or any(
+        isinstance(step, Switch) for step in repro.steps
+    )
+    if facts.hits or is_about_versions or not (told and request.is_as_reported):
+        return
+    is_a_build = is_prerelease(repro.versions.version or "")
+    if repro.missing or repro.unavailable or (facts.clean_runs and not is_a_build):
+        return
+    try:
+        releases = releases_of(repro.versions.tool)
+    except Unavailable:
+        return
+    request = request.replace(parsed_report=told)
+    for choices in (
+        _required(facts, releases),
+        _before_a_build(facts, releases),
+        _able_to_parse(facts, releases, lambda other: run(other, request.replace(runs=1))),
+    ):
+        for version, rule, why in choices:
+            if all(one.facts.version != version for one in tried):
+                note = Note(kind="guess", rule=rule, text=f"Ran {version}, as {why}", doubt=True)
+                yield long_shot(_on(repro, version).noted(note), request)
