@@ -7,6 +7,7 @@ from tfrepro.lab.alignment import aligned
 from tfrepro.lab.parsed_report import parse_report
 from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.model.request import Request
+from tfrepro.model.symptoms import NoCheck
 from tfrepro.readers.rules.threads import read_thread
 
 PAIRS = "1. `terraform console`\n2. `max(1, 2)` => `2`\n3. `min(1, 2)` => `1`"
@@ -24,7 +25,8 @@ def step_found(printed, **sections):
         for number, output in enumerate(printed, 1)
     ]
     exhibits = parse_report(read_thread(text)).claims.exhibits
-    found = (aligned(one, read(text), Observation(steps=records)) for one in exhibits)
+    unchecked = read(text).replace(symptom=NoCheck())
+    found = (aligned(one, unchecked, Observation(steps=records)) for one in exhibits)
     return next((repro.symptom.step for repro in found if repro), None)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from tfrepro.model.repro import Span
+from tfrepro.model.repro import Note
 from tfrepro.model.symptoms import Check
 from tfrepro.model.value import Value
 
@@ -12,14 +12,17 @@ Aspect = Literal["wording", "place", "count", "timing"]
 
 
 class Exhibit(Value):
-    """Output that the report shows as wrong. Only a run can tell which step prints it."""
+    """What the report shows as wrong. Only a run can tell which step prints it."""
 
     check: Check
+    # What that step should have printed instead.
+    expected: tuple[Check, ...] = ()
     # The command or the console's input that it is shown with.
     typed: str = ""
-    # With none, the subcommands that the complaint names.
+    # With none, the subcommands that may print it.
     commands: tuple[str, ...] = ()
-    where: Span
+    # Why it was taken for the symptom.
+    note: Note
 
 
 class Claims(Value):

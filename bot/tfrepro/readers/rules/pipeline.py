@@ -31,7 +31,6 @@ from tfrepro.readers.rules.steps.settings import note_unused
 from tfrepro.readers.rules.symptoms.choice import is_intermittent, read_symptom
 from tfrepro.readers.rules.symptoms.claims import read_claims
 from tfrepro.readers.rules.symptoms.diffs import is_perpetual
-from tfrepro.readers.rules.symptoms.exhibits import read_exhibits
 from tfrepro.readers.rules.symptoms.failures import failure_in
 from tfrepro.readers.rules.topics import with_topics
 from tfrepro.readers.rules.unused import unused_in_files, unused_in_steps, unused_versions
@@ -144,8 +143,7 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedRep
     }
     texts = {part: tuple(one.text for one in found) for part, found in grounds.items()}
     told = sorted_by_shape(report, files.value).replace(read=read, grounds=texts)
-    exhibits = read_exhibits(report, read)
-    return told.replace(claims=read_claims(report, told).replace(exhibits=exhibits))
+    return told.replace(claims=read_claims(report, told).replace(exhibits=seen.exhibits))
 
 
 # The draft and the parsed report of a thread come from one reading.

@@ -1,17 +1,20 @@
 """Chooses the symptom and its step, and says whether it comes and goes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
+from tfrepro.judge.exhibits import is_typed_as, steps_showing
+from tfrepro.model.claims import Exhibit
 from tfrepro.model.symptoms import Check, NoCheck, OutputSymptom
 from tfrepro.output.diagnostics import errors
 from tfrepro.readers.rules.findings import Found, read
 from tfrepro.readers.rules.report import Report
+from tfrepro.readers.rules.steps.commands import run_line
 from tfrepro.readers.rules.steps.script import Move, Script
-from tfrepro.readers.rules.symptoms import diffs, printed, values
-from tfrepro.readers.rules.symptoms.failures import Failure
-from tfrepro.readers.rules.symptoms.messages import error_check
-from tfrepro.readers.rules.symptoms.pastes import Seen, only_wanted, telling_lines, wanted_output
+from tfrepro.readers.rules.symptoms import diffs, exhibits, told
+from tfrepro.readers.rules.symptoms.diffs import Seen
+from tfrepro.readers.rules.symptoms.messages import check_for
+from tfrepro.readers.rules.symptoms.pastes import only_wanted, telling_lines, wanted_output
 from tfrepro.readers.rules.text.prose import NOT, excerpt, words
 
 _COMES_AND_GOES = words(
@@ -30,22 +33,29 @@ _COMES_AND_GOES = words(
     r"|on (?:a )?retry|retrying (?:works|helps)",
 )
 
-# The surest checks come first.
-RULES: tuple[Callable[[Script], Seen | None], ...] = (
-    printed.exit_status,
-    values.console_result,
-    printed.skipped_provisioner,
-    printed.pasted_warning,
-    printed.missing_error,
-    values.identical_values,
-    diffs.unwanted_after_change,
-    diffs.needs_another_apply,
-    diffs.survives_apply,
-    diffs.unwanted_action,
-    values.wrong_outputs,
-    printed.differing_lines,
-    values.quoted_value,
+_LOOKS = re.compile(
+    r"(?:cat|ls|stat|grep|jq) |(?:terraform|tofu) "
+    r"(?:output|show|state (?:show|list)|providers|graph)"
 )
+
+Rule = Callable[[Script], Iterator[Exhibit]]
+# The surest come first. A plan that holds an unwanted change ranks between these two groups.
+_ABOVE_A_PLAN: tuple[Rule, ...] = (
+    told.exit_status,
+    exhibits.console_result,
+    told.skipped_provisioner,
+    exhibits.pasted_warning,
+    exhibits.missing_error,
+    told.identical_values,
+)
+_BELOW_A_PLAN: tuple[Rule, ...] = (
+    exhibits.wrong_outputs,
+    exhibits.differing_lines,
+    exhibits.told_result,
+    told.quoted_value,
+)
+# These become the symptom only once a run has printed them.
+_IF_SEEN: tuple[Rule, ...] = (exhibits.whole_paste,)
 
 
 def is_intermittent(script: Script) -> Found[bool]:
@@ -72,7 +82,7 @@ def _instead_of_failing(script: Script) -> tuple[Check, ...]:
     """Only what Terraform itself would print. Expected may as well hold a file or a wish."""
     wanted = wanted_output(script.report)
     if error := next((error for passage in wanted for error in errors(passage.text)), None):
-        return (error_check(error, error.text),)
+        return (check_for(error, error.text),)
     shown = telling_lines(*(passage for passage in wanted if passage.kind == "output"))
     lines = tuple(
         line
@@ -88,14 +98,39 @@ def _unchecked(report: Report) -> NoCheck:
     return NoCheck(quote=re.sub(r"\n+", "\n", described)[:500] or report.title)
 
 
-def read_symptom(script: Script, failure: Failure | None) -> Seen:
+def _with_its_step(script: Script, exhibit: Exhibit) -> Script:
+    """The steps may lack a pasted command that only looks, or the apply that prints outputs."""
+    is_known = any(is_typed_as(move.step, exhibit.typed) for move in script.moves)
+    if _LOOKS.match(exhibit.typed) and exhibit.note.where and not is_known:
+        script = run_line(script, exhibit.typed, exhibit.note.where)
+    needs_an_apply = exhibit.commands == exhibits.PRINT_OUTPUTS and script.named("plan")
+    if needs_an_apply and not script.named(*exhibit.commands):
+        script = script.adding(script.command("apply"))
+    return script
+
+
+def _first(script: Script, rules: tuple[Rule, ...]) -> Seen | None:
+    """The first exhibit that some step can show, at the likeliest one."""
+    for exhibit in (one for rule in rules for one in rule(script)):
+        check, whole = exhibit.check, _with_its_step(script, exhibit)
+        steps = steps_showing(exhibit, [move.step for move in whole.moves], is_stated=True)
+        # Without the step that was not read, the output that is called wrong may well be right.
+        if steps and not (script.incomplete and isinstance(check, OutputSymptom)):
+            # Many a step ends with some status, or lacks some text.
+            others = () if isinstance(check, OutputSymptom) and not check.present else (exhibit,)
+            move = whole.moves[steps[0] - 1]
+            return Seen(check, whole, move, exhibit.note, exhibit.expected, others)
+    return None
+
+
+def read_symptom(script: Script, failure: Check | None) -> Seen:
     if failure:
         expected = _instead_of_failing(script)
         # The same error under both headings is a slip of the reporter's.
         same = any(check.quote == failure.quote for check in expected)
         return Seen(failure, script, _failing_step(script), expected=() if same else expected)
-    for seen in filter(None, (rule(script) for rule in RULES)):
-        # Without the step that was not read, the output that is called wrong may well be right.
-        if not (script.incomplete and isinstance(seen.symptom, OutputSymptom)):
-            return seen
-    return Seen(_unchecked(script.report), script)
+    found = _first(script, _ABOVE_A_PLAN) or diffs.unwanted_plan(script)
+    if found := found or _first(script, _BELOW_A_PLAN):
+        return found
+    shown = tuple(one for rule in _IF_SEEN for one in rule(script) if script.gap is None)
+    return Seen(_unchecked(script.report), script, exhibits=shown)

@@ -23,7 +23,7 @@ from tfrepro.output.text import one_line, plain
 from tfrepro.readers.rules.report import ACCOUNT, Report
 from tfrepro.readers.rules.symptoms.complaint import Complaint, last_sentence, stems
 from tfrepro.readers.rules.symptoms.failures import CONSEQUENCE, is_of_a_good_run
-from tfrepro.readers.rules.symptoms.messages import detail_of
+from tfrepro.readers.rules.symptoms.messages import check_for
 from tfrepro.readers.rules.text.passage import Passage
 from tfrepro.readers.rules.text.prose import words
 
@@ -83,12 +83,7 @@ def _checks_in(paste: Passage, symptom: Symptom, title: str) -> Iterator[Check]:
     for one in found:
         only_follows = CONSEQUENCE.search(one.summary) and not _PLUGIN_DIED.search(one.summary)
         if one.message and not only_follows:
-            yield (ErrorSymptom if one.severity == "error" else WarningSymptom)(
-                summary=one.summary[:2000],
-                detail=detail_of(one, paste.text),
-                address=one.address,
-                quote=one.text[:4000],
-            )
+            yield check_for(one, paste.text).replace(quote=one.text[:4000])
     is_of_a_plan = isinstance(symptom, DiffSymptom) or _OF_A_PLAN.search(title)
     for change in changes(paste.text) if is_of_a_plan else ():
         if change.action in ("update", "replace", "destroy"):

@@ -12,7 +12,7 @@ from tfrepro.model.claims import Aspect
 from tfrepro.model.symptoms import DiffSymptom, ErrorSymptom, OutputSymptom, Symptom, WarningSymptom
 from tfrepro.output.diagnostics import errors
 from tfrepro.readers.rules.report import Report
-from tfrepro.readers.rules.symptoms.printed import EXIT_STATUS
+from tfrepro.readers.rules.symptoms.told import EXIT_STATUS
 from tfrepro.readers.rules.text.passage import Passage
 from tfrepro.readers.rules.text.prose import (
     FAILURE,

@@ -1,9 +1,12 @@
 """Plans that hold a change when there should be none, or a worse one than there should be."""
 
 import re
+from dataclasses import dataclass
 
+from tfrepro.model.claims import Exhibit
+from tfrepro.model.repro import Note
 from tfrepro.model.steps import Command, Switch
-from tfrepro.model.symptoms import Action, DiffSymptom
+from tfrepro.model.symptoms import Action, Check, DiffSymptom, Symptom
 from tfrepro.output.diagnostics import errors
 from tfrepro.output.plans import Change, changed_attributes, changes, forcing_attributes
 from tfrepro.readers.rules.findings import guess
@@ -11,7 +14,7 @@ from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.steps.outside import IMPORT_BLOCK
 from tfrepro.readers.rules.steps.script import Move, Script
 from tfrepro.readers.rules.steps.targets import targets
-from tfrepro.readers.rules.symptoms.pastes import Seen, wanted_output
+from tfrepro.readers.rules.symptoms.pastes import wanted_output
 from tfrepro.readers.rules.text.headings import Section
 from tfrepro.readers.rules.text.prose import NOT, words
 
@@ -72,6 +75,20 @@ _ASKED_FOR: tuple[Action, ...] = ("import", "move", "forget", "invoke")
 _REFUSES = words(r"errors?|fails?|failure|reject\w*|refus\w*")
 _NEGATED = re.compile(rf"(?i)\b(?:{NOT}|no|without|instead of|rather than)\b[^.\n]*")
 _ACCOUNT: tuple[Section, ...] = ("actual", "title", "intro")
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A symptom, and the step of `script` that shows it. The rule may have added that step."""
+
+    symptom: Symptom
+    script: Script
+    move: Move | None = None
+    note: Note | None = None
+    # What that step should have printed instead.
+    expected: tuple[Check, ...] = ()
+    # What the lab looks for in the run, should this have no hit.
+    exhibits: tuple[Exhibit, ...] = ()
 
 
 def is_perpetual(report: Report) -> bool:
@@ -327,3 +344,8 @@ def survives_apply(script: Script) -> Seen | None:
         return Seen(_from_paste(pasted), script, move, note)
     note = guess("told-diff", "the change is described in words only", move.where)
     return Seen(_from_words(script, _told_action(report)), script, move, note)
+
+
+def unwanted_plan(script: Script) -> Seen | None:
+    rules = (unwanted_after_change, needs_another_apply, survives_apply, unwanted_action)
+    return next(filter(None, (rule(script) for rule in rules)), None)

@@ -1,4 +1,4 @@
-"""What a report shows as wrong, whichever step prints it. The lab looks for that in a run.
+"""What a report pastes as wrong, whichever step prints it.
 
 A paste alone is no symptom, since reporters also paste what works. Each rule here needs the
 report to set something else against it.
@@ -7,38 +7,87 @@ report to set something else against it.
 import re
 from collections.abc import Iterator
 
+from tfrepro.hcl.outline import top_level_texts
+from tfrepro.judge.checks import described
 from tfrepro.judge.phrases import contains
 from tfrepro.model.claims import Exhibit
-from tfrepro.model.repro import Repro
-from tfrepro.model.symptoms import NoCheck, OutputSymptom, WarningSymptom
-from tfrepro.output.diagnostics import diagnostics
+from tfrepro.model.files import folder_of
+from tfrepro.model.repro import Note
+from tfrepro.model.symptoms import Check, OutputSymptom, WarningSymptom
+from tfrepro.output.diagnostics import diagnostics, errors
+from tfrepro.output.plans import outputs
 from tfrepro.output.text import one_line
-from tfrepro.readers.rules.report import Report
+from tfrepro.readers.rules.findings import guess
+from tfrepro.readers.rules.steps.script import Script
 from tfrepro.readers.rules.symptoms.failures import is_of_a_good_run
-from tfrepro.readers.rules.symptoms.pastes import CONTRAST, pasted_output, telling_lines
+from tfrepro.readers.rules.symptoms.messages import check_for
+from tfrepro.readers.rules.symptoms.pastes import (
+    CONTRAST,
+    as_lines,
+    only_wanted,
+    pasted_output,
+    telling_lines,
+    wanted_output,
+)
 from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.passage import Passage
 from tfrepro.readers.rules.text.prose import code_spans, says_failure
 
+PRINT_OUTPUTS = ("apply", "output", "refresh")
 _MAX_LINES = 40
 _SPAN = r"`([^`\n]{1,500})`"
 # For example: `max(1, 2)` => `2`
 _RESULT = re.compile(rf"{_SPAN} *(?:=>|-+>|→|gives|returns|prints) *{_SPAN}")
-_BARE_VALUE = re.compile(r"\b(?:true|false|null|\d+)\b")
+_FINISHED = re.compile(r"Success!|complete!|Plan: \d|Changes to Outputs|No changes|# .* be ")
+_DRAWN = re.compile(r"\b(?:random_|tls_|uuid\(|timestamp\(|bcrypt\()|\.(?:id|arn)\b")
+_OF_A_VALUE = re.compile(r"(?i)output|value|equal|same|return|result|print|instead|should be|wrong")
 _ASSIGNED = re.compile(r'[-+~ ]*"?([\w-]+)"? = (.*)')
-_COMMAND = re.compile(rf"\b(?:{looks.SUBCOMMANDS})\b")
 
 
-def _lines(lines: list[str], quote: str) -> OutputSymptom:
-    return OutputSymptom(present=lines, whole_lines=True, in_order=len(lines) > 1, quote=quote)
+def _shown(
+    script: Script, paste: Passage, check: Check, *expected: Check, doubt: bool = True
+) -> Exhibit:
+    """It is looked for at the paste's own command, or else at those that the complaint names."""
+    named = re.findall(r"\w+", script.report.said("title", "actual").lower())
+    text = f"taken as what is wrong: {described(check)}"
+    return Exhibit(
+        check=check,
+        expected=expected,
+        typed=one_line(paste.command),
+        commands=[move.name for move in script.named(*named)],
+        note=guess("pasted-output", text, paste.where, doubt=doubt),
+    )
 
 
-def _results(report: Report) -> Iterator[Exhibit]:
+def _result(paste: Passage) -> str:
+    """What the console printed, without a remark beside it."""
+    return one_line(re.split(r"\n\n| (?:#|<-+|//) ", paste.text.rstrip("\n> "))[0])[:1000]
+
+
+def console_result(script: Script) -> Iterator[Exhibit]:
+    report = script.report
+    wanted = {one_line(paste.command): _result(paste) for paste in wanted_output(report)}
+    promised = code_spans(report.said("expected"))
+    wrong = {
+        one_line(paste.command): paste
+        for paste in (pasted_output(report) if script.named("console") else ())
+        if not looks.like_command(paste.command) and (paste.command or report.is_actual(paste))
+        if _result(paste) not in (wanted.get(one_line(paste.command)), *promised)
+    }
+    # Of several results some are shown for contrast, and a healthy run prints those too.
+    for typed, paste in reversed(wrong.items()):
+        if len(wrong) == 1 or typed in wanted or typed in report.title:
+            due = [as_lines([wanted[typed]])] if typed in wanted else []
+            shown = _shown(script, paste, as_lines([_result(paste)]), *due, doubt=len(wrong) > 1)
+            yield shown.replace(commands=() if typed else ("console",))
+
+
+def told_result(script: Script) -> Iterator[Exhibit]:
     """Of some `expression` => `value` pairs, the one with the value that is complained of."""
-    told = report.sentences("steps", "actual", "intro")
+    report = script.report
     pairs = {
         one_line(expression): (value, sentence)
-        for sentence in told
+        for sentence in report.sentences("steps", "actual", "intro")
         for expression, value in _RESULT.findall(sentence.text)
         if looks.like_expression(expression)
     }
@@ -46,72 +95,125 @@ def _results(report: Report) -> Iterator[Exhibit]:
     actual = " ".join(CONTRAST.split(one.text)[0] for one in report.sentences("actual", "title"))
     for expression in pairs:
         expected, actual = expected.replace(f"`{expression}`", ""), actual.replace(expression, "")
-    wants_another = code_spans(expected) or _BARE_VALUE.search(expected) or says_failure(expected)
+    wants_another = re.search(r"`|\b(?:true|false|null|\d+)\b", expected) or says_failure(expected)
     wrong = [
-        (expression, value, sentence)
+        _shown(script, sentence.passage, as_lines([value], sentence.text)).replace(
+            typed=expression, commands=()
+        )
         for expression, (value, sentence) in pairs.items()
         if contains(actual, value) and not contains(expected, value.strip('"'))
     ]
-    if wants_another and len(wrong) == 1:
-        expression, value, sentence = wrong[0]
-        yield Exhibit(check=_lines([value], sentence.text), typed=expression, where=sentence.where)
+    yield from wrong if wants_another and len(wrong) == 1 else ()
 
 
-def _is_silent_when_right(report: Report, paste: Passage) -> bool:
-    """Expected holds nothing but the same command, with no output."""
-    expected = [one_line(one.text) for one in report.own if one.section == "expected"]
-    return expected == [one_line(paste.command)]
+def pasted_warning(script: Script) -> Iterator[Exhibit]:
+    """A warning that is all there is under Actual, or that the report names as its subject."""
+    report = script.report
+    is_named = re.search(r"(?i)\bwarn|deprecat", report.said("title", "actual", "expected"))
+    wanted = {one.summary for paste in wanted_output(report) for one in diagnostics(paste.text)}
+    for paste in pasted_output(report):
+        is_alone = paste.section == "actual" and not _FINISHED.search(paste.text)
+        for found in diagnostics(paste.text) if is_named or is_alone else ():
+            check = check_for(found, paste.text)
+            if isinstance(check, WarningSymptom) and found.summary not in wanted:
+                yield _shown(script, paste, check, doubt=False)
 
 
-def _has_disputed_value(report: Report, lines: list[str]) -> bool:
-    """Expected names something that the paste gives a value, and does not name that value."""
-    expected = report.said("expected")
+def missing_error(script: Script) -> Iterator[Exhibit]:
+    """An error is pasted as expected, and a run that went through as what happened."""
+    wanted = [error for paste in wanted_output(script.report) for error in errors(paste.text)]
+    for paste in pasted_output(script.report) if wanted else ():
+        if _FINISHED.search(paste.text):
+            check = OutputSymptom(exit_status=0, quote=paste.text[:500])
+            yield _shown(script, paste, check, check_for(wanted[0], wanted[0].text))
+
+
+def _output_blocks(script: Script) -> dict[str, str]:
+    """The root module's, by name. One that an edit took out may be the one that lingers."""
+    return {
+        entry.labels[0]: block
+        for path, text in (*script.initial.items(), *script.files.items())
+        if folder_of(path) == script.layout.root and path.endswith((".tf", ".tofu"))
+        for entry, block in top_level_texts(text)
+        if entry.name == "output" and entry.labels
+    }
+
+
+def output_names(script: Script) -> list[str]:
+    return list(_output_blocks(script))
+
+
+def values_in(pastes: list[Passage], names: list[str]) -> dict[str, str]:
+    planned = (paste.text.rpartition("Changes to Outputs:")[2] for paste in reversed(pastes))
+    found = (outputs(re.sub(r"(?m)^  [+~] (\w+) +=", r"\1 =", text)) for text in planned)
+    return {name: one_line(one[name]) for one in found for name in one if name in names}
+
+
+def wrong_outputs(script: Script) -> Iterator[Exhibit]:
+    report, blocks = script.report, _output_blocks(script)
+    pastes = [paste for paste in pasted_output(report) if values_in([paste], [*blocks])]
+    seen, wanted = values_in(pastes, [*blocks]), values_in(wanted_output(report), [*blocks])
+    said = report.said("expected", "actual", "title")
+    promised = [span.strip('"') for span in code_spans(report.said("expected")) if len(seen) > 1]
+    printed = " ".join(f"{name} = {value}" for name, value in seen.items())
+    is_all = len(seen) == 1 and all(x.lstrip("+~ ") in printed for x in telling_lines(*pastes))
+    names = [name for name in seen if wanted.get(name, seen[name]) != seen[name]]
+    if not wanted and ((is_all and pastes[0].section == "actual") or _OF_A_VALUE.search(said)):
+        names = [name for name in seen if f"`{name}`" in said] or list(seen)
+    lines = [
+        f"{name} = {seen[name]}"
+        for name in names[:10]
+        if seen[name].strip('"') not in promised and "..." not in seen[name]
+        if not (_DRAWN.search(blocks[name]) and any(map(str.isdigit, seen[name])))
+    ]
+    if lines:
+        is_planned = "Changes to Outputs:" in pastes[0].text and "\nOutputs:" not in pastes[0].text
+        due = [f"{name} = {wanted[name]}" for name in names if name in wanted]
+        doubt = is_planned or any(_DRAWN.search(blocks[name]) for name in names)
+        shown = _shown(
+            script, pastes[0], as_lines(lines), *[as_lines(due)] * bool(due), doubt=doubt
+        )
+        yield shown.replace(commands=("plan", "apply") if is_planned else PRINT_OUTPUTS)
+
+
+def differing_lines(script: Script) -> Iterator[Exhibit]:
+    """Expected and Actual are both pasted: what only one of them has tells them apart."""
+    report = script.report
+    wanted, lacking = telling_lines(*wanted_output(report)), only_wanted(report)[:5]
+    for paste in [*filter(report.is_actual, pasted_output(report))][:1] if wanted else ():
+        seen = telling_lines(paste)
+        present = [line for line in seen[:200] if line not in " ".join(wanted)][:3]
+        # Expected is often an excerpt, and a healthy run prints the rest too.
+        is_excerpted = len(present) > 2 and len(seen) > 2 * len(wanted)
+        if lacking or (present and not is_excerpted):
+            quote = "\n".join(seen[:12])
+            check = OutputSymptom(present=present or seen[:2], absent=lacking[:1], quote=quote)
+            due = OutputSymptom(present=lacking, quote="\n".join(lacking))
+            yield _shown(script, paste, check, *[due] * bool(lacking))
+
+
+def _is_disputed(script: Script, paste: Passage, lines: list[str]) -> bool:
+    """Expected names something without its pasted value, or has the command with no output."""
+    report, expected = script.report, script.report.said("expected")
     names = {span.rpartition(".")[2] for span in code_spans(expected)}
     values = [found[2] for line in lines if (found := _ASSIGNED.match(line)) and found[1] in names]
-    return bool(values) and not any(contains(expected, value.strip('"')) for value in values)
+    whole = [one_line(one.text) for one in report.own if one.section == "expected"]
+    is_silent = whole == [one_line(paste.command)]
+    return is_silent or (bool(values) and not any(contains(expected, v.strip('"')) for v in values))
 
 
-def _commands_named(report: Report) -> list[str]:
-    return _COMMAND.findall(report.said("title", "actual").lower())
-
-
-def _pastes(report: Report) -> Iterator[Exhibit]:
+def whole_paste(script: Script) -> Iterator[Exhibit]:
     """A paste that is all there is under Actual. With words beside it, they may be the point."""
+    report = script.report
     actual = [one for one in report.own if one.section == "actual" and one.kind != "shell"]
-    shown = [one for one in actual if one.kind != "prose" or not _is_a_lead_in(one)]
+    shown = [one for one in actual if not (one.text.endswith(":") and len(one.text.split()) < 5)]
     if len(shown) != 1 or (paste := shown[0]) not in pasted_output(report):
         return
     lines = telling_lines(paste)
     if is_of_a_good_run(paste) or diagnostics(paste.text) or not 0 < len(lines) <= _MAX_LINES:
         return
-    if _is_silent_when_right(report, paste) or _has_disputed_value(report, lines):
-        yield Exhibit(
-            check=_lines(lines, paste.text[:2000]),
-            typed=one_line(paste.command),
-            commands=_commands_named(report),
-            where=paste.where,
-        )
-
-
-def _is_a_lead_in(prose: Passage) -> bool:
-    return prose.text.endswith(":") and len(prose.text.split()) <= 4
-
-
-def _warning(report: Report, symptom: WarningSymptom) -> Iterator[Exhibit]:
-    for paste in pasted_output(report):
-        if any(one.summary == symptom.summary for one in diagnostics(paste.text)):
-            typed, named = one_line(paste.command), _commands_named(report)
-            yield Exhibit(check=symptom, typed=typed, commands=named, where=paste.where)
-            return
-
-
-def read_exhibits(report: Report, read: Repro) -> list[Exhibit]:
-    """`read` is the first reading. An error, a crash or a diff leaves no room for another."""
-    symptom = read.symptom
-    if isinstance(symptom, WarningSymptom):
-        return list(_warning(report, symptom))
-    if isinstance(symptom, NoCheck):
-        # An edit or a setting that we missed may be all that makes the paste wrong.
-        is_sure = all(note.subject == "usual-steps" for note in read.notes if note.doubt)
-        return [*_results(report), *(_pastes(report) if is_sure else ())]
-    return list(_results(report)) if isinstance(symptom, OutputSymptom) else []
+    # An edit or a setting that we missed may be all that makes the paste wrong.
+    doubts = (one for one in script.findings if isinstance(one, Note) and one.doubt)
+    if all(one.subject == "usual-steps" for one in doubts) and _is_disputed(script, paste, lines):
+        check = as_lines(lines, paste.text[:2000]).replace(in_order=len(lines) > 1)
+        yield _shown(script, paste, check)

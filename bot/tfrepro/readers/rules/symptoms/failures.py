@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from tfrepro.model.symptoms import CrashSymptom, ErrorSymptom, HangSymptom
+from tfrepro.model.symptoms import Check, CrashSymptom, ErrorSymptom, HangSymptom
 from tfrepro.output.crashes import crash_in
 from tfrepro.output.diagnostics import Diagnostic, errors
 from tfrepro.output.text import one_line, plain
 from tfrepro.readers.rules.findings import Found, guess, read
 from tfrepro.readers.rules.report import ACCOUNT, Report
-from tfrepro.readers.rules.symptoms.messages import error_check, headless_error, quote_of
+from tfrepro.readers.rules.symptoms.messages import check_for, headless_error, quote_of
 from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.passage import Passage
 from tfrepro.readers.rules.text.prose import (
@@ -22,8 +22,6 @@ from tfrepro.readers.rules.text.prose import (
     unquoted,
     words,
 )
-
-Failure = CrashSymptom | ErrorSymptom | HangSymptom
 
 _GOOD_RUN = words(
     r"(?:good|successful|healthy|correct|right|proper|normal) "
@@ -83,7 +81,7 @@ def _pasted(report: Report) -> list[Passage]:
     return [p for p in found if not p.name and not is_of_a_good_run(p)]
 
 
-def pasted_crash(report: Report) -> Found[Failure] | None:
+def pasted_crash(report: Report) -> Found[Check] | None:
     found = [(crash, p) for p in _pasted(report) if (crash := crash_in(p.text))]
     if not found:
         return None
@@ -117,7 +115,7 @@ def _panic_told(report: Report) -> str:
     return ""
 
 
-def told_crash(report: Report) -> Found[Failure] | None:
+def told_crash(report: Report) -> Found[Check] | None:
     for sentence in report.sentences("actual", "title", "output", "intro", "steps"):
         text = NO_FAILURE.sub("", sentence.text)
         if (_CRASHES.search(text) or _GO_PANIC.search(text)) and not re.search(
@@ -136,7 +134,7 @@ def told_crash(report: Report) -> Found[Failure] | None:
     return None
 
 
-def hang(report: Report) -> Found[Failure] | None:
+def hang(report: Report) -> Found[Check] | None:
     said = report.sentences("actual", "title", "intro", "steps")
     told = next((one for one in said if _HANGS.search(unquoted(one.text))), None)
     pasted = _pasted(report)
@@ -174,7 +172,7 @@ def _is_an_aside(report: Report, passage: Passage) -> bool:
     return shown or (passage.section == "context" and report.has_actual)
 
 
-def pasted_error(report: Report) -> Found[Failure] | None:
+def pasted_error(report: Report) -> Found[Check] | None:
     expected = wanted.message[:2000] if (wanted := _expected_error(report)) else ""
     found = [(error, p) for p in _pasted(report) for error in errors(p.text)[:50] if error.message]
     found = [pair for pair in found if pair[0].message != expected] or found
@@ -191,22 +189,22 @@ def pasted_error(report: Report) -> Found[Failure] | None:
         )
 
     error, passage = max(found, key=telling)
-    symptom = error_check(error, passage.text)
+    symptom = check_for(error, passage.text)
     note = read("pasted-error", excerpt(error.message), passage.where)
     return Found(symptom.replace(expected="" if expected == error.message else expected), (note,))
 
 
-def error_without_heading(report: Report) -> Found[Failure] | None:
+def error_without_heading(report: Report) -> Found[Check] | None:
     for passage in _pasted(report):
         if (error := headless_error(passage.text)) and not _is_an_aside(report, passage):
             text = f"taken as an error that lacks its heading: {excerpt(error.message)}"
             return Found(
-                error_check(error, passage.text), (guess("headless-error", text, passage.where),)
+                check_for(error, passage.text), (guess("headless-error", text, passage.where),)
             )
     return None
 
 
-def listed_error(report: Report) -> Found[Failure] | None:
+def listed_error(report: Report) -> Found[Check] | None:
     """Before 0.12, errors come as a list under their count, often with no heading."""
     for passage in _pasted(report):
         items = (
@@ -260,7 +258,7 @@ def _fragments(report: Report) -> Iterator[tuple[str, Passage]]:
                 yield text, sentence.passage
 
 
-def quoted_error(report: Report) -> Found[Failure] | None:
+def quoted_error(report: Report) -> Found[Check] | None:
     for text, passage in _fragments(report):
         if len(text) > 5:
             note = guess(
@@ -273,7 +271,7 @@ def quoted_error(report: Report) -> Found[Failure] | None:
     return None
 
 
-def error_in_title(report: Report) -> Found[Failure] | None:
+def error_in_title(report: Report) -> Found[Check] | None:
     """A title that is the error's heading, whole or after a dash or colon."""
     said = report.said("actual", "title", "intro", "steps")
     if not says_failure(said) and not re.search(r"(?i)inconsistent (?:final plan|result)", said):
@@ -296,7 +294,7 @@ def error_in_title(report: Report) -> Found[Failure] | None:
     return None
 
 
-RULES: tuple[Callable[[Report], Found[Failure] | None], ...] = (
+RULES: tuple[Callable[[Report], Found[Check] | None], ...] = (
     pasted_crash,
     hang,
     listed_error,
@@ -308,5 +306,5 @@ RULES: tuple[Callable[[Report], Found[Failure] | None], ...] = (
 )
 
 
-def failure_in(report: Report) -> Found[Failure | None]:
+def failure_in(report: Report) -> Found[Check | None]:
     return next(filter(None, (rule(report) for rule in RULES)), Found(None))

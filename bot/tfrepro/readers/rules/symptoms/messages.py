@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from tfrepro.model.symptoms import ErrorSymptom
+from tfrepro.model.symptoms import ErrorSymptom, WarningSymptom
 from tfrepro.output.diagnostics import Diagnostic, diagnostics, errors
 from tfrepro.output.text import BOX_EDGES, plain
 from tfrepro.readers.rules.text import looks
@@ -19,7 +19,7 @@ def quote_of(text: str) -> str:
     return "\n".join(line[:300] for line in text.strip().split("\n")[:16])
 
 
-def detail_of(found: Diagnostic, paste: str) -> str:
+def _detail_of(found: Diagnostic, paste: str) -> str:
     """The explanation, up to where the paste was cut or the reporter takes over."""
     kept: list[str] = []
     for paragraph in found.detail.split("\n"):
@@ -34,12 +34,12 @@ def detail_of(found: Diagnostic, paste: str) -> str:
     return _ELLIPSIS.sub("", detail)
 
 
-def error_check(error: Diagnostic, paste: str) -> ErrorSymptom:
-    return ErrorSymptom(
-        summary=_ELLIPSIS.sub("", error.summary[:2000]),
-        detail=detail_of(error, paste),
-        address=error.address,
-        quote=quote_of(error.text),
+def check_for(found: Diagnostic, paste: str) -> ErrorSymptom | WarningSymptom:
+    return (ErrorSymptom if found.severity == "error" else WarningSymptom)(
+        summary=_ELLIPSIS.sub("", found.summary[:2000]),
+        detail=_detail_of(found, paste),
+        address=found.address,
+        quote=quote_of(found.text),
     )
 
 

@@ -1,15 +1,10 @@
-"""What the symptom rules share: the pasted output, and the step that printed it."""
+"""The pasted output, and the lines of it that tell one outcome from another."""
 
 import re
-from dataclasses import dataclass
 
-from tfrepro.model.repro import Note
-from tfrepro.model.steps import Command
-from tfrepro.model.symptoms import Check, Symptom
+from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.output.text import one_line, plain
 from tfrepro.readers.rules.report import Report
-from tfrepro.readers.rules.steps.commands import run_line
-from tfrepro.readers.rules.steps.script import Move, Script
 from tfrepro.readers.rules.text.passage import Passage
 
 _VOLATILE = re.compile(
@@ -24,23 +19,7 @@ _ROUTINE = re.compile(
     r"|[-+~] (?:create|update|destroy)|# \(\d+ unchanged|- (?:Find|Install|Using|Reusing)"
     r"|An execution plan|Resource actions|on \w+_\w+$|\+ provider"
 )
-_LOOKS = re.compile(
-    r"(?:cat|ls|stat|grep|jq) |(?:terraform|tofu) "
-    r"(?:output|show|state (?:show|list)|providers|graph)"
-)
 CONTRAST = re.compile(r"(?i)\b(?:instead of|rather than|and not|should)\b|, not\b")
-
-
-@dataclass(frozen=True)
-class Seen:
-    """A symptom, and the step of `script` that shows it. The rule may have added that step."""
-
-    symptom: Symptom
-    script: Script
-    move: Move | None = None
-    note: Note | None = None
-    # What that step should have printed instead.
-    expected: tuple[Check, ...] = ()
 
 
 def pasted_output(report: Report) -> list[Passage]:
@@ -57,31 +36,9 @@ def wanted_output(report: Report) -> list[Passage]:
     return [p for p in report.passages(("output", "text"), "expected") if not p.name]
 
 
-def with_look(script: Script, passage: Passage) -> Script:
-    """A pasted command that only looks at the outcome is added if the steps lack it."""
-    command = one_line(passage.command)
-    known = any(command.endswith(str(m.step).removeprefix("terraform")) for m in script.moves)
-    return (
-        run_line(script, command, passage.where) if _LOOKS.match(command) and not known else script
-    )
-
-
-def step_for(script: Script, passage: Passage | None, *names: str) -> Move | None:
-    """The last step that is the command which a paste follows, or else is one of `names`."""
-    command = one_line(passage.command) if passage else ""
-    typed = [m for m in script.moves if typed_into(m) and typed_into(m) in command]
-    same = [
-        m
-        for m in script.moves
-        if m.runs and (f" {m.name} " in f"{command} " if m.name else str(m.step) == command)
-    ]
-    whole = [m for m in same if command.split()[1:] == str(m.step).split()[1:]]
-    found = typed or whole or same or script.named(*names)
-    return found[-1] if found else None if names else script.last_run
-
-
-def typed_into(move: Move) -> str:
-    return one_line(move.step.stdin or "") if isinstance(move.step, Command) else ""
+def as_lines(lines: list[str], quote: str = "") -> OutputSymptom:
+    whole = not any("..." in line or "*" in line for line in lines)
+    return OutputSymptom(present=lines, whole_lines=whole, quote=quote or "\n".join(lines))
 
 
 def told_quote(report: Report) -> str:
