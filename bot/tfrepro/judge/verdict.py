@@ -26,6 +26,9 @@ from tfrepro.model.result import Reason, Verdict
 from tfrepro.model.symptoms import NoCheck
 from tfrepro.output.text import one_line
 
+# The caveats that are worth saying beside a hit.
+_ABOUT_HITS = ("stand-in", "not-copied")
+
 
 class Decision(NamedTuple):
     verdict: Verdict
@@ -108,7 +111,7 @@ def _remarks_on_hits(facts: Facts) -> list[Reason]:
         reasons.append(Reason(code="runs-disagree"))
     if facts.void_runs:
         reasons.append(Reason(code="void-runs", subject=str(facts.void_runs)))
-    return reasons + [c for c in facts.runs.circumstances.caveats if c.code == "stand-in"]
+    return reasons + [c for c in facts.runs.circumstances.caveats if c.code in _ABOUT_HITS]
 
 
 def _same_in_other_words(facts: Facts) -> list[Reason]:

@@ -102,7 +102,8 @@ class Access(Value):
 
     # A `program` is any other than Terraform and its providers, such as a provisioner's shell.
     actor: Actor
-    kind: Literal["read", "write", "list", "enter", "run", "connect"] = "read"
+    # `remove` is also the old path of a file that is renamed, or that is given a link.
+    kind: Literal["read", "write", "remove", "list", "enter", "run", "connect"] = "read"
     # An absolute path, or `host:port`.
     target: str
     # How the kernel refused, such as `ENOENT`.

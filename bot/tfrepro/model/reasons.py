@@ -46,6 +46,7 @@ ReasonCode = Literal[
     "our-delay",
     "one-core",
     "other-conditions",
+    "not-copied",
 ]
 
 # Who can make a reason go away:
@@ -154,6 +155,7 @@ MEANINGS: dict[ReasonCode, Meaning] = {
     "stand-in": Meaning("maintainer", Trait.OTHER_VERSION | Trait.BEYOND_A_DRAFT),
     "one-core": Meaning("maintainer", Trait.CLEARS_NOTHING),
     "other-conditions": Meaning("maintainer"),
+    "not-copied": Meaning("maintainer", Trait.VOID | Trait.CLEARS_NOTHING),
     # There were not enough runs that count.
     "too-few-runs": Meaning(
         "budget", Trait.STATISTICS | Trait.CLEARS_NOTHING | Trait.BEYOND_A_DRAFT

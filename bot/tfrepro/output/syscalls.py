@@ -17,8 +17,7 @@ _PATH = re.compile(rf"(?:(AT_FDCWD|\d+)<([^>]*)>, )?{_STRING}")
 _ADDRESS = re.compile(r'port=htons\((\d+)\).*?"([^"]+)"')
 _WRITES = re.compile(r"mkdir|mknod|rename|link|symlink|creat|f?ch(?:mod|own)|lchown|utime|truncate")
 _NAME_TWO_PATHS = ("rename", "link", "symlink")
-# Taking away what is not there changes nothing, and `getcwd` only answers with a path.
-_IGNORED = ("unlink", "rmdir", "getcwd")
+_ONLY_REMOVE = ("unlink", "rmdir")
 
 
 def _unescaped(text: str) -> str:
@@ -49,6 +48,12 @@ def _on_a_path(found: re.Match[str], target: str) -> Access:
 def _accesses(log: str, start: str) -> Iterator[Access]:
     folders: dict[str, str] = {}
     latest = start
+
+    def resolved(pid: str, folder: str, path: str) -> str:
+        # Older calls do not name their folder. A new process is still in its parent's.
+        base = _unescaped(folder) or folders.get(pid, latest)
+        return posixpath.normpath(posixpath.join(base, _unescaped(path)))
+
     for found in filter(None, map(_CALL.match, log.splitlines())):
         call, arguments = found["call"], found["arguments"]
         if call == "connect":
@@ -59,14 +64,19 @@ def _accesses(log: str, start: str) -> Iterator[Access]:
                 )
             continue
         paths = _PATH.findall(arguments)
-        if not paths or call.startswith(_IGNORED):
+        # `getcwd` only answers with a path.
+        if not paths or call == "getcwd":
+            continue
+        # Taking away what is not there changes nothing.
+        if call.startswith((*_ONLY_REMOVE, *_NAME_TWO_PATHS)) and not found["error"]:
+            target = resolved(found["pid"], *paths[0][1:])
+            yield Access(actor=_actor(found["name"]), kind="remove", target=target)
+        if call.startswith(_ONLY_REMOVE):
             continue
         descriptor, folder, path = paths[-1 if call.startswith(_NAME_TWO_PATHS) else 0]
         if descriptor == "AT_FDCWD":
             latest = folders[found["pid"]] = _unescaped(folder)
-        # Older calls do not name their folder. A new process is still in its parent's.
-        base = _unescaped(folder) or folders.get(found["pid"], latest)
-        target = posixpath.normpath(posixpath.join(base, _unescaped(path)))
+        target = resolved(found["pid"], folder, path)
         if call == "chdir" and not found["error"]:
             latest = folders[found["pid"]] = target
         if path:

@@ -87,9 +87,9 @@ class StepRunner:
         self._reset = reset_script()
         self._plans = PlanReader(settings.step_seconds)
 
-    def prepare(self) -> None:
+    def prepare(self, worker: int = 0) -> None:
         """Run the opening `init` once, and keep what it leaves for every run to start from."""
-        with self._pool.sandbox(0) as sandbox:
+        with self._pool.sandbox(worker) as sandbox:
             sandbox.chore(self._reset)
             records = self._run_steps(sandbox, range(1, self._shared_steps + 1))
             sandbox.sweep()
@@ -110,6 +110,11 @@ class StepRunner:
         """A runner that starts from what this one has prepared. Only this one is to be closed."""
         other = copy.copy(self)
         other._scripts = scripts
+        return other
+
+    def untraced(self) -> Self:
+        other = copy.copy(self)
+        other._tracer = None
         return other
 
     def run(self, worker: int, *, goes_on: bool = False) -> Observation:

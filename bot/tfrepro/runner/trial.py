@@ -1,11 +1,13 @@
 """One repro on one set of versions: set up, run once, and then run many times."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 
 from tfrepro.emulators.choice import is_remote, placeholders
 from tfrepro.emulators.needs import calls_an_api
 from tfrepro.emulators.server import with_servers
+from tfrepro.errors import Failure
 from tfrepro.judge.facts import Runs, Setup
 from tfrepro.judge.provoking import best_attempt, candidates, without_our_delay
 from tfrepro.judge.run_outcome import Judge, symptom_step
@@ -14,9 +16,11 @@ from tfrepro.model.conditions import Conditions
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
+from tfrepro.model.result import Reason
 from tfrepro.model.symptoms import NoCheck
 from tfrepro.runner.circumstances import circumstances_of, thorough_runs, usual_runs
 from tfrepro.runner.conditions import trace_of
+from tfrepro.runner.copies.copier import Copier, refused
 from tfrepro.runner.interpreter import Script
 from tfrepro.runner.keeper import Keeper
 from tfrepro.runner.pool import SandboxPool
@@ -103,6 +107,10 @@ class Trial:
             version=staging.at_symptom.cli.program.version,
         )
         persistently(self._step_runner.prepare)
+        self._copier = Copier(repro, self._judge, self._runner_of, resources.settings.step_seconds)
+        self._not_copied = self._copies_refused(request.conditions, 0)
+        if self._not_copied:
+            self._request = request.replace(conditions=request.conditions.replace(copies=None))
         self._shortcut: Shortcut | None = None
         self._runners = cache(self._runners_under)
         may_tune = is_tuned(repro, resources.settings) and not request.conditions.untuned
@@ -117,16 +125,28 @@ class Trial:
         stages = enumerate(self._staging.stages, 1)
         return [writer.script(number, stage, conditions) for number, stage in stages]
 
+    def _scripts_of(self, repro: Repro, conditions: Conditions) -> list[Script]:
+        """`repro` is this trial's, or its copies."""
+        keeping = self._request.keep_runs
+        writer = script_writer(self._resources, self._pool, repro, self._replayed, keeping)
+        return self._written(writer, conditions)[: len(self._scripts)]
+
+    def _runner_of(self, copies: Repro, conditions: Conditions, is_traced: bool) -> StepRunner:
+        resources, scripts = self._resources, self._scripts_of(copies, conditions)
+        tracer = resources.tracer if is_traced else None
+        return StepRunner(copies, scripts, self._pool, resources.mount, resources.settings, tracer)
+
+    def _copies_refused(self, conditions: Conditions, worker: int) -> Reason | None:
+        return self._copier.refusal(conditions.copies, worker) if conditions.copies else None
+
     def _runners_under(self, conditions: Conditions) -> tuple[StepRunner, StepRunner]:
         """One that makes full runs, and one that has the schema replayed."""
-        scripts = self._scripts
-        if conditions != self._request.conditions:
-            writer = script_writer(
-                self._resources, self._pool, self.repro, self._replayed, self._request.keep_runs
-            )
-            scripts = self._written(writer, conditions)[: len(scripts)]
+        repro, runner = self.repro, self._step_runner
+        if conditions.copies:
+            repro, runner = self._copier.passed[conditions.copies]
+        scripts = self._scripts_of(repro, conditions)
         replayed = with_replay(self.repro, self._replayed, scripts) if self._replayed else scripts
-        return self._step_runner.with_scripts(scripts), self._step_runner.with_scripts(replayed)
+        return runner.with_scripts(scripts), runner.with_scripts(replayed)
 
     def _run(self, conditions: Conditions, worker: int, *, may_replay: bool) -> Run:
         runners = self._runners(conditions)
@@ -134,6 +154,8 @@ class Trial:
             observation, run_outcome = self._shortcut.run(worker, runners)
         else:
             observation, run_outcome = one_run(runners[0], self._judge, worker)
+        if conditions.copies:
+            observation, run_outcome = self._copier.judged(observation, conditions.copies)
         if self._request.traced:
             observation = observation.replace(trace=trace_of(self._pool, worker))
         return observation, without_our_delay(run_outcome, self.repro, conditions)
@@ -148,7 +170,15 @@ class Trial:
 
     def _provoked(self, conditions: Conditions, worker: int) -> Run:
         """These runs only look for hits, so they may be as fast as they can."""
-        return self._run(conditions, worker, may_replay=not conditions.untuned)
+        if reason := self._copies_refused(conditions, worker):
+            return refused(self.first, reason)
+        try:
+            return self._run(conditions, worker, may_replay=not conditions.untuned)
+        except Failure as failure:
+            if not conditions.copies:
+                raise
+            # Copies may pass a limit of the sandbox that the original keeps well within.
+            return refused(self.first, self._copier.give_up(conditions.copies, failure))
 
     def _shortcut_for(self, quota: Quota) -> Shortcut | None:
         observation, _ = self.first
@@ -160,7 +190,9 @@ class Trial:
 
     def _provocations(self) -> dict[Conditions, float]:
         """Only a check can tell a provoked hit from any other difference."""
-        is_wanted = self._resources.settings.provoke and not self._request.conditions
+        is_wanted = self._resources.settings.provoke and not (
+            self._request.conditions or self._not_copied
+        )
         if not is_wanted or isinstance(self.repro.symptom, NoCheck):
             return {}
         providers = any(stage.providers for stage in self._staging.stages)
@@ -196,6 +228,10 @@ class Trial:
         is_asked = any(observation.exchanges for observation in seen)
         emulators = [one for one in self._pool.emulators if is_asked or not one.may_go_unused]
         best = best_attempt(provoker.attempts)
+        circumstances = circumstances_of(repro, request, self._staging, emulators, backend.cores)
+        if self._not_copied:
+            caveats = (*circumstances.caveats, self._not_copied)
+            circumstances = replace(circumstances, caveats=caveats)
         return Runs(
             groups=self._keeper.with_runs(groups),
             conditions=conditions,
@@ -203,7 +239,7 @@ class Trial:
             attempts=tuple(provoker.attempts),
             provoked=self._keeper.with_runs(provoker.groups(best.conditions)) if best else (),
             observation=self._first_seen.get(True) or self._first_seen[False],
-            circumstances=circumstances_of(repro, request, self._staging, emulators, backend.cores),
+            circumstances=circumstances,
             setup=Setup(
                 at_symptom=tuple(self._staging.at_symptom.programs),
                 programs=tuple(self._staging.programs),
@@ -214,4 +250,5 @@ class Trial:
         )
 
     def close(self) -> None:
+        self._copier.close()
         self._step_runner.close()
