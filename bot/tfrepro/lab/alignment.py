@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from tfrepro.judge.checks import Checks, described
 from tfrepro.judge.exhibits import steps_showing
 from tfrepro.lab.candidates import Candidate, Tried
+from tfrepro.lab.parsed_report import as_if_read
 from tfrepro.model.claims import Exhibit
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
@@ -35,4 +36,7 @@ def with_aligned_symptoms(tried: Sequence[Tried]) -> Iterator[Candidate]:
         is_as_read = repro.symptom.replace(step=None) == told.read.symptom.replace(step=None)
         for exhibit in told.claims.exhibits if is_as_read and not repro.also else ():
             if other := aligned(exhibit, repro.replace(variants=()), seen):
-                yield Candidate(other, request.replace(parsed_report=told))
+                yield Candidate(
+                    other, request.replace(parsed_report=as_if_read(told, other.symptom))
+                )
+                break

@@ -9,6 +9,7 @@ from tfrepro.hcl.statements import HCL_SUFFIXES
 from tfrepro.model.parsed_report import ELIDED, ParsedReport
 from tfrepro.model.repro import WAYS, Repro, Way
 from tfrepro.model.saved_report import SavedReport
+from tfrepro.model.symptoms import Symptom
 from tfrepro.model.thread import Thread
 from tfrepro.repair import syntax
 
@@ -54,6 +55,17 @@ def parse_report(thread: Thread, way: Way | None = None) -> ParsedReport:
     outcomes = {text for text in (*told.printed, *told.expected) if not _HAS_CODE.search(text)}
     code = [text for text in told.code if text not in outcomes]
     return with_gaps_marked(told.replace(code=code, source=thread))
+
+
+def as_if_read(told: ParsedReport, symptom: Symptom) -> ParsedReport:
+    """With another symptom as the rules' own, and with all that the report then claims."""
+    from tfrepro.readers.rules.report import Report
+    from tfrepro.readers.rules.symptoms.claims import read_claims
+
+    if told.source is None:
+        return told
+    other = told.replace(read=told.read.replace(symptom=symptom.replace(step=None)))
+    return other.replace(claims=read_claims(Report(told.source), other))
 
 
 def parse_saved_report(saved: SavedReport | None, repro: Repro) -> ParsedReport | None:

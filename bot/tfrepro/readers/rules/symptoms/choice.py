@@ -8,11 +8,12 @@ from tfrepro.model.claims import Exhibit
 from tfrepro.model.symptoms import Check, NoCheck, OutputSymptom
 from tfrepro.output.diagnostics import errors
 from tfrepro.readers.rules.findings import Found, read
-from tfrepro.readers.rules.report import Report
+from tfrepro.readers.rules.report import ACCOUNT, Report
 from tfrepro.readers.rules.steps.commands import run_line
 from tfrepro.readers.rules.steps.script import Move, Script
 from tfrepro.readers.rules.symptoms import diffs, exhibits, told
 from tfrepro.readers.rules.symptoms.diffs import Seen
+from tfrepro.readers.rules.symptoms.failures import possible_errors
 from tfrepro.readers.rules.symptoms.messages import check_for
 from tfrepro.readers.rules.symptoms.pastes import only_wanted, telling_lines, wanted_output
 from tfrepro.readers.rules.text.prose import NOT, excerpt, words
@@ -54,8 +55,6 @@ _BELOW_A_PLAN: tuple[Rule, ...] = (
     exhibits.told_result,
     told.quoted_value,
 )
-# These become the symptom only once a run has printed them.
-_IF_SEEN: tuple[Rule, ...] = (exhibits.whole_paste,)
 
 
 def is_intermittent(script: Script) -> Found[bool]:
@@ -128,9 +127,12 @@ def read_symptom(script: Script, failure: Check | None) -> Seen:
         expected = _instead_of_failing(script)
         # The same error under both headings is a slip of the reporter's.
         same = any(check.quote == failure.quote for check in expected)
-        return Seen(failure, script, _failing_step(script), expected=() if same else expected)
+        is_told = failure.quote in script.report.said(*ACCOUNT)
+        others = tuple(possible_errors(script.report)) if is_told else ()
+        return Seen(failure, script, _failing_step(script), None, expected * (not same), others)
     found = _first(script, _ABOVE_A_PLAN) or diffs.unwanted_plan(script)
     if found := found or _first(script, _BELOW_A_PLAN):
         return found
-    shown = tuple(one for rule in _IF_SEEN for one in rule(script) if script.gap is None)
+    # These become the symptom only once a run has printed them.
+    shown = (*possible_errors(script.report), *exhibits.whole_paste(script))
     return Seen(_unchecked(script.report), script, exhibits=shown)

@@ -20,9 +20,9 @@ from tfrepro.output.crashes import crash_in
 from tfrepro.output.diagnostics import diagnostics, errors
 from tfrepro.output.plans import changes
 from tfrepro.output.text import one_line, plain
-from tfrepro.readers.rules.report import ACCOUNT, Report
+from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.symptoms.complaint import Complaint, last_sentence, stems
-from tfrepro.readers.rules.symptoms.failures import CONSEQUENCE, is_of_a_good_run
+from tfrepro.readers.rules.symptoms.failures import CONSEQUENCE, pastes_of_the_bad_run
 from tfrepro.readers.rules.symptoms.messages import check_for
 from tfrepro.readers.rules.text.passage import Passage
 from tfrepro.readers.rules.text.prose import words
@@ -127,8 +127,7 @@ def read_claims(report: Report, told: ParsedReport) -> Claims:
     symptom = told.read.symptom
     if not isinstance(symptom, ErrorSymptom | WarningSymptom | DiffSymptom | OutputSymptom):
         return Claims(shown=_shown(told))
-    found = report.passages(("output", "text"), *ACCOUNT, "context")
-    pastes = [one for one in found if not one.name and not is_of_a_good_run(one)]
+    pastes = pastes_of_the_bad_run(report)
     opening = one_line(plain(symptom.quote))[:120]
     main = next((one for one in pastes if opening and opening in one_line(plain(one.text))), None)
     complaint = Complaint(report, symptom, main)
