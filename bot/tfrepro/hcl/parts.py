@@ -26,21 +26,21 @@ _LEFTOVERS = (
 )
 
 
-def _name(node: Node) -> str | None:
+def _name(node: Node, in_list: bool) -> str | None:
     if node.type == "block":
         return Block.at(node).address
     if node.type in ("attribute", "object_elem") and node.named_children:
         return text_of(node.named_children[0]).strip('"')
-    in_list = node.type == "expression" and node.parent and node.parent.type == "tuple"
-    return text_of(node) if in_list else None
+    return text_of(node) if in_list and node.type == "expression" else None
 
 
 def _found(text: str) -> Iterator[tuple[Trail, Node]]:
     seen: Counter[tuple[Trail, str]] = Counter()
-    pending: list[tuple[Node, Trail, str]] = [(parse(text).node, (), "")]
+    # Asking a node for its parent searches down from the root, which is slow in a long file.
+    pending: list[tuple[Node, Trail, str, bool]] = [(parse(text).node, (), "", False)]
     while pending:
-        node, trail, prefix = pending.pop()
-        name = _name(node)
+        node, trail, prefix, in_list = pending.pop()
+        name = _name(node, in_list)
         if name == "locals" and node.type == "block" and not trail:
             # Each local value is a declaration of its own.
             prefix = "local."
@@ -50,7 +50,8 @@ def _found(text: str) -> Iterator[tuple[Trail, Node]]:
             trail = (*trail, (name, seen[trail, name]))
             yield trail, node
         if len(trail) < _MAX_DEPTH:
-            pending += [(child, trail, prefix) for child in reversed(node.named_children)]
+            is_list = node.type == "tuple"
+            pending += [(child, trail, prefix, is_list) for child in reversed(node.named_children)]
 
 
 @lru_cache(maxsize=256)
