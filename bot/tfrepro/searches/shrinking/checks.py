@@ -45,6 +45,10 @@ class Checker:
         self.fingerprint: FailureFingerprint | None = None
         self.control: Probe | None = None
         self.runs = 0
+        self.start_from(repro, request)
+
+    def start_from(self, repro: Repro, request: Request) -> None:
+        """Measure the repro that smaller ones are held to."""
         seen = _Seen()
         enough = None if request.runs else 2 * HITS_FOR_A_RATE
         self.baseline = self._run(
@@ -62,7 +66,7 @@ class Checker:
                 signatures = [fault.signature for fault in faults_in(record)] or [""]
                 hit = self._outcome.signature in signatures
             if hit and record and self.fingerprint is None:
-                self.fingerprint = FailureFingerprint.of(repro.symptom, self._outcome, record)
+                self.fingerprint = FailureFingerprint.of(repro, self._outcome, record)
             hit = bool(hit and record and self.fingerprint and self.fingerprint.is_in(record))
             seen.sample = Sample(seen.sample.hits + hit, seen.sample.misses + (not hit))
             seen.troubles |= troubles_in(observation, repro.symptom)

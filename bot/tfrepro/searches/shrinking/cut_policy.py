@@ -6,23 +6,33 @@ No run can tell, so such cuts are not tried.
 """
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from tfrepro.fetch.calls import is_config, is_test
 from tfrepro.judge.phrases import contains
 from tfrepro.judge.run_outcome import symptom_step
 from tfrepro.model.findings import Guard
 from tfrepro.model.repro import Repro
-from tfrepro.model.steps import Command, Edit, Step
-from tfrepro.model.symptoms import OutputSymptom, QuerySymptom
+from tfrepro.model.steps import Command, Step
+from tfrepro.searches.shrinking.documents import Keys, Place, document_in, keys_at
+from tfrepro.searches.shrinking.expressions import Rewrite, rewrites
 from tfrepro.searches.shrinking.fingerprint import FailureFingerprint
-from tfrepro.searches.shrinking.inventory import Inventory, Piece, is_hcl
+from tfrepro.searches.shrinking.inventory import Inventory, Piece, Use, inventory_of, is_hcl, reach
+from tfrepro.searches.shrinking.state import State, states_of
+from tfrepro.searches.shrinking.subject import checked_blocks, core_of, said_by, subject_of
+from tfrepro.searches.shrinking.values import Values
 
 _ONLY_READS = {"validate", "plan", "show", "output", "version", "graph", "providers", "console"}
 # They are there to prevent an error.
 _PRECAUTIONS = {"expect_failures", "depends_on", "lifecycle"}
 # These act on blocks that do not refer to them.
 _SETTINGS = {"terraform", "provider", "moved", "removed", "import", "run", "variables"}
+# These take addresses, for which no value can stand.
+_BY_ADDRESS = {"moved", "removed", "import"}
+_SLICES = 3
 
 
 def _only_reads(step: Step) -> bool:
@@ -31,38 +41,6 @@ def _only_reads(step: Step) -> bool:
         # That it fails, or what it leaves behind when stopped, is part of the story.
         return False
     return step.name in _ONLY_READS and not writes
-
-
-def _is_named(piece: Piece, text: str) -> bool:
-    kind, _, name = piece.name.removeprefix("data.").partition(".")
-    as_output = rf"^\W*{re.escape(name)} +=|\boutput\b.* {re.escape(name)}$"
-    return bool(name) and (
-        contains(text, piece.name)
-        or f'"{kind}" "{name}"' in text
-        or (kind == "output" and re.search(as_output, text, re.M) is not None)
-    )
-
-
-def _checked(repro: Repro, inventory: Inventory) -> set[Piece]:
-    """The blocks that the further checks rest on. For a check that names none, all of them.
-
-    No run would tell that a cut has made `expected` impossible, or an absence a matter of course.
-    """
-    found: set[Piece] = set()
-    for check in (*repro.also, *repro.expected):
-        lines = [*getattr(check, "present", ()), *getattr(check, "absent", ())]
-        lines += [f"{name} =" for name in getattr(check, "identical", ())]
-        lines += filter(None, (getattr(check, "address", ""), getattr(check, "jq", "")))
-        if isinstance(check, QuerySymptom) and check.of == "outputs":
-            lines += [f"{name} =" for name in re.findall(r"\.([\w-]+)", check.jq)]
-        named = {
-            piece
-            for piece, text in inventory.texts.items()
-            if any(contains(text, line) or _is_named(piece, line) for line in lines)
-        }
-        is_success = isinstance(check, OutputSymptom) and not lines
-        found |= named if named or is_success else inventory.texts.keys()
-    return inventory.with_needs(found)
 
 
 @dataclass(frozen=True)
@@ -81,59 +59,142 @@ class CutPolicy:
             if number > last or (number < last and (free or _only_reads(step)))
         ]
 
+    @property
+    def _is_blind(self) -> bool:
+        """Whether a run says too little of the symptom for any cut inside its blocks."""
+        return self.guard == "subject" and self.fingerprint.plan is None
+
     def files(self, repro: Repro) -> list[str]:
         """Those that are not HCL. The others go with their last block."""
-        paths = sorted({path for path, _ in repro.every_file() if not is_hcl(path)})
-        if self.guard == "subject":
+        if self._is_blind:
             return []
+        paths = sorted({path for path, _ in repro.every_file() if not is_hcl(path)})
         return [path for path in paths if not self._is_in_error(PurePosixPath(path).name)]
 
     def pieces(self, repro: Repro, depth: int) -> list[Piece]:
-        if self.guard == "subject":
+        if self._is_blind:
             return self.bystanders(repro) if depth == 1 else []
-        inventory = Inventory(repro)
-        checked = _checked(repro, inventory)
+        inventory = inventory_of(repro)
+        checked, core = checked_blocks(repro, inventory), core_of(repro, self.fingerprint)
         return [
             piece
             for piece in inventory.at_depth(depth)
             if not (self.whole_lines and piece in inventory.inline) and not self._is_held(piece)
-            if Piece(piece.scope, piece.trail[:1]) not in checked
+            if piece.top not in checked
+            if self.guard != "subject" or self._leaves_the_diff_wrong(piece, inventory, core)
+        ]
+
+    def _leaves_the_diff_wrong(self, piece: Piece, inventory: Inventory, core: set[Piece]) -> bool:
+        """Any argument of a changing resource may be the one that should prevent the change."""
+        if piece.top not in core:
+            return piece.kind != "provider" or len(piece.trail) == 1 or inventory.is_element(piece)
+        if not piece.is_resource and piece.kind != "module":
+            return len(piece.trail) > 1
+        return inventory.is_element(piece) and not self._is_precaution(piece)
+
+    def filling(self, repro: Repro) -> Callable[[Use], bool] | None:
+        """Which references may give way to their values."""
+        if self._is_blind:
+            return None
+        core = core_of(repro, self.fingerprint) if self.guard in ("error", "subject") else set()
+
+        def may_fill(use: Use) -> bool:
+            if use.part.kind in _BY_ADDRESS or is_test(use.part.scope) or use.target in core:
+                return False
+            if use.only_orders:
+                return use.part.top not in core
+            return use.part.name != "lifecycle" or "replace_triggered_by" not in texts[use.part.top]
+
+        texts = inventory_of(repro).texts
+        return may_fill
+
+    def slices(self, repro: Repro) -> Iterator[list[Piece]]:
+        """What to cut to leave the symptom's own blocks, and then ever more of what they read."""
+        inventory, may_fill = inventory_of(repro), self.filling(repro)
+        if not (may_fill and (kept := core_of(repro, self.fingerprint))):
+            return
+        values = Values(repro)
+        kept |= checked_blocks(repro, inventory)
+        settings: defaultdict[str, list[Piece]] = defaultdict(list)
+        for piece in inventory.texts:
+            if piece.kind in ("terraform", "provider"):
+                settings[piece.scope].append(piece)
+
+        def needs(piece: Piece) -> Iterator[Piece]:
+            yield from (*inventory.callers.get(piece.scope, ()), *settings[piece.scope])
+            yield from (value.top for value in inventory.values_of(piece))
+            for use in inventory.sources(piece):
+                has_value = use.only_orders or values.of(use.part.scope, use.reference)
+                if not (may_fill(use) and has_value):
+                    yield use.target
+
+        for _ in range(_SLICES):
+            kept = reach(kept, needs)
+            yield [p for p in inventory.texts if p not in kept and not self._is_held(p)]
+            kept |= {use.target for piece in kept for use in inventory.sources(piece)}
+
+    def rewrites(self, repro: Repro) -> list[Rewrite]:
+        if self._is_blind:
+            return []
+        inventory = inventory_of(repro)
+        held = checked_blocks(repro, inventory)
+        held |= core_of(repro, self.fingerprint) if self.guard == "subject" else set()
+        return [
+            rewrite
+            for rewrite in rewrites(inventory)
+            if rewrite.piece.top not in held or rewrite.piece.name == "count"
+            if rewrite.piece.kind not in _SETTINGS and not self._is_precaution(rewrite.piece)
+            if rewrite.saves_a_line or not self.whole_lines
+            if not rewrite.unshields or self.guard in ("evident", "control")
+        ]
+
+    def places(self, repro: Repro, listed: Callable[[State], Iterable[Keys]]) -> list[Place]:
+        if self._is_blind:
+            return []
+        states = states_of(repro, inventory_of(repro))
+        return [Place(state.path, keys) for state in states for keys in listed(state)]
+
+    def strays(self, repro: Repro) -> list[Place]:
+        """Entries of the state that have no block, and that nothing names."""
+        inventory = inventory_of(repro)
+        said = "\n".join((said_by(repro, self.fingerprint), *inventory.texts.values()))
+        names = set(re.findall(r"[\w-]+", said))
+        if self._is_blind and not subject_of(repro, self.fingerprint):
+            return []
+        return [
+            Place(state.path, ("resources", at))
+            for state in states_of(repro, inventory)
+            for at, entry in enumerate(state.entries)
+            if state.is_orphan(entry) and entry.get("name") not in names
+        ]
+
+    def members(self, repro: Repro, depth: int) -> list[Place]:
+        """In the other JSON files, unless a step edits them."""
+        versions = Counter(path for path, _ in repro.every_file())
+        return [
+            Place(path, keys)
+            for path, text in repro.files.items()
+            if path.endswith(".json") and versions[path] == 1 and not self._is_blind
+            if self.guard != "subject" or not is_config(path)
+            for keys in keys_at(document_in(text), depth)
+            if not self._is_in_error(str(keys[-1]))
         ]
 
     def bystanders(self, repro: Repro) -> list[Piece]:
         """The blocks that the symptom's own blocks do not rest on. None if it names no block."""
-        inventory = Inventory(repro)
-        subject = self._subject(repro, inventory)
+        inventory = inventory_of(repro)
+        subject = subject_of(repro, self.fingerprint)
         settings = {p for p in inventory.texts if p.name.partition(".")[0] in _SETTINGS}
-        kept = inventory.with_needs(subject | settings) | _checked(repro, inventory)
+        kept = inventory.with_needs(subject | settings) | checked_blocks(repro, inventory)
         return [p for p in inventory.texts if subject and p not in kept and not self._is_held(p)]
 
-    def _subject(self, repro: Repro, inventory: Inventory) -> set[Piece]:
-        symptom, texts = repro.symptom, [self.fingerprint.sample]
-        absent: tuple[str, ...] = ()
-        if isinstance(symptom, OutputSymptom):
-            # With nothing to look for, the sample is just the last lines, whoever printed them.
-            texts = [*texts, *symptom.present] if symptom.present else []
-            texts += [f"{name} =" for name in symptom.identical]
-            absent = symptom.absent
-        steps = [step for step in repro.steps if not isinstance(step, Edit)]
-        said = "\n".join([*texts, *(f"{s}\n{getattr(s, 'stdin', None) or ''}" for s in steps)])
-        found = {piece for piece in inventory.texts if _is_named(piece, said)}
-        for line in absent:
-            sources = {
-                p
-                for p, text in inventory.texts.items()
-                if contains(text, line) or _is_named(p, line)
-            }
-            if not sources:
-                return set()
-            found |= sources
-        return found
+    def _is_precaution(self, piece: Piece) -> bool:
+        return self.guard != "evident" and not _PRECAUTIONS.isdisjoint(dict(piece.trail))
 
     def _is_held(self, piece: Piece) -> bool:
         if self.guard == "evident" or not self.fingerprint.fault:
             return False
-        return any(name in _PRECAUTIONS for name, _ in piece.trail) or (
+        return self._is_precaution(piece) or (
             (len(piece.trail) > 1 or piece.scope.endswith(".tfvars"))
             and self._is_in_error(piece.name)
         )

@@ -1,9 +1,11 @@
 """Smaller repros, made by taking something out. Nothing here runs them."""
 
-from collections.abc import Callable, Collection
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
 from pathlib import PurePosixPath
 
-from tfrepro.hcl.parts import compact, without
+from tfrepro.hcl.lexing import changed
+from tfrepro.hcl.parts import Trail, compact, parts, without
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES
 from tfrepro.judge.checks import step_of
 from tfrepro.judge.run_outcome import symptom_step
@@ -11,14 +13,22 @@ from tfrepro.model.files import folder_of
 from tfrepro.model.replies import Reply
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Edit, Outside
+from tfrepro.searches.shrinking.documents import Place, document_in, packed, without_keys
+from tfrepro.searches.shrinking.expressions import Rewrite
 from tfrepro.searches.shrinking.inventory import (
     Inventory,
     Piece,
+    Use,
     called_folders,
+    inventory_of,
     is_hcl,
+    reach,
     scope_of,
     working_folders,
 )
+from tfrepro.searches.shrinking.references import references
+from tfrepro.searches.shrinking.state import State, is_state, states_of
+from tfrepro.searches.shrinking.values import Values
 
 
 def rewritten(repro: Repro, rewrite: Callable[[str, str], str | None]) -> Repro:
@@ -63,13 +73,97 @@ def without_files(repro: Repro, paths: Collection[str]) -> Repro:
     return without_steps(left, [n for n, step in enumerate(left.steps, 1) if step == Edit()])
 
 
-def without_pieces(repro: Repro, pieces: Collection[Piece]) -> Repro:
-    """What refers to the pieces goes too, and so do the files that are then of no use."""
-    gone = Inventory(repro).with_dependents(pieces)
+def without_backups(repro: Repro) -> Repro:
+    """Terraform writes backups of the state, and reads none unless a step names it."""
+    commands = " ".join(map(str, repro.steps))
+    backups = [path for path in repro.files if is_state(path) and path.endswith(".backup")]
+    return without_files(repro, [p for p in backups if PurePosixPath(p).name not in commands])
+
+
+def without_places(repro: Repro, places: Collection[Place]) -> Repro:
+    """Cut from the JSON files that a run starts with."""
+    files, inventory = dict(repro.files), inventory_of(repro)
+    for path in {place.path for place in places}:
+        gone = [place.keys for place in places if place.path == path]
+        left = without_keys(document_in(files[path]), gone)
+        state = State.read(path, files[path], inventory)
+        files[path] = packed(state.settled(left) if state else left)
+    return repro.replace(files=files)
+
+
+def with_rewrite(repro: Repro, rewrite: Rewrite) -> Repro:
+    """A smaller `count` takes the other instances out of the state."""
+    piece = rewrite.piece
+    if piece.name == "count" and rewrite.new.isdigit():
+        states = states_of(repro, inventory_of(repro))
+        count = int(rewrite.new)
+        beyond = [Place(s.path, k) for s in states for k in s.instances_from(piece.top, count)]
+        repro = without_places(repro, beyond)
+
+    def change(path: str, text: str) -> str:
+        if not (is_hcl(path) and scope_of(path) == piece.scope and piece.trail in parts(text)):
+            return text
+        base = parts(text)[piece.trail].start_byte
+        span = (base + rewrite.start, base + rewrite.end, rewrite.new.encode())
+        return changed(text.encode(), [span]).decode(errors="replace")
+
+    return rewritten(repro, change)
+
+
+def _with_dependents(
+    inventory: Inventory, pieces: Collection[Piece], can_stay: Callable[[Use], bool]
+) -> set[Piece]:
+    """All that has to go with these, to leave no reference or value without its target."""
+    asked = set(pieces)
+
+    def dependents(piece: Piece) -> Iterator[Piece]:
+        yield from inventory.values_of(piece)
+        for use in inventory.uses_of.get(piece, ()):
+            if use.part.top in asked or inventory.variable_set_by(use.part) in asked:
+                continue
+            if not can_stay(use):
+                yield use.part.top
+            elif use.only_orders:
+                yield use.part
+
+    return reach(asked, dependents)
+
+
+def without_pieces(
+    repro: Repro, pieces: Collection[Piece], may_fill: Callable[[Use], bool] | None = None
+) -> Repro:
+    """The pieces leave the state too, and files that are then of no use go.
+
+    A reference to one of them gives way to its value where `may_fill` allows that and the value is
+    known. Any other takes its own block along.
+    """
+    inventory = inventory_of(repro)
+    values = Values(repro) if may_fill else None
+
+    def can_stay(use: Use) -> bool:
+        if not (values and may_fill and may_fill(use)):
+            return False
+        return use.only_orders or values.of(use.part.scope, use.reference) is not None
+
+    gone = _with_dependents(inventory, pieces, can_stay)
+    trails: defaultdict[str, set[Trail]] = defaultdict(set)
+    for piece in gone:
+        trails[piece.scope].add(piece.trail)
 
     def cut(path: str, text: str) -> str:
-        trails = {piece.trail for piece in gone if piece.scope == scope_of(path)}
-        left = without(text, trails) if trails else text
+        if state := State.read(path, text, inventory):
+            document = state.without(gone)
+            return text if document == state.document else packed(document)
+        if path.endswith(".tfvars.json") and isinstance(given := document_in(text), dict):
+            unset = [(n,) for n in given if Piece.named(".", f"var.{n}") in gone]
+            return packed(without_keys(given, unset)) if unset else text
+        if not is_hcl(path):
+            return text
+        scope = scope_of(path)
+        left = without(text, trails[scope]) if trails[scope] else text
+        if values:
+            loose = [r for r in references(left) if gone.intersection(inventory.targets(scope, r))]
+            left = values.filled(scope, left, loose)
         return text if left == text else compact(left)
 
     left = rewritten(repro, cut)

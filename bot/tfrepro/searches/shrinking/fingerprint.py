@@ -4,18 +4,23 @@ The judge is lenient, since a reporter's paste comes from another setup. Here bo
 own, so they can be held to much more.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
 from tfrepro.judge.causes import is_defect
 from tfrepro.judge.matching import crash_match, error_match
 from tfrepro.judge.phrases import Vocabulary, contains
+from tfrepro.judge.run_outcome import symptom_step
 from tfrepro.model.observation import Observation, StepRecord
+from tfrepro.model.repro import Repro
 from tfrepro.model.result import Outcome
+from tfrepro.model.steps import Command
 from tfrepro.model.symptoms import DiffSymptom, HangSymptom, OutputSymptom, Symptom
 from tfrepro.output.crashes import crash_in
 from tfrepro.output.diagnostics import errors
-from tfrepro.output.plans import changes
+from tfrepro.output.plans import Change, changes
+from tfrepro.searches.shrinking.state import is_state
 
 _NO_NAMES = Vocabulary(frozenset())
 
@@ -66,6 +71,32 @@ def troubles_in(observation: Observation, symptom: Symptom) -> set[str]:
     return found
 
 
+def _marked_lines(change: Change) -> tuple[str, ...]:
+    """What would change, less the lines that follow from destroying the old object."""
+    lines = (" ".join(line.split()) for line in change.text.split("\n")[1:])
+    marked = [line for line in lines if line.startswith(("+", "-", "~"))]
+    if change.action in ("replace", "destroy"):
+        marked = [
+            line
+            for line in marked
+            if "forces replacement" in line
+            or not (line.startswith("-") or line.endswith(("(known after apply)", "{", "[")))
+        ]
+    return tuple(marked)
+
+
+def _plan_in(record: StepRecord) -> dict[tuple[str, str], tuple[str, ...]]:
+    return {(c.address, c.action): _marked_lines(c) for c in changes(record.output)}
+
+
+def _plans_from_given_state(repro: Repro) -> bool:
+    earlier = repro.steps[: symptom_step(repro) - 1]
+    return any(map(is_state, repro.files)) and all(
+        isinstance(step, Command) and step.name in ("init", "workspace", "validate", "plan")
+        for step in earlier
+    )
+
+
 @dataclass(frozen=True, kw_only=True)
 class FailureFingerprint:
     exit_status: int | None
@@ -74,9 +105,13 @@ class FailureFingerprint:
     change: tuple[str, str] | None
     # The lines that show it.
     sample: str
+    # Where a diff comes from a given state, its values are the same in every run. This is then what
+    # the whole plan would change, by address and action.
+    plan: Mapping[tuple[str, str], tuple[str, ...]] | None = None
 
     @classmethod
-    def of(cls, symptom: Symptom, outcome: Outcome, record: StepRecord) -> Self:
+    def of(cls, repro: Repro, outcome: Outcome, record: StepRecord) -> Self:
+        symptom = repro.symptom
         # `--expect` makes an output symptom, even of the words of an error.
         texts = symptom.present if isinstance(symptom, OutputSymptom) and not symptom.absent else ()
         faults = [
@@ -87,6 +122,7 @@ class FailureFingerprint:
         ]
         planned = changes(outcome.sample) if isinstance(symptom, DiffSymptom) else []
         return cls(
+            plan=_plan_in(record) if planned and _plans_from_given_state(repro) else None,
             exit_status=record.exit_status,
             fault=faults[0] if faults else None,
             change=(planned[0].address, planned[0].action) if planned else None,
@@ -97,7 +133,14 @@ class FailureFingerprint:
         if record.exit_status != self.exit_status:
             return False
         if self.change:
-            return any(self.change == (c.address, c.action) for c in changes(record.output))
+            plan = _plan_in(record)
+            if self.plan is None or self.change not in plan:
+                return self.change in plan
+            # The reported change is the very same, and no cut has added a change of its own.
+            return plan[self.change] == self.plan.get(self.change) and all(
+                key in self.plan and (key[1] == "create" or set(lines) <= set(self.plan[key]))
+                for key, lines in plan.items()
+            )
         ours = self.fault
         return ours is None or any(
             fault.signature == ours.signature and (ours.is_evident or fault.place == ours.place)

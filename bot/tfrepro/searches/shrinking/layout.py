@@ -6,8 +6,12 @@ from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.steps import MAX_STEPS, Command
+from tfrepro.searches.shrinking import documents
 from tfrepro.searches.shrinking.cuts import rewritten
 from tfrepro.searches.shrinking.inventory import is_hcl
+
+# A longer JSON file stays on one line: indented, it could pass the limit on a repro's size.
+_ROOMY = 200_000
 
 
 def uncommented(repro: Repro) -> Repro:
@@ -29,4 +33,13 @@ def formatted(lab: Lab, repro: Repro, request: Request) -> Repro:
     with lab.watcher.overheard(hear):
         job = Repro(versions=repro.versions, date=repro.date, steps=steps)
         lab.measure(job, Request(binary=request.binary, runs=1))
-    return rewritten(repro, lambda path, text: laid_out.get(text, text) if is_hcl(path) else text)
+
+    def neat(path: str, text: str) -> str:
+        if is_hcl(path):
+            return laid_out.get(text, text)
+        # A JSON file that was not cut keeps its bytes, which a hash may cover.
+        document = documents.document_in(text)
+        is_ours = document is not None and text == documents.packed(document)
+        return f"{documents.laid_out(document)}\n" if is_ours and len(text) < _ROOMY else text
+
+    return rewritten(repro, neat)

@@ -1,21 +1,25 @@
 """The smallest repro that can be found within a budget, and its hit rate."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from tfrepro.errors import Failure
 from tfrepro.judge.provoking import best_conditions
 from tfrepro.lab.lab import Lab
-from tfrepro.model.findings import Guard, Shrinkage
+from tfrepro.model.findings import Guard, Shrinkage, Size
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Outcome, Result, Verdict
 from tfrepro.model.symptoms import NoCheck
+from tfrepro.progress import doing
 from tfrepro.runner.stages import needed_providers
 from tfrepro.searches.probing import BUDGETS
 from tfrepro.searches.shrinking.checks import Checker
 from tfrepro.searches.shrinking.cut_policy import CutPolicy
+from tfrepro.searches.shrinking.cuts import without_backups
 from tfrepro.searches.shrinking.fingerprint import FailureFingerprint
+from tfrepro.searches.shrinking.inventory import inventory_of
 from tfrepro.searches.shrinking.layout import formatted, uncommented
 from tfrepro.searches.shrinking.passes import OutOfTime, Shrinker
 
@@ -23,6 +27,7 @@ from tfrepro.searches.shrinking.passes import OutOfTime, Shrinker
 _MEASURING_SHARE = 0.15
 # If the smallest fails its last runs: how many kept repros to go back, at each try.
 _RETREATS = (0, 1, 3, 7)
+_MANY_BLOCKS = 100
 
 
 def _telling_outcome(result: Result) -> Outcome:
@@ -54,17 +59,25 @@ def _finished(repro: Repro, flaky: bool) -> Repro:
     )
 
 
-def _guard(checker: Checker, fingerprint: FailureFingerprint) -> Guard:
-    if fingerprint.fault and fingerprint.fault.is_evident:
-        return "evident"
-    # Printed values change their form between releases, so for those a clean control proves little.
-    if checker.standard.is_steady and (fingerprint.fault or fingerprint.change):
-        checker.find_control()
-    return "control" if checker.control else "error" if fingerprint.fault else "subject"
+def _is_small(repro: Repro) -> bool:
+    return len(inventory_of(repro).texts) < _MANY_BLOCKS
+
+
+def _policy(checker: Checker, fingerprint: FailureFingerprint, *, seeks_control: bool) -> CutPolicy:
+    fault, is_steady = fingerprint.fault, checker.standard.is_steady
+    guard: Guard = "evident"
+    if not (fault and fault.is_evident):
+        # Printed values change their form between releases, so for those a clean control proves
+        # little.
+        if seeks_control and is_steady and (fault or fingerprint.change):
+            checker.find_control()
+        guard = "control" if checker.control else "error" if fault else "subject"
+    return CutPolicy(guard, fingerprint, whole_lines=not is_steady)
 
 
 class _Job:
-    def __init__(self, lab: Lab, request: Request) -> None:
+    def __init__(self, lab: Lab, request: Request, on_smaller: Callable[[Repro], None]) -> None:
+        self._on_smaller = on_smaller
         self._lab = lab
         self._request = request
         self._began = time.monotonic()
@@ -83,8 +96,15 @@ class _Job:
             return Shrinkage(baseline=first)
         request = request.replace(conditions=best_conditions(first))
         outcome = _telling_outcome(first)
-        original = _settled(first, request, outcome.step)
-        checker = Checker(self._lab, original, request, outcome)
+        original = without_backups(_settled(first, request, outcome.step))
+        # Many runs of a large project would cost more than all the cuts, so its slice is measured.
+        may_be_steady = first.hits == first.runs and not (repro.intermittent or request.conditions)
+        is_hasty = may_be_steady and not _is_small(original)
+        opening = request.replace(runs=1) if is_hasty else request
+        checker = Checker(self._lab, original, opening, outcome)
+        if is_hasty and not checker.standard.original.hits:
+            is_hasty = False
+            checker.start_from(original, request)
         if not checker.fingerprint or not checker.standard.original.hits:
             return Shrinkage(baseline=first)
         # The second series is the better count, but only the first knows what stood in for what.
@@ -94,15 +114,21 @@ class _Job:
             repro=first.repro,
         )
 
-        guard = _guard(checker, checker.fingerprint)
-        policy = CutPolicy(guard, checker.fingerprint, whole_lines=not checker.standard.is_steady)
+        policy = _policy(checker, checker.fingerprint, seeks_control=not is_hasty)
         shrinker = Shrinker(original, policy, lambda smaller: self._keeps(checker, smaller))
+        shrinker.slice()
+        if is_hasty:
+            shrinker.halve(until=_is_small)
+            checker.start_from(shrinker.best, request)
+            if not checker.standard.original.hits:
+                return self.shrinkage(repro.replace(intermittent=True))
+            shrinker.policy = _policy(checker, checker.fingerprint, seeks_control=True)
         finished = shrinker.shrink()
         result, cuts = self._confirmed(checker, shrinker.history)
         return Shrinkage(
             baseline=baseline,
             result=result,
-            guard=guard,
+            guard=shrinker.policy.guard,
             control=checker.control,
             tried=shrinker.tried,
             runs=first.runs + checker.runs,
@@ -121,8 +147,10 @@ class _Job:
 
         affordable_runs()
         # A cut may take away a bound. If the fault is ours, the last runs meet it too.
-        with suppress(Failure):
-            return checker.keeps(repro, affordable_runs)
+        with suppress(Failure), doing(f"trying a cut that leaves {Size.of(repro).lines:,} lines"):
+            if checker.keeps(repro, affordable_runs):
+                self._on_smaller(_finished(repro, not checker.standard.is_steady))
+                return True
         return False
 
     def _confirmed(self, checker: Checker, history: list[Repro]) -> tuple[Result, int]:
@@ -135,10 +163,16 @@ class _Job:
             for repro in (neat, plain) if neat != plain and not back else (neat,):
                 if result := checker.measured(repro, self._request.runs, self._share / (1 + back)):
                     return result, len(history) - 1 - back
-        return checker.baseline, 0
+        measured = checker.baseline.repro.files
+        return checker.baseline, next((n for n, r in enumerate(history) if r.files == measured), 0)
 
 
-def shrink(lab: Lab, repro: Repro, request: Request) -> Shrinkage:
-    """`request.runs` is for the rates before and after, and `request.budget` for all of it."""
-    job = _Job(lab, request)
+def shrink(
+    lab: Lab, repro: Repro, request: Request, on_smaller: Callable[[Repro], None] | None = None
+) -> Shrinkage:
+    """`request.runs` is for the rates before and after, and `request.budget` for all of it.
+
+    `on_smaller` is given each repro that is kept, so that an interrupted caller has the smallest.
+    """
+    job = _Job(lab, request, on_smaller or (lambda _: None))
     return job.shrinkage(repro).replace(seconds=job.seconds)
