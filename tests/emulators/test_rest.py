@@ -56,6 +56,29 @@ def test_ids_are_the_same_in_every_run_whatever_the_order_and_never_shared():
     assert len(set(ids("a", "a"))) == 2
 
 
+def test_an_object_is_also_found_at_a_shorter_path_but_never_at_a_longer_one():
+    store = store_of()
+    api = client_of(store)
+    made = api.post(f"{API}/volumes/7/snapshots", json={"size": 1, "kept": True}).json
+    assert api.get(f"{API}/snapshots/{made['id']}").json == made
+    assert is_unanswered(store, f"/volumes/7/snapshots/shared/{made['id']}")
+    assert is_unanswered(store, f"/images/{made['id']}")
+    assert api.delete(f"{API}/snapshots/{made['id']}").status_code == 204
+    assert not is_unanswered(store, f"/snapshots/{made['id']}")
+
+
+@needs_jq
+def test_a_container_runs_only_between_its_start_and_its_stop():
+    docker = profiles({})["docker"].model_dump(mode="json", exclude_defaults=True)
+    api = client_of(RestStore(docker))
+    made = api.post(f"{API}/containers/create?name=web", json={"Image": "web"}).json
+    own, states = f"{API}/containers/{made['Id']}", []
+    for action in ("start", "stop"):
+        states.append(api.get(f"{own}/json").json["State"]["Running"])
+        assert api.post(f"{own}/{action}").status_code == 204
+    assert [*states, api.get(f"{own}/json").json["State"]["Running"]] == [False, True, False]
+
+
 def test_the_bare_store_mirrors_an_envelope():
     api = client_of(store_of())
     team = api.post(f"{API}/teams", json={"team": {"name": "blue"}}).json["team"]

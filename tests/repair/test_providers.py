@@ -36,6 +36,8 @@ def main(repro):
             "/subscriptions/1/boxes/b",
         ),
         ('Inappropriate value for attribute "size": set of number required.', [8]),
+        ('expected size to be a valid YYYY-MM-DD date, got "madeup"', "2030-01-01"),
+        ('strconv.ParseInt: parsing "madeup": invalid syntax', "4711"),
         ("something else went wrong", None),
     ],
 )

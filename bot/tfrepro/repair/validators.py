@@ -30,6 +30,8 @@ _FORMS: tuple[tuple[str, Guess], ...] = (
     (r"\bURL\b|have a host|url with schema", by_name("url")),
     (r"\bJSON\b", "{}"),
     (r"RFC ?3339", "2030-01-01T00:00:00Z"),
+    (r"YYYY-MM-DD", "2030-01-01"),
+    (r"strconv\.(?:ParseInt|Atoi)", "4711"),
     (r"base-?64", "bWFkZXVw"),
     (r"\be-?mail\b", by_name("email")),
     (r"\bduration\b", by_name("duration")),

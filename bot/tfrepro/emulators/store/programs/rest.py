@@ -38,6 +38,12 @@ def _parent(key: str) -> str:
     return key.rpartition("/")[0]
 
 
+def _is_short_for(asked: str, key: str) -> bool:
+    """Many APIs make an object at `/volumes/7/snapshots`, and then have it at `/snapshots/ID`."""
+    segments = iter(key.split("/"))
+    return all(segment in segments for segment in asked.split("/"))
+
+
 def _without_nulls(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _without_nulls(item) for name, item in value.items() if item is not None}
@@ -91,6 +97,8 @@ class RestStore(Store):
         # For a key such as `/teams/blue`, the key that the object is held under.
         self._aliases: dict[str, str] = {}
         self._deleted: set[str] = set()
+        # For each id that the store gave, the key of its object.
+        self._given: dict[str, str] = {}
         # For each collection that was written to, the name that the provider wraps objects in.
         self._envelopes: dict[str, str] = {}
 
@@ -149,6 +157,8 @@ class RestStore(Store):
         key = ""
         for part in path.split("/")[1:]:
             key = self._aliases.get(f"{key}/{part}", f"{key}/{part}")
+            if key not in self.objects and _is_short_for(key, self._given.get(part, "")):
+                key = self._given[part]
         return key
 
     def _held(self, key: str) -> Any:
@@ -205,6 +215,7 @@ class RestStore(Store):
             made = _new_id(call.setting("id", "number"), seed := f"{seed}+")
             if f"{collection}/{made}" not in {*self.objects, *self._deleted}:
                 new[field] = made
+                self._given[str(made)] = f"{collection}/{made}"
         return f"{collection}/{_segment(new[field])}", new
 
     def _unwrapped(self, call: Call, collection: str, sent: Object) -> Object:
