@@ -110,7 +110,7 @@ class Workbench:
 
         return shrink(self._lab, repro, request)
 
-    def regression_test(self, repro: Repro, request: Request, good: Pins) -> "Regression":
+    def regression_test(self, repro: Repro, request: Request, good: Sequence[str]) -> "Regression":
         from tfrepro.searches.regression.examining import regression
 
         return regression(self._lab, repro, request, good)

@@ -12,7 +12,6 @@ from tfrepro.cli import options
 from tfrepro.errors import BadInput
 
 if TYPE_CHECKING:
-    from tfrepro.model.versions import Pins
     from tfrepro.settings import Settings
 
 
@@ -35,26 +34,18 @@ def _create(files: Mapping[Path, bytes], mode: int = 0o666) -> None:
 
 def _script(source: str, output: Path, settings: "Settings") -> None:
     from tfrepro.api.reading import load
-    from tfrepro.api.workbench import Workbench
     from tfrepro.report.standalone import standalone
 
-    with Workbench(settings) as workbench:
-        repro = workbench.with_every_module(load(source, settings))
+    repro = load(source, settings)
+    with options.watched_workbench(settings) as workbench:
+        repro = workbench.with_every_module(repro)
     script, path = standalone(repro, settings.profiles), output / "run.sh"
     _create({path: script.encode(errors="replace")}, 0o755)
     typer.echo(f"wrote {path}, which runs a stranger's code with no sandbox", err=True)
 
 
-def _good(texts: list[str]) -> "Pins":
-    clis = [text for text in texts if "=" not in text]
-    if len(clis) > 1:
-        raise BadInput("--good takes one version of the CLI, and NS/NAME=VERSION for a provider")
-    providers = [text for text in texts if "=" in text]
-    return options.request_from(next(iter(clis), None), provider=providers).pins.replace(tool=None)
-
-
 def _test(
-    source: str, output: Path, settings: "Settings", report: str | None, good: "Pins"
+    source: str, output: Path, settings: "Settings", report: str | None, good: list[str]
 ) -> None:
     from tfrepro.api.reading import load_with_report
     from tfrepro.emulators.choice import is_remote
@@ -98,7 +89,9 @@ def export(
     ] = "sh",
     good: Annotated[
         list[str] | None,
-        typer.Option(metavar="V|NS/NAME=V", help="The test has to pass on this version."),
+        typer.Option(
+            metavar="V|TAG|NS/NAME=V", help="The test has to pass on this version or module tag."
+        ),
     ] = None,
     module: options.Module = None,
     runs: options.Runs = None,
@@ -112,7 +105,7 @@ def export(
 
     settings = load_settings(module=module, runs=runs, jobs=jobs, model=model, sandbox=sandbox)
     if kind == "tftest":
-        _test(source, output, settings, report, _good(good or []))
+        _test(source, output, settings, report, good or [])
     elif any((good, runs, jobs, report, model, sandbox)):
         raise BadInput("a run.sh is written without any run: those flags go with --as tftest")
     else:

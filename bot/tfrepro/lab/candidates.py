@@ -31,6 +31,8 @@ class Candidate:
     is_rival: bool = False
     # Whatever error a model's draft sets off, the rules' result is still there to give.
     is_models: bool = False
+    # It is tried again in full if nothing hits sooner, so its miss is forgotten.
+    is_glance: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,15 +77,16 @@ def candidates_for(
     """
     repro, older_refs = modules.adopted_with_older(first.repro, first.request.parsed_report)
     first, start = replace(first, repro=repro), len(tried)
+    asked = first.request.module_ref or (older_refs and modules.checkout and modules.checkout.ref)
+    states = [] if asked and asked != AS_REPORTED else [_on_module(repro, r) for r in older_refs]
+    # A series that stays clean takes the whole budget, and most bugs show in their first run.
+    for state in [repro, *states] if states and not repro.intermittent else ():
+        once = first.request.replace(runs=1)
+        yield replace(first, repro=state, screening=once, is_glance=True)
     yield from _with_other_guesses(first, tried, are_rivals=True)
     yield from _on_other_versions(first, tried, start)
-    if not (repro.module and modules.checkout):
-        return
-    reported = best_of(tried[start:]).result
-    is_as_reported = (first.request.module_ref or modules.checkout.ref) in (None, "", AS_REPORTED)
-    for ref in older_refs if is_as_reported and reported.runs else ():
-        older = replace(first, repro=_on_older_module(repro, ref, reported))
-        yield from _with_other_guesses(older, tried, are_rivals=False)
+    for state in states if states and best_of(tried[start:]).result.runs else ():
+        yield from _with_other_guesses(replace(first, repro=state), tried, are_rivals=False)
 
 
 def _with_other_guesses(
@@ -150,13 +153,17 @@ def _flipped_booleans(last: Tried) -> Iterator[Candidate]:
         )
 
 
-def _on_older_module(repro: Repro, ref: str, reported: Result) -> Repro:
+def _on_module(repro: Repro, ref: str) -> Repro:
     assert repro.module
     text = (
-        f"The report does not say which state of the module it had. {reported.module} "
-        f"showed no hit, so the older {ref} was run"
+        f"The report does not say which state of the module it had. "
+        f"{_short(repro.module.ref)} showed no hit, so {_short(ref)} was run"
     )
     older = repro.replace(module=repro.module.replace(ref=ref)).without_notes_about("module-ref")
     return older.noted(
         Note(kind="guess", rule="module-ref", subject="module-ref", text=text, doubt=True)
     )
+
+
+def _short(ref: str) -> str:
+    return ref[:7] if len(ref) >= 40 and ref.isalnum() else ref

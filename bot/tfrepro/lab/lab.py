@@ -98,10 +98,12 @@ class Lab:
         if drafts := self._model_drafts(repro, request):
             candidates = chain(candidates, drafts.candidates(tried))
         with self._using_the_cache():
-            for candidate in candidates:
-                with doing(f"trying candidate {len(tried) + 1}"):
-                    tried.append(self._try(candidate))
-                if tried[-1].result.hits:
+            for number, candidate in enumerate(candidates, 1):
+                with doing(f"trying candidate {number}"):
+                    attempt = self._try(candidate)
+                if attempt.result.hits or not candidate.is_glance:
+                    tried.append(attempt)
+                if attempt.result.hits:
                     break
         return _timed(drafts.result(tried) if drafts else best_of(tried).result, started)
 

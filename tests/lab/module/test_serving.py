@@ -85,6 +85,37 @@ def test_each_way_of_naming_it_leads_to_the_checkout(
     assert bool(doubts(served.repro)) == is_guess
 
 
+@pytest.mark.parametrize("code", [call(ADDRESS, "~> 2.0"), call(ADDRESS), call("../..")])
+@pytest.mark.parametrize(
+    ("said", "ref"),
+    [
+        ("This is broken since v2.1.0.", "v2.1.0"),
+        ("v2.0.0 works, but 2.2.0 fails.", "v2.2.0"),
+        ("It began when we upgraded the module from 2.0.0 to 2.1.0.", "v2.1.0"),
+        ("The module 2.0.0 works fine. The regression came with `v2.2.0`.", "v2.2.0"),
+        ("Before 2.1.0 it worked.", "v2.1.0"),
+        ("It fails with the AWS provider 2.1.0.", None),
+        ("It fails with Helm chart 2.1.0.", None),
+        ("It worked in v2.0.0.", None),
+        ("This is broken since 2.1.7.", None),
+    ],
+)
+def test_the_tag_that_a_report_blames_comes_before_the_newest(repository, code, said, ref):
+    modules = server(repository.flag())
+    usual = adopted(modules, report(code, "")).module.ref
+    repro, told = with_parsed_report(read_thread(report(f"{said}\n\n{code}", "")))
+    repro, others = modules.adopted_with_older(repro, told)
+    assert repro.module.ref == (ref or usual)
+    assert not ref or others == (usual,)
+
+
+def test_the_notes_name_the_tag_that_was_asked_for_and_not_our_guess(repository):
+    modules = server(repository.flag("v2.2.0"))
+    served = modules.served(adopted(modules, report(call(ADDRESS, "~> 2.0"), "")))
+    [note] = served.repro.notes_about("module-ref")
+    assert "v2.2.0" in note.text and "v2.3.0" not in note.text
+
+
 @pytest.mark.parametrize(
     "code",
     [call("others/vpc/aws", "2.1.0"), call("github.com/others/vpc"), call("../shared"), "None."],

@@ -6,12 +6,15 @@ import pytest
 
 from tests.support.building import PROJECT, repro_of, tfrepro
 from tests.support.module_repository import ADDRESS, FIXED, REPORTS, module_repository
+from tfrepro.errors import BadInput
+from tfrepro.fetch.checkout.checkout import open_checkout
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Edit
 from tfrepro.model.symptoms import DiffSymptom, ErrorSymptom, OutputSymptom, QuerySymptom
 from tfrepro.model.versions import Pins
 from tfrepro.searches.regression import NoTest
 from tfrepro.searches.regression.examining import regression
+from tfrepro.searches.regression.good import good_versions
 
 CALL = 'module "net" {\n  source = "../.."\n\n  name    = "demo"\n'
 ONCE = Request(runs=1)
@@ -73,6 +76,25 @@ def test_repairs_are_in_the_test_and_nothing_is_overwritten(lab, tmp_path):
     assert [path.read_text() for path in repository.path.glob("tests/**/*.*")] == ["mine"]
 
 
+def test_a_tag_that_is_given_as_good_is_the_modules(tmp_path):
+    repository = module_repository(tmp_path / "module")
+    done = exported(REPORTS["registry"], repository, tmp_path, "--good", "v2.0.0")
+    assert "It passes on the module at v2.0.0" in done.stdout, done.stderr
+
+
+def test_a_bare_name_is_the_clis_only_where_the_module_has_none(tmp_path):
+    checkout = open_checkout(module_repository(tmp_path).flag())
+    assert good_versions(["2.0.0", "1.9.8"], checkout) == (Pins(version="1.9.8"), "2.0.0")
+    assert good_versions(["2.0.0"], None) == (Pins(version="2.0.0"), None)
+    assert good_versions(["master", "tofu=2.0.0", "aws=5.0.0"], checkout) == (
+        Pins(tool="opentofu", version="2.0.0", providers={"hashicorp/aws": "5.0.0"}),
+        "master",
+    )
+    for wrong in (["no-such-branch"], ["v2.0.0", "v2.3.0"], ["aws="], [""]):
+        with pytest.raises(BadInput, match="--good"):
+            good_versions(wrong, checkout)
+
+
 WRONG = 'variable "zones" { type = list(string) }\noutput "n" { value = length(var.zones) + 1 }\n'
 
 
@@ -120,7 +142,7 @@ def test_a_pin_does_not_keep_the_good_version_out(lab):
     assert (found.bad.version, found.good.version) == ("1.9.8", "1.10.2")
     assert 'required_version = ">= 1.9.8"' in found.test.files["main.tf"]
     with pytest.raises(NoTest, match="does not run clean"):
-        regression(lab, repro, ONCE, Pins(version="1.9.6"))
+        regression(lab, repro, ONCE, ["1.9.6"])
 
 
 def test_a_test_that_would_pass_on_the_bad_version_is_refused(tmp_path):

@@ -92,6 +92,16 @@ def _without_outdated(
     return repro.replace(files={p: text for p, text in repro.files.items() if p not in changed})
 
 
+def _naming(repro: Repro, module: OwnModule, checkout: Checkout, revision: Revision) -> Repro:
+    """Our guess at the reporter's version must not be given as the one that ran."""
+    guessed = checkout.repository.published(module.ref)
+    if guessed and guessed.commit == revision.commit:
+        return repro
+    text = f"The report gives no exact version of the module. These runs were of {revision.ref}"
+    notes = (n.replace(text=text) if n.subject == "module-ref" else n for n in repro.notes)
+    return repro.replace(notes=tuple(dict.fromkeys(notes)))
+
+
 def laid_out(
     repro: Repro, module: OwnModule, checkout: Checkout, asked: str | None, settings: Settings
 ) -> Served:
@@ -106,6 +116,7 @@ def laid_out(
     _check_address(module, checkout)
     revision = checkout.revision(asked, module.ref)
     repro = _without_outdated(repro, module, checkout, revision)
+    repro = _naming(repro, module, checkout, revision)
     own, added = vendor_modules(repro, settings), Selection()
     for home, ref in module.homes.items():
         folders = {rest for target, (_, rest) in called.items() if is_inside(f"{target}/", home)}

@@ -2,10 +2,12 @@
 
 import datetime
 import re
-from dataclasses import dataclass
+from collections.abc import Container
+from dataclasses import dataclass, replace
 
 from tfrepro.fetch.addresses import allowed_versions
 from tfrepro.fetch.checkout.git import Repository
+from tfrepro.lab.module.blame import blame_in
 from tfrepro.model.modules import Revision
 from tfrepro.model.repro import Note
 from tfrepro.model.versions import LATEST, is_exact, is_prerelease, is_version, numbers
@@ -38,10 +40,13 @@ class Refs:
     def __init__(self, repository: Repository, text: str, day: datetime.date | None) -> None:
         self._repository = repository
         self._day = day
+        self._blame = blame_in(text, repository.releases)
         self._stated = self._stated_in(text)
 
     def _stated_in(self, text: str) -> str:
-        for value in (*_FIELD.findall(text)[:5], *_IN_A_SENTENCE.findall(text)[:5]):
+        told = _IN_A_SENTENCE.findall(text)[:5]
+        told = [version for version in told if version.lstrip("vV") not in self._blame.cleared]
+        for value in (*_FIELD.findall(text)[:5], *told):
             words = _WORD.findall(value)[:4]
             # Under an empty field comes the next one, whose version is not the module's.
             for word in words[:1] if ":" in value else words:
@@ -57,25 +62,44 @@ class Refs:
         if is_exact(self._stated) and allowed_versions([self._stated], constraint):
             return self.of_name(self._stated)
         allowed = allowed_versions(list(self._repository.releases), constraint)
-        return self._newest_of(allowed) if allowed else Choice(constraint[:200] or LATEST)
+        if not allowed:
+            return Choice(constraint[:200] or LATEST)
+        return self._blamed_or(self._newest_of(allowed), allowed)
 
     def of_name(self, name: str) -> Choice:
         """With no name, what the report states elsewhere, or else the default branch."""
         name = (name or self._stated)[:200]
+        if not name:
+            return self._blamed_or(self._on(self._repository.default), self._repository.releases)
         found = self._repository.published(name)
         if found and self._repository.is_tag(found.ref):
             return Choice(found.ref)
         if found:
-            return (
-                Choice(found.commit) if name and found.commit.startswith(name) else self._on(found)
-            )
+            return Choice(found.commit) if found.commit.startswith(name) else self._on(found)
         released = [v for v in self._repository.releases if not is_prerelease(v)]
         if name.lower() != LATEST:
             series = numbers(name) if is_version(name) and not is_exact(name) else None
             released = [v for v in released if series and numbers(v)[: len(series)] == series]
         elif not released:
             return self._on(self._repository.default)
-        return self._newest_of(released) if released else Choice(name)
+        return self._blamed_or(self._newest_of(released), released) if released else Choice(name)
+
+    def _blamed_or(self, otherwise: Choice, allowed: Container[str]) -> Choice:
+        """The tags that the report points to come first, unless it says that it had the latest."""
+        releases = self._repository.releases
+        tags = [releases[v].ref for v in self._blame.suspects if v in allowed][:_MAX_OLDER]
+        if not tags:
+            return otherwise
+        if self._stated.lower() == LATEST:
+            others = [
+                ref for ref in dict.fromkeys((*tags, *otherwise.older)) if ref != otherwise.ref
+            ]
+            return replace(otherwise, older=tuple(others[:_MAX_OLDER]))
+        guess = (
+            f"The report does not say which version of the module it had, and points to {tags[0]}"
+        )
+        _, *others = dict.fromkeys((*tags, otherwise.ref))
+        return Choice(tags[0], guess, tuple(others))
 
     def _newest_of(self, versions: list[str]) -> Choice:
         tags = [self._repository.releases[version] for version in versions]

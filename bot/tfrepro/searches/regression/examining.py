@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -25,6 +25,7 @@ from tfrepro.model.versions import LATEST, Pins, Versions, order
 from tfrepro.progress import doing
 from tfrepro.searches.probing import probe_of
 from tfrepro.searches.regression import NoTest
+from tfrepro.searches.regression.good import good_versions
 from tfrepro.searches.regression.layout import Tested, Tftest, tftest
 from tfrepro.searches.regression.runs import VARIABLE_FILES
 
@@ -147,8 +148,8 @@ class _Examiner:
         done = (step for run in seen[:1] for step in run.steps if not step.failed)
         return replace(test, files={**test.files, **{paths[s.number - 1]: s.output for s in done}})
 
-    def control(self, good: Pins, ref: str | None) -> Result | None:
-        """The repro itself on other versions, if those are seen to be free of the bug."""
+    def elsewhere(self, good: Pins, ref: str | None) -> Result:
+        """The repro itself on other versions."""
         bad = self.baseline
         pins = Pins(
             tool=good.tool or bad.tool,
@@ -158,7 +159,11 @@ class _Examiner:
         ref = ref or (bad.module.commit if bad.module else None)
         request = Request(pins=pins, module_ref=ref, runs=self.runs)
         with doing("trying a version that should be free of the bug"):
-            result = self.lab.measure(bad.repro, request)
+            return self.lab.measure(bad.repro, request)
+
+    def control(self, good: Pins, ref: str | None) -> Result | None:
+        """None unless those versions are seen to be free of the bug."""
+        result = self.elsewhere(good, ref)
         return result if probe_of(result, good).state == "clean" else None
 
     def examined(self, test: Tftest, control: Result | None) -> Regression:
@@ -187,11 +192,17 @@ class _Examiner:
         return Regression(test=test, bad=bad, good=good)
 
 
-def _control(examiner: _Examiner, good: Pins | None, reported: Pins | None) -> Result | None:
-    if good:
-        if control := examiner.control(good, None):
-            return control
-        raise NoTest("the repro does not run clean on the version given as good")
+def _given_control(examiner: _Examiner, good: Pins, ref: str | None) -> Result:
+    result = examiner.elsewhere(good, ref)
+    probe = probe_of(result, good)
+    if probe.state == "unavailable":
+        raise NoTest(f"the version given as good cannot be run: {probe.quote}")
+    if probe.state != "clean":
+        raise NoTest(f"the repro does not run clean on what was given as good: {ran_on(result)}")
+    return result
+
+
+def _found_control(examiner: _Examiner, reported: Pins | None) -> Result | None:
     checkout, bad = examiner.lab.modules.checkout, examiner.baseline.module
     tries = [(Pins(), ref) for ref in _other_revisions(checkout, bad)] if checkout and bad else []
     if reported and reported.providers.keys() <= examiner.baseline.providers.keys():
@@ -199,16 +210,20 @@ def _control(examiner: _Examiner, good: Pins | None, reported: Pins | None) -> R
     return next(filter(None, (examiner.control(*one) for one in tries)), None)
 
 
-def regression(lab: Lab, repro: Repro, request: Request, good: Pins | None = None) -> Regression:
-    """`good` is in place of the versions that the report calls good."""
-    baseline = lab.investigate(repro.replace(good=None), request.replace(module_ref=AS_REPORTED))
+def regression(lab: Lab, repro: Repro, request: Request, good: Sequence[str] = ()) -> Regression:
+    """`good` is as `--good` takes it, in place of the versions that the report calls good."""
+    uses_module = good and lab.modules.adopted(repro, request.parsed_report).module
+    pins, ref = good_versions(good, lab.modules.checkout if uses_module else None)
+    # The checkout's own ref is where a fix may be, unless another is named as that.
+    request = request.replace(module_ref=None if ref else AS_REPORTED)
+    baseline = lab.investigate(repro.replace(good=None), request)
     if baseline.verdict != Verdict.REPRODUCED:
         why = "it could pass by chance" if baseline.hits else "there is no bug for it to show"
         raise NoTest(f"{why}, as the verdict is {baseline.verdict} (`tfrepro run` says more)")
     whole, tested = _in_repository(lab, baseline)
     real, mocked = (tftest(whole, tested, mocks=mocks) for mocks in (False, True))
     examiner = _Examiner(lab, baseline, request.runs or MIN_RUNS)
-    control = _control(examiner, good, repro.good)
+    control = _given_control(examiner, pins, ref) if good else _found_control(examiner, repro.good)
     # With mocks a test needs no account, but they hide whatever lies in a provider.
     if mocked.mocked:
         with suppress(NoTest):
