@@ -155,7 +155,7 @@ runs:
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
         name: tfrepro-triage
-        path: ${{ runner.temp }}/tfrepro-handover/page/index.html
+        path: ${{ runner.temp }}/tfrepro-handover/page
         overwrite: true
 
     - if: always() && (inputs.stage == 'run' || inputs.stage == 'verify') && !inputs.triage

@@ -50,15 +50,30 @@ function reveal(issue) {
 }
 
 async function copy(button) {
-  const reply = button.closest(".issue").querySelector("textarea");
+  const reply = button.closest(".issue, #closing").querySelector("textarea");
   try {
     await navigator.clipboard.writeText(reply.value);
     button.textContent = "Copied";
   } catch {
-    reply.closest("details").open = true;
+    reply.closest("details")?.setAttribute("open", "");
     reply.select();
     button.textContent = "Selected: now copy it";
   }
+}
+
+const quoted = (word) => (/^[\w./][\w./:#-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+// The page lies in the triage's folder, wherever that has been moved to.
+function folder() {
+  return location.protocol === "file:" ? decodeURIComponent(new URL(".", location).pathname) : ".";
+}
+
+function offerCommand() {
+  const names = all(".tick:checked").map((tick) => tick.value);
+  byId("closing").hidden = !names.length;
+  byId("ticked").textContent = `${names.length} ${names.length === 1 ? "issue is" : "issues are"} ticked.`;
+  byId("command").value = ["tfrepro", "close", folder(), ...names].map(quoted).join(" ");
+  document.querySelector("#closing .copy").textContent = "Copy the command";
 }
 
 for (const menu of menus) {
@@ -67,6 +82,7 @@ for (const menu of menus) {
   menu.hidden = !values.size;
 }
 document.querySelector(".tools").addEventListener("input", filter);
+document.querySelector("main").addEventListener("change", offerCommand);
 document.addEventListener("click", ({ target }) => {
   const total = target.closest(".total");
   if (total) {
@@ -79,7 +95,7 @@ document.addEventListener("click", ({ target }) => {
   }
 });
 document.addEventListener("keydown", (event) => {
-  if (event.key === "/" && !event.target.matches("input, textarea")) {
+  if (event.key === "/" && !event.target.matches("#search, textarea")) {
     event.preventDefault();
     byId("search").focus();
   }

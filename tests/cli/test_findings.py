@@ -9,7 +9,9 @@ SAVED_PLAN = PROJECT / "examples/saved-plan.md"
 
 
 def test_bisect_finds_both_ends_of_a_real_regression():
-    done = tfrepro("bisect", SAVED_PLAN, "--axis", "terraform", "--json")
+    done = tfrepro(
+        "bisect", SAVED_PLAN, "--axis", "terraform", "--json", env={"TFREPRO_FETCH": "false"}
+    )
     found = json.loads(done.stdout)
     assert (found["first_bad"], found["first_fixed"]) == ("1.10.0", "1.10.2")
     assert found["confidence"] >= 0.96
@@ -35,7 +37,7 @@ def test_matrix_prints_one_table():
         "CLI                Hits",
         "Terraform 1.9.8    0 of 1",
         "Terraform 1.10.0   1 of 1 (100%)",
-        "Terraform 1.10.1   cannot be had",
+        "Terraform 1.10.1   not available",
         "OpenTofu 1.9.1     0 of 1",
     ]
 

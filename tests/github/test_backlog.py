@@ -55,8 +55,8 @@ def test_another_error_on_the_newest_release_is_shown_and_is_no_news(bot):
     issue = bot.answered_issue(HIT, HIT)
     week(bot, CLEAN.replace(verdict="different-failure", reasons=[Reason(code="other-error")]))
     [comment] = issue.by()
-    assert "Runs end in another error" in comment.body
-    assert "Runs end in another error" in bot.summary
+    assert "The runs end in another error" in comment.body
+    assert "The runs end in another error" in bot.summary
 
 
 @pytest.mark.parametrize("fate", ["comment deleted", "transferred"])

@@ -36,8 +36,10 @@ def test_a_command_through_three_processes_and_the_middle_one_has_no_token(bot, 
 
     bot.handle("--stage", "post")
     [comment] = issue.by()
-    assert all(part in comment.body.splitlines()[0] for part in ("reproduced", "6 of 6", "1.10.0"))
-    assert "Enough clean runs to call it gone" in comment.body
+    lead, verdict = comment.body.split("\n\n")[:2]
+    assert lead.startswith("**Fixed in Terraform 1.10.2 at the latest.**")
+    assert all(part in verdict for part in ("reproduced", "6 of 6", "1.10.0"))
+    assert "/repro bisect" not in comment.body
     assert "tfrepro run 'acme/widgets#1' --terraform 1.10.0" in comment.body
     assert issue.labels == ["bug", "repro:reproduced"]
 
@@ -129,6 +131,7 @@ def test_a_broken_cache_is_our_failure_and_sets_no_label(bot, github):
 
 
 def test_strategies_are_answered_in_the_one_comment(bot, github):
+    bot.setenv("TFREPRO_FETCH", "false")
     issue = github.open(SAVED_PLAN_REPORT)
     for command in ("matrix terraform=1.9.8,1.10.0,1.10.2", "bisect axis=terraform"):
         bot.comment(issue, f"/repro {command}")

@@ -56,7 +56,7 @@ def test_files_that_we_could_not_read_are_not_asked_of_the_reporter(lab, section
         "inconclusive",
         ["unread"],
     )
-    assert explanation(result)[1].startswith("A maintainer")
+    assert explanation(result)[1].startswith("Put the files in a folder")
 
 
 def test_files_that_the_report_lacks_are_asked_for(lab):

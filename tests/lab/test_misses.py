@@ -13,10 +13,10 @@ def test_the_outputs_stand_beside_the_reporters_words(lab):
     assert "least = 9" in result.outcomes[0].sample
     assert said in explanation(result)[0]
     (advice,) = next_steps(result)
-    assert advice.startswith("A maintainer") and "/repro expect=" in advice
+    assert "run `tfrepro run SOURCE --expect TEXT`" in advice
 
 
 def test_a_query_with_no_answer_is_not_the_reporters_fault():
     reasons = [Reason(code="unanswered", subject="the query failed")]
     result = made_result(0, 3).replace(verdict=Verdict.INCONCLUSIVE, reasons=reasons)
-    assert next_steps(result)[0].startswith("The fault is in the check's query")
+    assert next_steps(result)[0].startswith("The check's query is at fault")

@@ -77,7 +77,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 async def client(folder):
-    async with connected("--folder", folder) as client:
+    async with connected("--folder", folder, TFREPRO_FETCH="false") as client:
         yield client
 
 

@@ -117,11 +117,12 @@ def test_the_parts_come_in_order():
     result = result.replace(comparisons=[made_result(0, 3, "1.5.7").as_comparison("control")])
     history = with_newest(with_baseline(History(), result), made_result(0, 29, "1.15.5"))
     markdown = comment(Record(result=result, history=history))
-    assert all(part in markdown.splitlines()[0] for part in ("flaky", "7 of 29", "1.9.8", "2.0.0"))
     parts = [
-        "**Said to be good** (Terraform 1.5.7): `not-reproduced`, 0 of 3 runs.",
+        "**Fixed by the newest release.**",
+        "**`flaky`** The reported output occurs in 7 of 29 runs on Terraform 1.9.8, a/b 2.0.0.",
+        "**The version that the report calls good** (Terraform 1.5.7): `not-reproduced`, 0 of 3",
         "**Newest release** (Terraform 1.15.5; tried ",
-        "`not-reproduced`, 0 of 29 runs. Enough clean runs to call it gone.",
+        "it occurs in none of 29 runs.",
         "Cycle: local.a, local.b",
         "Cycle: local.b, local.a",
         f"```hcl\n{REPRO.files['main.tf']}```",

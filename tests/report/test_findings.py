@@ -33,15 +33,16 @@ def test_a_partial_bisection_says_what_is_known_and_what_is_not():
         "It may be older than 2.0.0: 1.0.0 ends in another error, which may hide it, or only mean"
         " that the release is too old for this configuration.",
         "It may have come in a release between 1.0.0 and 2.0.0 that was not tested.",
-        "The time budget ran out. A larger `budget` gets further.",
+        "The time budget ran out. To get further, run `tfrepro bisect SOURCE --budget 300`.",
     ]
     assert findings.fine_print(FOUND)[1:] == [
         "Before that, 1.0.0 reaches the same step and ends in another way (30 runs).",
-        "Between 1.0.0 and 2.0.0, these could not be had: 1.2.x.",
-        "Between 1.0.0 and 2.0.0, these could not be tested, and were stepped round: 1.1.0.",
+        "Between 1.0.0 and 2.0.0, tfrepro could not get these releases: 1.2.x.",
+        "Between 1.0.0 and 2.0.0, these releases ran but told nothing, so tfrepro skipped them:"
+        " 1.1.0.",
         "The search for the newer end is unfinished. So far 2.4.0 reaches the same step and does"
-        " not show it (3 runs), which is a lead and no answer.",
-        "Between 2.0.0 and 2.4.0, these were not tried: 2.3.0.",
+        " not show it (3 runs), but it takes more runs to be sure.",
+        "Between 2.0.0 and 2.4.0, tfrepro did not try these releases: 2.3.0.",
         "The chance that a lucky streak of runs has misled the search is at most 2.0%.",
     ]
 

@@ -72,3 +72,16 @@ def test_a_crash_that_becomes_an_error_at_an_earlier_command_has_gone(lab):
     pins = [Pins(providers={"hashicorp/random": "3.6.1"})]
     [[cell]] = matrix(lab, repro, Request(runs=1), [], pins).cells
     assert (cell.state, cell.misses, cell.crash_gone) == ("other-error", 1, True)
+
+
+def test_a_feature_that_older_releases_cannot_parse_is_called_new(lab):
+    config = 'variable "key" {\n  default   = "a"\n  ephemeral = true\n}\n'
+    script = "terraform version | grep -q v1.10.0 && echo bug; true"
+    symptom = OutputSymptom(present=("bug",), step=2)
+    repro = repro_of(config, "validate", Shell(script=script), symptom=symptom)
+    found = bisect(lab, repro, Request(pins=Pins(version="1.10.0")), "terraform")
+    assert (found.too_old, found.first_fixed) == ("1.9.8", "1.10.2")
+    assert findings.main_points(found)[0].startswith(
+        "The configuration uses a feature that is new in Terraform 1.10.0: 1.9.8 rejects it with"
+        ' “Unsupported argument: An argument named "ephemeral" is not expected here”.'
+    )

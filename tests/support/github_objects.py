@@ -91,6 +91,7 @@ class Issue:
     author: str = "reporter"
     repository: str = REPOSITORY
     state: str = "open"
+    state_reason: str | None = None
     locked: bool = False
     is_pull_request: bool = False
     deleted: bool = False
@@ -123,6 +124,7 @@ class Issue:
             "html_url": self.html_url,
             "number": self.number,
             "state": self.state,
+            "state_reason": self.state_reason,
             "title": self.title,
             "body": self.body,
             "user": user_json(self.author),

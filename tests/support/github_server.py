@@ -191,6 +191,7 @@ class GitHub:
             r"GET /repos/.+/collaborators/(.+)/permission": self._permission,
             f"GET /repos/{REPOSITORY}/issues": self._list_issues,
             f"GET {issue}": self._get_issue,
+            f"PATCH {issue}": self._update_issue,
             f"GET {issue}/comments": self._list_comments,
             f"POST {issue}/comments": self._create_comment,
             f"POST {issue}/labels": self._add_labels,
@@ -284,6 +285,13 @@ class GitHub:
 
     def _get_issue(self, call, *where):
         return 200, models.Issue, self._issue(call, *where).json(self.api)
+
+    def _update_issue(self, call, *where):
+        self._require(call, ("triage", *WRITERS), "Must have admin rights to Repository.")
+        models.ReposOwnerRepoIssuesIssueNumberPatchBody.model_validate(call.body)
+        issue = self._issue(call, *where)
+        issue.state, issue.state_reason = call.body["state"], call.body["state_reason"]
+        return 200, models.Issue, issue.json(self.api)
 
     def _list_comments(self, call, *where):
         issue = self._issue(call, *where)

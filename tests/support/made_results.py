@@ -1,6 +1,7 @@
 """Results with chosen counts, for what comes after the runs: news, comments and posting."""
 
 from tfrepro.judge.statistics import interval
+from tfrepro.model.findings import Fix, Probe
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Outcome, Result, Verdict
 from tfrepro.model.steps import Command
@@ -47,6 +48,16 @@ def made_result(hits, runs, version="1.9.8", signature="cycle", **fields):
         "repro": REPRO,
     }
     return Result(**{**usual, **fields})
+
+
+def made_fix(release="1.10.2", **fields):
+    def probe(version, state, hits, misses):
+        counts = {"runs": hits + misses, "hits": hits, "misses": misses}
+        return Probe(tool="terraform", version=version, state=state, **counts)
+
+    before, after = probe("1.9.8", "shows", 29, 0), probe(release, "clean", 0, 12)
+    usual = {"axis": "terraform", "last_bad": "1.9.8", "before": before, "after": after}
+    return Fix(**{**usual, "release": release, **fields})
 
 
 def made_verdict(verdict):

@@ -8,7 +8,7 @@ import re
 from datetime import date
 from pathlib import Path
 
-from tests.support.made_results import REPRO, made_result
+from tests.support.made_results import REPRO, made_fix, made_result
 from tfrepro.judge.result import unrun
 from tfrepro.searches.triage import lanes
 from tfrepro.searches.triage.entries import Entry, Problem
@@ -23,6 +23,7 @@ def made_entry(kind, signature="cycle"):
     fields = {
         "broken": lambda: {"baseline": seen(29, 29), "newest": seen(1, 1, "1.15.5")},
         "fixed": lambda: {"baseline": seen(29, 29), "newest": seen(0, 29, "1.15.5")},
+        "placed": lambda: fields["fixed"]() | {"fix": made_fix()},
         "hurried": lambda: {"baseline": seen(10, 200), "newest": seen(0, 29, "1.15.5")},
         "vague": lambda: {"baseline": unrun(REPRO.replace(missing=["a configuration"]))},
         "failing": lambda: {"problem": Problem(text="the engine is gone", is_ours=True)},

@@ -78,6 +78,8 @@ def test_a_folder_with_real_terraform(bot, monkeypatch):
     assert (cycle["reported"]["runs"], cycle["newest"]["runs"]) == (29, 29)
     assert (plan["verdict"], plan["reported"]["version"]) == ("reproduced", "1.10.0")
     assert (plan["newest"]["hits"], plan["newest"]["runs"]) == (0, 29)
+    assert [one["fixed_in"] for one in found["issues"]] == [None, None, "1.10.2", None, None]
+    assert (plan["fix"]["last_bad"], plan["fix"]["untested"]) == ("1.10.0", ["1.10.1"])
     assert "is not text" in picture["problem"]
     assert found["duplicates"] == [["cycle", "twin"]]
     assert [(one["source"], one["purpose"]) for one in found["set_aside"]] == [
@@ -86,6 +88,7 @@ def test_a_folder_with_real_terraform(bot, monkeypatch):
     table = bot.cli("triage", "reports", "cycle", "twin", "-o", "out")
     assert "6 of them done earlier" in table
     assert re.search(r"plan.md +Its own plan +1.10.0 reproduced 29/29 +[\d.]+ clean 0/29", table)
+    assert "fixed in 1.10.2" in table
     assert re.search(r"cycle .* 1.9.8 reproduced 29/29 +[\d.]+ reproduced 29/29", table)
     assert "6 reports: 2 still broken, 1 fixed since, 1 ask the reporter, 1 needs a" in table
 
@@ -95,6 +98,7 @@ def test_a_crash_that_became_an_error_is_fixed_even_with_few_runs_asked_for(bot)
     [issue] = triage(REPORTS / "random-string-no-charset-panic.md", "--runs=3")["issues"]
     assert (issue["group"], issue["newest"]["runs"]) == ("fixed", 29)
     assert "intended error" in issue["why"]
+    assert (issue["fix"]["axis"], issue["fixed_in"]) == ("hashicorp/random", "3.6.1")
 
 
 @pytest.mark.slow
@@ -158,7 +162,9 @@ def test_posting_is_done_once_and_passes_over_a_locked_issue(bot, github):
     for _ in range(2):
         triage(REPOSITORY, "--post")
     [comment] = fixed.by(ACTIONS)
-    assert "Enough clean runs to call it gone" in comment.body and comment.updated_at is None
+    assert (
+        comment.body.startswith("**Fixed by the newest release.**") and comment.updated_at is None
+    )
     assert fixed.labels == ["repro:reproduced"]
     assert not locked.comments and not wish.comments and len(examined()) == 2
 
@@ -216,6 +222,7 @@ def test_the_repositorys_module_is_run_as_reported_and_on_its_default_branch(bot
     [issue] = triage("-", "--module", repository.flag(), stdin=MODULE_REPORTS["registry"])["issues"]
     refs = [issue[when]["module"]["ref"] for when in ("reported", "newest")]
     assert (issue["group"], refs[0]) == ("fixed", "v2.1.0") and refs[1] != refs[0]
+    assert issue["fixed_in"] == "v2.3.0"
 
 
 @pytest.mark.slow

@@ -1,15 +1,12 @@
 """index.html, with a reporter who writes markup wherever they can."""
 
-import html
-import json
 import re
-import shutil
-import subprocess
 from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
 
+from tests.support.browser import visit
 from tests.support.made_results import REPRO, made_result
 from tests.support.made_triage import made_entry
 from tfrepro.model.repro import Note
@@ -75,27 +72,10 @@ def test_a_reporters_text_adds_no_element_and_keeps_no_secret(page):
 @pytest.mark.slow
 @pytest.mark.parametrize("with_policy", [True, False])
 def test_in_a_browser(page, tmp_path, with_policy):
-    browser = shutil.which("chromium") or shutil.which("google-chrome")
-    if not browser:
-        pytest.skip("neither chromium nor google-chrome is installed")
     bare = re.sub(r'<meta http-equiv="Content-Security-Policy".*', "", page)
     assert bare != page
     (tmp_path / "index.html").write_text(page if with_policy else bare)
-    visitor = Path(shutil.copy(Path(__file__).with_name("visitor.html"), tmp_path))
-    command = [
-        browser,
-        "--headless",
-        "--no-sandbox",
-        "--allow-file-access-from-files",
-        "--disable-background-networking",
-        "--host-resolver-rules=MAP * ~NOTFOUND",
-        "--virtual-time-budget=5000",
-        f"--user-data-dir={tmp_path / 'profile'}",
-        "--dump-dom",
-        visitor.as_uri(),
-    ]
-    dom = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
-    assert json.loads(html.unescape(re.search(r'id="seen">(.*?)</pre>', dom, re.S)[1])) == {
+    assert visit(tmp_path, Path(__file__).with_name("visitor.html")) == {
         "all": ["#1", "#4", "#2", "#3", "#5", "#6"],
         "searched": ["#1"],
         "nothing": True,

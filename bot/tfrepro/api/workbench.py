@@ -23,7 +23,7 @@ from tfrepro.settings import SandboxName, Settings
 
 if TYPE_CHECKING:
     from tfrepro.fetch.checkout.checkout import Checkout
-    from tfrepro.model.findings import Bisection, Explanation, Matrix, Shrinkage, Verification
+    from tfrepro.model.findings import Bisection, Explanation, Fix, Matrix, Shrinkage, Verification
     from tfrepro.runner.terminal.opening import Opened
     from tfrepro.searches.regression.examining import Regression
     from tfrepro.searches.reruns import Checked, Rerun
@@ -60,6 +60,11 @@ class Workbench:
 
         return reported_then_newest(self._lab, repro, request, is_elsewhere=is_elsewhere)
 
+    def find_fix(self, checked: "Checked") -> "Fix | None":
+        from tfrepro.searches.reruns import fix_between
+
+        return fix_between(self._lab, checked).fix
+
     def try_newest(self, repro: Repro, history: History, request: Request) -> Result:
         from tfrepro.searches.reruns import on_newest
 
@@ -84,9 +89,12 @@ class Workbench:
         triage(ledger, self.settings, progress, shard, seconds)
 
     def bisect(self, repro: Repro, request: Request, axis: str | None) -> "Bisection":
+        from tfrepro.fetch.hosts import Hosts
         from tfrepro.searches.bisect import bisect
+        from tfrepro.searches.changelog import with_changelog
 
-        return bisect(self._lab, repro, request, axis)
+        found = bisect(self._lab, repro, request, axis)
+        return with_changelog(found, Hosts()) if self.settings.fetch else found
 
     def matrix(
         self, repro: Repro, request: Request, clis: Sequence[Pins], providers: Sequence[Pins]

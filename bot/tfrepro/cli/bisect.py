@@ -26,4 +26,4 @@ def bisect(
     """Find the release that brought a bug, and the one that fixed it."""
     with shared.searching(runs, budget) as (workbench, repro, request):
         found = workbench.bisect(repro, request, axis)
-    findings.show(found, shared.json)
+    findings.show(found, shared.json, shared.words)

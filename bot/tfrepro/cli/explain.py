@@ -19,4 +19,4 @@ def explain(
     """Say whether a flaky bug is concurrency or chance, and what differs when it hits."""
     with shared.searching(runs, budget) as (workbench, repro, request):
         found = workbench.explain(repro, request)
-    findings.show(found, shared.json)
+    findings.show(found, shared.json, shared.words)

@@ -15,7 +15,8 @@ WholeBudget = Annotated[
 ]
 
 
-def show(finding: "Finding", json: bool) -> None:
+def show(finding: "Finding", json: bool, words: tuple[str, ...] = ("SOURCE",)) -> None:
+    from tfrepro.report.commands import Commands
     from tfrepro.report.findings import as_json, as_text
 
-    typer.echo(as_json(finding) if json else as_text(finding))
+    typer.echo((as_json if json else as_text)(finding, Commands(words)))

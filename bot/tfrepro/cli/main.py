@@ -14,6 +14,7 @@ import typer
 from tfrepro.cli import (
     bisect,
     cache,
+    close,
     doctor,
     explain,
     export,
@@ -48,6 +49,7 @@ app = typer.Typer(
 for command in (
     run.run,
     triage.triage,
+    close.close,
     extract.extract,
     shell.shell,
     bisect.bisect,

@@ -48,4 +48,4 @@ def matrix(
         raise BadInput("name the versions to compare, with --terraform, --tofu or --provider")
     with shared.searching(runs, budget) as (workbench, repro, request):
         found = workbench.matrix(repro, request, clis, providers)
-    findings.show(found, shared.json)
+    findings.show(found, shared.json, shared.words)

@@ -26,6 +26,7 @@ class Format(StrEnum):
 
 def _show(result: "Result", output_format: Format, shared: Shared) -> None:
     from tfrepro.judge.provoking import best_attempt
+    from tfrepro.report.commands import Commands
 
     command = None
     # A command can name releases only.
@@ -33,10 +34,11 @@ def _show(result: "Result", output_format: Format, shared: Shared) -> None:
         from tfrepro.report.comment import record_of, rerun_command
 
         command = rerun_command(record_of(result, shared.source, shared.expect, shared.report))
+    commands = Commands(shared.words)
     if output_format == Format.json:
         from tfrepro.report.json import as_json
 
-        typer.echo(as_json(result, command))
+        typer.echo(as_json(result, command, commands))
     elif output_format == Format.markdown:
         from tfrepro.report.comment import as_markdown
 
@@ -44,7 +46,7 @@ def _show(result: "Result", output_format: Format, shared: Shared) -> None:
     else:
         from tfrepro.report.terminal import show_result
 
-        show_result(result, command=command)
+        show_result(result, command=command, commands=commands)
 
 
 def _check_folders(output: Path | None, logs: Path | None) -> None:

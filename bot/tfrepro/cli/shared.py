@@ -38,6 +38,17 @@ class Shared:
     sandbox: options.Sandbox = None
     tuning: options.Tuning = None
 
+    @property
+    def words(self) -> tuple[str, ...]:
+        """SOURCE and the flags that choose what is run, for another command on the same."""
+        flags = ("report", "terraform", "tofu", "expect", "step", "module", "model", "under")
+        given = [(flag, getattr(self, flag)) for flag in flags]
+        given += [("provider", provider) for provider in self.provider or ()]
+        if self.binary:
+            given.append(("binary", str(self.binary)))
+        given += [("provider-binary", binary) for binary in self.provider_binary or ()]
+        return self.source, *(word for f, value in given if value for word in (f"--{f}", value))
+
     def settings(self, runs: int | None, budget: float | None) -> "Settings":
         """`--runs` and `--budget` mean something else to each command, which so has its own."""
         from tfrepro.settings import load_settings

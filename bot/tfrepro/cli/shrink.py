@@ -26,7 +26,7 @@ def shrink(
     check_vacant(output)
     with shared.searching(runs, budget) as (workbench, repro, request):
         found = workbench.shrink(repro, request)
-    findings.show(found, shared.json)
+    findings.show(found, shared.json, shared.words)
     if found.result:
         write_folder(found.result.repro, output)
         typer.echo(f"wrote {output}", err=True)

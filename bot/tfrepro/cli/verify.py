@@ -39,6 +39,6 @@ def verify(
             is_local = shared.binary or shared.provider_binary
             request = request.replace(module_ref=checkout.ref or (None if is_local else "HEAD"))
         found = workbench.verify(repro, request, Request(module_ref=base) if base else None)
-    findings.show(found, shared.json)
+    findings.show(found, shared.json, shared.words)
     if exit_code:
         raise typer.Exit(_STATUSES.get(found.outcome, CANNOT_TELL))

@@ -10,7 +10,7 @@ from typing import Literal, TypeVar, get_args
 
 from tfrepro.errors import BadInput
 from tfrepro.model.findings import MAX_CELLS
-from tfrepro.model.request import Request, step_named
+from tfrepro.model.request import MAX_COMMENT_BUDGET, Request, step_named
 from tfrepro.model.value import Value
 from tfrepro.model.versions import LATEST, TOOLS, Pins, Tool
 
@@ -19,7 +19,6 @@ Action = Literal["run", "help", "bisect", "shrink", "matrix", "explain", "verify
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
 MAX_LINE = 1000
-MAX_BUDGET = 3600
 # Each option, with a value to show it with.
 OPTIONS = {
     "runs": "40",
@@ -93,7 +92,7 @@ class _Reader:
     """Takes one word after another. A wrong one is noted, and its nearest valid form is taken."""
 
     def __init__(self, max_runs: int) -> None:
-        self.limits = {"runs": max_runs, "budget": MAX_BUDGET}
+        self.limits = {"runs": max_runs, "budget": MAX_COMMENT_BUDGET}
         self.action: Action = "run"
         self.values: dict[str, object] = {}
         self.clis: list[Pins] = []

@@ -33,7 +33,8 @@ from tfrepro.model.history import History
 from tfrepro.model.result import Verdict
 from tfrepro.report import markdown, wording
 from tfrepro.report.comment import comment
-from tfrepro.report.record import Record, section_of, trimmed
+from tfrepro.report.fixed import fixed
+from tfrepro.report.record import Record, fix_in, section_of, trimmed
 from tfrepro.report.summary import sweep_summary
 from tfrepro.searches import sweep
 from tfrepro.searches.news import news_between
@@ -131,7 +132,8 @@ def _answer(client: Client, settings: Settings, question: Question, handover: Ha
         answer = _usable(handover.read_answer(question))
         record = _record(client, settings, question, answer)
         found = [section_of(question.command.action, answer.finding)] if answer.finding else []
-        summary = comment(record.with_sections(*found))
+        fix = answer.fix or fix_in(answer.finding, record.result)
+        summary = comment(record.with_sections(*found).with_fix(fix))
     except Exception as error:
         # Whatever a forged result makes go wrong, the maintainer is told that there is no verdict.
         ours = not isinstance(error, BadInput)
@@ -155,12 +157,16 @@ def _answer(client: Client, settings: Settings, question: Question, handover: Ha
     known = still_true(client, comments, record.result)
     if answer.baseline:
         record = record.replace(history=answer.added_to(known.history))
-    record = record.with_sections(*known.sections, *found)
+    record = record.with_sections(*known.sections, *found).with_fix(fix, known.fix)
     follows_up = not question.saved and followups.will_follow_up(client, settings, comments)
     record = record.replace(follows_up=follows_up)
     address = post_record(client, issue.number, comments, record, question.memory).html_url
     if note := question.followup:
-        said = {"result": record.result, "headline": wording.headline(record.result)}
+        said: dict[str, object] = {
+            "result": record.result,
+            "headline": wording.headline(record.result),
+        }
+        said["fixed"] = fixed(record.history, record.fix)
         followups.conclude(client, issue.number, note, answer=address, **said)
     try:
         if reported:
@@ -191,7 +197,7 @@ def _issue_rerun(client: Client, task: IssueRerun, answer: Answer) -> Row:
         # saved first, a failure in between would lose the news for good.
         text = markdown.render("news", change=change, before=before, after=after)
         post_note(client, task.issue, comments, f"{change}-{before.last_checked:.0f}", text)
-    record = task.record.replace(history=after, newest_problem="")
+    record = task.record.replace(history=after, newest_problem="").with_fix()
     if not edit_record(client, task.issue, comments, record):
         return Row(name=task.name, problem="its comment was deleted or moved during the run")
     return Row(name=task.name, history=after, change=change)

@@ -6,6 +6,7 @@ from tfrepro.errors import BadInput, Failure
 from tfrepro.github import runner, state
 from tfrepro.github.conversation.memory import Memory
 from tfrepro.github.handover import Reply
+from tfrepro.model.findings import Fix
 from tfrepro.model.modules import AS_REPORTED
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
@@ -67,7 +68,9 @@ def still_true(client: Client, comments: list[Comment], result: Result) -> Recor
     with suppress(BadInput):
         earlier = stored_record(client, comments)
         if earlier and digest(earlier.result.repro) == digest(without_secrets(result.repro)):
-            return record.replace(history=earlier.history, sections=earlier.sections)
+            return record.replace(
+                history=earlier.history, sections=earlier.sections, fix=earlier.fix
+            )
     return record
 
 
@@ -152,6 +155,7 @@ def post_on(
     result: Result,
     request: Request,
     newest: Result | None = None,
+    fix: Fix | None = None,
 ) -> str:
     """Post a result on an issue that has just been read, and return the comment's address."""
     elsewhere = departs(request, result.reported)
@@ -170,7 +174,7 @@ def post_on(
         elsewhere=elsewhere,
         history=with_newest(history, newest) if newest else history,
         source=str(reference),
-    )
+    ).with_fix(fix)
     posted = post_record(client, issue.number, comments, record)
     if not elsewhere:
         try:

@@ -29,7 +29,7 @@ from tfrepro.searches.shards import Shard
 from tfrepro.settings import Settings
 
 
-def _measured(workbench: Workbench, repro: Repro, request: Request) -> Answer:
+def _measured(workbench: Workbench, repro: Repro, request: Request, *, with_fix: bool) -> Answer:
     """The reported versions, for the label; those that the command names; and the newest."""
     checked = workbench.run_and_try_newest(
         repro, request, is_elsewhere=departs(request, repro.versions)
@@ -38,6 +38,7 @@ def _measured(workbench: Workbench, repro: Repro, request: Request) -> Answer:
         baseline=checked.baseline,
         asked=checked.asked,
         newest=checked.newest,
+        fix=workbench.find_fix(checked) if with_fix else None,
         newest_problem=str(checked.newest_error or ""),
     )
 
@@ -57,9 +58,9 @@ def _answered(workbench: Workbench, question: Question, repro: Repro, request: R
     if question.earlier:
         return Answer(finding=_found(workbench, repro, command, request))
     if command.action == "run":
-        return _measured(workbench, repro, request)
+        return _measured(workbench, repro, request, with_fix=True)
     # A strategy's own baseline may stop at its first hits, which is too early for a verdict.
-    answer = _measured(workbench, repro, request.replace(budget=None))
+    answer = _measured(workbench, repro, request.replace(budget=None), with_fix=False)
     if answer.shown and can_run(answer.shown):
         return answer.replace(finding=_found(workbench, answer.shown.repro, command, request))
     return answer

@@ -12,6 +12,7 @@ from tfrepro.model.observation import Exchange, Observation
 
 # An element with only text in it, as in `<Name>main</Name>`.
 _XML_TEXT = re.compile(r"<([\w:.-]{1,100})[^<>]{0,500}>([^<]+)</")
+_LOGINS = ("/token", "/userinfo", "/user")
 _EMPTY = ("", "null", "[]", "{}", "false", "0")
 
 
@@ -63,6 +64,14 @@ def changed_fields(before: str, after: str) -> list[Field]:
 def has_replied(observation: Observation) -> bool:
     """Whether one of the repro's replies gave or changed an answer."""
     return any(exchange.reply for exchange in observation.exchanges)
+
+
+def only_logged_in(observation: Observation) -> bool:
+    """Whether the run asked an API for nothing, but perhaps for a token or whose account it is."""
+    return all(
+        one.action == "GetCallerIdentity" or one.path.partition("?")[0].endswith(_LOGINS)
+        for one in observation.exchanges
+    )
 
 
 def _place(exchange: Exchange) -> tuple[str, str, str]:

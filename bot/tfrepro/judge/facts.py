@@ -29,6 +29,8 @@ class Circumstances:
     hindrances: tuple[Reason, ...] = ()
     # A provider needed a server, and nothing stood in for it.
     unserved: bool = False
+    # Whatever imitates a service stands behind the proxy, which logs each request to it.
+    logs_requests: bool = False
     # We set up a backend or a real server, and it lacks what the reporter's holds.
     backend_is_empty: bool = False
 

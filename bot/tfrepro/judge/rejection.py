@@ -14,17 +14,22 @@ from tfrepro.output.crashes import crash_in
 from tfrepro.output.diagnostics import Diagnostic, errors
 from tfrepro.output.text import plain
 
-# Terraform's own words for a configuration, state or plugin that this release cannot take up.
-_UNFIT = re.compile(
-    r"Unsupported (?:argument|attribute|block type|\w+ Core version|state file format|operator)"
-    r"|Missing required (?:argument|provider)|Insufficient \S+ blocks"
-    r"|Invalid (?:\w+ )?resource type"
+# Terraform's own words for a part of the configuration that this release does not know.
+_UNKNOWN = re.compile(
+    r"Unsupported (?:argument|attribute|block type|operator)|Invalid (?:\w+ )?resource type"
     r"|Invalid data source|Call to unknown function|Unknown provider function|Reserved \w+ \w+ name"
     r"|(?:Variables|Function calls) not allowed|Invalid type specification|experiment"
+    r"|invalid or unknown key|Unknown root level key",
+    re.I,
+)
+# Its words for any other configuration, state or plugin that this release cannot take up.
+_UNFIT = re.compile(
+    r"Unsupported (?:\w+ Core version|state file format)"
+    r"|Missing required (?:argument|provider)|Insufficient \S+ blocks"
     r"|Incompatible (?:API|provider) version|Failed to (?:load|install|instantiate|read) "
     r"|Could not load plugin|Inconsistent dependency lock file|initialization required"
     r"|managed by newer provider version|flag provided but not defined|Failed to parse command-line"
-    r"|invalid or unknown key|required field is not set|Unknown root level key",
+    r"|required field is not set",
     re.I,
 )
 # A function that was taken out keeps its name, so as to say what replaced it.
@@ -61,12 +66,17 @@ def _is_same_step(repro: Repro, record: StepRecord) -> bool:
     )
 
 
+def cannot_parse(error: Diagnostic) -> bool:
+    """Whether the release does not know a syntax, a block, an argument or a function."""
+    return _UNKNOWN.search(error.summary) is not None or causes.is_syntax_error(error)
+
+
 def fell_short(error: Diagnostic) -> bool:
     """Whether the release could not take up the configuration at all."""
     return (
-        _UNFIT.search(error.summary) is not None
+        cannot_parse(error)
+        or _UNFIT.search(error.summary) is not None
         or _RETIRED.search(error.message) is not None
-        or causes.is_syntax_error(error)
         or causes.shows_incomplete_config(error)
         or causes.lacks_server(error)
     )

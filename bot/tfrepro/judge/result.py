@@ -1,6 +1,6 @@
 """Writes facts out as a `Result`: the table's verdict, with the counts that go with it."""
 
-from tfrepro.judge.answers import unanswered
+from tfrepro.judge.answers import only_logged_in, unanswered
 from tfrepro.judge.crash_site import crash_site
 from tfrepro.judge.difference import meanings_of_hit
 from tfrepro.judge.facts import Facts, Setup
@@ -77,6 +77,7 @@ def result_of(facts: Facts) -> Result:
         comparisons=[facts.control] if facts.control else [],
         assumes=facts.assumes if hits else (),
         unanswered=_unanswered(facts),
+        asked_no_api=bool(facts.runs.circumstances.logs_requests and seen and only_logged_in(seen)),
         tool=cli.name if cli else repro.versions.tool,
         version=cli.version if cli else None,
         providers={provider.name: provider.version for provider in setup.at_symptom[1:]},

@@ -44,6 +44,19 @@ class Probe(Value):
     quote: str = ""
     # The other error is an ordinary one in place of the reported crash, which has thus gone.
     crash_gone: bool = False
+    # It rejects the configuration for a syntax, an argument or a function that it does not know.
+    lacks_a_feature: bool = False
+
+    @property
+    def is_free_of_it(self) -> bool:
+        """Any other error may hide the symptom, and so is no fix."""
+        return not self.hits and self.misses > 0 and (self.state == "clean" or self.crash_gone)
+
+
+class ChangelogLine(Value):
+    release: Release
+    # Untrusted text.
+    text: str
 
 
 class Edge(Value):
@@ -60,6 +73,38 @@ class Edge(Value):
     untestable: tuple[str, ...] = ()
     unavailable: tuple[str, ...] = ()
     untried: tuple[str, ...] = ()
+    # What the releases between `bad` and `good` say of the resource, the function or the error.
+    changelog: tuple[ChangelogLine, ...] = ()
+
+    @property
+    def untested(self) -> tuple[str, ...]:
+        return *self.unavailable, *self.untestable, *self.untried
+
+
+class Fix(Value):
+    """Two releases that ran the same repro, of which the older showed it and the newer did not."""
+
+    axis: Axis
+    # The first that was seen to be free of the symptom, and the last that was seen to show it.
+    release: Release
+    last_bad: Release
+    # Those between the two, any of which may have the fix already.
+    untested: tuple[Release, ...] = ()
+    before: Probe
+    after: Probe
+
+    @model_validator(mode="after")
+    def _is_a_difference(self) -> Self:
+        if not (self.before.hits and self.after.is_free_of_it):
+            raise ValueError("the runs show no fix")
+        if self.axis != MODULE and not (is_version(self.release) and is_version(self.last_bad)):
+            raise ValueError("a release is not a version")
+        return self
+
+    @property
+    def is_released(self) -> bool:
+        """A module may have the fix on its default branch alone."""
+        return is_version(self.release)
 
 
 class Change(Value):
@@ -106,6 +151,32 @@ class Bisection(Value):
         if self.axis != MODULE and not all(map(is_version, named)):
             raise ValueError("a release is not a version")
         return self
+
+    @property
+    def fix(self) -> Fix | None:
+        edge, release = self.newer, self.first_fixed
+        if not (self.axis and edge and release and self.probes[release].is_free_of_it):
+            return None
+        return Fix(
+            axis=self.axis,
+            release=release,
+            last_bad=edge.bad,
+            untested=edge.untested,
+            before=self.probes[edge.bad],
+            after=self.probes[release],
+        )
+
+    @property
+    def too_old(self) -> Release | None:
+        """The release before the first that shows it, if that cannot parse the configuration."""
+        if not (self.older and self.older.settled):
+            return None
+        earlier = list(self.probes)[: list(self.probes).index(self.older.bad)]
+        ran = [release for release in earlier if self.probes[release].runs]
+        # A release that ran clean had the feature, whatever a later one made of it.
+        if not ran or any(self.probes[release].state == "clean" for release in ran):
+            return None
+        return ran[-1] if self.probes[ran[-1]].lacks_a_feature else None
 
 
 class Matrix(Value):

@@ -13,6 +13,9 @@ from tfrepro.model.saved_report import SavedReport
 from tfrepro.model.value import Value
 from tfrepro.model.versions import Pins, ProviderName
 
+# The most seconds that a command in a comment may ask for.
+MAX_COMMENT_BUDGET = 3600
+
 
 def step_named(text: str) -> int | str:
     if re.fullmatch(r"[1-9][0-9]{0,2}", text):

@@ -129,6 +129,8 @@ class Result(Value):
     assumes: tuple[Assumption, ...] = ()
     # The requests of one run that no reply, emulator or store had an answer to. Untrusted text.
     unanswered: tuple[str, ...] = ()
+    # An emulator stood ready, and the runs asked it for nothing but a login.
+    asked_no_api: bool = False
     # Of the first outcome, if that is a crash: the first frame that is no library's.
     frame: Frame | None = None
     # Hits first, then the commonest.

@@ -11,7 +11,10 @@ from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
 from tfrepro.model.steps import Edit, Outside
+from tfrepro.origin import install_command
 from tfrepro.report import markdown, wording
+from tfrepro.report.commands import Commands
+from tfrepro.report.fixed import fixed
 from tfrepro.report.record import Record
 from tfrepro.templating import render
 
@@ -112,16 +115,23 @@ def _version_command(result: Result) -> str:
     return "tofu version" if stated.tool == "opentofu" else "terraform version"
 
 
-def comment(record: Record, limit: int = MAX_BYTES, not_stored: bool = False) -> str:
+def comment(
+    record: Record, limit: int = MAX_BYTES, not_stored: bool = False, form: str = "comment"
+) -> str:
     """The fullest form that fits in `limit` bytes. What is `not_stored` gets no reruns."""
     result = record.result
     files = files_of(result.repro)
+    answered = frozenset(section.action for section in record.sections)
     values = {
         "record": record,
         "result": result,
         "headline": wording.headline(result),
         "main_points": wording.main_points(result),
-        "next_steps": wording.next_steps(result),
+        "crash_site": wording.crash_site(result),
+        "fixed": None if record.elsewhere else fixed(record.history, record.fix),
+        "for_the_reporter": wording.for_the_reporter(result),
+        "for_a_maintainer": wording.for_a_maintainer(result, Commands(None, answered)),
+        "install": install_command(),
         "version_command": _version_command(result),
         "editable": _editable(result.repro) if record.source else "",
         "fine_print": wording.fine_print(result),
@@ -136,7 +146,7 @@ def comment(record: Record, limit: int = MAX_BYTES, not_stored: bool = False) ->
     for room in _ROOMS:
         if sum(min(len(content), room.file) for _, _, content, _ in files[: room.entries]) > limit:
             continue
-        text = markdown.render("comment", room=room, **values)
+        text = markdown.render(form, room=room, **values)
         if len(text.encode()) <= limit:
             break
     return text

@@ -9,6 +9,7 @@ from tfrepro.judge.statistics import ruled_out
 from tfrepro.model.findings import (
     MODULE,
     Bisection,
+    ChangelogLine,
     Explanation,
     Finding,
     Matrix,
@@ -17,28 +18,27 @@ from tfrepro.model.findings import (
     Shrinkage,
     Verification,
 )
+from tfrepro.model.go_source import repository_of
 from tfrepro.model.versions import Pins, order
 from tfrepro.output.diagnostics import errors
 from tfrepro.output.text import one_line, printable, safe_json
 from tfrepro.report import wording
+from tfrepro.report.commands import IN_A_TERMINAL, Commands
 from tfrepro.report.provoking import provoking_account
+from tfrepro.searches.axes import unlisted_between
 from tfrepro.templating import render
 
-_PROGRAMS = {
-    "terraform": ("Terraform", "hashicorp/terraform"),
-    "opentofu": ("OpenTofu", "opentofu/opentofu"),
-}
 _MAX_LISTED = 12
 _FOLD = "\n-- fine print --\n"
 
 
-def _name(axis: str | None) -> str:
+def program_name(axis: str | None) -> str:
     if axis == MODULE:
         return "the module"
-    return _PROGRAMS[axis][0] if axis in _PROGRAMS else axis or ""
+    return wording.TOOL_NAMES.get(axis or "", axis or "")
 
 
-def _listed(releases: Sequence[str]) -> str:
+def listed(releases: Sequence[str]) -> str:
     if len(releases) > _MAX_LISTED:
         return f"many from {releases[0]} to {releases[-1]}"
     return ", ".join(releases)
@@ -54,7 +54,7 @@ def gist(quote: str) -> str:
     return one_line(f"{found[0].summary}: {found[0].detail}" if found else quote).strip(": ")[:300]
 
 
-def _sentences(finding: Finding) -> tuple[list[str], list[str]]:
+def _sentences(finding: Finding, commands: Commands = IN_A_TERMINAL) -> tuple[list[str], list[str]]:
     """The template's paragraphs, above and below its fold.
 
     Values hold no line break, so a report can add neither a paragraph nor a fold.
@@ -63,10 +63,12 @@ def _sentences(finding: Finding) -> tuple[list[str], list[str]]:
         f"findings/{finding.kind}.j2",
         found=finding,
         baseline=wording.headline(finding.baseline),
-        why=wording.main_points(finding.baseline) + wording.next_steps(finding.baseline),
-        name=_name,
-        listed=_listed,
+        why=wording.main_points(finding.baseline) + wording.next_steps(finding.baseline, commands),
+        commands=commands,
+        name=program_name,
+        listed=listed,
         gist=gist,
+        between=unlisted_between,
         provoked=one_line(provoking_account(finding.baseline)),
         versions=_versions,
         ruled_out=ruled_out,
@@ -83,16 +85,16 @@ def headline(finding: Finding) -> str:
     return _sentences(finding)[0][0]
 
 
-def main_points(finding: Finding) -> list[str]:
-    return _sentences(finding)[0][1:]
+def main_points(finding: Finding, commands: Commands = IN_A_TERMINAL) -> list[str]:
+    return _sentences(finding, commands)[0][1:]
 
 
 def fine_print(finding: Finding) -> list[str]:
     return _sentences(finding)[1]
 
 
-def explanation(finding: Finding) -> list[str]:
-    return main_points(finding) + fine_print(finding)
+def explanation(finding: Finding, commands: Commands = IN_A_TERMINAL) -> list[str]:
+    return main_points(finding, commands) + fine_print(finding)
 
 
 def _cell(probe: Probe) -> str:
@@ -117,7 +119,7 @@ def table(finding: Finding) -> list[list[str]]:
     """The heading and then the rows, or nothing."""
     if isinstance(finding, Bisection) and finding.probes:
         rows = [[release, _cell(probe)] for release, probe in finding.probes.items()]
-        return [["Module" if finding.axis == MODULE else _name(finding.axis), "Hits"], *rows]
+        return [["Module" if finding.axis == MODULE else program_name(finding.axis), "Hits"], *rows]
     if isinstance(finding, Matrix) and finding.cells:
         columns = zip(finding.providers, zip(*finding.cells, strict=False), strict=False)
         return [
@@ -161,7 +163,9 @@ def quotes(finding: Finding) -> list[tuple[str, str]]:
         edges = [edge for edge in (finding.older, finding.newer) if edge]
         wanted = [v for edge in edges for v in (edge.good, *edge.untestable)] or [*finding.probes]
         named = [
-            (f"{_name(finding.axis)} {v}", p) for v, p in finding.probes.items() if v in wanted
+            (f"{program_name(finding.axis)} {v}", p)
+            for v, p in finding.probes.items()
+            if v in wanted
         ]
     elif isinstance(finding, Matrix):
         named = [(_versions(probe), probe) for row in finding.cells for probe in row]
@@ -178,25 +182,36 @@ def quotes(finding: Finding) -> list[tuple[str, str]]:
     return [("; ".join(names), quote) for quote, names in alike.items()]
 
 
+def changes_between(axis: str, one: str, other: str) -> str | None:
+    """The address on GitHub of the changes between two releases of a program."""
+    if axis == MODULE:
+        return None
+    old, new = sorted((one, other), key=order)
+    return f"https://github.com/{repository_of(axis)}/compare/v{old}...v{new}"
+
+
 def links(finding: Finding) -> list[tuple[str, str]]:
     """A title and an address on GitHub, for the changes at each end of a bisection."""
-    if not isinstance(finding, Bisection) or not finding.axis or finding.axis == MODULE:
+    if not isinstance(finding, Bisection) or not finding.axis:
         return []
-    # The registries take a provider only from a repository that is named so.
-    repository = finding.axis.replace("/", "/terraform-provider-")
-    repository = _PROGRAMS[finding.axis][1] if finding.axis in _PROGRAMS else repository
-    found = []
-    for title, edge in (("What broke it", finding.older), ("What fixed it", finding.newer)):
-        if edge and edge.good and edge.settled:
-            old, new = sorted((edge.good, edge.bad), key=order)
-            found.append((title, f"https://github.com/{repository}/compare/v{old}...v{new}"))
-    return found
+    came = "What brought the feature" if finding.too_old else "What broke it"
+    return [
+        (title, address)
+        for title, edge in ((came, finding.older), ("What fixed it", finding.newer))
+        if edge and edge.good and edge.settled
+        if (address := changes_between(finding.axis, edge.good, edge.bad))
+    ]
 
 
-def as_json(finding: Finding) -> str:
+def changelog(finding: Finding) -> list[ChangelogLine]:
+    edges = (finding.older, finding.newer) if isinstance(finding, Bisection) else ()
+    return [line for edge in edges if edge for line in edge.changelog]
+
+
+def as_json(finding: Finding, commands: Commands = IN_A_TERMINAL) -> str:
     words: dict[str, object] = {
         "headline": headline(finding),
-        "explanation": explanation(finding),
+        "explanation": explanation(finding, commands),
         "links": [address for _, address in links(finding)],
     }
     if isinstance(finding, Shrinkage):
@@ -204,16 +219,17 @@ def as_json(finding: Finding) -> str:
     return safe_json(finding.model_dump(mode="json") | words)
 
 
-def as_text(finding: Finding) -> str:
+def as_text(finding: Finding, commands: Commands = IN_A_TERMINAL) -> str:
     rows = table(finding)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     rendered = render(
         "findings/terminal.txt.j2",
-        sentences=_sentences(finding)[0],
+        sentences=_sentences(finding, commands)[0],
         fine_print=fine_print(finding),
         table=lines,
         quotes=quotes(finding),
         links=links(finding),
+        changelog=changelog(finding),
     )
     return printable(rendered).rstrip()

@@ -4,13 +4,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator
 
-from tfrepro.model.findings import Finding, Shrinkage
+from tfrepro.model.findings import Bisection, ChangelogLine, Finding, Fix, Shrinkage
 from tfrepro.model.history import MAX_COUNT, History
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result
 from tfrepro.model.value import Value
 from tfrepro.report import findings
+from tfrepro.report.commands import ON_ISSUE
 from tfrepro.report.markdown import inert
 
 MAX_OUTCOMES = 4
@@ -40,6 +41,7 @@ class Section(Value):
     table: tuple[tuple[str, ...], ...] = ()
     quotes: tuple[tuple[str, str], ...] = ()
     links: tuple[tuple[str, str], ...] = ()
+    changelog: tuple[ChangelogLine, ...] = ()
     repro: Repro | None = None
 
 
@@ -50,6 +52,8 @@ class Record(Value):
     # The result is on other versions than the reported ones, which the history's baseline has.
     elsewhere: bool = False
     history: History = History()
+    # The release in which the symptom went. It is told only while the history says that it is gone.
+    fix: Fix | None = None
     # Why there is no result on the newest release, if that was tried.
     newest_problem: str = ""
     # The SOURCE to run it again with, and a command that fetches it first.
@@ -64,6 +68,11 @@ class Record(Value):
     follows_up: bool = False
     logs: str | None = None
     sections: tuple[Section, ...] = ()
+
+    def with_fix(self, *fixes: Fix | None) -> Self:
+        """The first of those that is known. A fix is forgotten once the symptom is back."""
+        is_back = self.history.presence == "present"
+        return self.replace(fix=None if is_back else next(filter(None, (*fixes, self.fix)), None))
 
     def with_sections(self, *sections: Section) -> Self:
         """Each takes the place of an older answer to the same command."""
@@ -80,6 +89,12 @@ def trimmed(result: Result) -> Result:
     return result.replace(outcomes=outcomes)
 
 
+def fix_in(finding: Finding | None, result: Result) -> Fix | None:
+    """What a bisection found, unless that was of the other tool."""
+    fix = finding.fix if isinstance(finding, Bisection) else None
+    return fix if fix and (fix.after.tool == result.tool) else None
+
+
 def section_of(action: str, finding: Finding) -> Section:
     quotes = [(name, inert(quote, MAX_SAMPLE)) for name, quote in findings.quotes(finding)]
     shrunk = isinstance(finding, Shrinkage) and finding.cuts and finding.result
@@ -87,11 +102,12 @@ def section_of(action: str, finding: Finding) -> Section:
         {
             "action": action,
             "headline": findings.headline(finding),
-            "explanation": findings.main_points(finding),
+            "explanation": findings.main_points(finding, ON_ISSUE),
             "fine_print": findings.fine_print(finding),
             "table": findings.table(finding),
             "quotes": quotes,
             "links": findings.links(finding),
+            "changelog": findings.changelog(finding),
             "repro": shrunk.repro.replace(notes=()) if shrunk else None,
         }
     )

@@ -10,6 +10,7 @@ from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result, Verdict
 from tfrepro.output.text import printable
 from tfrepro.report import wording
+from tfrepro.report.commands import IN_A_TERMINAL, Commands
 from tfrepro.report.wording import versions_text
 from tfrepro.templating import render
 
@@ -22,14 +23,20 @@ def _print(text: Text, file: TextIO | None) -> None:
     Console(file=file, soft_wrap=True).print(text, end="")
 
 
-def show_result(result: Result, file: TextIO | None = None, command: str | None = None) -> None:
+def show_result(
+    result: Result,
+    file: TextIO | None = None,
+    command: str | None = None,
+    commands: Commands = IN_A_TERMINAL,
+) -> None:
     rendered = render(
         "terminal/result.txt.j2",
         result=result,
         command=command,
         headline=wording.headline(result),
         main_points=wording.main_points(result),
-        next_steps=wording.next_steps(result),
+        next_steps=wording.next_steps(result, commands),
+        crash_site=wording.crash_site(result),
         fine_print=wording.fine_print(result),
         draft_notes=wording.draft_notes(result),
         notes=wording.own_notes(result),

@@ -9,16 +9,17 @@ from tfrepro.model.reasons import Trait
 from tfrepro.model.repro import Note
 from tfrepro.model.result import Reason, Result
 from tfrepro.output.text import one_line
+from tfrepro.report.commands import IN_A_TERMINAL, ON_ISSUE, Commands
 from tfrepro.report.provoking import provoking_account
 from tfrepro.templating import render
 
-_TOOL_NAMES = {"terraform": "Terraform", "opentofu": "OpenTofu"}
+TOOL_NAMES = {"terraform": "Terraform", "opentofu": "OpenTofu"}
 
 
 def versions_text(
     tool: str, version: str | None, providers: Mapping[str, str], module: Revision | None = None
 ) -> str:
-    cli = f"{_TOOL_NAMES[tool]} {version or '(version not stated)'}"
+    cli = f"{TOOL_NAMES[tool]} {version or '(version not stated)'}"
     named = [cli, *(f"{name} {number}" for name, number in providers.items())]
     return ", ".join([*named, f"the module at {module}"] if module else named)
 
@@ -58,8 +59,9 @@ def _reasons(result: Result, *, fine: bool) -> list[str]:
     said = {"missing"}
     if any(reason.code == "crash-became-error" for reason in result.reasons):
         said.add("other-error")
+    about = {"elsewhere": is_elsewhere(result), "asked_no_api": result.asked_no_api}
     return _sentences(
-        render("reasons.j2", code=r.code, subject=r.subject, elsewhere=is_elsewhere(result))
+        render("reasons.j2", code=r.code, subject=r.subject, **about)
         for r in result.reasons
         if r.code not in said and _is_fine_print(r, result) == fine
     )
@@ -74,18 +76,38 @@ def main_points(result: Result) -> list[str]:
     return _reasons(result, fine=False) + _sentences(more)
 
 
-def next_steps(result: Result) -> list[str]:
-    """What is asked of the reporter, and what a maintainer can do."""
-    missing = (reason for reason in result.reasons if reason.code == "missing")
-    asked = [render("reasons.j2", code=r.code, subject=r.subject) for r in missing]
-    advice = render(
+def _advice(result: Result, reader: str, commands: Commands) -> str:
+    return render(
         "next.j2",
+        reader=reader,
+        commands=commands,
         result=result,
         codes={reason.code for reason in result.reasons},
         elsewhere=is_elsewhere(result),
         draft_at_fault=is_uncounted(result) and bool(draft_notes(result)),
     )
-    return _sentences([*asked, advice])
+
+
+def for_the_reporter(result: Result) -> list[str]:
+    """What is asked of them."""
+    missing = (reason for reason in result.reasons if reason.code == "missing")
+    asked = [render("reasons.j2", code=r.code, subject=r.subject) for r in missing]
+    return _sentences([*asked, _advice(result, "reporter", ON_ISSUE)])
+
+
+def for_a_maintainer(result: Result, commands: Commands) -> list[str]:
+    return _sentences(_advice(result, "maintainer", commands).splitlines())
+
+
+def next_steps(result: Result, commands: Commands = IN_A_TERMINAL) -> list[str]:
+    return for_the_reporter(result) + for_a_maintainer(result, commands)
+
+
+def crash_site(result: Result) -> str:
+    """Where it crashed, if it did."""
+    if not (frame := result.frame):
+        return ""
+    return one_line(f"It crashes in `{frame.function}`, at `{frame.file}:{frame.line}`.")
 
 
 def fine_print(result: Result) -> list[str]:
@@ -93,9 +115,10 @@ def fine_print(result: Result) -> list[str]:
     return _sentences([statistics]) + _reasons(result, fine=True)
 
 
-def explanation(result: Result) -> list[str]:
+def explanation(result: Result, commands: Commands = IN_A_TERMINAL) -> list[str]:
     """All that follows the headline."""
-    return [*main_points(result), *next_steps(result), *fine_print(result)]
+    site = _sentences([crash_site(result)])
+    return [*site, *main_points(result), *next_steps(result, commands), *fine_print(result)]
 
 
 def draft_notes(result: Result) -> list[Note]:

@@ -60,11 +60,13 @@ def circumstances_of(
     has_rate = request.rate or repro.intermittent
     is_strangers = request.parsed_report and not request.parsed_report.vouched
     providers = [program.name for program in staging.at_symptom.programs[1:]]
+    imitations = [emulator for emulator in emulators if not emulator.is_real]
     return Circumstances(
         enough_runs=usual_runs(repro, request) if has_rate else MIN_RUNS,
         runs_to_deny=thorough_runs(request) if is_strangers else 0,
         caveats=_caveats(staging, emulators),
         hindrances=_hindrances(request, sandbox_cores),
         unserved=is_unserved(repro, providers),
+        logs_requests=bool(imitations) and all(emulator.site for emulator in imitations),
         backend_is_empty=has_empty_backend(repro, emulators),
     )

@@ -17,11 +17,23 @@ from tfrepro.searches.probing import Prober, as_a_fix, sample_of
 from tfrepro.searches.search import END_DOUBT, End, Order, Search
 
 
-class _Walk:
+class Walk:
     """The search along one axis."""
 
-    def __init__(self, prober: Prober, axis: str, line: Line, known: Mapping[str, Probe]) -> None:
-        """`known` has a release that shows the symptom, unless one is yet to be looked for."""
+    def __init__(
+        self,
+        prober: Prober,
+        axis: str,
+        line: Line,
+        known: Mapping[str, Probe],
+        *,
+        for_a_fix: bool = False,
+    ) -> None:
+        """`known` has a release that shows the symptom, unless one is yet to be looked for.
+
+        A search `for_a_fix` tries only later releases, and steps round those with another error.
+        """
+        self._for_a_fix = for_a_fix
         self._prober = prober
         self._axis = axis
         self._line = line
@@ -36,7 +48,7 @@ class _Walk:
         if start is None:
             return self._found()
         samples = {position: sample_of(probe) for position, probe in self._probes.items()}
-        search = Search(len(self._releases), start, samples)
+        search = Search(len(self._releases), start, samples, (1,) if self._for_a_fix else (-1, 1))
         while (wanted := search.next_order()) and (probe := self._carry_out(wanted)):
             search.record(wanted.position, sample_of(probe))
 
@@ -80,7 +92,8 @@ class _Walk:
         probe = self._prober.more(request, self._probes.get(wanted.position), wanted.runs)
         if any(seen.hits for at, seen in self._probes.items() if at < wanted.position):
             probe = as_a_fix(probe, self._prober.baseline.repro)
-        if self._needs_clean and probe.state == "other-error":
+        may_hide_it = self._needs_clean or (self._for_a_fix and not probe.crash_gone)
+        if may_hide_it and probe.state == "other-error":
             probe = probe.replace(state="untestable", misses=0)
         self._probes[wanted.position] = probe
         return probe
@@ -126,7 +139,7 @@ def _with_commits(
         older, newer = (tags.revisions[end] for end in ends)
         if not (line := ModuleLine.of_commits(repository, older, newer)):
             continue
-        inner = _Walk(prober, MODULE, line, {end: found.probes[end] for end in ends}).bisection()
+        inner = Walk(prober, MODULE, line, {end: found.probes[end] for end in ends}).bisection()
         end = inner.newer if is_fix else inner.older
         found = found.replace(out_of_time=found.out_of_time or inner.out_of_time)
         if end and end.good and end.settled:
@@ -134,24 +147,31 @@ def _with_commits(
             change = Change(
                 commit=commit,
                 subject=repository.subject(commit),
-                untested=(*end.untestable, *end.unavailable, *end.untried),
+                untested=end.untested,
             )
             sure = max((found.confidence or 0) + (inner.confidence or 0) - 1, 0)
             found = found.replace(**{key: change}, confidence=round(sure, 3))
     return found
 
 
-def _along(lab: Lab, prober: Prober, axis: str) -> Bisection:
+def line_along(lab: Lab, prober: Prober, axis: str) -> tuple[Line, dict[str, Probe]]:
+    """The releases on an axis, and the baseline's runs under the one that they were made on."""
     baseline, checkout = prober.baseline, lab.modules.checkout if axis == MODULE else None
-    seen = prober.measured
     if checkout and baseline.module:
         tags = ModuleLine.of_tags(checkout.repository, baseline.module)
-        found = _Walk(prober, axis, tags, {baseline.module.ref: seen}).bisection()
-        return _with_commits(prober, found, checkout.repository, tags)
+        return tags, {baseline.module.ref: prober.measured}
     own = {baseline.tool: baseline.version, **baseline.providers}.get(axis)
-    known = {own: seen} if own else {}
+    known = {own: prober.measured} if own else {}
     releases = sorted({*lab.toolchain.releases(axis, baseline.tool), *known}, key=order)
-    return _Walk(prober, axis, ProgramLine(axis, releases), known).bisection()
+    return ProgramLine(axis, releases), known
+
+
+def _along(lab: Lab, prober: Prober, axis: str) -> Bisection:
+    line, known = line_along(lab, prober, axis)
+    found = Walk(prober, axis, line, known).bisection()
+    if isinstance(line, ModuleLine) and (checkout := lab.modules.checkout):
+        return _with_commits(prober, found, checkout.repository, line)
+    return found
 
 
 def _weight(found: Bisection) -> int:

@@ -5,6 +5,7 @@ import time
 
 from tfrepro.judge.absence import absence, failure_quote
 from tfrepro.judge.provoking import best_attempt
+from tfrepro.judge.rejection import cannot_parse
 from tfrepro.judge.statistics import MIN_RUNS
 from tfrepro.judge.tally import counts_disagreement
 from tfrepro.lab.lab import Lab
@@ -14,6 +15,7 @@ from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
 from tfrepro.model.symptoms import CrashSymptom
 from tfrepro.model.versions import Pins, is_exact
+from tfrepro.output.diagnostics import errors
 from tfrepro.searches.confidence import HITS_FOR_A_RATE, Sample
 
 # With no budget named, a whole strategy may take as long as this many single runs may.
@@ -60,6 +62,8 @@ def probe_of(result: Result, pins: Pins) -> Probe:
     state, quote = _judged(result, pins)
     if state == "unavailable":
         return _unrun(result, pins, state).replace(quote=quote)
+    failure = failure_quote(result)
+    lacks_a_feature = not result.hits and any(map(cannot_parse, errors(failure)))
     # Where disagreement is the symptom, the first run has nothing to disagree with.
     misses = max(result.misses - counts_disagreement(result.repro), 0)
     return Probe(
@@ -71,8 +75,9 @@ def probe_of(result: Result, pins: Pins) -> Probe:
         runs=result.runs,
         hits=result.hits,
         misses=0 if state == "untestable" else misses,
-        quote=quote,
+        quote=failure if lacks_a_feature else quote,
         crash_gone=state == "other-error" and absence(result) == "crash-gone",
+        lacks_a_feature=lacks_a_feature,
     )
 
 
@@ -134,8 +139,16 @@ def sample_of(probe: Probe) -> Sample:
 class Prober:
     """Making one runs the baseline, which is also when the repro is repaired."""
 
-    def __init__(self, lab: Lab, repro: Repro, request: Request, *, full: bool = False) -> None:
-        """The baseline stops once it has a rate to go by, unless it is to be `full`."""
+    def __init__(
+        self,
+        lab: Lab,
+        repro: Repro,
+        request: Request,
+        *,
+        full: bool = False,
+        baseline: Result | None = None,
+    ) -> None:
+        """The baseline stops once it has a rate to go by, unless it is to be `full` or is given."""
         self._lab = lab
         self._began = time.monotonic()
         self._budget = request.budget or lab.settings.budget * BUDGETS
@@ -147,8 +160,8 @@ class Prober:
             budget=min(lab.settings.budget, self._budget * _BASELINE_SHARE),
             enough_hits=None if full or request.runs else 2 * HITS_FOR_A_RATE,
         )
-        self.baseline = lab.investigate(repro, first)
-        measured = self.baseline if full else remeasured(lab, self.baseline, first)
+        self.baseline = baseline or lab.investigate(repro, first)
+        measured = self.baseline if full or baseline else remeasured(lab, self.baseline, first)
         # Every other run is made under the same conditions, and held against these counts.
         self.conditions = measured.conditions
         self.measured = probe_of(measured, Pins())

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from tfrepro.errors import TfreproError
 from tfrepro.judge.statistics import STEADY_RATE
 from tfrepro.lab.lab import Lab
+from tfrepro.model.findings import Fix
 from tfrepro.model.history import History
 from tfrepro.model.modules import AS_REPORTED, NEWEST
 from tfrepro.model.parsed_report import ParsedReport
@@ -19,6 +20,7 @@ from tfrepro.model.value import Value
 from tfrepro.model.versions import Pins
 from tfrepro.runner.stages import needed_providers
 from tfrepro.searches import news
+from tfrepro.searches.fixes import Sought, find_fix
 from tfrepro.searches.probing import audited, remeasured
 
 
@@ -27,6 +29,8 @@ class Rerun(Value):
 
     baseline: Result | None = None
     newest: Result | None = None
+    # Where the symptom went, between the two.
+    fix: Fix | None = None
 
     def added_to(self, history: History) -> History:
         if self.baseline:
@@ -42,6 +46,15 @@ class Checked:
     newest: Result | None = None
     # Why the newest release could not be tried. The other results hold all the same.
     newest_error: TfreproError | None = None
+
+
+def fix_between(lab: Lab, checked: Checked) -> Sought:
+    """Looks for the release that fixed it, if it showed as reported and is gone on the newest."""
+    baseline, newest = checked.baseline, checked.newest
+    if checked.asked or not (baseline.hits and newest):
+        return Sought()
+    history = Rerun(baseline=baseline, newest=newest).added_to(History())
+    return find_fix(lab, baseline, newest) if news.standing(history) == "gone" else Sought()
 
 
 def can_run(result: Result) -> bool:

@@ -51,10 +51,17 @@ class End:
 
 
 class Search:
-    def __init__(self, count: int, start: int, samples: Mapping[int, Sample]) -> None:
+    def __init__(
+        self,
+        count: int,
+        start: int,
+        samples: Mapping[int, Sample],
+        sides: tuple[Direction, ...] = (-1, 1),
+    ) -> None:
         """`samples` is what has been seen so far, and holds a hit at `start`."""
         self._count = count
         self._start = start
+        self._sides = sides
         self._samples: dict[int, Sample] = {}
         self._dead: set[int] = set()
         self._turn: Direction = 1
@@ -75,7 +82,7 @@ class Search:
             return Order(self._start, room, lacking)
         for _ in range(2):
             self._turn = -1 if self._turn == 1 else 1
-            if order := self._order(self._turn):
+            if self._turn in self._sides and (order := self._order(self._turn)):
                 return order
         return None
 

@@ -332,6 +332,9 @@ class Client:
             time.sleep(3 * self._settings.github_pause)
         return look()
 
+    def close_issue(self, number: int) -> None:
+        self._write("PATCH", str(number), {"state": "closed", "state_reason": "completed"})
+
     def add_label(self, number: int, label: str) -> None:
         self._write("POST", f"{number}/labels", [label])
 

@@ -45,6 +45,7 @@ class Issue(Payload):
     body: Body = ""
     user: Author = User()
     state: str = "open"
+    state_reason: str | None = None
     locked: bool = False
     labels: tuple[Label | str, ...] = ()
     pull_request: dict[str, object] | None = None

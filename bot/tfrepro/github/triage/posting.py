@@ -26,13 +26,13 @@ _WORTH_TELLING = 90
 _NEEDS_TOKEN = "posting needs GITHUB_TOKEN (and GITHUB_API_URL, for GitHub Enterprise)"
 
 
-def _issue_of(listing: Listing) -> IssueReference | None:
+def issue_of(listing: Listing) -> IssueReference | None:
     return parse_reference(listing.source) or parse_reference(listing.url)
 
 
 def check_postable(ledger: Ledger, settings: Settings) -> None:
     """Before the runs, which take long."""
-    issue = next(filter(None, map(_issue_of, ledger.listings())), None)
+    issue = next(filter(None, map(issue_of, ledger.listings())), None)
     if issue is None:
         raise BadInput("--post needs issues: OWNER/REPO, or a list that has the field `url`")
     if not Client(issue.repository, settings, issue.host).is_logged_in:
@@ -58,7 +58,7 @@ def _due(ledger: Ledger, settings: Settings) -> Iterator[tuple[Row, IssueReferen
     ours = {label.casefold() for label in Labels(settings).known()}
     for is_new, group in product((True, False), GROUPS):
         for row in ledger.rows(group, unposted=True):
-            entry, issue = row.entry, _issue_of(row.listing)
+            entry, issue = row.entry, issue_of(row.listing)
             # The answer that holds a correction is the bot's to renew.
             is_postable = entry.baseline and not (entry.problem or entry.is_corrected)
             is_unlabelled = ours.isdisjoint(map(str.casefold, row.listing.labels))
@@ -66,11 +66,10 @@ def _due(ledger: Ledger, settings: Settings) -> Iterator[tuple[Row, IssueReferen
                 yield row, issue
 
 
-class _Poster:
+class Writer:
     """Keeps to a share of GitHub's limits, until `triage_minutes` are over."""
 
     def __init__(self, ledger: Ledger, settings: Settings) -> None:
-        self._ledger = ledger
         self._settings = settings
         self._deadline = time.time() + 60 * settings.triage_minutes
         self._clients: dict[tuple[str, str | None], Client] = {}
@@ -80,16 +79,18 @@ class _Poster:
             for _ in range(_WRITES_AN_ISSUE):
                 self._usage.note_write(moment)
 
-    def _client(self, reference: IssueReference) -> Client:
+    def client(self, reference: IssueReference) -> Client:
         key = reference.repository, reference.host
         if key not in self._clients:
             self._clients[key] = Client(key[0], self._settings, key[1], self._usage)
         client = self._clients[key]
+        if not client.is_logged_in:
+            raise BadInput(_NEEDS_TOKEN)
         # Other work can use up a limit too, and then GitHub says how long to wait.
         client.may_wait(self._deadline - time.time())
         return client
 
-    def _wait_for_room(self) -> None:
+    def wait_for_room(self) -> None:
         wait = self._usage.seconds_until_room(_WRITES_AN_ISSUE)
         if time.time() + wait > self._deadline:
             raise RateLimited("`triage_minutes` leave no time for it")
@@ -98,26 +99,25 @@ class _Poster:
         with doing("waiting to stay below GitHub's limits"):
             time.sleep(wait)
 
-    def post(self, row: Row, reference: IssueReference) -> None:
-        self._wait_for_room()
-        client, entry = self._client(reference), row.entry
-        if not client.is_logged_in:
-            raise BadInput(_NEEDS_TOKEN)
-        issue = client.issue_with_comments(reference.number)
-        if not (issue and entry.baseline):
-            raise BadInput("it is locked, deleted or transferred")
-        request = Request(module_ref=entry.module_ref)
-        address = post_on(client, issue, reference, entry.baseline, request, entry.newest)
-        self._ledger.mark_posted(row.position, time.time())
-        runner.log(f"posted {address}")
+
+def _post(writer: Writer, ledger: Ledger, row: Row, reference: IssueReference) -> None:
+    writer.wait_for_room()
+    client, entry = writer.client(reference), row.entry
+    issue = client.issue_with_comments(reference.number)
+    if not (issue and entry.baseline):
+        raise BadInput("it is locked, deleted or transferred")
+    request = Request(module_ref=entry.module_ref)
+    address = post_on(client, issue, reference, entry.baseline, request, entry.newest, entry.fix)
+    ledger.mark_posted(row.position, time.time())
+    runner.log(f"posted {address}")
 
 
 def post_all(ledger: Ledger, settings: Settings) -> Unposted:
     """An issue that is locked or gone is passed over."""
-    unposted, poster, due = Unposted(), _Poster(ledger, settings), _due(ledger, settings)
+    unposted, writer, due = Unposted(), Writer(ledger, settings), _due(ledger, settings)
     for row, reference in due:
         try:
-            poster.post(row, reference)
+            _post(writer, ledger, row, reference)
         except TfreproError as error:
             runner.log(f"{reference} was not posted: {error}")
             if isinstance(error, RateLimited):

@@ -169,6 +169,8 @@ def _page(folder: Path) -> None:
             runner.add_summary(f"\nStart the workflow again to go on, since {cut_short}.\n")
         if ledger.failures:
             runner.add_summary(f"\nThe next start runs the {ledger.failures} with no result.\n")
+    # `tfrepro close` reads the evidence from beside the page.
+    shutil.copy(folder / "progress" / LEDGER, folder / "page")
 
 
 def _post(folder: Path) -> None:

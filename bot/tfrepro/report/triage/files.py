@@ -42,6 +42,8 @@ def _issue(row: Row) -> dict[str, object]:
         "reported": _counts(entry.baseline),
         "stand_ins": {program.name: program.stands_in_for for program in entry.stand_ins},
         "newest": _counts(entry.newest),
+        "fixed_in": entry.fixed_in,
+        "fix": entry.fix and entry.fix.model_dump(mode="json"),
         "problem": entry.problem and entry.problem.text,
         "checked": entry.checked.isoformat(),
     }

@@ -19,6 +19,7 @@ from markupsafe import Markup
 
 from tfrepro import templating
 from tfrepro.judge.checks import described
+from tfrepro.model.findings import Probe
 from tfrepro.model.result import Comparison, Result
 from tfrepro.report import wording as result_wording
 from tfrepro.report.comment import files_of, steps_of
@@ -36,7 +37,7 @@ class Cell:
     """One set of versions in an issue's strip."""
 
     role: str
-    ran: Result | Comparison
+    ran: Result | Comparison | Probe
     state: Literal["hit", "flaky", "clean", "unclear"]
 
 
@@ -54,6 +55,7 @@ def strip(entry: Entry) -> list[Cell]:
     ran: list[tuple[str, Result | Comparison]] = [("said good", c) for c in baseline.comparisons]
     ran.append((wording.baseline_role(entry), baseline))
     cells = [_cell(role, one, one.verdict == "not-reproduced") for role, one in ran]
+    cells += [Cell("fixed", entry.fix.after, "clean")] if entry.fix else []
     cells += [_cell("newest", newest, entry.shelf == "fixed")] if newest else []
     return [cell for cell in cells if cell.ran.runs]
 

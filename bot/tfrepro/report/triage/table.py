@@ -5,6 +5,7 @@ from itertools import islice
 from rich.text import Text
 
 from tfrepro.model.result import Verdict
+from tfrepro.model.versions import TOOLS
 from tfrepro.report import tables
 from tfrepro.report.triage.wording import NAMES, baseline_role, short_name
 from tfrepro.searches.triage.entries import SHELVES, Shelf
@@ -30,6 +31,9 @@ def _cells(row: Row) -> tuple[str, ...]:
     newest = tables.check_cell(entry.history.newest)
     if entry.is_newest_unmeasured:
         newest = newest.replace(Verdict.REPRODUCED, "occurs")
+    if entry.fix and entry.fixed_in:
+        program = "" if entry.fix.axis in TOOLS else f"{entry.fix.axis} "
+        newest += f", fixed in {program}{entry.fixed_in}{' or before' * bool(entry.fix.untested)}"
     return short_name(row.listing), row.listing.title[:100], reported, newest
 
 

@@ -5,6 +5,7 @@ import re
 from tfrepro.output.text import one_line
 from tfrepro.report import wording
 from tfrepro.report.comment import comment
+from tfrepro.report.fixed import fixed
 from tfrepro.report.record import Record, trimmed
 from tfrepro.searches import news
 from tfrepro.searches.triage.entries import Entry, Listing, Shelf
@@ -52,6 +53,7 @@ def why(entry: Entry) -> str:
         entry=entry,
         as_reported=_as_reported(entry),
         history=history,
+        fixed=fixed(history, entry.fix),
         standing=news.standing(history),
         needed=news.clean_runs_needed(history),
         wording=wording,
@@ -63,13 +65,28 @@ def why(entry: Entry) -> str:
     return one_line(rendered)
 
 
-def reply(entry: Entry) -> str:
-    """The bot's comment, for a maintainer to paste."""
+def record_of(entry: Entry, source: str = "") -> Record | None:
     if not entry.baseline:
-        return ""
-    record = Record(
+        return None
+    return Record(
         result=trimmed(entry.baseline),
         history=entry.history,
+        fix=entry.fix,
         newest_problem=entry.problem.text if entry.problem else "",
+        source=source,
     )
-    return comment(record)
+
+
+def reply(entry: Entry) -> str:
+    """The bot's comment, for a maintainer to paste."""
+    record = record_of(entry)
+    return comment(record) if record else ""
+
+
+def name_to_close(listing: Listing) -> str:
+    """What `tfrepro close` knows it by. Empty for a report that is no issue on GitHub."""
+    issue = re.fullmatch(r"https?://[\w.:-]+/([\w.-]+/[\w.-]+)/issues/([0-9]+)", listing.url, re.A)
+    if not issue:
+        return ""
+    short = f"{issue[1]}#{issue[2]}"
+    return short if short == listing.source else listing.url

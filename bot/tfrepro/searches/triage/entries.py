@@ -151,6 +151,8 @@ class Entry(Rerun):
     # The state of the repository's module that the user chose in place of the reported one.
     module_ref: str | None = None
     is_corrected: bool = False
+    # The search for the release that fixed it ran out of time, or failed.
+    is_fix_unfinished: bool = False
     # The values of `limits_of` that it was run under.
     limits: dict[str, float] = {}
 
@@ -172,6 +174,12 @@ class Entry(Rerun):
         return "ask-reporter" if _is_reporters_turn(self.baseline) else "needs-maintainer"
 
     @property
+    def fixed_in(self) -> str | None:
+        """The first release that was seen to be free of the symptom."""
+        fix = self.fix if self.shelf == "fixed" else None
+        return fix.release if fix and fix.is_released else None
+
+    @property
     def is_newest_unmeasured(self) -> bool:
         """Whether the newest release showed the symptom, on too few runs to tell how often."""
         return self.newest is not None and is_steady_on_few_runs(self.newest)
@@ -182,7 +190,7 @@ class Entry(Rerun):
         baseline, newest = self.baseline, self.newest
         if baseline is None:
             return False
-        if _ran_out_of_runs(baseline) or is_steady_on_few_runs(baseline):
+        if self.is_fix_unfinished or _ran_out_of_runs(baseline) or is_steady_on_few_runs(baseline):
             return True
         if self.is_newest_unmeasured:
             return baseline.verdict != Verdict.REPRODUCED

@@ -18,7 +18,7 @@ from tfrepro.model.symptoms import HangSymptom, NoCheck
 from tfrepro.searches import news
 from tfrepro.searches.confidence import HITS_FOR_A_RATE
 from tfrepro.searches.probing import remeasured
-from tfrepro.searches.reruns import on_newest, reported_then_newest
+from tfrepro.searches.reruns import fix_between, on_newest, reported_then_newest
 from tfrepro.searches.triage.entries import (
     USUAL_RUNS,
     Entry,
@@ -89,6 +89,7 @@ def examine(lab: Lab, ticket: Ticket, request: Request) -> Entry:
     try:
         repro, request = _drafted(lab, ticket, request.replace(must_tell_steady=True))
         checked = reported_then_newest(lab, repro, request, first=_as_reported, then=_as_newest)
+        sought = fix_between(lab, checked)
         checkout = lab.modules.checkout if checked.baseline.module else None
     except Exception as error:
         # Not even a bug of ours may let one report stop the rest.
@@ -96,6 +97,8 @@ def examine(lab: Lab, ticket: Ticket, request: Request) -> Entry:
     return entry.replace(
         baseline=checked.baseline,
         newest=checked.newest,
+        fix=sought.fix,
+        is_fix_unfinished=sought.is_unfinished,
         problem=checked.newest_error and Problem.of(checked.newest_error),
         module_ref=(checkout and checkout.ref) or None,
     )
