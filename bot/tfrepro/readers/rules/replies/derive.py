@@ -18,6 +18,7 @@ from tfrepro.output.diagnostics import Diagnostic
 from tfrepro.readers.rules.replies import logged
 from tfrepro.readers.rules.replies.differences import differences
 from tfrepro.readers.rules.replies.edits import editing_replies
+from tfrepro.readers.rules.replies.listed import listed_replies
 from tfrepro.readers.rules.replies.logs import pairs_in
 from tfrepro.readers.rules.replies.told import told_replies
 
@@ -59,6 +60,7 @@ def derived_replies(
     pairs = [pair for text in report.printed for pair in pairs_in(text)]
     shared = logged.shared_with(pairs, exchanges, code)
     ways: list[tuple[str, Callable[[], Iterable[Reply]]]] = [
+        ("list of replies", lambda: listed_replies((*report.code, *report.printed))),
         ("account", lambda: told_replies((*report.printed, report.prose), exchanges, code)),
         ("log", lambda: logged.logged_values(found, shared)),
         ("log", lambda: logged.logged_refusals(shared)),

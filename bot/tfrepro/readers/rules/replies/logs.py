@@ -30,6 +30,10 @@ class Pair:
     body: str
     # The words that give the status.
     status_text: str
+    query: str = ""
+    # The request's body, and the provider's own call that it was made for, where the log has them.
+    sent: str = ""
+    call: str = ""
 
 
 def _path_of(url: str) -> str:
@@ -53,19 +57,26 @@ def _entries(lines: list[str]) -> Iterator[dict[str, str]]:
 
 def _structured(lines: list[str]) -> Iterator[Pair]:
     """The AWS provider pairs by its own call and the API's, and the SDK by a transaction's id."""
-    sent: dict[tuple[str, str], tuple[str, str]] = {}
+    sent: dict[tuple[str, str], tuple[str, str, str]] = {}
     for entry in _entries(lines):
         action = entry.get("rpc.method") or entry.get("aws.operation", "")
         call = entry.get("tf_http_trans_id") or entry.get("tf_req_id", ""), action
         if method := entry.get("http.method") or entry.get("tf_http_req_method"):
-            sent[call] = method, _path_of(entry.get("http.url") or entry.get("tf_http_req_uri", ""))
+            url = entry.get("http.url") or entry.get("tf_http_req_uri", "")
+            asked = entry.get("http.request.body") or entry.get("tf_http_req_body", "")
+            sent[call] = method, url, asked
         for name, body in (
             ("http.status_code", "http.response.body"),
             ("tf_http_res_status_code", "tf_http_res_body"),
         ):
             if re.fullmatch(r"[2-5]\d\d", status := entry.get(name, "")) and call in sent:
+                method, url, asked = sent[call]
                 yield Pair(
-                    *sent[call], action, int(status), entry.get(body, ""), f"{name}={status}"
+                    *(method, _path_of(url), action, int(status), entry.get(body, "")),
+                    status_text=f"{name}={status}",
+                    query=url.partition("?")[2],
+                    sent=asked,
+                    call=entry.get("tf_req_id", ""),
                 )
 
 

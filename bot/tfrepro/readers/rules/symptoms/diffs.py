@@ -187,7 +187,12 @@ def _prints_plan(move: Move) -> bool:
 
 
 def _is_settled(script: Script, move: Move) -> bool:
-    applied = any(one.name in ("apply", "import") for one in _since_turn(script, move))
+    since = _since_turn(script, move)
+    # A state that the reporter pastes is what their earlier applies have left.
+    is_pasted = move.name == "plan" and any(path.endswith(".tfstate") for path in script.initial)
+    applied = any(one.name in ("apply", "import") for one in since) or (
+        is_pasted and len(since) == len(script.before(move))
+    )
     return _prints_plan(move) and not _unsettles(move) and applied
 
 
