@@ -1,0 +1,92 @@
+"""The rules read a report back as the repro that it was written from."""
+
+import json
+
+import pytest
+
+from tfrepro.capture.pasting import Sighting, report_of, title_of
+from tfrepro.lab.sources import with_parsed_report
+from tfrepro.model.replies import Reply
+from tfrepro.model.repro import Repro
+from tfrepro.model.result import Outcome, Result
+from tfrepro.model.steps import Command
+from tfrepro.model.symptoms import DiffSymptom, ErrorSymptom
+from tfrepro.model.versions import Versions
+from tfrepro.readers.rules.replies.listed import listed_replies
+from tfrepro.readers.rules.threads import read_thread
+
+FILES = {
+    "main.tf": 'module "m" {\n  source = "./outside/m"\n  v      = var.v\n}\n\nvariable "v" {}\n',
+    "terraform.tfvars": 'v = "gh"\n',
+    "outside/m/kq.tf": 'variable "v" {}\n\nresource "aws_vpc" "a" {\n  x = file("n.txt")\n}\n',
+    "n.txt": "gh\n```\njk\n",
+    "terraform.tfstate": json.dumps({"version": 4, "resources": []}, indent=2) + "\n",
+}
+CHANGE = """\
+  # module.m.aws_vpc.a will be updated in-place
+  ~ resource "aws_vpc" "a" {
+      ~ x = "jk" -> "gh"
+    }"""
+ERROR = "Error: Invalid index\n\nThe given key does not identify an element."
+DIFF = DiffSymptom(address="module.m.aws_vpc.a", action="update", attributes=("x",), step=2)
+
+
+def read_back(symptom, sample, last, **fields):
+    repro = Repro(
+        versions=Versions(tool="opentofu", version="1.9.1", providers={"hashicorp/aws": "5.86.0"}),
+        files=FILES,
+        steps=[Command(args=["init"]), last],
+        symptom=symptom,
+        **fields,
+    )
+    hit = Outcome(hit=True, count=1, label="", step=2, exit_status=0, sample=sample)
+    ran = {"tool": "opentofu", "reported": repro.versions, "repro": repro}
+    seen = Sighting(Result(verdict="reproduced", outcomes=[hit], **ran), sample)
+    report = report_of(repro.replace(title=title_of(repro)), seen)
+    return repro, *with_parsed_report(read_thread(report, ""))
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        Command(args=["plan", "-refresh=false"]),
+        Command(args=["plan", '-target=module.m.aws_vpc.a["k"]'], env={"AWS_REGION": "eu-west-1"}),
+    ],
+)
+def test_a_pasted_state_takes_the_place_of_an_apply(last):
+    repro, read, _ = read_back(DIFF, CHANGE, last)
+    assert (read.files, read.steps, read.versions) == (repro.files, repro.steps, repro.versions)
+    assert read.symptom.replace(quote="") == DIFF
+    assert not read.intermittent
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        Command(args=["apply", "-refresh=false"]),
+        Command(args=["destroy"]),
+        Command(args=["validate"]),
+        Command(args=["console"], stdin='var.v["k"]\n'),
+    ],
+)
+def test_an_error_that_comes_and_goes(last):
+    symptom = ErrorSymptom(summary="Invalid index", step=2)
+    repro, read, _ = read_back(symptom, ERROR, last, intermittent=True)
+    assert (read.files, read.steps, read.intermittent) == (repro.files, repro.steps, True)
+    assert (read.symptom.summary, read.symptom.step) == ("Invalid index", 2)
+
+
+def test_replies_are_listed_as_they_were_sent():
+    replies = [
+        Reply(on="POST /", action="DescribeVpcs", sent="vpc-2", status=200, body='<a b="c">\n</a>'),
+        Reply(on="GET /v2/gh?page=2", status=404, body='{"said": "\'\'\'"}'),
+    ]
+    _, read, report = read_back(DIFF, CHANGE, Command(args=["plan"]), replies=replies)
+    listed = listed_replies((*report.code, *report.printed))
+    assert [reply.replace(quote="") for reply in listed] == replies
+    assert read.files == FILES
+
+
+def test_a_report_cannot_list_an_edit():
+    [reply] = listed_replies(['[[replies]]\non = "GET /a"\nstatus = 200\nedit = ".a = 1"\n'])
+    assert not reply.edit
