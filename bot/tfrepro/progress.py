@@ -24,7 +24,8 @@ class Wait:
     # It may quote a report, so a view has to make it printable.
     text: str
     outer: "Wait | None" = None
-    stopping: threading.Event | None = None
+    # Once one of these is set, it is no longer wanted.
+    stopping: tuple[threading.Event, ...] = ()
     began: float = field(default_factory=time.monotonic)
     # How far it has got: in words, as a share of the whole, and as a mark for each run.
     detail: str = ""
@@ -36,16 +37,16 @@ class Wait:
         """Outermost first."""
         return [*self.outer.chain, self] if self.outer else [self]
 
-    def check(self) -> None:
-        if any(wait.stopping and wait.stopping.is_set() for wait in self.chain):
-            raise Stopped
+    def turn_to(self, text: str) -> None:
+        """Goes on to its next part, which is timed afresh."""
+        self.text, self.began, self.detail, self.share = text, time.monotonic(), "", None
 
     def counted(self, done: int, total: int) -> None:
         self.detail, self.share = f"{done} of {total}", done / max(total, 1)
 
     def received(self, size: int, total: int | None) -> None:
         """So many bytes have come since it began."""
-        self.check()
+        check()
         if not total or size > total:
             self.detail, self.share = f"{size / 1e6:.1f} MB", None
             return
@@ -60,6 +61,7 @@ class Wait:
 
 
 _innermost: ContextVar[Wait | None] = ContextVar("innermost", default=None)
+_stopping: ContextVar[tuple[threading.Event, ...]] = ContextVar("stopping", default=())
 _under_way: list[Wait] = []
 _when_idle: list[Callable[[], None]] = []
 
@@ -69,14 +71,31 @@ def duration(seconds: float) -> str:
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"
 
 
-@contextmanager
-def doing(text: str, stopping: threading.Event | None = None) -> Iterator[Wait]:
-    """Write to standard output only outside of it: a terminal's view is gone by then.
+def check() -> None:
+    if any(event.is_set() for event in _stopping.get()):
+        raise Stopped
 
-    Once `stopping` is set, the waits inside it raise `Stopped` as they begin or receive bytes.
-    """
-    wait = Wait(text, _innermost.get(), stopping)
-    wait.check()
+
+@contextmanager
+def until(stopping: threading.Event) -> Iterator[None]:
+    """Once it is set, the waits inside raise `Stopped` as they begin or get further."""
+    token = _stopping.set((*_stopping.get(), stopping))
+    try:
+        check()
+        yield
+    finally:
+        _stopping.reset(token)
+
+
+def _wanted() -> list[Wait]:
+    return [wait for wait in list(_under_way) if not any(e.is_set() for e in wait.stopping)]
+
+
+@contextmanager
+def doing(text: str) -> Iterator[Wait]:
+    """Write to standard output only outside of it: a terminal's view is gone by then."""
+    check()
+    wait = Wait(text, _innermost.get(), _stopping.get())
     token = _innermost.set(wait)
     _under_way.append(wait)
     try:
@@ -84,7 +103,7 @@ def doing(text: str, stopping: threading.Event | None = None) -> Iterator[Wait]:
     finally:
         _under_way.remove(wait)
         _innermost.reset(token)
-        for look in [] if _under_way else _when_idle:
+        for look in [] if _wanted() else _when_idle:
             look()
 
 
@@ -95,7 +114,7 @@ def innermost() -> Wait | None:
 
 def chains() -> list[list[Wait]]:
     """One for each thing that is being done, with what it is done for. The oldest is first."""
-    waits = list(_under_way)
+    waits = _wanted()
     outer = {wait.outer for wait in waits}
     found = [wait.chain for wait in waits if wait not in outer]
     return sorted(found, key=lambda chain: [wait.began for wait in chain])

@@ -14,7 +14,7 @@ from tfrepro.report import live
 HOSTILE = "[bold]a\x1b[2J\n::error::b ##[group] :smile:"
 
 
-def until(look):
+def eventually(look):
     deadline = time.monotonic() + 30
     while not (found := look()):
         assert time.monotonic() < deadline
@@ -23,7 +23,7 @@ def until(look):
 
 
 def under_way(text):
-    return until(lambda: next((d for d in map(described, chains()) if text in d), None))
+    return eventually(lambda: next((d for d in map(described, chains()) if text in d), None))
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def shown(capsys, monkeypatch):
             pieces.append(err)
             return text in "".join(pieces)
 
-        until(look)
+        eventually(look)
         return "".join(pieces)
 
     return so_far
@@ -86,8 +86,9 @@ def test_a_download_tells_the_time_left():
 
 def test_work_that_is_no_longer_wanted_stops_at_its_next_wait():
     stopping = threading.Event()
-    with doing("an issue", stopping), doing("downloading") as wait:
+    with progress.until(stopping), doing("downloading") as wait:
         stopping.set()
+        assert chains() == []
         with pytest.raises(Stopped):
             wait.received(1, 2)
         with pytest.raises(Stopped), doing("running"):
@@ -104,7 +105,7 @@ def test_one_tfrepro_shows_its_download_and_another_that_it_waits_for_it(world, 
             first = pool.submit(start().cli, "terraform", "1.9.8")
             assert "> downloading terraform 1.9.8 (" in under_way(" of 2.0 MB")
             second = pool.submit(start().cli, "terraform", "1.9.8")
-            under_way("waiting for another process that is fetching terraform")
+            under_way("waiting for the cache's lock, as terraform 1.9.8 is being")
         finally:
             gate.set()
     assert first.result() == second.result()

@@ -12,6 +12,7 @@ from tfrepro.model.observation import Account
 from tfrepro.model.replies import Reply
 from tfrepro.sandbox.backend import SCRATCH, Mounts
 from tfrepro.sandbox.sandbox import Sandbox
+from tfrepro.toolchain.together import side_by_side
 from tfrepro.toolchain.toolchain import Toolchain
 
 # For the files that a reset leaves for the run, such as a certificate.
@@ -25,6 +26,14 @@ PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 def python_prefix(toolchain: Toolchain) -> Path:
     """To be mounted at `/opt/python`."""
     return toolchain.environment([f"python={PYTHON}"])
+
+
+def python_with(requirements: Sequence[str], toolchain: Toolchain) -> tuple[Path, Path]:
+    """The prefix, and a folder of packages for `PYTHONPATH`."""
+    prefix, packages = side_by_side(
+        [lambda: python_prefix(toolchain), lambda: toolchain.wheels(requirements, PYTHON)]
+    )
+    return prefix, packages
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from tfrepro.errors import Unavailable
 from tfrepro.hcl.requirements import CLI, provider_name, provider_sources, requirements
@@ -14,6 +14,7 @@ from tfrepro.model.result import Program
 from tfrepro.model.steps import Edit, Shell, Switch
 from tfrepro.model.versions import Pins, Versions, allows, is_exact
 from tfrepro.runner.blame import NULL_PROVIDER, lies_in_a_provider
+from tfrepro.toolchain.together import side_by_side
 from tfrepro.toolchain.toolchain import Installed, Toolchain
 
 REGISTRIES = ("registry.terraform.io", "registry.opentofu.org")
@@ -133,14 +134,15 @@ class _Chooser:
             and lies_in_a_provider(self._repro, self._providers, self._known),
             preferred=versions.stand_ins.get(versions.tool),
         )
-        providers = []
-        for name in self._providers:
+
+        def provider(name: str) -> Installed:
             own, last = reported.providers.get(name), final.providers.get(name)
             by_edit, constraint = choice(name, own, last)
             wanted = None if by_edit else versions.providers.get(name)
             local = None if by_edit or own != last else self._local.get(name)
-            providers.append(local or self._provider(name, wanted, constraint, cli.program))
-        return Stage(cli, tuple(providers))
+            return local or self._provider(name, wanted, constraint, cli.program)
+
+        return Stage(cli, tuple(side_by_side(partial(provider, name) for name in self._providers)))
 
     @cached_property
     def _known(self) -> dict[str, str]:

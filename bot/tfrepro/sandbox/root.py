@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tfrepro.sandbox.backend import NOBODY, SCRATCH, Mounts
+from tfrepro.toolchain.together import side_by_side
 from tfrepro.toolchain.toolchain import Toolchain
 
 _TOOLS = ("bash", "coreutils", "grep", "sed", "jq", "tar", "diffutils", "findutils")
@@ -44,8 +45,12 @@ def hosts_file(names: Iterable[str]) -> str:
 
 
 def build_root(toolchain: Toolchain, arch: str) -> Root:
-    tools = toolchain.environment(_TOOLS)
-    sysroot = toolchain.package(_SYSROOTS[arch], "2.28").path
+    tools, sysroot = side_by_side(
+        [
+            lambda: toolchain.environment(_TOOLS),
+            lambda: toolchain.package(_SYSROOTS[arch], "2.28").path,
+        ]
+    )
     libraries = next(sysroot.glob("*/sysroot/lib64"))
     links = {f"/bin/{tool.name}": f"/usr/bin/{tool.name}" for tool in sorted(tools.glob("bin/*"))}
     return Root({"/usr": tools, "/lib64": libraries}, links | _LINKS, tools / "bin/bash")

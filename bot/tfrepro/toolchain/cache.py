@@ -92,12 +92,14 @@ class Cache:
         """An entry's folder. If need be, `build` makes it inside the scratch folder it is given."""
         if folder := self.find(key):
             return folder
+        is_set = key.kind in ("environment", "wheels")
+        what = f"a set of packages with {key.name}" if is_set else f"{key.name} {key.version}"
         with (
-            doing(f"waiting for another process that is fetching {key.name}") as wait,
+            doing(f"waiting for the cache's lock, as {what} is being fetched already") as wait,
             self.writing(),
             self._scratch(digest(*key)) as scratch,
         ):
-            wait.text = f"fetching {key.name} from {key.origin}"
+            wait.turn_to(f"fetching {what} from {key.origin}")
             # Whoever held the lock before may have built it.
             if not self.find(key):
                 built, weak_signature = build(scratch)

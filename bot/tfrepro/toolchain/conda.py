@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
+from functools import partial
 from pathlib import Path
 
 from tfrepro.errors import Failure, Unavailable
 from tfrepro.model.versions import is_version
 from tfrepro.progress import doing
+from tfrepro.toolchain.children import run_child
 from tfrepro.toolchain.namespaces import package_of
 from tfrepro.toolchain.source import (
     Arch,
@@ -22,6 +24,7 @@ from tfrepro.toolchain.source import (
     command_name,
     raise_disk_error,
 )
+from tfrepro.toolchain.together import side_by_side
 
 CHANNEL = "conda-forge"
 # Written into files that name their own prefix, in place of a path of the host.
@@ -32,6 +35,7 @@ _SYSTEM = {"__unix": "0", "__linux": "4.18", "__glibc": GLIBC}
 _PLATFORMS = {"amd64": "linux-64", "arm64": "linux-aarch64"}
 _MAX_SOLVES = 8
 _CALL_SECONDS = 600
+_INDEX = Path(__file__).with_name("conda_index.py")
 
 
 @dataclass(frozen=True)
@@ -66,19 +70,12 @@ class CondaPackages:
 
     def download(self, name: str, version: str, scratch: Path) -> Download:
         """Unpack the newest build that is served. A mirror may list more than it holds."""
-        from rattler.exceptions import ExtractError
-        from rattler.package_streaming import extract
-
         for build in self._listed.get(name) or self._builds(name):
             if build.version == version:
                 with suppress(NotServed):
                     archive = self._save(build, scratch)
-                    try:
-                        with doing(f"unpacking {name} {version}"):
-                            extract(archive, scratch / "unpacked")
-                    except ExtractError as error:
-                        raise_disk_error(str(error))
-                        raise Failure(f"cannot unpack {build.file_name}: {error}") from error
+                    with doing(f"unpacking {name} {version}"):
+                        self._call("extract", archive=str(archive), to=str(scratch / "unpacked"))
                     return Download(scratch / "unpacked")
         raise NotServed(f"{CHANNEL} lists {name} {version} and does not serve it")
 
@@ -94,13 +91,9 @@ class CondaPackages:
                     system=_SYSTEM,
                     scratch=str(scratch),
                 )
-            known = len(unserved)
-            for build in builds:
-                try:
-                    self._save(build, scratch)
-                except NotServed:
-                    unserved.append(f"{build.name} !={build.version}")
-            if len(unserved) == known:
+            absent = side_by_side(partial(self._if_unserved, b, scratch) for b in builds)
+            unserved += filter(None, absent)
+            if not any(absent):
                 archives = [build.file_name for build in builds]
                 with doing(f"unpacking {len(archives)} packages"):
                     self._call("install", archives=archives, scratch=str(scratch), at=at)
@@ -110,6 +103,14 @@ class CondaPackages:
     def _builds(self, name: str) -> list[_Build]:
         """Newest first."""
         return sorted(self._call("builds", name=name), key=lambda build: -build.timestamp)
+
+    def _if_unserved(self, build: _Build, scratch: Path) -> str | None:
+        """Saves the build, or gives the constraint that leaves its version out."""
+        try:
+            self._save(build, scratch)
+        except NotServed:
+            return f"{build.name} !={build.version}"
+        return None
 
     def _save(self, build: _Build, scratch: Path) -> Path:
         from tfrepro.toolchain import downloads
@@ -128,14 +129,9 @@ class CondaPackages:
             "platform": _PLATFORMS[self.arch],
             "repodata": str(self.repodata),
         }
+        request = json.dumps({"channel": channel, "call": call, "arguments": arguments})
         try:
-            child = subprocess.run(
-                [sys.executable, "-P", str(Path(__file__).with_name("conda_index.py"))],
-                input=json.dumps({"channel": channel, "call": call, "arguments": arguments}),
-                capture_output=True,
-                text=True,
-                timeout=_CALL_SECONDS,
-            )
+            child = run_child([sys.executable, "-P", str(_INDEX), request], _CALL_SECONDS)
         except subprocess.TimeoutExpired as error:
             raise Unreachable(f"{CHANNEL} gave no answer in {_CALL_SECONDS} seconds") from error
         if not child.stdout.endswith("\n"):

@@ -1,7 +1,7 @@
-"""The py-rattler calls that read a channel's index or install from it, as a child process.
+"""The py-rattler calls that read a channel's index or unpack its packages, as a child process.
 
-They take some 100 MB that the allocator never gives back, and cannot be interrupted. In a child,
-both end with the call. The request is JSON on standard input, and the reply on standard output.
+They take some 100 MB that the allocator never gives back, and cannot be interrupted. Unpacking also
+holds up every other thread. The request is one argument of JSON, and the reply is printed.
 """
 
 import asyncio
@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import rattler
-from rattler.exceptions import GatewayError, InstallerError, SolverError
+from rattler.exceptions import ExtractError, GatewayError, InstallerError, SolverError
+from rattler.package_streaming import extract
 
 
 class _Channel:
@@ -46,6 +47,10 @@ class _Channel:
         for record in records:
             Path(scratch, f"{record.file_name}.json").write_text(record.to_json())
         return records
+
+    async def extract(self, archive: str, to: str) -> list[rattler.RepoDataRecord]:
+        extract(Path(archive), Path(to))
+        return []
 
     async def install(
         self, archives: list[str], scratch: str, at: str
@@ -86,9 +91,9 @@ def _reply(request: dict[str, Any]) -> dict[str, object]:
     call = getattr(_Channel(**request["channel"]), request["call"])
     try:
         return {"builds": [_described(r) for r in asyncio.run(call(**request["arguments"]))]}
-    except (GatewayError, InstallerError, SolverError, OSError) as error:
+    except (ExtractError, GatewayError, InstallerError, SolverError, OSError) as error:
         return {"error": type(error).__name__, "reason": " ".join(str(error).split())}
 
 
 if __name__ == "__main__":
-    print(json.dumps(_reply(json.load(sys.stdin))), flush=True)
+    print(json.dumps(_reply(json.loads(sys.argv[1]))), flush=True)

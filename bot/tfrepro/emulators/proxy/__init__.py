@@ -14,7 +14,13 @@ from urllib.parse import urlsplit
 from pydantic import ValidationError
 
 from tfrepro.emulators.addresses import is_loopback
-from tfrepro.emulators.server import FOLDER, PROGRAMS, PYTHON, Programs, Server, python_prefix
+from tfrepro.emulators.server import (
+    FOLDER,
+    PROGRAMS,
+    Programs,
+    Server,
+    python_with,
+)
 from tfrepro.errors import Failure
 from tfrepro.model.observation import Account
 from tfrepro.model.replies import Reply
@@ -77,7 +83,7 @@ class Proxy(Server):
     def fetch(cls, sites: Mapping[str, Site], toolchain: Toolchain) -> Self:
         # They share a process, so their packages have to be chosen together.
         wanted = [*(name for site in sites.values() for name in site.requirements), *REQUIREMENTS]
-        return cls(sites, python_prefix(toolchain), toolchain.wheels(wanted, PYTHON))
+        return cls(sites, *python_with(wanted, toolchain))
 
     @property
     def mounts(self) -> Mounts:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Self
 
-from tfrepro.emulators.server import PYTHON, Programs, Server, python_prefix
+from tfrepro.emulators.server import Programs, Server, python_with
 from tfrepro.sandbox.backend import SCRATCH, Mounts
 from tfrepro.sandbox.sandbox import Sandbox
 from tfrepro.toolchain.toolchain import Toolchain
@@ -30,7 +30,7 @@ class ReplayServer(Server):
 
     @classmethod
     def fetch(cls, providers: tuple[str, ...], toolchain: Toolchain) -> Self:
-        return cls(providers, python_prefix(toolchain), toolchain.wheels(_REQUIREMENTS, PYTHON))
+        return cls(providers, *python_with(_REQUIREMENTS, toolchain))
 
     @property
     def mounts(self) -> Mounts:

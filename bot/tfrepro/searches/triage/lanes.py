@@ -12,7 +12,7 @@ from functools import partial
 from tfrepro.lab.lab import Lab
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
-from tfrepro.progress import doing
+from tfrepro.progress import check, doing, until
 from tfrepro.readers.rules.reader import Rules
 from tfrepro.runner.stages import needed_providers
 from tfrepro.searches.shards import Shard
@@ -92,10 +92,10 @@ class _Lanes:
                 if programs != held:
                     lab.release()
                 held = programs
-                with doing(ticket.listing.source, self._stopping) as issue:
+                with until(self._stopping), doing(ticket.listing.source):
                     entry = examine(lab, ticket, request).replace(limits=limits_of(self._settings))
                     # Runs that were cut short tell nothing.
-                    issue.check()
+                    check()
                 self._ledger.record(position, entry)
                 self._progress.done(position, ticket.listing, entry)
                 if entry.problem:
