@@ -76,6 +76,12 @@ def test_terraform_0_12_gives_a_schema(lab):
     assert "  max: " in schema_of(lab._measured, like, "hashicorp/random", "random_integer")
 
 
+def test_a_schema_is_that_of_the_release_which_is_asked_for(lab):
+    like = made_result(0, 1).replace(providers={"hashicorp/null": "3.2.3"})
+    schema = schema_of(lab._measured, like, "hashicorp/null", "null_resource", "2.1.2")
+    assert schema.startswith("hashicorp/null 2.1.2\n")
+
+
 def test_a_query_of_the_text_keeps_white_space_and_leaves_out_standard_error(lab):
     def hits(script, text):
         symptom = QuerySymptom(of="text", jq=f".stdout == {json.dumps(text)}")

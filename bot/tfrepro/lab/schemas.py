@@ -21,14 +21,18 @@ _SCRIPT = 'terraform providers schema -json >all && jq -r --arg type "$TYPE" -f 
 
 
 def schema_of(
-    run: Callable[[Repro, Request], Facts], like: Result, provider: str, kind: str
+    run: Callable[[Repro, Request], Facts],
+    like: Result,
+    provider: str,
+    kind: str,
+    release: str = "",
 ) -> str:
-    """On the versions that `like` ran on, or else reports."""
+    """On the versions that `like` ran on, or else reports, unless a `release` is named."""
     named = _PROVIDER.fullmatch(provider.lower())
     if not named or not _TYPE.fullmatch(kind):
         raise BadInput("name a provider such as hashicorp/aws, and a type such as aws_s3_bucket")
     source = f"{named[1] or 'hashicorp'}/{named[2]}"
-    version = (like.reported.providers | like.providers).get(source)
+    version = release or (like.reported.providers | like.providers).get(source)
     requirement = f"{named[2]} = {{ source = {json.dumps(source)} }}"
     config = f"terraform {{\n  required_providers {{\n    {requirement}\n  }}\n}}\n"
     if (like.version or like.reported.version or "").startswith("0.12."):

@@ -43,7 +43,7 @@ class ModelReader:
         rounds: int,
         pictures: Sequence[Picture],
         expect: str | None,
-        schema_of: Callable[[str, str], str],
+        schema_of: Callable[[str, str, str], str],
         releases_of: Callable[[str], list[str]],
     ) -> None:
         self._chat = chat
@@ -127,7 +127,7 @@ class ModelReader:
             raise BadInput(f"{_MAX_LOOKUPS} look-ups are the limit")
         if isinstance(asked, ListReleases):
             return prompts.clipped(" ".join(self._releases_of(asked.program)) or "There are none.")
-        return prompts.clipped(self._schema_of(asked.provider, asked.type))
+        return prompts.clipped(self._schema_of(asked.provider, asked.type, asked.version))
 
     def _read(self, written: RunDraft) -> Repro:
         if unknown := [path for path in written.keep if path not in self._files]:

@@ -47,10 +47,15 @@ class RunDraft(BaseModel):
 
 
 class ProviderSchema(BaseModel):
-    """Look up the real arguments of one resource or data source, at the reported version."""
+    """Look up the real arguments of one resource or data source."""
 
     provider: Annotated[str, about("Such as hashicorp/aws.")]
     type: Annotated[str, about("Such as aws_s3_bucket, or `provider` for the provider's block.")]
+    version: Annotated[
+        str,
+        Field(pattern=r"^(?:\d{1,4}\.\d{1,4}\.\d{1,4})?$"),
+        about("One of the provider's releases. By default, the one that the rules' draft ran on."),
+    ] = ""
 
 
 class ListReleases(BaseModel):
