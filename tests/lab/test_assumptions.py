@@ -180,3 +180,23 @@ def test_an_exported_script_carries_the_store_and_the_replies(lab):
         [record] = observed(lab, draft(steps=[Shell(script=line)], files=files))
         statuses.append(record.exit_status)
     assert statuses == [1, 0], record.output
+
+
+@slow
+def test_an_exported_script_carries_moto_and_the_replies(lab):
+    config = 'provider "aws" {\n  region = "us-east-1"\n}\nresource "aws_iam_user" "night" {\n'
+    config += '  name = "night"\n}\n'
+    error = "<ErrorResponse><Error><Code>Closed</Code><Message>no night shift</Message></Error>"
+    refused = Reply(on="POST /", action="GetUser", status=400, body=f"{error}</ErrorResponse>")
+    pinned = {"version": "1.5.7", "providers": {"hashicorp/aws": "2.62.0"}}
+    symptom = ErrorSymptom(detail="no night shift")
+    # The sandbox's own moto has the usual port.
+    line = "sed -i s/4578/4590/g run.sh; unset ${!HTTP*} ${!http*} ${!AWS_*} SSL_CERT_FILE; "
+    line += "PYTHON=/opt/python/bin/python PYTHONPATH=/opt/proxy sh run.sh"
+    statuses = []
+    for reply in (refused, refused.replace(action="GetGroup")):
+        exported = repro_of(config, "init", "apply", symptom=symptom, replies=[reply], **pinned)
+        files = {"run.sh": standalone(exported), "main.tf": config}
+        [record] = observed(lab, repro_of(files, Shell(script=line), **pinned))
+        statuses.append(record.exit_status)
+    assert statuses == [1, 0], record.output

@@ -6,16 +6,20 @@ import pytest
 
 from tests.support.building import repro_of, result_of, tfrepro
 from tests.support.evidence import SMALLEST, fenced, report, value
-from tfrepro.api.reading import load_with_report
+from tfrepro.api.reading import load_with_report, parse_saved
 from tfrepro.errors import BadInput
 from tfrepro.judge.evidence.cause import Cause
 from tfrepro.judge.evidence.departures import Origins
 from tfrepro.lab.parsed_report import parse_report
 from tfrepro.model.files import SAVED_REPORT
 from tfrepro.model.folder import read_folder, write_folder
+from tfrepro.model.history import History
 from tfrepro.model.request import Request
 from tfrepro.readers.rules.threads import read_thread
+from tfrepro.searches.reruns import rerun
 from tfrepro.searches.sweep import read_history, sweep
+from tfrepro.searches.triage.entries import Listing, Ticket
+from tfrepro.searches.triage.examining import examine
 from tfrepro.settings import Settings
 
 NO_FILES = report(
@@ -45,6 +49,20 @@ def test_an_extracted_folder_shows_no_hit_of_our_own_until_it_is_vouched_for(lab
     repro, parsed_report = load_with_report(str(folder), Settings())
     request = Request(runs=1, parsed_report=parsed_report)
     assert lab.investigate(repro, request).verdict == "reproduced"
+
+
+def test_a_scheduled_rerun_and_a_triage_hold_a_saved_repro_to_its_report(lab):
+    repro, report = parse_report(read_thread(NO_FILES)).read, saved_report()
+    held_to = parse_saved(report, repro)
+    with pytest.MonkeyPatch.context() as patched:
+        patched.setattr(lab, "settings", lab.settings.model_copy(update={"runs": 1}))
+        patched.setattr(lab.runner.resources, "settings", lab.settings)
+        scheduled = rerun(lab, repro, History(), held_to)
+    ticket = Ticket(listing=Listing(source="saved"), repro=repro, held_to=report)
+    triaged = examine(lab, ticket, Request(runs=1))
+    for result in (scheduled.baseline, triaged.baseline):
+        assert (result.verdict, result.decided_by) == ("inconclusive", "our-doing")
+    assert not (scheduled.newest and scheduled.newest.hits)
 
 
 def test_a_finding_is_written_only_where_no_report_would_find_it_again(tmp_path):
