@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from tree_sitter import Node
@@ -114,7 +115,12 @@ def _mentions(root: Block, sources: Mapping[str, str]) -> Iterator[tuple[str, No
 
 def requirements(files: Iterable[tuple[str, str]]) -> dict[str, str]:
     """Each provider that the files need, and `CLI`, with all their constraints joined."""
-    files = list(files)
+    return dict(_requirements(tuple(files)))
+
+
+# Setting up one run asks several times, and a large project takes a while to go through.
+@lru_cache(maxsize=4)
+def _requirements(files: tuple[tuple[str, str], ...]) -> dict[str, str]:
     sources = provider_sources(files)
     found: dict[str, list[str]] = {CLI: []}
     for path, text in files:

@@ -51,7 +51,7 @@ value = { fine = 1, list = [2, tonumber("many"), 3] }
     found = shrink(lab, repro, Request(runs=2))
     assert found.result.repro.files == {
         "main.tf": 'module "inner" {\n  source = "./inner"\n}\n',
-        "inner/main.tf": 'output "n" {\n  value = { list = [tonumber("many")] }\n}\n',
+        "inner/main.tf": 'output "n" {\n  value = tonumber("many")\n}\n',
     }
     assert list(map(str, found.result.repro.steps)) == ["terraform init", "terraform plan"]
     assert found.guard == "error"

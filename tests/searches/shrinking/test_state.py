@@ -134,3 +134,14 @@ def test_the_value_that_an_error_is_about_still_comes_from_its_resource():
         "locals {\n  ids = [terraform_data.last.id]\n  second = local.ids[1]\n}\n"
     )
     assert left.files["main.tf"].count("resource") == 1
+
+
+def test_the_slice_has_the_block_of_the_error_and_not_its_namesakes():
+    output = 'output "n" {\n  value = tonumber("x")\n}\n'
+    calls = 'module "a" {\n  source = "./a"\n}\nmodule "b" {\n  source = "./b"\n}\n'
+    repro = repro_of({"main.tf": calls, "a/main.tf": output, "b/main.tf": output}, "plan")
+    careful = policy("error", 'Error: No\n\n  on b/main.tf line 2, in output "n":\n')
+    assert without_pieces(repro, next(careful.slices(repro))).files.keys() == {
+        "main.tf",
+        "b/main.tf",
+    }

@@ -34,7 +34,7 @@ def test_an_error_keeps_only_the_state_that_it_needs(lab):
     [left] = json.loads(small["terraform.tfstate"])["resources"]
     assert (left["name"], list(left["instances"][0]["attributes"])) == ("last", ["id", "output"])
     assert found.after.lines < 40
-    assert found.tried < 60
+    assert found.tried < 35
     assert len(kept) == found.cuts
     assert len(json.loads(kept[0].files["terraform.tfstate"])["resources"]) == 1
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from tfrepro.errors import Failure
 from tfrepro.judge.run_outcome import symptom_step
@@ -32,9 +33,9 @@ class _Seen:
 
 
 class Checker:
-    """Making one measures the original. `outcome` is the hit that it is known to have had."""
+    """`outcome` is the hit that the original is known to have had. Start it from a repro first."""
 
-    def __init__(self, lab: Lab, repro: Repro, request: Request, outcome: Outcome) -> None:
+    def __init__(self, lab: Lab, request: Request, outcome: Outcome) -> None:
         self._lab = lab
         self._outcome = outcome
         self._builds = Request(
@@ -45,37 +46,46 @@ class Checker:
         self.fingerprint: FailureFingerprint | None = None
         self.control: Probe | None = None
         self.runs = 0
-        self.start_from(repro, request)
 
     def start_from(self, repro: Repro, request: Request) -> None:
         """Measure the repro that smaller ones are held to."""
         seen = _Seen()
         enough = None if request.runs else 2 * HITS_FOR_A_RATE
-        self.baseline = self._run(
+        result = self._run(
             repro, seen, runs=request.runs, budget=request.budget, enough_hits=enough
         )
+        self._hold_to(repro, result, seen)
+
+    def start_from_one_hit(self, repro: Repro, result: Result, hit: Observation) -> None:
+        """Take the bug for steady, with no further run."""
+        self._count(repro, seen := _Seen(), hit, True)
+        self.runs -= 1
+        self._hold_to(repro, result.replace(repro=repro), seen)
+
+    def _hold_to(self, repro: Repro, result: Result, seen: _Seen) -> None:
+        self.baseline = result
         self.standard = Standard(seen.sample)
         self._troubles = seen.troubles
         self._providers = set(needed_providers(repro))
 
-    def _run(self, repro: Repro, seen: _Seen, **limits: float | None) -> Result:
-        def hear(observation: Observation, hit: bool) -> None:
-            record = observation.step(symptom_step(repro))
-            if record and isinstance(repro.symptom, NoCheck):
-                # Which of two outcomes is the rarer is only known at the end.
-                signatures = [fault.signature for fault in faults_in(record)] or [""]
-                hit = self._outcome.signature in signatures
-            if hit and record and self.fingerprint is None:
-                self.fingerprint = FailureFingerprint.of(repro, self._outcome, record)
-            hit = bool(hit and record and self.fingerprint and self.fingerprint.is_in(record))
-            seen.sample = Sample(seen.sample.hits + hit, seen.sample.misses + (not hit))
-            seen.troubles |= troubles_in(observation, repro.symptom)
-            self.runs += 1
+    def _count(self, repro: Repro, seen: _Seen, observation: Observation, hit: bool) -> None:
+        record = observation.step(symptom_step(repro))
+        if record and isinstance(repro.symptom, NoCheck):
+            # Which of two outcomes is the rarer is only known at the end.
+            signatures = [fault.signature for fault in faults_in(record)] or [""]
+            hit = self._outcome.signature in signatures
+        if hit and record and self.fingerprint is None:
+            self.fingerprint = FailureFingerprint.of(repro, self._outcome, record)
+        hit = bool(hit and record and self.fingerprint and self.fingerprint.is_in(record))
+        seen.sample = Sample(seen.sample.hits + hit, seen.sample.misses + (not hit))
+        seen.troubles |= troubles_in(observation, repro.symptom)
+        self.runs += 1
 
+    def _run(self, repro: Repro, seen: _Seen, **limits: float | None) -> Result:
         needed = needed_providers(repro)
         builds = {n: path for n, path in self._builds.provider_binaries.items() if n in needed}
         request = self._builds.replace(provider_binaries=builds, **limits)
-        with self._lab.watcher.overheard(hear):
+        with self._lab.watcher.overheard(partial(self._count, repro, seen)):
             return self._lab.measure(repro, request)
 
     def find_control(self) -> None:

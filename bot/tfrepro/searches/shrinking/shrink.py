@@ -8,6 +8,7 @@ from tfrepro.errors import Failure
 from tfrepro.judge.provoking import best_conditions
 from tfrepro.lab.lab import Lab
 from tfrepro.model.findings import Guard, Shrinkage, Size
+from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Outcome, Result, Verdict
@@ -91,7 +92,9 @@ class _Job:
 
     def shrinkage(self, repro: Repro) -> Shrinkage:
         request = self._request.replace(budget=self._share)
-        first = self._lab.investigate(repro, request.replace(enough_hits=1))
+        hits: list[Observation] = []
+        with self._lab.watcher.overheard(lambda run, hit: hits.append(run) if hit else None):
+            first = self._lab.investigate(repro, request.replace(enough_hits=1))
         if not first.hits:
             return Shrinkage(baseline=first)
         request = request.replace(conditions=best_conditions(first))
@@ -100,9 +103,10 @@ class _Job:
         # Many runs of a large project would cost more than all the cuts, so its slice is measured.
         may_be_steady = first.hits == first.runs and not (repro.intermittent or request.conditions)
         is_hasty = may_be_steady and not _is_small(original)
-        opening = request.replace(runs=1) if is_hasty else request
-        checker = Checker(self._lab, original, opening, outcome)
-        if is_hasty and not checker.standard.original.hits:
+        checker = Checker(self._lab, request, outcome)
+        if is_hasty and hits:
+            checker.start_from_one_hit(original, first, hits[0])
+        if not checker.fingerprint or not checker.standard.original.hits:
             is_hasty = False
             checker.start_from(original, request)
         if not checker.fingerprint or not checker.standard.original.hits:

@@ -21,6 +21,7 @@ def _is_named(piece: Piece, text: str) -> bool:
     return (
         contains(text, piece.name)
         or f'"{kind}" "{name}"' in text
+        or f'{"variable" if kind == "var" else kind} "{name}"' in text
         or (kind == "output" and re.search(as_output, text, re.M) is not None)
     )
 
@@ -63,6 +64,14 @@ def subject_of(repro: Repro, fingerprint: FailureFingerprint) -> set[Piece]:
     said = said_by(repro, fingerprint)
     absent = repro.symptom.absent if isinstance(repro.symptom, OutputSymptom) else ()
     found = {piece for piece in inventory.texts if _is_named(piece, said)}
+    # Many modules have a block of the same name. The address or the file tells which is meant.
+    meant = {
+        piece
+        for piece in found
+        if f"{piece.scope}/" in said or found & inventory.callers.get(piece.scope, set())
+    }
+    names = {piece.name for piece in meant}
+    found = {p for p in found if p in meant or p.name not in names or p.scope in inventory.roots}
     for line in absent:
         sources = {
             p for p, text in inventory.texts.items() if contains(text, line) or _is_named(p, line)
