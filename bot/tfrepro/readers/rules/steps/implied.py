@@ -188,7 +188,7 @@ def add_last_apply(script: Script) -> Script:
 def add_first_apply(script: Script) -> Script:
     """Changes and readings of the state need something to have been applied."""
     said = script.report.said("title", "intro", "actual", "steps")
-    if _NO_STATE.search(said) and not script.last_turn:
+    if script.has_state or (_NO_STATE.search(said) and not script.last_turn):
         return script
     for index, move in enumerate(script.moves):
         scripted = move.name in ("plan", "test", "validate") and not isinstance(move.step, Command)
@@ -208,7 +208,7 @@ def add_prior_state(script: Script) -> Script:
     pasted = script.report.passages(("output",), "actual", "output", "intro", "steps")
     shown = next((passage for passage in pasted if _PRIOR_STATE.search(passage.text)), None)
     last = script.last_run
-    if not shown or not last or last.name not in ("plan", "apply"):
+    if script.has_state or not shown or not last or last.name not in ("plan", "apply"):
         return script
     if any(move.name in ("apply", "import") for move in script.before(last)):
         return script

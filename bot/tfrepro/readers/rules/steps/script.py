@@ -112,6 +112,11 @@ class Script:
         return self.gap is not None and self.gap < len(self.moves)
 
     @property
+    def has_state(self) -> bool:
+        """A state that the reporter pastes is what their earlier applies have left."""
+        return any(path.rpartition("/")[2] == "terraform.tfstate" for path in self.initial)
+
+    @property
     def last_run(self) -> Move | None:
         return next((move for move in reversed(self.moves) if move.runs), None)
 

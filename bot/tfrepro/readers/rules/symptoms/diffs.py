@@ -188,10 +188,9 @@ def _prints_plan(move: Move) -> bool:
 
 def _is_settled(script: Script, move: Move) -> bool:
     since = _since_turn(script, move)
-    # A state that the reporter pastes is what their earlier applies have left.
-    is_pasted = move.name == "plan" and any(path.endswith(".tfstate") for path in script.initial)
+    is_first = move.name == "plan" and len(since) == len(script.before(move))
     applied = any(one.name in ("apply", "import") for one in since) or (
-        is_pasted and len(since) == len(script.before(move))
+        is_first and script.has_state
     )
     return _prints_plan(move) and not _unsettles(move) and applied
 
