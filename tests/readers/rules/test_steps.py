@@ -367,3 +367,15 @@ def test_an_empty_folder_is_not_assumed():
 def test_an_unknown_program_in_a_script_is_not_taken_for_output():
     script = fenced("terraform apply\nmake clean\nterraform plan", "sh")
     assert doubts(read(report(actual=ERROR, steps=script))) == {"unread-step"}
+
+
+@pytest.mark.parametrize("step", ["Remove the bundle.zip", "Delete the new file `bundle.zip`"])
+def test_a_file_that_the_configuration_writes_is_deleted_and_its_resource_stays(step):
+    config = 'resource "archive_file" "bundle" {\n  output_path = "${path.module}/bundle.zip"\n}\n'
+    repro = read(report(config=config, steps=f"1. Apply\n2. {step}\n3. Plan"))
+    assert steps_of(repro) == "init; apply; rm ./bundle.zip; plan"
+
+
+def test_a_command_after_a_prompt_of_any_shape_is_a_step():
+    typed = fenced("kim@orchard: ~/work/pears > terraform_1_5_7 plan -lock=false", "sh")
+    assert steps_of(read(report(steps=typed))) == "init; plan -lock=false"

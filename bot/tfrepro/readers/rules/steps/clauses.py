@@ -63,6 +63,7 @@ _OPERANDS = {"import": 2, "state": 3, "workspace": 2} | dict.fromkeys(
     ("taint", "untaint", "apply", "output", "show", "providers"), 1
 )
 _SECOND_WORDS = re.compile("mv|rm|list|show|pull|push|new|select|delete|schema|lock|mirror")
+_DELETES_A_FILE = re.compile(r"(?i)(?:remove|delete) (?:[a-z]+ ){0,3}?`?([\w./-]+\.\w+)`?")
 _AFTERWORD = words("again|twice", FAILURE.pattern)
 _COMMON_COMMANDS = ("init", "validate", "plan", "apply", "destroy", "console", "refresh")
 
@@ -169,6 +170,16 @@ def _by_verb(script: Script, text: str) -> tuple[list[str], str]:
     return [" ".join(["terraform", name, *flags])], _without(text, [verb[1], *flags])
 
 
+def _deletion(script: Script, text: str) -> tuple[list[str], str]:
+    """As in "delete out.zip", of a file that the configuration names and that was not pasted."""
+    found = _DELETES_A_FILE.match(text)
+    written = re.findall(r'"(?:\$\{path\.\w+\}/)?([\w./-]+)"', script.layout.text) if found else []
+    paths = {path for path in written if found and f"/{path}".endswith(f"/{found[1]}")}
+    if not found or len(paths) != 1 or script.path(min(paths)) in script.files:
+        return [], text
+    return [f"rm ./{min(paths)}"], text[found.end() :]
+
+
 def command_lines(script: Script, text: str) -> tuple[list[str], str]:
     """The commands in a clause (quoted, written out, or named by their verb), and its rest."""
     spans = [looks.after_prompt(span) or span for span in code_spans(text)]
@@ -188,6 +199,8 @@ def command_lines(script: Script, text: str) -> tuple[list[str], str]:
         looks.like_cli_call(text) and re.search(r" [|>] ", text)
     ):
         return [text], ""
+    if (deletion := _deletion(script, text))[0]:
+        return deletion
     rest = filled(text)
     for call in _BARE_CALL.finditer(text):
         arguments = _arguments(call[2].lower(), text[call.end() :], script)

@@ -148,7 +148,6 @@ def read_steps(script: Script, failure: Symptom | None, *, perpetual: bool) -> S
     rules: Iterable[Callable[[Script], Script] | None] = (
         partial(implied.climb_ladder, hangs=isinstance(failure, HangSymptom)),
         implied.place_stages,
-        upgrades.switch_with_pins,
         partial(upgrades.add_told_upgrade, diff=not failure and not perpetual),
         None if perpetual else implied.add_hinted_edit,
         upgrades.complete_upgrade,

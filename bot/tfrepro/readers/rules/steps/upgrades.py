@@ -4,9 +4,8 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from tfrepro.hcl.requirements import CLI, requirements
-from tfrepro.model.steps import Edit, Switch
-from tfrepro.model.versions import LATEST, is_exact, order
+from tfrepro.model.steps import Switch
+from tfrepro.model.versions import LATEST, order
 from tfrepro.readers.rules.findings import Missing, guess
 from tfrepro.readers.rules.steps.script import Move, Script
 from tfrepro.readers.rules.text.prose import words
@@ -63,25 +62,6 @@ def _origin(script: Script, *, sure: bool) -> Mention | None:
 
 def switch_to(subject: str, version: str) -> Switch:
     return Switch(**dict(pins_for(subject, version)))
-
-
-def _pinned(script: Script, files: dict[str, str]) -> dict[str, str]:
-    found = {name: text.lstrip("= v") for name, text in requirements(files.items()).items()}
-    return {
-        script.stated.tool if name == CLI else name: v for name, v in found.items() if is_exact(v)
-    }
-
-
-def switch_with_pins(script: Script) -> Script:
-    """An edit that changes a pinned version is an upgrade too."""
-    for move in () if script.having(Switch) else script.moves:
-        if isinstance(move.step, Edit) and any("version" in t for t in move.step.files.values()):
-            old = _pinned(script, script.initial)
-            new = _pinned(script, script.initial | move.step.files)
-            for name in (name for name in old if new.get(name, old[name]) != old[name]):
-                script = script.adding(switch_to(name, new[name]), move.where, script.number(move))
-                return script.adding(switch_to(name, old[name]), move.where, 0)
-    return script
 
 
 def add_told_upgrade(script: Script, *, diff: bool) -> Script:

@@ -9,7 +9,7 @@ SUBCOMMANDS = (
     "init|validate|plan|apply|destroy|console|fmt|graph|import|output|providers|refresh|show|state"
     "|taint|untaint|test|workspace|get|version|force-unlock|login|metadata|modules|query|0\\.1[23]upgrade"
 )
-CLI = r"(?:\S{0,80}/)?(?:terraform|tofu|opentofu|tf|terragrunt)(?:[-_]?v?\d[\d.]{0,12})?(?:\.exe)?"
+CLI = r"(?:\S{0,80}/)?(?:terraform|tofu|opentofu|tf|terragrunt)(?:[-_]?v?\d[\d._]{0,12})?(?:\.exe)?"
 # For example `run --all -- ` or `run-all `, between `terragrunt` and the command for Terraform.
 TERRAGRUNT_RUN = r"run(?:-all)? +(?:--[\w-]{1,40} +){0,6}(?:-- +)?"
 _SUFFIXES = (
@@ -61,7 +61,11 @@ _SHELL_CALL = re.compile(
     r"|set -[a-z]|ls$|tree$"
     r"|(?:for \w+ in|while|until) .{0,200}(?:; ?do\b|$)|\$env:|TF_\w+=|\./\w"
 )
-_DECORATED = re.compile(rf"\s{{0,8}}(?:[>#+]|[^\w\s`'\"*(│|-][^\n]{{0,80}}?) +(?={CLI} )")
+# A prompt of any other shape is known by the call that follows it.
+_DECORATED = re.compile(
+    r"\s{0,8}(?:[>#+]|[^\w\s`'\"*(│|-][^\n]{0,80}?|\w{1,40}@[^\n`]{1,160}?[>$#%])"
+    rf" +(?={CLI} )"
+)
 _VERSION_OUTPUT = re.compile(r"\s*(?:(?:Terraform|OpenTofu) v\d[\w.-]*\s*$|\+ provider[ .])")
 _OUTPUT = re.compile(
     r"\s{0,40}(?:[╷│╵]|(?:\| )?(?:Error|Warning): |panic: |goroutine \d|!{10}|Stack trace from"
