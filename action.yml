@@ -60,6 +60,8 @@ runs:
       shell: bash
       env:
         SHARD: ${{ inputs.shard }}
+        STAGE: ${{ inputs.stage }}
+        TRIAGE: ${{ inputs.triage }}
         WITH_MODEL: ${{ inputs.model }}
       run: |
         echo "share=${SHARD%/*}" >>"$GITHUB_OUTPUT"

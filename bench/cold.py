@@ -4,7 +4,7 @@ python -m bench.cold [--at COMMIT] [--budget SECONDS] [aws] [module]
 
 Each of the three jobs makes the action's own install and then does its stage, against the
 stand-in for GitHub. What a hosted runner adds, such as queues and artifacts, is not in the figures.
-The bytes are all that the machine received meanwhile.
+The bytes are all that the machine received meanwhile, and the CPU time leaves out the sandboxes.
 """
 
 import argparse
@@ -29,7 +29,7 @@ _STAGES = ("collect", "run", "post")
 
 def aws(workspace: Path) -> str:
     """It is run against moto on an old release of the provider, and then on the newest."""
-    return (PROJECT / "tests/reports/default-tags-identical.md").read_text()
+    return (PROJECT / "tests/reports/pasted/regression-between-two-releases.md").read_text()
 
 
 def module(workspace: Path) -> str:

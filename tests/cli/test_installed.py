@@ -11,6 +11,7 @@ from tests.support.bot import Bot
 from tests.support.building import PROJECT, RACE, result_of
 from tests.support.github_actions import Actions
 from tests.support.github_server import GitHub
+from tests.support.packaging import shipped_files
 from tests.support.pgp import Key
 from tests.support.publishers import publishers
 from tfrepro.github.state import read_state
@@ -32,35 +33,37 @@ def repository(tmp_path_factory):
     return folder
 
 
+def python(*arguments):
+    subprocess.run([sys.executable, "-m", *arguments], check=True)
+
+
+def source_of(kind, repository, folder):
+    if kind == "git":
+        return f"git+{repository.as_uri()}"
+    python("build", "--outdir", folder, repository)
+    return next(folder.glob("*.whl"))
+
+
 @pytest.mark.parametrize("kind", ["wheel", "git"])
 def test_an_installed_copy_runs_a_report(repository, tmp_path, kind):
-    def python(*arguments):
-        subprocess.run([sys.executable, "-m", *arguments], check=True, cwd=tmp_path)
-
-    source = f"git+{repository.as_uri()}"
-    if kind == "wheel":
-        python("build", "--outdir", tmp_path, repository)
-        source = next(tmp_path.glob("*.whl"))
-    target = tmp_path / "installed"
+    target, source = tmp_path / "installed", source_of(kind, repository, tmp_path)
     python("pip", "install", "-q", "--no-deps", "--target", target, source)
-    assert (target / "tfrepro/templates/export/run.sh.j2").is_file()
-    assert (target / "tfrepro/runner/shell/steps.sh").is_file()
-    for program in (repository / "bot").glob("**/programs/**/*.*"):
-        assert (target / program.relative_to(repository / "bot")).is_file()
+    assert [path for path in shipped_files() if not (target / "tfrepro" / path).is_file()] == []
     result = result_of(
         RACE, "--runs=2", program=target / "bin/tfrepro", env={"PYTHONPATH": str(target)}
     )
     assert (result["reached"], result["version"]) == (2, "1.9.8")
 
 
-@pytest.fixture
-def installed_by_the_action(repository, tmp_path):
-    """The action's own step builds a wheel, and installs it with all that it needs."""
-    environment = os.environ | {"RUNNER_TEMP": str(tmp_path)}
+def installed_by_the_action(repository, folder, stage):
+    """The action's own step builds a wheel, and installs it with all that the stage needs."""
+    environment = os.environ | {"RUNNER_TEMP": str(folder), "STAGE": stage}
     subprocess.run(["bash", repository / ".github/install.sh"], env=environment, check=True)
-    [installer] = tmp_path.glob("tfrepro-venv/lib/*/site-packages/tfrepro-*.dist-info/INSTALLER")
+    [packages] = folder.glob("tfrepro-venv/lib/*/site-packages")
+    [installer] = packages.glob("tfrepro-*.dist-info/INSTALLER")
     assert installer.read_text().strip() == "uv"
-    return tmp_path / "tfrepro-venv/bin/tfrepro"
+    assert (packages / "rattler").exists() == (stage == "run")
+    return folder / "tfrepro-venv"
 
 
 @pytest.fixture
@@ -77,8 +80,9 @@ def release_sites():
 
 
 @pytest.mark.usefixtures("default_sandbox")
-def test_a_first_command_posts_flaky(installed_by_the_action, release_sites, tmp_path, monkeypatch):
+def test_a_first_command_posts_flaky(repository, release_sites, tmp_path, monkeypatch):
     """Each job has a folder of its own, and so an empty cache."""
+    whole, lean = (installed_by_the_action(repository, tmp_path / s, s) for s in ("run", "post"))
     with GitHub() as github:
         bot = Bot(github, tmp_path, monkeypatch)
         for name, value in release_sites.environment(tmp_path / "hook").items():
@@ -90,7 +94,11 @@ def test_a_first_command_posts_flaky(installed_by_the_action, release_sites, tmp
         title, _, body = RACE.read_text().partition("\n")
         issue = github.open(body, title=title.removeprefix("# "))
         bot.comment(issue, "/repro")
-        actions = Actions(bot, program=installed_by_the_action)
+        actions = Actions(bot)
+        actions.install_with(
+            f"if [[ $STAGE == run ]]; then venv='{whole}'; else venv='{lean}'; fi\n"
+            'ln -s "$venv" "$RUNNER_TEMP/tfrepro-venv"'
+        )
         assert actions.run()["post"] == "success", actions.log
     assert issue.labels == ["repro:flaky"]
     [answer] = issue.by()

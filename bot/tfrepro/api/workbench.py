@@ -5,7 +5,7 @@ Each method imports its own search, so that a command loads only what it uses.
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -58,7 +58,11 @@ class Workbench:
         """With `is_elsewhere`, the request's pins depart from the report, and are run as well."""
         from tfrepro.searches.reruns import reported_then_newest
 
-        return reported_then_newest(self._lab, repro, request, is_elsewhere=is_elsewhere)
+        with ExitStack() as stack:
+            if not (repro.missing or repro.unavailable):
+                newest = Pins.newest(needed_providers(repro), request.pins.tool)
+                stack.enter_context(self._lab.runner.fetching_ahead(repro, newest))
+            return reported_then_newest(self._lab, repro, request, is_elsewhere=is_elsewhere)
 
     def find_fix(self, checked: "Checked") -> "Fix | None":
         from tfrepro.searches.reruns import fix_between

@@ -1,7 +1,7 @@
 """What the trials of one tfrepro share: the sandboxes, the programs and their folder."""
 
 from collections.abc import Callable, Collection
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path, PurePosixPath
 
 from tfrepro.emulators.choice import emulators_for, replayed_providers, shared_servers
@@ -79,6 +79,17 @@ class RunnerResources:
             shared = [*shared_servers(emulators, toolchain), *(fetch(toolchain) for fetch in more)]
             self._pool = SandboxPool(self.backend, self.mount, emulators, shared, replay)
         return self._pool
+
+    def fetches_for(self, repro: Repro, providers: Collection[str]) -> list[Callable[[], object]]:
+        """These put in the cache what the first pool will need, and start nothing."""
+        if self._pool:
+            return []
+        toolchain = self._toolchain_for(self.backend.arch)
+        emulators = emulators_for(repro, providers, toolchain, self.settings.profiles)
+        fetches: list[Callable[[], object]] = [partial(shared_servers, emulators, toolchain)]
+        if self.settings.tuning and (replayed := replayed_providers(repro, providers)):
+            fetches.append(partial(ReplayServer.fetch, replayed, toolchain))
+        return fetches
 
     def workers(self, stage: Stage, pool: SandboxPool) -> int:
         # Terraform may start a provider twice over, and each takes about half its file's size.

@@ -1,16 +1,20 @@
 """Sets a repro up on its programs. Sandboxes are kept from one trial to the next."""
 
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from functools import cached_property
 
 from tfrepro.errors import BadInput
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
+from tfrepro.model.versions import Pins
+from tfrepro.progress import doing
 from tfrepro.runner.resources import RunnerResources
 from tfrepro.runner.stages import Staging, needed_providers, stage_programs
 from tfrepro.runner.trial import Trial
 from tfrepro.runner.watcher import Watcher
 from tfrepro.settings import Settings
+from tfrepro.toolchain.together import in_background, side_by_side
+from tfrepro.toolchain.toolchain import Toolchain
 
 
 def _check_providers(repro: Repro, request: Request) -> None:
@@ -33,8 +37,27 @@ class Runner:
     def stage(self, repro: Repro, request: Request) -> Staging:
         """Choose and download each step's programs. Raises `Unavailable`."""
         _check_providers(repro, request)
-        local = self.resources.local_builds(request)
-        return stage_programs(repro, request.pins, self.resources.toolchain, local)
+        resources = self.resources
+        local, toolchain = resources.local_builds(request), resources.toolchain
+
+        def fetch_servers() -> None:
+            side_by_side(resources.fetches_for(repro, needed_providers(repro)))
+
+        with in_background(fetch_servers) as [fetching]:
+            staging = stage_programs(repro, request.pins, toolchain, local)
+            fetching.result()
+        return staging
+
+    def fetching_ahead(self, repro: Repro, pins: Pins) -> AbstractContextManager[object]:
+        """Downloads the programs of a later trial meanwhile. That trial reports any trouble."""
+        arch = self.resources.backend.arch
+
+        def fetch() -> None:
+            with doing("looking ahead"):
+                # With a toolchain of its own, it holds nothing in the cache once it has ended.
+                stage_programs(repro, pins, Toolchain(self._settings, arch), {})
+
+        return in_background(fetch)
 
     def trial(self, repro: Repro, staging: Staging, request: Request) -> closing[Trial]:
         """Makes the first run. The caller then has the trial completed, or drops it."""
