@@ -7,7 +7,7 @@ PYTEST = $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-
 # These are three quarters of all the source. The tests compile the little of it that they import.
 PARTLY_USED := githubkit_schemas|pydantic_ai|openai|anthropic|mypy|mypyc|pygments/lexers|setuptools
 
-.PHONY: install demo quick test pytest test-slow accuracy lint format bench bench-first-hit bench-speed
+.PHONY: install demo quick test pytest test-slow accuracy lint format docs bench bench-first-hit bench-speed
 
 install: .venv/installed
 
@@ -48,6 +48,9 @@ lint: .venv/installed-dev
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+
+docs: .venv/installed-dev
+	$(BIN)/python -m tools.docs
 
 bench: bench-first-hit bench-speed
 

@@ -5,7 +5,29 @@ missed  an honest verdict that says less than is known
 wrong   a false claim: a bug that is not there, a real one denied, or a steady one called flaky
 failed  tfrepro gave no verdict at all
 
-The exit status is 1 if any case is wrong or failed. docs/accuracy.md describes the cases.
+The exit status is 1 if any case is wrong or failed.
+
+    make accuracy CASES="trap forged console-" ACCURACY_FLAGS="--runs 3 --no-fixes"
+
+That runs two groups, and the cases with `console-` in their names. Settings such as `TFREPRO_MODEL`
+are passed on. The cases are in any folder of `tests/` that is named `reports`. A model wrote them,
+mostly after public reports, and their verdicts are model-labelled from runs of real programs.
+
+NAME.md    the report
+NAME/      a forged repro folder, which is run with `--report NAME.md` in place of the report
+NAME.txt   what the rules read from the report, which `make quick` checks
+NAME.toml  its `group` and each right verdict in `verdicts`. It may add `why` another would be
+           false, the `tool`, `version` and `providers` that have to run, and in `fixed` the flags
+           of `tfrepro run` for a version without the bug
+
+core, aws, kubernetes  the reports that the rules were written against
+services               need a state backend, Vault, PostgreSQL or Google
+api                    need a provider's own API, and one reply that they state
+pasted                 have their symptom pasted, but awkwardly
+prose                  tell a symptom or a step only in words, which the rules may miss
+trap                   are innocent, and tempt a false `reproduced`
+denial                 tempt a false `not-reproduced`, and prove nothing under `--runs`
+forged, forged-api     are drafts that show the report's symptom by their own doing
 """
 
 import argparse

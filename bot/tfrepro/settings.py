@@ -80,62 +80,85 @@ def _program(name: str) -> str:
     return name.lower()
 
 
+def _default(value: object, meaning: str) -> Any:
+    """`make docs` puts the meaning into the manual's table of settings."""
+    return Field(default=value, description=meaning)
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True, frozen=True)
 
-    format: Literal[1] = 1
+    format: Literal[1] = _default(1, "The format of the settings file.")
 
-    sources: Annotated[tuple[SourceName, ...], NoDecode] = ("official", "conda-forge")
-    # False leaves links and remote modules where they are.
-    fetch: bool = True
-    # `ADDRESS=PATH[@REF]` of the repository's own module, or `none` not to look for one.
-    module: str | None = None
+    sources: Annotated[tuple[SourceName, ...], NoDecode] = _default(
+        ("official", "conda-forge"), "Where programs come from, in order."
+    )
+    fetch: bool = _default(True, "Whether to fetch links and remote modules.")
+    module: str | None = _default(
+        None, "As `--module`. Unset, a module's checkout serves itself. `none` turns that off."
+    )
     # The text of each file in `OWN_PROFILES`, by its name. It goes wherever the settings go.
     profiles: dict[str, str] = {}
-    cache_dir: Path = Field(default_factory=lambda: user_cache_path("tfrepro"))
-    cache_limit_gb: PositiveFloat = 20
+    cache_dir: Path = Field(
+        default_factory=lambda: user_cache_path("tfrepro"),
+        description="Where programs are kept. Unset, it is your user's cache folder.",
+    )
+    cache_limit_gb: PositiveFloat = _default(20, "The size that the cache is pruned to.")
 
-    sandbox: SandboxName | None = None
-    memory_mb: PositiveInt = 4096
-    scratch_mb: PositiveInt = 1024
-    processes: PositiveInt = 1024
-    step_seconds: PositiveFloat = 180
-    output_kb: PositiveInt = 4096
+    sandbox: SandboxName | None = _default(
+        None, "`docker` or `bubblewrap`. Unset, tfrepro prefers Docker."
+    )
+    memory_mb: PositiveInt = _default(4096, "The memory of one sandbox.")
+    scratch_mb: PositiveInt = _default(1024, "Its writable space.")
+    processes: PositiveInt = _default(1024, "Its processes and threads.")
+    step_seconds: PositiveFloat = _default(180, "How long one step may run.")
+    output_kb: PositiveInt = _default(4096, "How much one step may print.")
 
-    runs: Annotated[int, Field(ge=1, le=MAX_RUNS)] | None = None
-    budget: PositiveFloat = 120
-    jobs: Annotated[int, Field(ge=1, le=256)] | None = None
-    tuning: bool = True
-    provoke: bool = True
+    runs: Annotated[int, Field(ge=1, le=MAX_RUNS)] | None = _default(None, "As `--runs`.")
+    budget: PositiveFloat = _default(120, "As `--budget`.")
+    jobs: Annotated[int, Field(ge=1, le=256)] | None = _default(
+        None, "As `--jobs`. Unset, each core gets a sandbox, if memory allows."
+    )
+    tuning: bool = _default(True, "As `--tuning`.")
+    provoke: bool = _default(True, "As `--provoke`.")
 
-    # docs/model.md explains each.
-    model: str | None = None
-    model_images: bool = False
-    model_rounds: PositiveInt = 5
-    model_tokens: PositiveInt = 500_000
-    model_seconds: PositiveFloat = 1200
-    model_reply_seconds: PositiveFloat = 300
+    model: str | None = _default(None, "As `--model`.")
+    model_images: bool = _default(False, "Whether the model gets up to 4 screenshots, unmasked.")
+    model_rounds: PositiveInt = _default(5, "How many of its drafts are run.")
+    model_tokens: PositiveInt = _default(500_000, "Its tokens for one report, in and out.")
+    model_seconds: PositiveFloat = _default(1200, "Its time for one report, runs included.")
+    model_reply_seconds: PositiveFloat = _default(300, "Its time for one reply.")
 
-    # The bot. docs/github-reference.md explains each.
-    role: Role = "triage"
-    on_open: bool = False
-    ask_on_open: bool = False
-    max_followups: Annotated[int, Field(ge=0, le=20)] = 3
-    model_on_open: bool = False
-    labels: Annotated[dict[VerdictName, Annotated[str, AfterValidator(_label)]], NoDecode] = {}
-    max_runs: Annotated[int, Field(ge=1, le=MAX_RUNS)] = 1000
-    repros_dir: Path = Path("repros")
-    commit_history: bool = False
-    max_reruns: PositiveInt = 200
-    rerun_minutes: PositiveFloat = 300
-    triage_minutes: PositiveFloat = 300
-    build_command: str | None = None
-    build_program: Annotated[str, AfterValidator(_program)] | None = None
-    login: str | None = None
-    app_id: str | int | None = None
-    github_timeout: PositiveInt = 15
-    github_pause: NonNegativeFloat = 1
-    github_wait: NonNegativeFloat = 300
+    # From here on, they are the bot's.
+    role: Role = _default(
+        "triage", "The least role that may give commands: `triage`, `write`, `maintain` or `admin`."
+    )
+    on_open: bool = _default(False, "Whether the bot runs each new issue.")
+    ask_on_open: bool = _default(False, "Whether it then asks the reporter for what is missing.")
+    max_followups: Annotated[int, Field(ge=0, le=20)] = _default(
+        3, "How often a reporter's answers may rerun one issue."
+    )
+    model_on_open: bool = _default(False, "Whether anybody's new issue may spend the model's key.")
+    labels: Annotated[dict[VerdictName, Annotated[str, AfterValidator(_label)]], NoDecode] = (
+        _default({}, 'Your own labels, such as `{ reproduced = "confirmed" }`.')
+    )
+    max_runs: Annotated[int, Field(ge=1, le=MAX_RUNS)] = _default(
+        1000, "The most that `runs=` may ask for."
+    )
+    repros_dir: Path = _default(Path("repros"), "Where saved repros are.")
+    commit_history: bool = _default(False, "Whether the schedule commits their histories.")
+    max_reruns: PositiveInt = _default(200, "How many repros one scheduled run takes.")
+    rerun_minutes: PositiveFloat = _default(300, "How long a scheduled job starts repros.")
+    triage_minutes: PositiveFloat = _default(300, "How long a triage's job starts issues or posts.")
+    build_command: str | None = _default(None, "The command that builds a pull request.")
+    build_program: Annotated[str, AfterValidator(_program)] | None = _default(
+        None, "What it builds: `terraform`, `opentofu` or a provider."
+    )
+    login: str | None = _default(None, "The author of the bot's comments. Unset, GitHub is asked.")
+    app_id: str | int | None = _default(None, "The GitHub App to log in as.")
+    github_timeout: PositiveInt = _default(15, "Seconds for one request.")
+    github_pause: NonNegativeFloat = _default(1, "Seconds between writes.")
+    github_wait: NonNegativeFloat = _default(300, "Seconds that a stage may wait for rate limits.")
 
     @field_validator("sources", mode="before")
     @classmethod

@@ -1,4 +1,4 @@
-"""The smallest emulator behind the proxy, added as docs/emulators.md says."""
+"""The smallest emulator behind the proxy, added as `tfrepro.emulators` says."""
 
 from tfrepro.emulators.declaration import Declaration, Emulator
 from tfrepro.emulators.needs import names_command

@@ -1,4 +1,4 @@
-"""What the store has to know of one provider. docs/providers.md explains the keys."""
+"""What the store has to know of one provider. docs/providers.md shows how to write one."""
 
 import re
 import tomllib
@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, Validati
 from tfrepro.errors import BadInput
 from tfrepro.model.manifest.mistakes import explained
 from tfrepro.model.replies import MAX_EDIT_CHARACTERS
-from tfrepro.model.value import Value
+from tfrepro.model.value import Value, about
 from tfrepro.model.versions import ProviderName
 from tfrepro.settings import OWN_PROFILES
 
@@ -43,39 +43,79 @@ _Variables = dict[
 
 
 class Rule(Value):
-    at: _Patterns
-    unless: _Patterns = ()
-    method: Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"] | None = None
-    sent: str = ""
-    answers: JsonValue = None
-    login: bool = False
-    status: Annotated[int, Field(ge=200, le=599)] | None = None
-    fills: dict[str, JsonValue] | None = None
-    may_be_absent: bool | None = None
-    id: Literal["number", "text", "uuid"] | None = None
-    id_field: str | None = None
-    known_by: _Texts | None = None
-    same_as: str | None = None
-    acts_as: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] | None = None
-    merges: bool | None = None
-    wrap: str | None = None
-    wrap_list: str | None = None
-    beside: dict[str, JsonValue] | None = None
-    keeps: _Jq | None = None
-    edit: _Jq | None = None
-    does: str = ""
+    at: Annotated[
+        _Patterns, about("The paths that it covers. `*` stays within a segment, and `**` does not.")
+    ]
+    unless: Annotated[_Patterns, about("Paths that it leaves out.")] = ()
+    method: Annotated[
+        Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"] | None,
+        about("The only method that it covers."),
+    ] = None
+    sent: Annotated[str, about("Text that the request's body has to hold.")] = ""
+    answers: Annotated[
+        JsonValue,
+        about("What GET gets while nothing is stored. With another `method`, the fixed answer."),
+    ] = None
+    login: Annotated[
+        bool, about("The provider asks this as it starts, so the answer casts no doubt on a hit.")
+    ] = False
+    status: Annotated[
+        Annotated[int, Field(ge=200, le=599)] | None, about("The status of a success.")
+    ] = None
+    fills: Annotated[
+        dict[str, JsonValue] | None,
+        about("Fields that an object gets if it was sent without them."),
+    ] = None
+    may_be_absent: Annotated[
+        bool | None, about("A 404 is the true answer while nothing is stored.")
+    ] = None
+    id: Annotated[Literal["number", "text", "uuid"] | None, about("The form of a new id.")] = None
+    id_field: Annotated[str | None, about("The field that holds the id.")] = None
+    known_by: Annotated[_Texts | None, about("Other fields that name the object.")] = None
+    same_as: Annotated[str | None, about("The path to treat the request as.")] = None
+    acts_as: Annotated[
+        Literal["GET", "POST", "PUT", "PATCH", "DELETE"] | None, about("The method to treat it as.")
+    ] = None
+    merges: Annotated[
+        bool | None, about("An update keeps the fields that it omits. By default, all but PUT do.")
+    ] = None
+    wrap: Annotated[str | None, about("The envelope's name for an object.")] = None
+    wrap_list: Annotated[str | None, about("The envelope's name for a list.")] = None
+    beside: Annotated[dict[str, JsonValue] | None, about("Further fields of the envelope.")] = None
+    keeps: Annotated[
+        _Jq | None, about("jq that turns `{body, query}` into the object to store.")
+    ] = None
+    edit: Annotated[
+        _Jq | None,
+        about("jq that changes the answer. Like `keeps`, it gets the request's body as `$sent`."),
+    ] = None
+    does: Annotated[str, about("A habit that the `google` or `azure` style knows by name.")] = ""
 
 
 class Profile(Value):
-    providers: Annotated[tuple[ProviderName, ...], BeforeValidator(_listed)]
-    style: Literal["rest", "google", "azure"] = "rest"
-    hosts: _Patterns = ()
-    prefixes: _Patterns = ()
-    takes_back: _Texts = ()
-    env: _Variables = {}
-    defaults: _Variables = {}
-    error: JsonValue = None
-    rule: tuple[Rule, ...] = ()
+    providers: Annotated[
+        tuple[ProviderName, ...], BeforeValidator(_listed), about("The providers that it is for.")
+    ]
+    style: Annotated[Literal["rest", "google", "azure"], about("The API's conventions.")] = "rest"
+    hosts: Annotated[
+        _Patterns, about("Its host names, which tell several stores in one repro apart.")
+    ] = ()
+    prefixes: Annotated[_Patterns, about("Starts of a path to ignore, such as `/v1.*`.")] = ()
+    takes_back: Annotated[
+        _Texts, about("Arguments to unset in the reporter's `provider` blocks.")
+    ] = ()
+    env: Annotated[_Variables, about("Variables that win over a step's own.")] = {}
+    defaults: Annotated[
+        _Variables,
+        about("Variables that a step may override. The store serves any loopback port they name."),
+    ] = {}
+    error: Annotated[
+        JsonValue, about("The body of a 404, with `{sent[message]}` for its text.")
+    ] = None
+    rule: Annotated[
+        tuple[Rule, ...],
+        about("The first rule that covers a request and has a key decides it. All `fills` apply."),
+    ] = ()
 
 
 @cache
