@@ -196,10 +196,10 @@ def test_lines_in_their_order(output, seen):
     assert kind(OutputSymptom(present=("a", "b"), in_order=True), output, 0) == seen
 
 
-def test_a_configuration_that_does_not_parse_is_asked_for():
+def test_a_configuration_that_does_not_parse_may_be_our_misreading():
     repro = repro_of(CONFIG, "init", "apply", symptom=ErrorSymptom(summary="Boom", step=2))
     run = Observation(steps=[record("Error: Argument or block definition required")])
-    assert Judge(repro).assess(run).kind == "missing"
+    assert Judge(repro).assess(run).kind == "unread"
 
 
 def test_a_foreign_name_does_not_stand_for_one_of_several_resources():

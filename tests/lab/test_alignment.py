@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.evidence import judged
 from tests.support.extraction import fenced, read, report
 from tfrepro.lab.alignment import aligned
 from tfrepro.lab.parsed_report import parse_report
@@ -21,8 +22,9 @@ def step_found(printed, **sections):
     """The step that becomes the symptom's, where each step printed its text of `printed`."""
     text = report(**sections)
     records = [
-        StepRecord(number=number, exit_status=0, output=output, seconds=0)
-        for number, output in enumerate(printed, 1)
+        StepRecord(number=n, exit_status=int(failed), failed=failed, output=output, seconds=0)
+        for n, output in enumerate(printed, 1)
+        for failed in ["Error" in output]
     ]
     exhibits = parse_report(read_thread(text)).claims.exhibits
     unchecked = read(text).replace(symptom=NoCheck())
@@ -57,7 +59,7 @@ def test_a_result_that_another_expression_gives_is_no_hit():
         ({"expected": 'The `prefix` is "web", and the apply ends.'}, PREFIX, None),
         ({"expected": "The apply ends."}, PREFIX, None),
         ({"title": "After refactoring, it stays"}, PREFIX, None),
-        ({"actual": fenced(PREFIX, "") + "\nThat is fine, but no pet is made."}, PREFIX, None),
+        ({"expected": "No word.", "actual": f"It has `web`:\n{fenced(PREFIX, '')}"}, PREFIX, 2),
         ({"actual": "For comparison:\n" + fenced(PREFIX, "")}, PREFIX, None),
         ({"actual": "No pet is made.", "context": fenced(PREFIX, "")}, PREFIX, None),
     ],
@@ -84,3 +86,52 @@ def test_the_lab_finds_the_pair_that_is_wrong_and_keeps_a_maintainers_check(lab)
     result = lab.investigate(read(text), request)
     assert (result.verdict, result.repro.symptom.present) == ("reproduced", ("2",))
     assert not lab.investigate(read(text), request.replace(expect="seven")).hits
+
+
+def test_a_paste_that_is_called_fine_is_no_hit(lab):
+    config = 'resource "terraform_data" "db" {\n  input = "web"\n}'
+    paste = fenced('      + input  = "web"', "")
+    said = {"config": config, "expected": "`input` is left out.", "steps": PLAN}
+    assert judged(lab, report(actual=paste, **said)).hits
+    assert not judged(lab, report(actual=f"{paste}\nThat is fine, but it is slow.", **said)).hits
+
+
+OUT_OF_RANGE = 'output "pick" {\n  value = [1][3]\n}'
+FAILED = "Error: Invalid index\n\nThe given key does not identify an element in this collection."
+
+
+@pytest.mark.parametrize(
+    ("title", "expected", "actual", "step"),
+    [
+        ("A bug", "It works.", "It fails, since the key does not identify an element", 2),
+        ("An element of a collection cannot be picked", "It works.", "It fails.", 2),
+        ("Pets are lost", "It works.", "It fails.", None),
+        ("An element of a collection is wrong", "It is 1.", "It is 2.", None),
+        ("An element of a collection is picked", "It fails.", "It does not fail.", None),
+    ],
+)
+def test_a_failure_with_no_paste_counts_if_the_error_meets_its_words(title, expected, actual, step):
+    said = {"config": OUT_OF_RANGE, "expected": expected, "actual": actual, "steps": PLAN}
+    assert step_found(["", FAILED], title=title, **said) == step
+
+
+@pytest.mark.parametrize(
+    ("changes", "printed", "step"),
+    [
+        ({}, "Success!", 2),
+        ({}, FAILED, None),
+        ({"actual": "It is accepted when two run at once."}, "Success!", None),
+        ({"steps": "1. Get our modules\n2. `terraform validate`"}, "Success!", None),
+        ({"steps": "n/a"}, "Success!", None),
+    ],
+)
+def test_a_success_counts_if_an_error_is_due_and_every_step_was_read(changes, printed, step):
+    steps = "1. `terraform init`\n2. `terraform validate`"
+    said = {"expected": "An error.", "actual": "It is accepted.", "steps": steps}
+    assert step_found(["", printed], **said | changes) == step
+
+
+def test_an_error_that_is_expected_too_is_no_hit_where_words_tell_the_difference(lab):
+    error = fenced("Error: Invalid index", "")
+    said = {"expected": f"{error}For both outputs.", "actual": f"{error}For just one."}
+    assert not judged(lab, report(config=OUT_OF_RANGE, steps=PLAN, **said)).hits

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tfrepro.model.claims import Exhibit
 from tfrepro.model.steps import Command, Shell, Step
+from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.output.text import one_line
 
 # These leave the state alone, so that what came before them still stands.
@@ -42,6 +43,9 @@ def steps_showing(exhibit: Exhibit, steps: Sequence[Step], *, is_stated: bool) -
     if exhibit.typed and not (typed or wanted):
         return []
     meant = typed or [n for n, name in names.items() if name in wanted] or [*names] * (not wanted)
+    if isinstance(exhibit.check, OutputSymptom) and not exhibit.check.present:
+        # Many an earlier step ends with some status, or lacks some text.
+        return meant[:1]
     turns = (n for n in meant if is_stated and names[n] not in _LOOKING)
     first = next(turns, 0)
     return [number for number in meant if number >= first]

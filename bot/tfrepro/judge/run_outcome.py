@@ -243,8 +243,8 @@ class Judge:
             wanted = f"the part that this error is about: {lacking.message}"
             return self._seen(record, reached, "missing", wanted, error_match(lacking))
         if not reached and (broken := next(filter(causes.is_syntax_error, found), None)):
-            wanted = f"a configuration that parses ({broken.file}: {broken.summary})"
-            return self._seen(record, reached, "missing", wanted, error_match(broken))
+            said = f"{broken.file or 'a file'} does not parse as it was read ({broken.summary})"
+            return self._seen(record, reached, "unread", said, error_match(broken))
         if replaces_crash(self._repro, record, self._invented):
             return replace(self._seen(record, True, "other-error"), replaces_crash=True)
         return self._seen(record, reached, "other-error" if reached else "setup-failed")

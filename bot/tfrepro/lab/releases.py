@@ -13,7 +13,8 @@ from tfrepro.lab.candidates import Candidate, Tried, long_shot
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Switch
-from tfrepro.model.versions import Tool, allows, is_prerelease, numbers, order
+from tfrepro.model.symptoms import CrashSymptom
+from tfrepro.model.versions import LATEST, Tool, allows, is_prerelease, numbers, order
 from tfrepro.output.diagnostics import errors
 
 # A release to try, the name of the rule that chose it, and why.
@@ -33,12 +34,26 @@ def _required(facts: Facts, releases: list[str]) -> Iterator[_Choice]:
             yield version, "required-version", f"`required_version` rules out {ran}"
 
 
-def _before_a_build(facts: Facts, releases: list[str]) -> Iterator[_Choice]:
-    """A bug that is seen in a development build may be gone by its release, and older than it."""
-    stated = facts.repro.versions.version
-    if stated and is_prerelease(stated) and facts.version != stated:
+def _is_fit_for_an_older_release(repro: Repro) -> bool:
+    """An older release rightly refuses what came later, and rightly behaves as it then did."""
+    symptom, stated = repro.symptom, repro.versions.version
+    if not stated or stated == LATEST:
+        return False
+    if isinstance(symptom, CrashSymptom):
+        return bool(symptom.message or symptom.frames) or is_prerelease(stated)
+    pasted = errors(symptom.quote)[:1]
+    return any(causes.is_defect(e) or (is_prerelease(stated) and not fell_short(e)) for e in pasted)
+
+
+def _last_before(facts: Facts, releases: list[str]) -> Iterator[_Choice]:
+    """A development build is never to be had, and its bug may be gone from the next release."""
+    repro, stated = facts.repro, facts.repro.versions.version or ""
+    if _is_fit_for_an_older_release(repro) and not facts.version.startswith(stated):
+        good = repro.good and repro.good.version
         for version in [one for one in releases if order(one) < order(stated)][-1:]:
-            yield version, "before-the-build", f"it is the last release before {stated}"
+            if not (good and good != LATEST and order(version) <= order(good) < order(stated)):
+                why = f"it is the last release before {stated}, which could not be had"
+                yield version, "release-before", why
 
 
 def _cannot_parse(facts: Facts) -> bool:
@@ -84,8 +99,8 @@ def on_other_releases(
     )
     if facts.hits or is_about_versions or not (told and request.is_as_reported):
         return
-    is_a_build = is_prerelease(repro.versions.version or "")
-    if repro.missing or repro.unavailable or (facts.clean_runs and not is_a_build):
+    is_as_stated = not any(cli.stands_in_for for cli in facts.runs.setup.at_symptom[:1])
+    if repro.missing or repro.unavailable or (facts.clean_runs and is_as_stated):
         return
     try:
         releases = releases_of(repro.versions.tool)
@@ -94,7 +109,7 @@ def on_other_releases(
     request = request.replace(parsed_report=told)
     for choices in (
         _required(facts, releases),
-        _before_a_build(facts, releases),
+        _last_before(facts, releases),
         _able_to_parse(facts, releases, lambda other: run(other, request.replace(runs=1))),
     ):
         for version, rule, why in choices:

@@ -14,6 +14,7 @@ Aspect = Literal["wording", "place", "count", "timing"]
 class Exhibit(Value):
     """What the report shows as wrong. Only a run can tell which step prints it."""
 
+    # An error with no words stands for whichever occurs, if it meets the words of its quote.
     check: Check
     # What that step should have printed instead.
     expected: tuple[Check, ...] = ()
@@ -21,6 +22,8 @@ class Exhibit(Value):
     typed: str = ""
     # With none, the subcommands that may print it.
     commands: tuple[str, ...] = ()
+    # A healthy run of anything but the reporter's own files and steps may show it too.
+    needs_sure_reading: bool = False
     # Why it was taken for the symptom.
     note: Note
 

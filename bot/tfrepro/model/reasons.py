@@ -105,7 +105,7 @@ class Meaning(NamedTuple):
 MEANINGS: dict[ReasonCode, Meaning] = {
     # Something is lacking.
     "missing": Meaning("reporter", Trait.REPAIRABLE | Trait.NAMES_A_LACK),
-    "unread": Meaning("draft"),
+    "unread": Meaning("draft", Trait.REPAIRABLE | Trait.NAMES_A_LACK),
     "no-check": Meaning("draft"),
     "unavailable": Meaning("maintainer"),
     "needs-network": Meaning("maintainer", Trait.VOID | Trait.WE_LACK | Trait.REPAIRABLE),

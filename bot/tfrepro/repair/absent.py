@@ -9,6 +9,7 @@ from tfrepro.hcl.syntax import CONFIG_SUFFIXES, Block, parse, quoted, text_of
 from tfrepro.model.files import folder_of, is_safe_path
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Shell
+from tfrepro.model.symptoms import CrashSymptom
 from tfrepro.repair.guesses import as_hcl, telltales
 from tfrepro.repair.layers import all_files, disclosed, module_texts
 from tfrepro.repair.reported import blamed_lines, reports
@@ -16,6 +17,7 @@ from tfrepro.repair.uses import fitting, uses_of
 
 _NO_FOLDER = r"unreadable module|module not (?:found|installed)|failed to read module|not readable"
 _NO_SOURCE = r'"source" is required|module source'
+_OF_ITS_INSIDE = r"module|provider|variable|(?:unsupported|required) argument"
 _META_ARGUMENTS = {"source", "version", "count", "for_each", "providers", "depends_on"}
 
 
@@ -40,9 +42,15 @@ def _absent(repro: Repro) -> Iterator[tuple[str, Block, str | None]]:
 
 
 def _is_about_the_caller(repro: Repro, path: str, call: Block) -> bool:
-    """Whether the error points at shown code that neither feeds nor reads the module."""
+    """Whether the symptom may well show whatever the module holds.
+
+    So may a panic, and an error in shown code that does not read the module or speak of it.
+    """
+    if isinstance(repro.symptom, CrashSymptom):
+        return bool(repro.symptom.message)
     lines, shown = blamed_lines(repro), "\n".join(module_texts(repro, folder_of(path)))
-    source, reads = text_of(call.node), re.compile(rf"{re.escape(call.address)}(?:\[.*?\])?\.")
+    source = text_of(call.node) if reports(repro, _OF_ITS_INSIDE) else ""
+    reads = re.compile(rf"{re.escape(call.address)}(?:\[.*?\])?\.")
     return bool(lines) and all(
         line in shown and line not in source and not reads.search(line) for line in lines
     )

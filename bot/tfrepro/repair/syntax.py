@@ -135,5 +135,10 @@ def balanced(text: str) -> str:
     outline = lex(text).outline
     if all(outline.count(opener) == outline.count(closer) for opener, closer in _CLOSERS.items()):
         return text
+    whole, newline, last = text.rstrip().rpartition("\n")
+    if last.strip().isidentifier() and outline.rfind("{") > outline.rfind("["):
+        # The paste stops in the middle of an argument's name.
+        text = whole + newline
+        outline = lex(text).outline
     # An unclosed string may hide any number of brackets.
     return text if lex(text).open_strings else changed(text, _balancing(outline))

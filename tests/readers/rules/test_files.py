@@ -231,3 +231,32 @@ def test_a_rule_across_a_fence_parts_two_files():
 )
 def test_a_sketch_among_the_afterthoughts_is_no_file(sketch):
     assert read(report(context=f"Ours look like:\n{fenced(sketch)}")).files == {"main.tf": PET}
+
+
+def test_a_comment_may_give_only_the_folder_of_a_module():
+    config = f"{CALLER}### ./kid, all of it ###\n{CHILD}"
+    assert read(report(config=config)).files == {"main.tf": CALLER, "kid/main.tf": CHILD}
+
+
+def test_a_diff_is_two_stages_though_it_holds_a_heredoc():
+    diff = " locals {\n-  size = 2\n+  size = 3\n   text = <<EOF\n hello\n EOF\n }"
+    repro = read(report(config=fenced(diff, "diff"), steps="terraform apply"))
+    assert steps_of(repro) == "init; apply; [-size = 2 +size = 3]; apply"
+
+
+def test_a_paste_that_stops_in_an_arguments_name_loses_that_line():
+    assert read(report(config=PET.replace("}", "  sepa"))).files == {"main.tf": PET}
+
+
+@pytest.mark.parametrize(
+    ("actual", "is_stubbed"),
+    [
+        ("panic: no size\n\ngoroutine 1 [running]:", True),
+        ("Error: Invalid index\n\n  on main.tf line 3:\n   3:   size   = 1", True),
+        ("Error: Unsupported argument\n\n  on main.tf line 3:\n   3:   size   = 1", False),
+    ],
+)
+def test_an_empty_module_stands_in_unless_the_symptom_is_about_its_inside(actual, is_stubbed):
+    assert (
+        "kid/main.tf" in read(report(config=CALLER, actual=fenced(actual, ""))).files
+    ) is is_stubbed

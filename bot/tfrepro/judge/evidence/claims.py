@@ -51,7 +51,7 @@ def _is_pasted(hit: Hit, parsed_report: ParsedReport, vocabulary: Vocabulary) ->
     return bool(lines := _lines(hit)) and all(fills_lines(printed, line) for line in lines)
 
 
-def _telling_words(text: str) -> set[str]:
+def telling_words(text: str) -> set[str]:
     found = words(text.replace("_", " "))
     return {
         word[:5] for word in found if len(word) >= _SHORTEST_WORD and word not in _IN_ANY_REPORT
@@ -97,10 +97,10 @@ def _told_fault(hit: Hit, parsed_report: ParsedReport) -> str | None:
             else "a crash, of which the report says nothing"
         )
     observed = hit.error.message if hit.error else hit.match.change.text if hit.match.change else ""
-    account = _telling_words(
+    account = telling_words(
         " ".join((parsed_report.prose, *parsed_report.printed, *parsed_report.expected))
     )
-    if observed and account.isdisjoint(_telling_words(observed)):
+    if observed and account.isdisjoint(telling_words(observed)):
         return f"a check for {described(symptom)}, which the report does not tell of"
     return None
 

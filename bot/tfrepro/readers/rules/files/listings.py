@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Literal
 
 from tfrepro.hcl.lexing import Nesting
@@ -23,7 +24,7 @@ _MARKER_WORDS = words(
 _LABEL = re.compile(
     r"(?:#+|//)\W{0,40}(?:before|after"
     r"|(?:step|stage|config(?:uration)?|rev(?:ision)?|case|variant|example|option) ?\w\b"
-    r"|(?:root|child|parent|calling) module|(?:the )?module:? \S+\s*$"
+    r"|(?:root|child|parent|calling) module|(?<=\./)[\w-]|(?:the )?module:? \S+\s*$"
     r"|(?:old|new|original|updated|initial) (?:config|code))",
     re.I,
 )
@@ -195,9 +196,9 @@ def _both_sides(listing: Listing) -> list[Listing]:
     ]
     sign = re.compile(r"(?:\s*# ?)?([-+])(?= +[\w\"}]|[a-z}]|$)(?= *(?:[\w\"]+ *=|.*[{}]|$))")
     marked = [(sign.match(line), line) for line in lines]
-    if "<<" in listing.text or not any(
-        found and line[found.end() :].strip() for found, line in marked
-    ):
+    # In a heredoc, a line may start with anything.
+    code = takewhile(lambda pair: "<<" not in pair[1], marked)
+    if not any(found and line[found.end() :].strip() for found, line in code):
         return [listing]
 
     def side(dropped: str, caption: str) -> Listing:

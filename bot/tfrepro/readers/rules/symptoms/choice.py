@@ -115,10 +115,8 @@ def _first(script: Script, rules: tuple[Rule, ...]) -> Seen | None:
         steps = steps_showing(exhibit, [move.step for move in whole.moves], is_stated=True)
         # Without the step that was not read, the output that is called wrong may well be right.
         if steps and not (script.incomplete and isinstance(check, OutputSymptom)):
-            # Many a step ends with some status, or lacks some text.
-            others = () if isinstance(check, OutputSymptom) and not check.present else (exhibit,)
             move = whole.moves[steps[0] - 1]
-            return Seen(check, whole, move, exhibit.note, exhibit.expected, others)
+            return Seen(check, whole, move, exhibit.note, exhibit.expected, (exhibit,))
     return None
 
 
@@ -134,5 +132,9 @@ def read_symptom(script: Script, failure: Check | None) -> Seen:
     if found := found or _first(script, _BELOW_A_PLAN):
         return found
     # These become the symptom only once a run has printed them.
-    shown = (*possible_errors(script.report), *exhibits.whole_paste(script))
+    shown = (
+        *possible_errors(script.report),
+        *exhibits.whole_paste(script),
+        *told.mere_outcome(script),
+    )
     return Seen(_unchecked(script.report), script, exhibits=shown)

@@ -24,6 +24,7 @@ from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.symptoms.complaint import Complaint, last_sentence, stems
 from tfrepro.readers.rules.symptoms.failures import CONSEQUENCE, pastes_of_the_bad_run
 from tfrepro.readers.rules.symptoms.messages import check_for
+from tfrepro.readers.rules.symptoms.pastes import wanted_output
 from tfrepro.readers.rules.text.passage import Passage
 from tfrepro.readers.rules.text.prose import words
 
@@ -123,6 +124,13 @@ def _passed(report: Report) -> list[str]:
     return passed + ["plan", "apply"] * bool(_AFTER_AN_APPLY.search(report.said("title", "actual")))
 
 
+def _set_against_the_same_error(report: Report, symptom: Symptom) -> str:
+    """Where both headings have one error and words beside it, the words hold the difference."""
+    wanted = (error.message for paste in wanted_output(report) for error in errors(paste.text))
+    is_same = any(error.message in wanted for error in errors(symptom.quote)[:1])
+    return report.said("actual") if is_same and report.said("expected") else ""
+
+
 def read_claims(report: Report, told: ParsedReport) -> Claims:
     symptom = told.read.symptom
     if not isinstance(symptom, ErrorSymptom | WarningSymptom | DiffSymptom | OutputSymptom):
@@ -135,11 +143,12 @@ def read_claims(report: Report, told: ParsedReport) -> Claims:
     if isinstance(symptom, ErrorSymptom) and (status := complaint.exit_status()) is not None:
         pasted.append(OutputSymptom(exit_status=status))
     aspects = complaint.aspects()
+    other = complaint.about_something_else() or _set_against_the_same_error(report, symptom)
     return Claims(
         shown=_shown(told),
         pasted=pasted,
         passed=_passed(report),
         aspects=aspects,
         times=complaint.times() if "count" in aspects else 1,
-        other_complaint=one_line(complaint.about_something_else())[:200],
+        other_complaint=one_line(other)[:200],
     )

@@ -12,14 +12,14 @@ from tfrepro.judge.checks import described
 from tfrepro.judge.phrases import contains
 from tfrepro.model.claims import Exhibit
 from tfrepro.model.files import folder_of
-from tfrepro.model.repro import Note
 from tfrepro.model.symptoms import Check, OutputSymptom, WarningSymptom
 from tfrepro.output.diagnostics import diagnostics, errors
 from tfrepro.output.plans import outputs
 from tfrepro.output.text import one_line
 from tfrepro.readers.rules.findings import guess
+from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.steps.script import Script
-from tfrepro.readers.rules.symptoms.failures import is_of_a_good_run
+from tfrepro.readers.rules.symptoms.failures import pastes_of_the_bad_run
 from tfrepro.readers.rules.symptoms.messages import check_for
 from tfrepro.readers.rules.symptoms.pastes import (
     CONTRAST,
@@ -31,7 +31,7 @@ from tfrepro.readers.rules.symptoms.pastes import (
 )
 from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.passage import Passage
-from tfrepro.readers.rules.text.prose import code_spans, says_failure
+from tfrepro.readers.rules.text.prose import code_spans, quotations, says_failure
 
 PRINT_OUTPUTS = ("apply", "output", "refresh")
 _MAX_LINES = 40
@@ -192,28 +192,30 @@ def differing_lines(script: Script) -> Iterator[Exhibit]:
             yield _shown(script, paste, check, *[due] * bool(lacking))
 
 
-def _is_disputed(script: Script, paste: Passage, lines: list[str]) -> bool:
-    """Expected names something without its pasted value, or has the command with no output."""
-    report, expected = script.report, script.report.said("expected")
+def _is_disputed(report: Report, paste: Passage, lines: list[str]) -> bool:
+    """Whether the paste holds the very thing that is objected to.
+
+    Expected names something without its pasted value, or has the same command with no output.
+    Or the complaint quotes a value from the paste, and Expected does not.
+    """
+    expected = report.said("expected")
+    actual = " ".join(CONTRAST.split(one.text)[0] for one in report.sentences("actual", "title"))
     names = {span.rpartition(".")[2] for span in code_spans(expected)}
-    values = [found[2] for line in lines if (found := _ASSIGNED.match(line)) and found[1] in names]
+    pairs = [found.groups() for line in lines if (found := _ASSIGNED.match(line))]
+    named = [value for name, value in pairs if name in names or ("_" in name and name in expected)]
+    quoted = {text.strip('"()') for text in quotations(actual) if expected}
+    values = named or [value for _, value in pairs if value.strip('"()') in quoted]
     whole = [one_line(one.text) for one in report.own if one.section == "expected"]
-    is_silent = whole == [one_line(paste.command)]
-    return is_silent or (bool(values) and not any(contains(expected, v.strip('"')) for v in values))
+    is_wanted = any(contains(expected, value.strip('"()')) for value in values)
+    return whole == [one_line(paste.command)] or (bool(values) and not is_wanted)
 
 
 def whole_paste(script: Script) -> Iterator[Exhibit]:
-    """A paste that is all there is under Actual. With words beside it, they may be the point."""
+    """The one paste of what happened. Every line that another machine would print has to occur."""
     report = script.report
-    actual = [one for one in report.own if one.section == "actual" and one.kind != "shell"]
-    shown = [one for one in actual if not (one.text.endswith(":") and len(one.text.split()) < 5)]
-    if len(shown) != 1 or (paste := shown[0]) not in pasted_output(report):
-        return
-    lines = telling_lines(paste)
-    if is_of_a_good_run(paste) or diagnostics(paste.text) or not 0 < len(lines) <= _MAX_LINES:
-        return
-    # An edit or a setting that we missed may be all that makes the paste wrong.
-    doubts = (one for one in script.findings if isinstance(one, Note) and one.doubt)
-    if all(one.subject == "usual-steps" for one in doubts) and _is_disputed(script, paste, lines):
-        check = as_lines(lines, paste.text[:2000]).replace(in_order=len(lines) > 1)
-        yield _shown(script, paste, check)
+    pastes = [one for one in pastes_of_the_bad_run(report) if report.is_actual(one)]
+    for paste in pastes if len(pastes) == 1 and not diagnostics(pastes[0].text) else ():
+        lines = telling_lines(paste)
+        if 0 < len(lines) <= _MAX_LINES and _is_disputed(report, paste, lines):
+            check = as_lines(lines, paste.text[:2000]).replace(in_order=len(lines) > 1)
+            yield _shown(script, paste, check).replace(needs_sure_reading=True)

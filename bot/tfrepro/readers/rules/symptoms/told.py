@@ -4,12 +4,20 @@ import re
 from collections.abc import Iterator
 
 from tfrepro.model.claims import Exhibit
-from tfrepro.model.symptoms import OutputSymptom
+from tfrepro.model.symptoms import Check, ErrorSymptom, OutputSymptom
 from tfrepro.readers.rules.findings import guess, read
 from tfrepro.readers.rules.steps.script import Script
 from tfrepro.readers.rules.symptoms.exhibits import PRINT_OUTPUTS, output_names, values_in
 from tfrepro.readers.rules.symptoms.pastes import CONTRAST, as_lines, pasted_output, told_quote
-from tfrepro.readers.rules.text.prose import NOT, code_spans, excerpt, quotations, words
+from tfrepro.readers.rules.text.prose import (
+    NO_FAILURE,
+    NOT,
+    code_spans,
+    excerpt,
+    quotations,
+    says_failure,
+    words,
+)
 
 EXIT_STATUS = re.compile(
     r"(?i)(?:\bexit(?:s|ed|ing)?(?:[ -]?(?:code|status))?|\b(?:return|status) code"
@@ -20,6 +28,8 @@ EXIT_STATUS = re.compile(
 _SKIPPED = words(rf"skipp?(?:s|ed)|ignored|{NOT}(?: \w+){{0,2}} (?:run|ran|execut|fire)\w*")
 _SAME = words(r"(?<!not )(?<!not the )(?:same|identical|equal)|duplicates?|repeat(?:s|ed)?|alike")
 _DIFFERENT = words(rf"differ\w*|distinct|unique|own|independent\w*|separate|vary|{NOT}")
+_ACCEPTED = words(NO_FAILURE.pattern, r"succe\w+|pass(?:es|ed)|accept(?:s|ed)|valid|allow(?:s|ed)")
+_PROVISO = words(r"when\w*|if|after\w*|while|once|unless|until|only|but|second|other|another")
 _RANDOM = re.compile(r'resource "(?:random_|tls_|time_)|\b(?:uuid|\w*timestamp|bcrypt)\(')
 _LITERAL = re.compile(r'"[^"]*"|-?\d[\d.e+-]*|true|false|null|\[.*\]|\{.*\}|to\w+\(.*\)')
 
@@ -109,3 +119,24 @@ def quoted_value(script: Script) -> Iterator[Exhibit]:
                     commands=[move.name for move in looks] or PRINT_OUTPUTS,
                     note=guess("told-value", text, sentence.where),
                 )
+
+
+def mere_outcome(script: Script) -> Iterator[Exhibit]:
+    """It is said to fail or to be accepted, and the other was expected."""
+    report = script.report
+    actual, expected = (
+        report.said("actual") or report.said("title", "intro"),
+        report.said("expected"),
+    )
+    if says_failure(actual) and not says_failure(expected):
+        check: Check = ErrorSymptom(quote=told_quote(report))
+    elif says_failure(expected) and _ACCEPTED.search(actual) and not says_failure(actual):
+        check = OutputSymptom(exit_status=0, quote=told_quote(report))
+    else:
+        return
+    # A circumstance that only the words give may be all that makes it a bug.
+    if isinstance(check, ErrorSymptom) or not (
+        script.unstated or _PROVISO.search(actual + expected)
+    ):
+        note = guess("told-outcome", f"taken as the complaint: {excerpt(actual)}")
+        yield Exhibit(check=check, needs_sure_reading=True, note=note)
