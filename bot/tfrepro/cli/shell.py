@@ -20,7 +20,7 @@ def _greet(repro: "Repro", opened: "Opened", on_terminal: bool) -> None:
     from tfrepro.report.logs import run_as_text
 
     lines = [f"The report lacks {what}" for what in repro.missing]
-    lines += [f"Not to be had: {what}" for what in repro.unavailable]
+    lines += [f"The sandbox lacks {what}" for what in repro.unavailable]
     lines += [
         f"{p.name} {p.version} stands in for {p.stands_in_for}"
         for p in opened.programs

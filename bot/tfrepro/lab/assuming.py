@@ -18,7 +18,7 @@ def _with_replies(base: Tried, report: ParsedReport) -> Iterator[Repro]:
     from tfrepro.readers.rules.replies.derive import derived_replies
 
     for origin, replies in derived_replies(repro, report, seen.exchanges):
-        text = f"Had the API answer as the report's {origin} shows, as there was no hit without"
+        text = f"Made the API answer as the report's {origin} shows, since no run hit otherwise"
         note = Note(kind="guess", rule="derived-reply", text=text, doubt=True)
         yield repro.replace(replies=replies).noted(note)
 

@@ -143,7 +143,7 @@ def _flipped_booleans(last: Tried) -> Iterator[Candidate]:
     made_up = [departure for departure in departures if departure.kind == "added"]
     request = last.candidate.request.replace(parsed_report=parsed_report)
     for other in islice(flipped(repro, made_up), _MAX_FLIPS):
-        text, diff = "Turned a made-up value round", diff_of(repro.files, other.files)
+        text, diff = "Tried the opposite of a made-up value", diff_of(repro.files, other.files)
         note = Note(kind="repair", rule="other-guess", text=text, diff=diff, doubt=True)
         yield Candidate(
             other.noted(note),

@@ -81,7 +81,7 @@ def fill_required(complaint: Complaint, repro: Repro) -> Repro:
             line = f"{name} {{}}" if is_block else f"{name} = {as_hcl(guesses[name])}"
             opening = replace(place, line=home.first)
             edits += [(opening, change) for change in opening.inserting(line)]
-    text = f"Made up what is required and not shown: {', '.join(guesses)}"
+    text = f"Made up required arguments that the report leaves out: {', '.join(guesses)}"
     invented = [*telltales(guesses), *(f"{name} =" for name in guesses)]
     return disclosed(repro, edited(repro, edits), "fill-required", text, invented)
 

@@ -56,4 +56,4 @@ def stub_ids(complaint: Complaint, repro: Repro) -> Repro:
         has_ids = any(map(stands_for, at.source.split('"')))
         if has_ids and _can_wait(address, module_texts(repro, folder_of(at.path))):
             mended = _with_ids(mended, at, address, ours)
-    return disclosed(repro, mended, "stub-ids", "Made objects for the made-up ids to name", ours)
+    return disclosed(repro, mended, "stub-ids", "Created the objects that made-up ids name", ours)

@@ -56,7 +56,7 @@ def stub_lookups(complaint: Complaint, repro: Repro) -> Repro:
             mended, made_up = with_object(mended, path, address)
             ours += made_up
             addresses.append(address)
-    text = f"Made up what these would have found in the reporter's account: {', '.join(addresses)}"
+    text = f"Made up the results of these data sources: {', '.join(addresses)}"
     return disclosed(repro, mended, "stub-lookups", text, ours)
 
 

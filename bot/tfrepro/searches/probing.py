@@ -35,7 +35,7 @@ def _stand_in(result: Result, pins: Pins) -> str:
     asked = {**pins.providers, result.tool: pins.version}
     ran = {**result.providers, result.tool: result.version}
     return ", ".join(
-        f"{p.name} {p.stands_in_for} cannot be had; the nearest is {p.version}"
+        f"{p.name} {p.stands_in_for} is not available; the nearest is {p.version}"
         for p in result.programs
         if p.stands_in_for and (p.stands_in_for, p.version) == (asked.get(p.name), ran.get(p.name))
     )

@@ -94,7 +94,8 @@ def _commands(script: Script) -> Iterator[Note]:
             call = _CALL.search(text)
             flags = call[2] if call else text if _FLAG.match(text) else ""
             if not used.issuperset([*([call[1]] if call else []), *_FLAG.findall(flags)]):
-                yield doubt("unused-command", f"named, but not run: {excerpt(text)}", passage.where)
+                said = f"the report names a command or a flag that no step has: {excerpt(text)}"
+                yield doubt("unused-command", said, passage.where)
 
 
 def _workspace(script: Script) -> Iterator[Note]:
@@ -169,7 +170,7 @@ def _pastes(script: Script, findings: Sequence[Finding]) -> Iterator[Note]:
         settings = [x for x in lines if not (looks.like_comment(x) or re.search(r"\.\.\.|…", x))]
         lacking = [line for line in settings if _bare(line) not in code]
         if lacking and passage.where not in explained:
-            text = f"pasted, but not in the run: {excerpt(lacking[0])}"
+            text = f"the report pastes a line that no file in the run has: {excerpt(lacking[0])}"
             yield doubt("unused-paste", text, passage.where)
 
 
@@ -181,7 +182,7 @@ def unused_versions(script: Script, others: Sequence[Pins | None]) -> list[Note]
     used |= set(script.stated.versions.services.values())
     code = _code(script)
     return _first_few(
-        doubt("unused-version", f"named, but not run: version {version}", passage.where)
+        doubt("unused-version", f"the report names {version}, which was not run", passage.where)
         for passage in _account(script)
         if passage.kind == "prose"
         for version in _RELEASE.findall(passage.text)

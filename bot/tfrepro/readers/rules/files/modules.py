@@ -112,7 +112,7 @@ def place_modules(listings: list[Listing]) -> Found[list[Listing]]:
         callers = "\n".join(one.text for one in placed if call in _calls(one))
         for index in _members(placed, call, calls[:12], callers):
             placed[index] = _moved(placed[index], call.folder)
-            text = f"taken as the module at {call.folder}"
+            text = f"tfrepro took this code for the module at {call.folder}"
             notes.append(guess("module-by-source", text, placed[index].passage.where, doubt=False))
     return Found(placed, tuple(notes))
 

@@ -118,7 +118,7 @@ class _Piles:
         elif _is_said_to_work(listing):
             self._leave_out(listing, "workaround", "it is said to work")
         elif listing.passage.section == "context" and listing.is_sketch and not listing.name:
-            text = "left out: it is no whole file"
+            text = "tfrepro left out a piece of code that is no whole file"
             self.notes.append(guess("sketch", text, listing.passage.where))
         else:
             self._pile_for(listing, configs).append(listing)
@@ -160,7 +160,7 @@ class _Piles:
             self.later.append(listing)
 
     def _leave_out(self, listing: Listing, rule: str, text: str) -> None:
-        self.notes.append(read(rule, f"left out: {text}", listing.passage.where))
+        self.notes.append(read(rule, f"tfrepro left this out, since {text}", listing.passage.where))
 
     def _swap(self, clashing: list[Listing], listing: Listing) -> None:
         for old in clashing:
@@ -262,7 +262,7 @@ def arrange(report: Report, listings: list[Listing], way: Way | None) -> Found[A
         previous = listing
     rivals = piles.rivals[:_MAX_RIVALS]
     variants = tuple(_overlaid(stages[0].files, rival, whole=True) for rival in rivals)
-    text = "a rival configuration, run apart"
+    text = "this is another version of the configuration, which tfrepro runs by itself"
     notes = (*piles.notes, *(read("variant", text, one.passage.where) for one in piles.rivals))
     if way:
         text = f"the listings are read {way.replace('-', ' ')}, as the first reading had no hit"

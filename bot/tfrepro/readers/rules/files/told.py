@@ -41,5 +41,6 @@ def printed_values(report: Report, found: list[Listing]) -> Found[str]:
         for name, value in _PRINTED_VALUE.findall(passage.text)[:50]:
             if name in names and name not in lines and name not in steps:
                 line = lines[name] = f"{name} = {value}"
-                notes.append(guess("told-variable", f"taken from the error: {line}", passage.where))
+                text = f"tfrepro took this value from the pasted error: {line}"
+                notes.append(guess("told-variable", text, passage.where))
     return Found("".join(f"{line}\n" for line in lines.values()), tuple(notes))

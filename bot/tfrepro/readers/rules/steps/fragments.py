@@ -91,4 +91,5 @@ def take_pasted(script: Script, passage: Passage, at: int | None = None) -> Scri
     if not (change := change_pasted(script, passage)):
         return None
     edited = script.starting_with(change.before).editing(change.after, passage.where, at)
-    return edited.noting(guess("pasted-edit", "these lines are taken as an edit", passage.where))
+    text = "tfrepro took these lines for an edit of the files"
+    return edited.noting(guess("pasted-edit", text, passage.where))

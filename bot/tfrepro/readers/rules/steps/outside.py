@@ -50,7 +50,7 @@ def create_for_import(script: Script) -> Script:
         again = Shell(script=_reimport(step.args[-2]), env=step.env, directory=step.directory)
         script = script.swapping(first, replace(first, step=again))
         script = script.adding(script.command("apply"), at=at)
-        text = "the object is made, forgotten, and imported by its own id"
+        text = "to have an object to import, tfrepro creates one and removes it from the state"
     else:
         files = {
             path: _without_imports(text)
@@ -59,5 +59,5 @@ def create_for_import(script: Script) -> Script:
         }
         made = Outside(files=files, env=script.env, directory=script.layout.root)
         script = script.adding(made, first.where, at)
-        text = "what was made by hand is made from the same configuration"
+        text = "tfrepro creates from the same configuration what the reporter made by hand"
     return script.noting(guess("created-outside", text, first.where))

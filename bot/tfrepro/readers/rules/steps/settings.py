@@ -30,5 +30,8 @@ def note_unused(script: Script) -> Script:
     }
     first = list(unused.items())[:_MAX_NAMED]
     return script.noting(
-        *(guess("unused-setting", f"named, but not in the run: {name}", at) for name, at in first)
+        *(
+            guess("unused-setting", f"the report names {name}, which the run lacks", at)
+            for name, at in first
+        )
     )

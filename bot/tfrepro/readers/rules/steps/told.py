@@ -67,9 +67,8 @@ def _remarking(script: Script, clause: Clause, rest: str) -> Script:
     """`rest` is what a rule has left of the clause that it read."""
     if clause.narrative or not unread_words(rest):
         return script
-    return script.doubting(
-        "unread-remark", f"not read in full: {excerpt(clause.text)}", clause.where
-    )
+    text = f"tfrepro understood only part of this step: {excerpt(clause.text)}"
+    return script.doubting("unread-remark", text, clause.where)
 
 
 def _versions_in(script: Script, text: str, passage: Passage) -> list[Mention]:
@@ -130,8 +129,8 @@ def _implies_history(script: Script, clause: Clause) -> bool:
 
 def _taking(script: Script, change: Change, clause: Clause) -> Script:
     """Makes an edit, or takes it as how the files stood from the start."""
-    said = "an edit with a value of ours" if change.invented else "an edit"
-    text = f"{said}: {excerpt(clause.text)}"
+    made_up = ", and made up a value for it" if change.invented else ""
+    text = f"tfrepro read this as an edit of the files{made_up}: {excerpt(clause.text)}"
     noted = script.noting(guess("told-edit", text, clause.where, invented=change.our_values))
     if not script.started and not _implies_history(script, clause):
         return noted.starting_with(change.after)

@@ -114,7 +114,7 @@ def _told_crash(report: Report) -> Found[Check] | None:
             )
             if not (message := _panic_told(report)) and any(quoted):
                 return None
-            text = f"taken as a crash, with {message or 'any message'}"
+            text = f"tfrepro looks for a crash with {message or 'any message'}"
             note = guess("told-crash", text, sentence.where, doubt=False)
             return Found(CrashSymptom(message=message, quote=sentence.text), (note,))
     return None
@@ -129,7 +129,7 @@ def _hang(report: Report) -> Found[Check] | None:
     has_failed = any(not _INTERRUPTED.search(error.message) for error in errors(pasted))
     if has_failed or not (told or is_unfinished):
         return None
-    note = guess("hang", "a step that is still going at the time limit counts")
+    note = guess("hang", "tfrepro counts a step as hanging if it is still going at the time limit")
     return Found(HangSymptom(marker=waiting[0] if waiting else "", quote=told), (note,))
 
 
@@ -169,7 +169,7 @@ def _pasted_error(report: Report) -> Found[Check] | None:
 
     error, paste = max(found, key=telling)
     check = check_for(error, paste.text).replace(expected=expected * (expected != error.message))
-    text = f"taken as an error that lacks its heading: {excerpt(error.message)}"
+    text = f"tfrepro took this for an error without its heading: {excerpt(error.message)}"
     note = read("pasted-error", excerpt(error.message), paste.where)
     return Found(check, (note if whole else guess("headless-error", text, paste.where),))
 
@@ -214,7 +214,7 @@ def possible_errors(report: Report, *, likely: bool = False) -> Iterator[Exhibit
         if (is_likely and len(text) > 5) or (is_long and not likely):
             titled = quotations(report.title) if passage.where == TITLE else report.title
             is_sure = "Error: " in passage.text or text in titled
-            why = f"taken as the error's words: {excerpt(text)}"
+            why = f"tfrepro looks for an error with these words: {excerpt(text)}"
             note = guess("quoted-error", why, passage.where, doubt=not is_sure)
             yield Exhibit(check=ErrorSymptom(detail=text, quote=text), note=note)
 
