@@ -128,7 +128,8 @@ def stub_files(complaint: Complaint, repro: Repro) -> Repro:
     files = {}
     made_up = [path for note in repro.notes_about("stub-files") for path in note.invented]
     for found, _ in complaint.about(_NO_FILE):
-        named = next(filter(None, found.groups()))
+        # Terraform 0.12 ends its sentence straight after the path.
+        named = next(filter(None, found.groups())).removesuffix(".")
         path = complaint.inside(f"{named}/made-up.txt" if found[4] else named)
         taken = (f"{name}/" for name, _ in all_files(repro))
         clashes = any(n.startswith(f"{path}/") or path.startswith(n) for n in taken)

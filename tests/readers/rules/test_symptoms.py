@@ -287,3 +287,19 @@ def test_of_console_results_with_nothing_to_choose_between_none_is_the_symptom()
 def test_what_terraform_would_not_print_is_no_expected_check():
     sections = {"expected": out("kind: Secret"), "actual": out("Error: Bad pet")}
     assert read(report(steps=APPLY, **sections)).expected == ()
+
+
+def test_a_title_may_open_with_the_message():
+    repro = read(report('"length must be positive" with two pets', steps=APPLY))
+    assert repro.symptom.detail == "length must be positive"
+
+
+def test_the_usual_steps_end_in_a_destroy_that_the_title_names():
+    assert steps_of(read(report("No way to destroy a pet"))).endswith("apply; plan; destroy")
+
+
+def test_an_import_with_no_operands_takes_the_quoted_id():
+    actual = f'Once I have imported "web-cat", length is changed:\n{PLAN}'
+    repro = read(report(actual=actual, steps="1. `terraform import`\n2. `terraform plan`"))
+    assert steps_of(repro) == "init; import random_pet.host web-cat; plan"
+    assert (repro.symptom.kind, repro.symptom.step) == ("diff", 3)

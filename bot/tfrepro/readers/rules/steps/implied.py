@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from tfrepro.hcl.outline import top_level
 from tfrepro.model.repro import Span
 from tfrepro.model.steps import Command, Edit, Outside, Shell, Switch
 from tfrepro.readers.rules.findings import Missing, guess
@@ -12,7 +13,7 @@ from tfrepro.readers.rules.steps.change import Change, Told
 from tfrepro.readers.rules.steps.commands import type_in_console
 from tfrepro.readers.rules.steps.script import Script
 from tfrepro.readers.rules.text import looks
-from tfrepro.readers.rules.text.prose import code_spans, excerpt, unquoted
+from tfrepro.readers.rules.text.prose import code_spans, excerpt, quotations, unquoted
 
 LADDER = ("validate", "plan", "apply", "plan")
 _NEEDS_STATE = ("destroy", "output", "refresh", "taint", "untaint", "state", "show")
@@ -88,6 +89,21 @@ def feed_console(script: Script) -> Script:
     return script
 
 
+def fill_bare_import(script: Script) -> Script:
+    """An `import` with no operands is of the one resource, by the id that a sentence quotes."""
+    blocks = (entry for text in script.initial.values() for entry in top_level(text))
+    resources = [entry.address for entry in blocks if entry.name == "resource"]
+    said = script.report.said("steps", "actual", "expected", "intro").split("\n")
+    quoted = {text for one in said for text in quotations(one.partition("import")[2])[:1]}
+    ids = [text for text in quoted if " " not in text and text not in script.layout.text]
+    for move in script.named("import"):
+        if str(move.step) == "terraform import" and len(resources) == len(ids) == 1:
+            filled = replace(move, step=script.command("import", *resources, *ids))
+            note = guess("import-operands", f"taken as what is imported: {ids[0]}", move.where)
+            script = script.swapping(move, filled).noting(note)
+    return script
+
+
 def climb_ladder(script: Script, *, hangs: bool) -> Script:
     if script.started or (script.named("init") and not script.last_turn):
         return script
@@ -98,6 +114,8 @@ def climb_ladder(script: Script, *, hangs: bool) -> Script:
         names = ("query",)
     elif hangs:
         names = ("apply",)
+    if "apply" in names and "destroy" in script.report.title.lower().split():
+        names += ("destroy",)
     for name in names:
         script = script.adding(script.command(name))
     text = f"no commands are given, so these are tried: {', '.join(names)}"
@@ -158,7 +176,9 @@ def _is_an_order(comment: str) -> bool:
 def add_hinted_edit(script: Script) -> Script:
     """For a report that says "it happens when `name` changes", and has no such step."""
     stateless = script.named("console", "test", "validate", "fmt")
-    if script.last_turn or (stateless and not script.named("plan", "apply")):
+    # What "changes" after an import is the symptom, and no edit.
+    is_imported = script.named("import") and not script.named("apply")
+    if script.last_turn or is_imported or (stateless and not script.named("plan", "apply")):
         return script
     guessed, at = replace(script, guessed=True), _last_round(script)
     for passage in script.report.passages(("text", "output"), "config", "intro", "steps")[:20]:

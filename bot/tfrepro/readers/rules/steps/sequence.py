@@ -147,6 +147,7 @@ def read_steps(script: Script, failure: Symptom | None, *, perpetual: bool) -> S
         return script
     rules: Iterable[Callable[[Script], Script] | None] = (
         partial(implied.climb_ladder, hangs=isinstance(failure, HangSymptom)),
+        implied.fill_bare_import,
         implied.place_stages,
         partial(upgrades.add_told_upgrade, diff=not failure and not perpetual),
         None if perpetual else implied.add_hinted_edit,

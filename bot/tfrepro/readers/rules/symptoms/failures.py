@@ -195,7 +195,12 @@ def _fragments(report: Report) -> Iterator[tuple[str, Passage, bool]]:
     account = report.said("actual", "title", "intro")
     fails = says_failure(account) or "inconsistent" in account.lower()
     for one in said:
-        is_told = fails or one.passage.section == "actual"
+        # A title may well open with the message.
+        is_told = (
+            fails
+            or one.passage.section == "actual"
+            or (one.where == TITLE and one.text[0] in '"“`')
+        )
         for text in (text for text in quotations(one.text) if is_told and " " in text):
             if not (looks.like_command(text) or {*"={"} & {*text[:30]}):
                 yield text, one.passage, bool(_ERROR_WORDS.search(text))

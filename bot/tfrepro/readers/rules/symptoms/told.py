@@ -29,6 +29,7 @@ _SKIPPED = words(rf"skipp?(?:s|ed)|ignored|{NOT}(?: \w+){{0,2}} (?:run|ran|execu
 _SAME = words(r"(?<!not )(?<!not the )(?:same|identical|equal)|duplicates?|repeat(?:s|ed)?|alike")
 _DIFFERENT = words(rf"differ\w*|distinct|unique|own|independent\w*|separate|vary|{NOT}")
 _ACCEPTED = words(NO_FAILURE.pattern, r"succe\w+|pass(?:es|ed)|accept(?:s|ed)|valid|allow(?:s|ed)")
+_REFUSED = words(r"unable to|cannot|can't")
 _PROVISO = words(r"when\w*|if|after\w*|while|once|unless|until|only|but|second|other|another")
 _RANDOM = re.compile(r'resource "(?:random_|tls_|time_)|\b(?:uuid|\w*timestamp|bcrypt)\(')
 _LITERAL = re.compile(r'"[^"]*"|-?\d[\d.e+-]*|true|false|null|\[.*\]|\{.*\}|to\w+\(.*\)')
@@ -128,7 +129,7 @@ def mere_outcome(script: Script) -> Iterator[Exhibit]:
         report.said("actual") or report.said("title", "intro"),
         report.said("expected"),
     )
-    if says_failure(actual) and not says_failure(expected):
+    if (says_failure(actual) or _REFUSED.search(actual)) and not says_failure(expected):
         check: Check = ErrorSymptom(quote=told_quote(report))
     elif says_failure(expected) and _ACCEPTED.search(actual) and not says_failure(actual):
         check = OutputSymptom(exit_status=0, quote=told_quote(report))
