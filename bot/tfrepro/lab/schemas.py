@@ -20,6 +20,28 @@ _TYPE = re.compile(r"[a-z0-9_]{1,120}")
 _SCRIPT = 'terraform providers schema -json >all && jq -r --arg type "$TYPE" -f schema.jq all'
 
 
+def schema_job(like: Result, source: str, program: str, kind: str, release: str = "") -> Repro:
+    """Its last step prints what a jq program makes of a provider's schemas, given `$type`."""
+    name = source.partition("/")[2]
+    version = release or (like.reported.providers | like.providers).get(source)
+    requirement = f"{name} = {{ source = {json.dumps(source)} }}"
+    config = f"terraform {{\n  required_providers {{\n    {requirement}\n  }}\n}}\n"
+    if (like.version or like.reported.version or "").startswith("0.12."):
+        # Its schemas cover only the providers that have a block, and most patches refuse `source`.
+        config = f'provider "{name}" {{}}\n' + config * (not source.startswith("hashicorp/"))
+    return Repro(
+        date=like.repro.date,
+        involves=("plugins",),
+        versions=Versions(
+            tool=like.tool,
+            version=like.version or like.reported.version,
+            providers={source: version} if version else {},
+        ),
+        files={"main.tf": config, "schema.jq": program},
+        steps=(Command(args=("init",)), Shell(script=_SCRIPT, env={"TYPE": kind})),
+    )
+
+
 def schema_of(
     run: Callable[[Repro, Request], Facts],
     like: Result,
@@ -32,26 +54,8 @@ def schema_of(
     if not named or not _TYPE.fullmatch(kind):
         raise BadInput("name a provider such as hashicorp/aws, and a type such as aws_s3_bucket")
     source = f"{named[1] or 'hashicorp'}/{named[2]}"
-    version = release or (like.reported.providers | like.providers).get(source)
-    requirement = f"{named[2]} = {{ source = {json.dumps(source)} }}"
-    config = f"terraform {{\n  required_providers {{\n    {requirement}\n  }}\n}}\n"
-    if (like.version or like.reported.version or "").startswith("0.12."):
-        # Its schemas cover only the providers that have a block, and most patches refuse `source`.
-        config = f'provider "{named[2]}" {{}}\n' + config * (not source.startswith("hashicorp/"))
-    repro = Repro(
-        date=like.repro.date,
-        involves=("plugins",),
-        versions=Versions(
-            tool=like.tool,
-            version=like.version or like.reported.version,
-            providers={source: version} if version else {},
-        ),
-        files={
-            "main.tf": config,
-            "schema.jq": files(__package__).joinpath("schema.jq").read_text(),
-        },
-        steps=(Command(args=("init",)), Shell(script=_SCRIPT, env={"TYPE": kind})),
-    )
+    program = files(__package__).joinpath("schema.jq").read_text()
+    repro = schema_job(like, source, program, kind, release)
     try:
         facts = run(repro, Request(runs=1))
     except TfreproError as error:

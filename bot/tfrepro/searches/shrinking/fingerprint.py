@@ -71,7 +71,7 @@ def troubles_in(observation: Observation, symptom: Symptom) -> set[str]:
     return found
 
 
-def _marked_lines(change: Change) -> tuple[str, ...]:
+def marked_lines(change: Change) -> tuple[str, ...]:
     """What would change, less the lines that follow from destroying the old object."""
     lines = (" ".join(line.split()) for line in change.text.split("\n")[1:])
     marked = [line for line in lines if line.startswith(("+", "-", "~"))]
@@ -86,7 +86,7 @@ def _marked_lines(change: Change) -> tuple[str, ...]:
 
 
 def _plan_in(record: StepRecord) -> dict[tuple[str, str], tuple[str, ...]]:
-    return {(c.address, c.action): _marked_lines(c) for c in changes(record.output)}
+    return {(c.address, c.action): marked_lines(c) for c in changes(record.output)}
 
 
 def _plans_from_given_state(repro: Repro) -> bool:
