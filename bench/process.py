@@ -22,11 +22,12 @@ class Measured:
     result: dict[str, Any]
 
 
-def timed_run(source: Path | str, *flags: str) -> Measured:
+def measured(args: list[Any], **options: Any) -> tuple[float, float, bytes]:
+    """The seconds, the peak megabytes of tfrepro's own process, and its standard output."""
     peak_kb = 0
     started = time.monotonic()
     with tempfile.TemporaryFile() as printed:
-        process = subprocess.Popen([TFREPRO, "run", source, "--json", *flags], stdout=printed)
+        process = subprocess.Popen([TFREPRO, *args], stdout=printed, **options)
         while process.poll() is None:
             status = Path(f"/proc/{process.pid}/status").read_text()
             peak_kb = max([peak_kb, *map(int, re.findall(r"VmHWM:\s+(\d+)", status))])
@@ -34,4 +35,9 @@ def timed_run(source: Path | str, *flags: str) -> Measured:
                 process.wait(0.25)
         seconds = time.monotonic() - started
         printed.seek(0)
-        return Measured(seconds, peak_kb / 1024, json.load(printed))
+        return seconds, peak_kb / 1024, printed.read()
+
+
+def timed_run(source: Path | str, *flags: str) -> Measured:
+    seconds, peak_mb, printed = measured(["run", source, "--json", *flags])
+    return Measured(seconds, peak_mb, json.loads(printed))
