@@ -215,6 +215,13 @@ def aws_diff(seed, resources):
     return project
 
 
+def aws_read(seed, resources):
+    """No state shows drift by itself, so this needs what the API answered."""
+    project = aws_diff(seed, resources)
+    project.command.append("-refresh-only")
+    return project
+
+
 def race_in_modules(seed, resources):
     project = _base(seed, resources)
     company, team, _, _, _, _, _, _, _, name, other, outer, inner, *_ = project.words
