@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from tfrepro.output.text import (
@@ -100,8 +101,14 @@ def _diagnostic(lines: list[str]) -> Diagnostic:
     )
 
 
+# Judging one run asks about the same output several times.
+@lru_cache(maxsize=8)
+def _parsed(raw: str) -> tuple[Diagnostic, ...]:
+    return tuple(map(_diagnostic, _groups(raw)))
+
+
 def diagnostics(raw: str) -> list[Diagnostic]:
-    return [_diagnostic(group) for group in _groups(raw)]
+    return list(_parsed(raw))
 
 
 def errors(raw: str) -> list[Diagnostic]:

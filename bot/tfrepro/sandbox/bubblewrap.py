@@ -29,19 +29,28 @@ def host_arch() -> Arch:
     return ARCHES[platform.machine()]
 
 
+def _about(process: int | str, name: str) -> bytes:
+    """A short file of /proc. There are many, and `Path` would take most of the time."""
+    descriptor = os.open(f"/proc/{process}/{name}", os.O_RDONLY)
+    try:
+        return os.read(descriptor, 4096)
+    finally:
+        os.close(descriptor)
+
+
 def _private_megabytes(ancestor: int) -> int:
     """The memory that a process and all its descendants hold, less the files they have mapped."""
     children = defaultdict(list)
     for process in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
         with suppress(OSError, IndexError):
-            parent = Path(f"/proc/{process}/stat").read_bytes().rpartition(b")")[2].split()[1]
+            parent = _about(process, "stat").rpartition(b")")[2].split()[1]
             children[int(parent)].append(int(process))
     pages, pending = 0, [ancestor]
     while pending:
         pid = pending.pop()
         pending += children.pop(pid, [])
         with suppress(OSError, ValueError):
-            _, resident, shared, *_ = Path(f"/proc/{pid}/statm").read_bytes().split()
+            _, resident, shared, *_ = _about(pid, "statm").split()
             pages += int(resident) - int(shared)
     return pages * os.sysconf("SC_PAGE_SIZE") >> 20
 
