@@ -55,7 +55,7 @@ docs: .venv/installed-dev
 bench: bench-first-hit bench-speed
 
 bench-first-hit: install
-	$(BIN)/python -m bench.first_hit
+	$(BIN)/python -m bench.first_hit $(BENCH_FLAGS)
 
 bench-speed: install
 	$(BIN)/python -m bench.floor

@@ -1,196 +1,222 @@
-"""The mean time to the first hit, for a plain loop on each core, plain tfrepro and provoking.
+"""Rare races: a plain loop on each core, beside tfrepro under the conditions that it finds.
 
-    python -m bench.first_hit [--seconds S] [NAME ...]
+    python -m bench.first_hit [--seconds S] [--tries N] [--pool FILE] [NAME ...]
 
-One first hit says little, so the time is not waited for. It is worked out from the measured
-start-up, and from the hit rate and the length of a run, each measured for a fixed time.
+Each race gets an equal share of the time, in four parts:
 
-- The loop makes untuned runs after one `init`. It is charged for starting its sandbox and
-  emulators and for the steps, and not for Python, resetting or judging.
-- Provoking is measured with its time shared out as it is before any hit. Where fewer than one
-  series in twenty would get that far, it is not measured, and is taken to be as good as plain runs.
+- The loop makes untuned runs after one `init`. It is charged for its steps alone, and not for
+  resetting or judging. Its mean time to a first hit is worked out from its hits a second.
+- One search, which is `tfrepro run` with that part as its budget, chooses the conditions.
+- Runs under those conditions, as `--under` makes them, give tfrepro's hits a second.
+- Further searches, with the default budget, are each stopped at their first hit. Their times
+  include Python's start, the sandboxes, `init` and the controls.
 
-Run it with a warm cache.
+A loop seldom hits in a minute, so each figure has its counts, and each ratio a 95% interval.
+`--pool` adds up the counts of several runs on one machine. Run it idle, with a warm cache.
 """
 
 import argparse
+import json
 import math
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import median
 
-from bench.process import EXAMPLES, timed_run
-from tfrepro.api.reading import load
-from tfrepro.judge.provoking import MAX_PROVOKED_RUNS, OPENING_RUNS, candidates
+from bench.process import timed_run
+from tfrepro.judge.provoking import best_conditions
+from tfrepro.judge.statistics import interval
 from tfrepro.lab.lab import Lab
 from tfrepro.model.conditions import PLAIN, Conditions
+from tfrepro.model.folder import read_folder
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
-from tfrepro.model.result import Result
 from tfrepro.settings import Settings
 
-REPORTS = EXAMPLES.parent / "tests/reports"
-FLAKY = (
-    "postcondition-self-race",
-    "refresh-only-exit-code",
-    "nested-tfvars-error-varies",
-    "elided-tfvars-trigger-shown",
-    "password-json-escape",
-    "count-integers-identical",
-    "child-provider-race",
-    "waf-association-race",
-    "crd-versions-morph-flaky",
+WORKLOADS = Path(__file__).with_name("workloads")
+RARE = (
+    "self-race-of-2",
+    "shared-archive",
+    "renamed-file",
+    "concurrent-grants",
+    "missing-dependency",
 )
-RARE = ("self-race-of-3", "self-race-of-2", "missing-dependency")
-# A rare race is measured this many times as long.
-RARE_FACTOR = 7
-LEAST_RUNS = 8
+RAREST = "self-race-in-1000"
+# The parts of one race's time.
+LOOP, SEARCH, UNDER, FIRST_HITS = 0.45, 0.25, 0.12, 0.18
+ENDLESS = 1_000_000
+
+
+@dataclass
+class Count:
+    hits: int = 0
+    # Runs, or for first hits, searches.
+    runs: int = 0
+    seconds: float = 0
+
+    def __add__(self, other: "Count") -> "Count":
+        return Count(self.hits + other.hits, self.runs + other.runs, self.seconds + other.seconds)
+
+    def __str__(self) -> str:
+        pace = self.hits / self.seconds if self.seconds else 0
+        return f"{pace:.3f} ({self.hits} of {self.runs} in {self.seconds:.0f} s)"
 
 
 @dataclass(frozen=True)
-class Arm:
-    runs: int
-    hits: int
-    # Of one run, while every core makes one.
-    seconds: float
+class Ratio:
+    """Of two rates of hits. With no hit in the loop, it is that of one hit: a likely least."""
+
+    ours: Count
+    loop: Count
+
+    def _scaled(self, our_share: float) -> float:
+        odds = our_share / (1 - our_share) if our_share < 1 else math.inf
+        return odds * self.loop.seconds / self.ours.seconds
 
     @property
-    def rate(self) -> float:
-        """With no hit, that of one hit, so that the time is a lower bound."""
-        return max(self.hits, 1) / self.runs
+    def value(self) -> float | None:
+        if not (self.ours.hits or self.loop.hits) or not (self.ours.seconds and self.loop.seconds):
+            return None
+        return self._scaled(self.ours.hits / (self.ours.hits + max(self.loop.hits, 1)))
+
+    def __str__(self) -> str:
+        if self.value is None:
+            return "unknown"
+        # Given the number of all hits, the share that falls to one side is binomial.
+        low, high = map(self._scaled, interval(self.ours.hits, self.ours.hits + self.loop.hits))
+        if not self.loop.hits:
+            return f"over {self.value:.1f} (at least {low:.1f})"
+        return f"{self.value:.1f} ({low:.1f} to {high:.1f})"
 
 
-@dataclass(frozen=True)
-class Mix(Arm):
-    weighted_rate: float
-
-    @property
-    def rate(self) -> float:
-        return self.weighted_rate
+class Enough(Exception):
+    """Ends a series from within."""
 
 
-@dataclass(frozen=True)
-class Timed:
-    result: Result
-    # Until the first run began.
-    start_up: float
-    # For each run, that of its own steps and that of everything.
-    steps: float
-    whole: float
+@dataclass
+class Heard:
+    """The runs of a series, from the end of its first, which has the machine to itself."""
+
+    count: Count
+    # That their own steps took, divided among the cores.
+    in_steps: float = 0
 
 
-def timed(lab: Lab, repro: Repro, runs: int, conditions: Conditions = PLAIN) -> Timed:
-    ends: list[float] = []
-    lengths: list[float] = []
+def series(repro: Repro, settings: Settings, conditions: Conditions, seconds: float) -> Heard:
+    heard, began = Heard(Count()), None
 
     def hear(observation: Observation, hit: bool) -> None:
-        ends.append(time.monotonic())
-        # Every run has the record of the one `init`.
-        own = (r for r in observation.steps if r.command != "terraform init" or r.number > 1)
-        lengths.append(sum(record.seconds for record in own))
+        nonlocal began
+        if began is None:
+            began = time.monotonic()
+            return
+        if heard.count.seconds < seconds:
+            heard.count = Count(
+                heard.count.hits + hit, heard.count.runs + 1, time.monotonic() - began
+            )
+            # Every run has the record of the one `init`.
+            heard.in_steps += sum(record.seconds for record in observation.steps[1:]) / cores
+        if heard.count.seconds >= seconds:
+            raise Enough
 
-    began = time.monotonic()
-    with lab.watcher.overheard(hear):
-        result = lab.investigate(repro, Request(runs=runs, conditions=conditions))
-    if not result.runs:
+    with Lab(settings) as lab, lab.watcher.overheard(hear), suppress(Enough):
+        cores = lab.runner.resources.backend.cores
+        result = lab.measure(repro, Request(runs=ENDLESS, conditions=conditions))
         raise SystemExit(f"{repro.title} did not run: {result.reasons}")
-    # The first run has the machine to itself.
-    shared = lengths[1:] or lengths
-    steps = sum(shared) / len(shared)
-    whole = (ends[-1] - ends[0]) * cores(lab) / len(shared)
-    return Timed(result, ends[0] - began - lengths[0], steps, max(whole, steps))
+    return heard
 
 
-def cores(lab: Lab) -> int:
-    return lab.runner.resources.backend.cores
+@contextmanager
+def timing(python: float, stop_after: float | None = None) -> Iterator[tuple[Lab, Count]]:
+    """A new lab, and the time to its first hit. With `stop_after`, that hit ends the search."""
+    began, first = time.monotonic() - python, Count(runs=1)
+
+    def hear(observation: Observation, hit: bool) -> None:
+        if not first.hits:
+            first.hits, first.seconds = int(hit), time.monotonic() - began
+        if stop_after is not None and (first.hits or first.seconds > stop_after):
+            raise Enough
+
+    with Lab(Settings()) as lab, lab.watcher.overheard(hear), suppress(Enough):
+        yield lab, first
 
 
-def runs_in(lab: Lab, seconds: float, each: float, least: int = LEAST_RUNS) -> int:
-    return max(round(seconds * cores(lab) / each), least)
+def first_hit(repro: Repro, python: float, seconds: float = math.inf) -> Count:
+    with timing(python, seconds) as (lab, first):
+        lab.investigate(repro)
+    return first
 
 
-def provoked(lab: Lab, plain: Timed, seconds: float) -> Arm:
-    result = plain.result
-    credits = candidates(
-        result.repro, providers=bool(result.providers), emulators=bool(result.emulators)
-    )
-    runs = hits = 0
-    # For each second of provoking, its runs and its hits.
-    run_flow = hit_flow = 0.0
-    for conditions, credit in credits.items():
-        share = credit / sum(credits.values())
-        made = timed(lab, result.repro, runs_in(lab, seconds * share, plain.whole, 3), conditions)
-        each = made.steps + plain.whole - plain.steps
-        runs, hits = runs + made.result.runs, hits + made.result.hits
-        run_flow += share / each
-        hit_flow += share / each * made.result.hits / made.result.runs
-    return Mix(runs, hits, 1 / run_flow, hit_flow / run_flow)
-
-
-def mean_wait(phases: Sequence[tuple[Arm, float, int]]) -> float:
-    """Each phase has its runs, and how many are made at once. The last goes on for ever."""
-    wait, unhit = 0.0, 1.0
-    for arm, runs, width in phases:
-        round_misses, rounds = (1 - arm.rate) ** width, runs / width
-        made = (1 - round_misses**rounds) / (1 - round_misses) if arm.rate else rounds
-        wait += unhit * made * arm.seconds
-        unhit *= round_misses**rounds
-    return wait
-
-
-def compare(source: Path, seconds: float, python: float) -> tuple[list[float], list[Arm | None]]:
+def measured(repro: Repro, seconds: float, python: float) -> tuple[Conditions, dict[str, Count]]:
     with Lab(Settings()) as lab:
-        first = timed(lab, load(str(source), lab.settings).replace(good=None), 1)
-        # One run can make a flaky hit look steady, and the evidence check then disowns it.
-        notes = [note for note in first.result.repro.notes if not note.causes_symptom]
-        repro, width = first.result.repro.replace(notes=notes), cores(lab)
-        tuned = timed(lab, repro, runs_in(lab, seconds, first.steps))
-        plain = Arm(tuned.result.runs, tuned.result.hits, tuned.whole)
-        is_reached = (1 - plain.rate) ** OPENING_RUNS >= 0.05
-        mix = provoked(lab, tuned, seconds) if is_reached else None
-    with Lab(Settings(tuning=False)) as lab:
-        untuned = timed(lab, repro, runs_in(lab, seconds, 2 * first.steps))
-    loop = Arm(untuned.result.runs, untuned.result.hits, untuned.steps)
+        # Downloads are charged to neither side.
+        lab.measure(repro, Request(runs=1))
+    loop = series(repro, Settings(tuning=False), PLAIN, seconds * LOOP)
+    with timing(python) as (lab, firsts):
+        found = best_conditions(lab.investigate(repro, Request(budget=seconds * SEARCH)))
+    under = series(repro, Settings(), found, seconds * UNDER)
+    end = time.monotonic() + seconds * FIRST_HITS
+    # A search that is stopped with no hit adds its time, so the mean is not flattered.
+    while (left := end - time.monotonic()) > firsts.seconds / firsts.runs / 2:
+        firsts += first_hit(repro, python, left)
+    return found, {
+        "loop": Count(loop.count.hits, loop.count.runs, loop.in_steps),
+        "under": under.count,
+        "first": firsts,
+    }
 
-    alone, ever = (replace(plain, seconds=first.steps), 1, 1), (plain, math.inf, width)
-    provoking = [(plain, OPENING_RUNS - 1, width), (mix, MAX_PROVOKED_RUNS, width)] if mix else []
-    waits = [
-        untuned.start_up + mean_wait([(loop, math.inf, width)]),
-        python + first.start_up + mean_wait([alone, ever]),
-        python + first.start_up + mean_wait([alone, *provoking, ever]),
-    ]
-    return waits, [loop, plain, mix]
+
+def pooled(path: Path, name: str, counts: dict[str, Count]) -> dict[str, Count]:
+    stored = json.loads(path.read_text()) if path.exists() else {}
+    counts = {arm: new + Count(**stored.get(name, {}).get(arm, {})) for arm, new in counts.items()}
+    stored[name] = {arm: asdict(count) for arm, count in counts.items()}
+    path.write_text(json.dumps(stored, indent=1))
+    return counts
+
+
+def wait(count: Count) -> str:
+    return f"{count.seconds / count.hits:.1f}" if count.hits else f"over {count.seconds:.0f}"
+
+
+def compare(names: list[str], seconds: float, pool: Path | None, python: float) -> None:
+    print(
+        "| Race | Loop, hits a second | Conditions found | tfrepro, hits a second | Times the loop "
+        "| Loop's first hit, s | tfrepro's, s | Times as soon |\n" + "|---" * 8 + "|"
+    )
+    gains: dict[str, list[Ratio]] = {"hits a second": [], "first hit": []}
+    for name in names:
+        found, counts = measured(read_folder(WORKLOADS / name), seconds / len(names), python)
+        loop, under, first = (pooled(pool, name, counts) if pool else counts).values()
+        gains["hits a second"].append(more := Ratio(under, loop))
+        gains["first hit"].append(sooner := Ratio(first, loop))
+        searches = f"{wait(first)} ({first.hits} of {first.runs} searches)"
+        row = [f"`{name}`", loop, f"`{found}`" if found else "none", under, more]
+        print(f"| {' | '.join(map(str, [*row, wait(loop), searches, sooner]))} |", flush=True)
+    for title, ratios in gains.items():
+        # A race that neither side hit shows no gain.
+        values = [1 if ratio.value is None else ratio.value for ratio in ratios]
+        print(f"\nMedian over {len(values)} races, {title}: {median(values):.1f} times the loop")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="The mean time to the first hit.")
-    parser.add_argument("names", nargs="*", default=[*FLAKY, *RARE], metavar="NAME")
-    parser.add_argument("--seconds", type=float, default=5, help="for each arm of a flaky report")
+    parser = argparse.ArgumentParser(description="Rare races, beside a plain loop.")
+    parser.add_argument("names", nargs="*", default=RARE, metavar="NAME", help="of a workload")
+    parser.add_argument("--seconds", type=float, default=540, help="for all the races together")
+    parser.add_argument("--tries", type=int, default=0, help=f"searches for {RAREST}")
+    parser.add_argument("--pool", type=Path, help="a file in which counts add up over runs")
     asked = parser.parse_args()
-    process = timed_run(EXAMPLES / "race.md", "--runs=1")
+    process = timed_run(WORKLOADS / RAREST, "--runs=1")
     python = process.seconds - process.result["seconds"]
-    print("| Seconds (hits/runs) | Loop | Plain | Provoked | Loop / provoked | Provoked / plain |")
-    print("|---|---|---|---|---|---|")
-    gains = {}
-    for name in asked.names:
-        rare = Path(__file__).with_name("workloads") / name
-        source, factor = (rare, RARE_FACTOR) if name in RARE else (REPORTS / f"{name}.md", 1)
-        waits, arms = compare(source, asked.seconds * factor, python)
-        cells = [
-            f"{'over ' * (not arm.hits and arm is not arms[2])}{wait:.1f} ({arm.hits}/{arm.runs})"
-            if arm
-            else f"{wait:.1f}"
-            for wait, arm in zip(waits, arms, strict=True)
-        ]
-        gains[name] = waits[0] / waits[2]
-        row = [f"`{name}`", *cells, f"{gains[name]:.2f}", f"{waits[2] / waits[1]:.2f}"]
-        print(f"| {' | '.join(row)} |", flush=True)
-    for title, names in (("the rare races", RARE), ("all", gains)):
-        if measured := [gains[name] for name in names if name in gains]:
-            print(f"\nLoop / provoked, median over {title}: {median(measured):.2f}")
+    if asked.seconds:
+        compare(list(asked.names), asked.seconds, asked.pool, python)
+    if asked.tries:
+        tries = [first_hit(read_folder(WORKLOADS / RAREST), python) for _ in range(asked.tries)]
+        times = ", ".join(f"{one.seconds:.0f}{'' if one.hits else ' (none)'}" for one in tries)
+        found = sum(one.hits for one in tries)
+        print(f"\n`{RAREST}` was found in {found} of {len(tries)} tries. Seconds: {times}")
 
 
 if __name__ == "__main__":
