@@ -25,11 +25,44 @@ from tests.support.module_repository import ADDRESS, call, module_repository, re
 
 PROJECT = Path(__file__).parents[1]
 _STAGES = ("collect", "run", "post")
+_AWS = """# Plan refuses tags that repeat the provider's default_tags
+
+### Versions
+
+Terraform v1.3.9
++ provider registry.terraform.io/hashicorp/aws v3.74.1
+
+### Configuration
+
+```hcl
+provider "aws" {
+  region = "eu-west-1"
+  default_tags {
+    tags = { Team = "batch" }
+  }
+}
+
+resource "aws_cloudwatch_log_group" "ingest" {
+  name = "/batch/ingest"
+  tags = { Team = "batch" }
+}
+```
+
+### Steps to reproduce
+
+1. `terraform plan`
+
+### Actual behavior
+
+```
+Error: "tags" are identical to those in the "default_tags" configuration block of the provider
+```
+"""
 
 
 def aws(workspace: Path) -> str:
     """It is run against moto on an old release of the provider, and then on the newest."""
-    return (PROJECT / "tests/reports/pasted/regression-between-two-releases.md").read_text()
+    return _AWS
 
 
 def module(workspace: Path) -> str:
@@ -109,7 +142,7 @@ def answer(name: str, source: Path, budget: float) -> None:
         with _measured(f"{name}, in all"):
             for stage in _STAGES:
                 _job(stage, source, folder, variables)
-        said = (line for line in issue.by()[-1].body.splitlines() if "reproduced" in line)
+        said = (line for line in issue.by()[-1].body.splitlines() if line.startswith("**"))
         print(f"  labels: {', '.join(issue.labels)}\n  {next(said, '')[:300]}")
 
 

@@ -25,6 +25,14 @@ def _as_text(words: object) -> str:
     return printable(one_line(str(words)))
 
 
+def _worth_showing() -> list[list[Wait]]:
+    """Of the many downloads for one set of packages, the oldest speaks for all."""
+    first: dict[Wait, list[Wait]] = {}
+    for chain in chains():
+        first.setdefault(chain[-1].outer or chain[-1], chain)
+    return list(first.values())[:_MAX_CHAINS]
+
+
 def _picture(found: list[list[Wait]]) -> "RenderableType":
     """Each wait is under the one that it is part of."""
     from rich.console import Group
@@ -53,7 +61,7 @@ class _View:
         self._live: Live | None = None
 
     def look(self) -> None:
-        found, age = chains()[:_MAX_CHAINS], time.monotonic() - self._began
+        found, age = _worth_showing(), time.monotonic() - self._began
         # Nobody may be reading any more, which is no reason to stop the work.
         with suppress(OSError):
             if not found:

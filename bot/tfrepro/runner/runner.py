@@ -53,7 +53,7 @@ class Runner:
         arch = self.resources.backend.arch
 
         def fetch() -> None:
-            with doing("looking ahead"):
+            with doing("fetching ahead for later runs"):
                 # With a toolchain of its own, it holds nothing in the cache once it has ended.
                 stage_programs(repro, pins, Toolchain(self._settings, arch), {})
 
