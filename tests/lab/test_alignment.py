@@ -105,6 +105,7 @@ FAILED = "Error: Invalid index\n\nThe given key does not identify an element in 
     [
         ("A bug", "It works.", "It fails, since the key does not identify an element", 2),
         ("An element of a collection cannot be picked", "It works.", "It fails.", 2),
+        ("An element of a collection cannot be picked", "It works.", "It often fails.", None),
         ("Pets are lost", "It works.", "It fails.", None),
         ("An element of a collection is wrong", "It is 1.", "It is 2.", None),
         ("An element of a collection is picked", "It fails.", "It does not fail.", None),
@@ -122,12 +123,15 @@ def test_a_failure_with_no_paste_counts_if_the_error_meets_its_words(title, expe
         ({}, FAILED, None),
         ({"actual": "It is accepted when two run at once."}, "Success!", None),
         ({"steps": "1. Get our modules\n2. `terraform validate`"}, "Success!", None),
+        ({"title": "It goes on when the state is locked"}, "Success!", None),
+        ({"title": "It goes on when `length` is even"}, "Success!", 2),
+        ({"expected": "An error."}, "Success!", None),
         ({"steps": "n/a"}, "Success!", None),
     ],
 )
 def test_a_success_counts_if_an_error_is_due_and_every_step_was_read(changes, printed, step):
     steps = "1. `terraform init`\n2. `terraform validate`"
-    said = {"expected": "An error.", "actual": "It is accepted.", "steps": steps}
+    said = {"expected": "An error for `length`.", "actual": "It is accepted.", "steps": steps}
     assert step_found(["", printed], **said | changes) == step
 
 

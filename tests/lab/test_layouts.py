@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.evidence import judged
 from tests.support.extraction import fenced, report
-from tfrepro.lab.parsed_report import parse_saved_report
+from tfrepro.lab.parsed_report import parse_report, parse_saved_report
 from tfrepro.model.request import Request
 from tfrepro.model.saved_report import SavedReport
 from tfrepro.readers.rules.threads import read_thread
@@ -40,6 +40,12 @@ def test_a_listing_is_not_run_alone_to_get_an_error_about_what_it_lacks(lab):
     config = fenced(BASE) + "And this:\n" + fenced(OUT_OF_RANGE.replace("[1]", "[1, 2, 3, 4]"))
     actual = fenced("Error: Reference to undeclared resource", "")
     assert not judged(lab, report(config=config, actual=actual, steps="terraform plan")).hits
+
+
+def test_no_layout_leaves_out_a_providers_block():
+    config = fenced(BASE) + "And this:\n" + fenced('provider "tls" {}')
+    read = parse_report(read_thread(report(config=config)), "as-rivals").read
+    assert "tls" in read.files["main.tf"] and not read.variants
 
 
 @pytest.mark.parametrize(

@@ -40,3 +40,8 @@ def test_the_last_release_before_a_development_build_is_tried(lab):
         lab, report(config, fenced("Error: Invalid index"), steps=("plan",), version="0.14.0-dev")
     )
     assert (result.hits, result.version[:4]) == (1, "0.13")
+
+
+def test_an_older_release_is_not_asked_to_refuse_what_came_later(lab):
+    config, actual = "import {\n}", fenced("Error: Unsupported block type")
+    assert not judged(lab, report(config, actual, steps=("plan",), version="1.5.0-dev")).hits

@@ -32,10 +32,11 @@ def _as_printed(check: Check, repro: Repro, seen: Observation) -> Check | None:
     output = seen.steps[-1].output
     if crash := crash_in(output):
         return CrashSymptom(message=crash.message, quote=check.quote)
-    told = telling_words(f"{repro.title} {check.quote}")
+    # Words of four letters, such as "when" and "does", are in any sentence.
+    told = {word for word in telling_words(f"{repro.title} {check.quote}") if len(word) > 4}
     for error in errors(output)[:1]:
         is_akin = len(told & telling_words(error.message)) >= _SHARED_WORDS
-        if is_defect(error) or (is_akin and not fell_short(error)):
+        if is_defect(error) or (is_akin and not (fell_short(error) or repro.intermittent)):
             return check.replace(summary=error.summary, address=error.address)
     return None
 

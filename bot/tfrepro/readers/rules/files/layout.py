@@ -9,7 +9,7 @@ from itertools import islice
 
 from tfrepro.model.files import is_safe_path
 from tfrepro.model.repro import Note, Way
-from tfrepro.readers.rules.files.listings import Listing, listings
+from tfrepro.readers.rules.files.listings import RESULTS, Listing, listings
 from tfrepro.readers.rules.files.modules import (
     config_folders,
     place_modules,
@@ -50,14 +50,14 @@ NEEDS_NONE = re.compile(
 )
 _A_REMEDY = re.compile(r"(?i)work-? ?around|\bfix|\btry\b|instead")
 _UPWARD = re.compile(r'(?:"|\}/)((?:\.\./){1,6})')
-# For example `fmt -check net.tf` and `test -filter=tests/net.tftest.hcl`.
+# For example `fmt net.tf`, `test -filter=tests/net.tftest.hcl` and `plan -var-file=big.tfvars`.
 _OPERANDS = {
     "config": re.compile(
-        r"\b(?:terraform|tofu) fmt(?: -\S{1,40}){0,6} ([\w.-]{1,100}\.tf)\b(?!\.\w)"
+        r"(?:terraform|tofu) fmt(?: -\S{1,40}){0,6} ([\w.-]{1,100}\.tf)\b(?!\.\w)"
     ),
     "test": re.compile(r"-filter[= ][\"']?([\w./-]{1,200}\.tftest\.hcl)"),
+    "values": re.compile(r"-var-file[= ]+[\"']?([\w./<>-]{1,200})"),
 }
-_VAR_FILE = re.compile(r"-var-file[= ]+[\"']?([\w./<>-]{1,200})")
 
 
 @dataclass(frozen=True)
@@ -115,43 +115,31 @@ def with_borrowed_config(report: Report) -> Found[Report]:
     return Found(report)
 
 
-def _values_named(report: Report, found: list[Listing]) -> list[Listing]:
-    """Keeps bare assignments only where they set variables, and finds their file's name."""
+def _without_stray_values(found: list[Listing]) -> list[Listing]:
+    """Bare assignments are a file only where they set variables, and show no outputs."""
     config = "\n".join(listing.text for listing in found if listing.form in ("config", "test"))
     variables = set(re.findall(r'(?:\bvariable\s+"?|\bvar\.)([\w-]+)', config))
-    commands = "\n".join(p.text for p in report.passages(("prose", "shell"), "steps", "actual"))
-    names = {listing.name for listing in found}
-    wanted = [
-        n
-        for n in map(posixpath.normpath, _VAR_FILE.findall(shell.filled(commands)))
-        if n not in names
-    ]
-    kept = []
-    for listing in found:
-        if listing.form != "values" or listing.name:
-            kept.append(listing)
-        elif all(entry.name in variables for entry in listing.entries) and not _is_result(
-            listing, config
-        ):
-            kept.append(replace(listing, name=wanted.pop(0)) if wanted else listing)
-    return kept
+
+    def is_a_file(listing: Listing) -> bool:
+        names = {entry.name for entry in listing.entries}
+        is_shown = all(f'output "{name}"' in config for name in names)
+        return names <= variables and not (is_shown and listing.passage.section in RESULTS)
+
+    return [one for one in found if one.form != "values" or one.name or is_a_file(one)]
 
 
 def _named_by_commands(report: Report, found: list[Listing]) -> list[Listing]:
-    """The one unnamed listing of its kind is the file that a command names and nothing else is."""
+    """Listings with no name take, in turn, those that the commands use and no other has."""
     commands = "\n".join(p.text for p in report.passages(("prose", "shell"), "steps", "actual"))
     for form, operand in _OPERANDS.items():
-        names = set(map(posixpath.normpath, operand.findall(commands)))
-        alike = [listing for listing in found if listing.form == form]
-        if len(names) == len(alike) == 1 and not alike[0].name:
-            found = [replace(one, name=min(names)) if one is alike[0] else one for one in found]
+        used = dict.fromkeys(map(posixpath.normpath, operand.findall(shell.filled(commands))))
+        names = [name for name in used if all(one.name != name for one in found)]
+        unnamed = [one for one in found if one.form == form and not one.name]
+        # Several pieces of configuration may be the parts of one file.
+        if form == "values" or len(names) == len(unnamed):
+            given = dict(zip(unnamed, names, strict=False))
+            found = [replace(one, name=given[one]) if one in given else one for one in found]
     return found
-
-
-def _is_result(listing: Listing, config: str) -> bool:
-    """An output often has the name of the variable that it shows."""
-    shown = all(f'output "{entry.name}"' in config for entry in listing.entries)
-    return listing.passage.section in ("expected", "actual", "output") and shown
 
 
 def _data_placed(report: Report, found: list[Listing]) -> list[Listing]:
@@ -271,7 +259,7 @@ def _unread(report: Report, layout: Layout, found: list[Listing]) -> Iterator[No
 
 def read_files(report: Report, way: Way | None = None) -> Found[Layout]:
     gathered = _gather(report)
-    placed = place_modules(_values_named(report, _named_by_commands(report, gathered.value)))
+    placed = place_modules(_named_by_commands(report, _without_stray_values(gathered.value)))
     found = _data_placed(report, placed.value)
     arranged, values = arrange(report, found, way), printed_values(report, found)
     layout = Layout(arranged.value.stages, arranged.value.variants, rebuilt=bool(gathered.findings))

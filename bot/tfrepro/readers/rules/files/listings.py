@@ -39,7 +39,7 @@ _LEFT_TO_CONFIG = {
     "query": {*looks.CONFIG_BLOCKS},
 }
 _ONCE = ("resource", "data", "ephemeral", "list", "variable", "output", "module", "run", "check")
-_RESULTS = ("actual", "expected", "output")
+RESULTS = ("actual", "expected", "output")
 _NUMBERED = re.compile(r"[\W_]{0,12}([A-Za-z]{3,20})[ #_-]{1,3}(\d|[A-Z])(?![^\W_]|\.\w)")
 _TREE = re.compile("[├└]─")
 
@@ -110,7 +110,7 @@ class Listing:
                 return "query"
             if self.passage.kind == "hcl" or self.name:
                 return "config"
-        if _JSON_CONFIG.match(self.text) and self.passage.section not in _RESULTS:
+        if _JSON_CONFIG.match(self.text) and self.passage.section not in RESULTS:
             return "config"
         return "values" if self.entries and not blocks else "other"
 

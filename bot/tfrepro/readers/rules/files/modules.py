@@ -45,7 +45,7 @@ def _fit(listing: Listing, call: Call, callers: str) -> int:
     """How much speaks for a listing being the module that a call names."""
     caption = listing.caption.rpartition(". ")[2]
     base = posixpath.basename(call.folder)
-    folder = posixpath.dirname(listing.name)
+    folder = listing.folder
     if folder and posixpath.basename(folder) in (base, call.label):
         return 9
     if folder:
@@ -82,7 +82,7 @@ def _members(listings: list[Listing], call: Call, calls: list[Call], callers: st
         index
         for index, listing in enumerate(listings)
         if listing.form == "config"
-        and posixpath.dirname(listing.name) not in taken
+        and listing.folder not in taken
         and all(own.folder != call.folder for own in _calls(listing))
     ]
     rivals = [one for one in calls if one.folder != call.folder]
@@ -104,7 +104,7 @@ def place_modules(listings: list[Listing]) -> Found[list[Listing]]:
     # Each round may uncover the calls of a module that it placed.
     for _ in range(12):
         calls = [call for listing in placed for call in _calls(listing)]
-        present = {posixpath.dirname(one.name) for one in placed if one.form == "config"}
+        present = {one.folder for one in placed if one.form == "config"}
         call = next((one for one in calls if one.folder not in present | tried), None)
         if call is None:
             break

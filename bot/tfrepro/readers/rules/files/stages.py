@@ -130,8 +130,13 @@ class _Piles:
         is_told = is_ordered and (_LATER.search(_cue(listing)) or (moves and not listing.name))
         if self._way == "as-stages" or (self._way is None and is_told):
             return self.later
+        # The first files may need a block that sets Terraform or a provider up.
+        setup = {e.address for e in listing.entries if e.name in ("terraform", "provider")}
+        is_needed = setup - {entry.address for one in configs for entry in one.entries}
         is_whole = listing.form == "config" and not any(map(listing.uses, self.first))
-        return self.rivals if self._way == "as-rivals" and is_whole else self.first
+        return (
+            self.rivals if self._way == "as-rivals" and is_whole and not is_needed else self.first
+        )
 
     def _settle(self, listing: Listing, clashing: list[Listing]) -> None:
         old, cue = clashing[0], _cue(listing)

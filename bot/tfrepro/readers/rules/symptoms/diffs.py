@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from tfrepro.judge.checks import described
 from tfrepro.model.claims import Exhibit
 from tfrepro.model.repro import Note
 from tfrepro.model.steps import Command, Switch
@@ -14,66 +15,57 @@ from tfrepro.readers.rules.report import Report
 from tfrepro.readers.rules.steps.outside import IMPORT_BLOCK
 from tfrepro.readers.rules.steps.script import Move, Script
 from tfrepro.readers.rules.steps.targets import targets
-from tfrepro.readers.rules.symptoms.pastes import wanted_output
+from tfrepro.readers.rules.symptoms.failures import pastes_of_the_bad_run
+from tfrepro.readers.rules.symptoms.pastes import told_quote, wanted_output
 from tfrepro.readers.rules.text.headings import Section
-from tfrepro.readers.rules.text.prose import NOT, words
+from tfrepro.readers.rules.text.prose import NOT, says_failure, words
 
-_RUN = r"(?:plan|appl(?:y|ie)|run|refresh|time)s?"
 _CHANGE = words(
-    r"diffs?|drifts?|chang\w+|updat\w+|replac\w+|re-?creat\w+|re-?issued?|regenerat\w+"
-    r"|created again|modif\w+"
-    r"|destroy(?:s|ed)",
-    r"(?:wants?|offers?|tries|plans?|proposes?) to|add(?:ed|ition)?|in-place|forces?|dirty"
-    r"|re-?(?:written|added|made)",
+    r"diffs?|drifts?|(?:chang|updat|replac|re-?creat|re-?issu|regenerat|modif)\w+|destroy(?:s|ed)",
+    r"(?:wants?|offers?|tries|plans?|proposes?) to|add(?:ed|ition)?|in-place|forces?|created again",
 )
 _EVERY_TIME = words(
-    r"perpetual\w*|perma\w*|constant\w*|persistent|never[- ]ending|endless\w*|forever"
-    r"|continu(?:ous|al)\w*|spurious|phantom",
-    rf"(?:every|each|all|any)(?: \w+){{0,2}} `?(?:terraform |tofu )?{_RUN}"
-    r"|always (?:show|want|plan|report|detect|ha[sv]|tri|recreat|replac|updat|chang|drift)\w*"
-    r"|keeps? \w+ing",
-    r"(?:second|next|subsequent|following|later|another) `?(?:terraform |tofu )?"
-    r"(?:plan|appl(?:y|ie)|run)s?|(?:plan|apply)\w* again",
-    r"(?:with )?nothing (?:was |has |is )?(?:edited|changed)"
-    r"|without (?:any )?(?:chang|edit|touch)\w*|straight after\w*",
+    r"(?:perpetual|perma|constant|endless|continu(?:ous|al))\w*|persistent|forever|spurious|always",
+    r"(?:every|each|all|any|second|next|subsequent|following|later|another)(?: \w+){0,2} `?"
+    r"(?:terraform |tofu )?(?:plan|appl(?:y|ie)|run|refresh|time)s?",
+    r"keeps? \w+ing|(?:plan|apply)\w* again|straight after\w*",
+    r"(?:nothing(?: \w+)?|without(?: any)?) (?:chang|edit|touch)\w*",
 )
-_NEVER_SETTLES = words(
-    rf"{NOT}(?: \w+){{0,2}} (?:converges?|settles?|idempotent|(?:clean|empty) plan)"
-    r"|non-idempotent"
-)
+_NEVER_SETTLES = words(rf"(?:{NOT}(?: \w+){{0,2}} |non-)(?:converges?|settles?|idempotent)")
 _WANTS_NOTHING = words(
-    r"no (?:\w+ )?(?:changes?|diffs?|differences?|drift|updates?|replacement|actions?)"
-    r"|nothing (?:\w+ ){0,2}(?:do|change|apply|report)",
-    r"(?:empty|clean|no-?op) (?:\w+ )?plan|plan\w* (?:\w+ ){0,3}(?:empty|clean)|up[- ]to[- ]date"
-    r"|idempotent|untouched|unchanged|left alone",
-    rf"{NOT}(?: \w+){{0,4}} (?:chang|diff|updat|modif|touch|drift)\w*|0 to change",
+    rf"(?:(?:no|zero|nothing)(?: \w+)?|{NOT}(?: \w+){{0,4}}) "
+    r"(?:chang|diff|updat|modif|touch|drift)\w*",
+    r"(?:empty|clean|no-?op) (?:\w+ )?plan|plan\w* (?:\w+ ){0,3}(?:empty|clean)|up[- ]to[- ]date",
+    r"nothing to (?:do|apply)|no replacement|idempotent|untouched|unchanged|left alone|0 to change",
 )
-_EMPTY_PLAN = re.compile(r"(?m)^\s*No changes\.")
 _REPLACES = words(
-    r"replac(?:e[sd]?|ement|ing)|re-?creat\w+|re-?issued?|regenerat\w+|force[sd]? (?:a )?new"
-    r"|forcenew|tainted",
-    r"(?:destroy|delet)\w* and (?:\w+ )?(?:re-?)?(?:creat|made|make|add)\w*|new one",
+    r"replac(?:e[sd]?|ement|ing)|re-?creat\w+|re-?issued?|regenerat\w+|force[sd]? ?(?:a )?new",
+    r"(?:destroy|delet)\w* and (?:\w+ )?(?:re-?)?(?:creat|made|make|add)\w*|new one|tainted",
 )
-_VANISHES = words(
-    r"gone|vanish\w*|disappear\w*|(?:is|gets?|was) (?:deleted|removed|missing|lost)|no file"
-    rf"|{NOT} (?:exist|there|written|created)"
-)
+_VANISHES = words(rf"gone|vanish\w*|disappear\w*|deleted|missing|no file|{NOT} (?:exist|there)")
 _ONCE_MORE = words(
-    r"(?:second|another|further|extra|third) `?(?:terraform |tofu )?apply"
-    r"|apply\W? (?:again|twice|once more|one more time)|two applies"
+    r"(?:second|another|further|extra) `?(?:\w+ )?apply|apply\W? (?:again|twice|once more|one more)"
 )
 _ABOUT_LOOKS = words(
-    r"print\w*|display\w*|render\w*|format\w*|hid(?:den|es?)|mask\w*|sensitive|secret|leak\w*",
-    r"wording|message|confusing|misleading|unreadable|colou?r\w*|warn\w*",
+    r"(?:print|display|render|format|mask|leak|colou?r|warn)\w*|hid(?:den|es?)|sensitive|secret",
+    r"wording|message|confusing|misleading|unreadable",
 )
-_MOST_TELLING_FIRST: tuple[Action, ...] = (
-    *("replace", "update", "destroy", "forget", "drift", "read"),
-    *("import", "move", "invoke", "defer", "create"),
-)
+_WANTS_IT_KEPT = words(r"in[- ]place|moved?|destroy\w*")
+_ABOUT_ORDER = words(r"during the destroy|provisioners?|order|before|first")
+_NEGATED = re.compile(rf"(?i)\b(?:{NOT}|no|without|instead of|rather than)\b[^.,\n]*")
 # No plan holds one of these unless a block or a flag asks for it.
 _ASKED_FOR: tuple[Action, ...] = ("import", "move", "forget", "invoke")
-_REFUSES = words(r"errors?|fails?|failure|reject\w*|refus\w*")
-_NEGATED = re.compile(rf"(?i)\b(?:{NOT}|no|without|instead of|rather than)\b[^.\n]*")
+_MOST_TELLING_FIRST = (
+    "replace",
+    "update",
+    "destroy",
+    "drift",
+    "read",
+    *_ASKED_FOR,
+    "defer",
+    "create",
+)
+_STEER_A_PLAN = {"depends_on", "ignore_changes", "for_each", "create_before_destroy"}
 _ACCOUNT: tuple[Section, ...] = ("actual", "title", "intro")
 
 
@@ -100,23 +92,15 @@ def is_perpetual(report: Report) -> bool:
     )
 
 
-def _wants_nothing(report: Report) -> bool:
-    is_pasted = any(_EMPTY_PLAN.search(passage.text) for passage in wanted_output(report))
-    return is_pasted or bool(_WANTS_NOTHING.search(report.said("expected")))
-
-
 def _pasted(report: Report) -> Change | None:
-    shown = report.passages(("output", "text"), "actual", "output", "intro", "steps", "config")
-    found = [change for passage in shown if not passage.name for change in changes(passage.text)]
-    if found:
+    """The most telling change of a pasted plan, which may have lost its headings."""
+    pastes = [paste.text for paste in pastes_of_the_bad_run(report) if paste.section != "context"]
+    if found := [change for text in pastes for change in changes(text)]:
         return min(found, key=lambda change: _MOST_TELLING_FIRST.index(change.action))
-    for passage in shown:
-        lines = passage.text.split("\n")
-        if not passage.name and (attributes := changed_attributes(lines)):
-            action: Action = (
-                "replace" if re.search("forces (?:replacement|new)", passage.text) else "update"
-            )
-            return Change(address="", action=action, attributes=attributes, text=passage.text)
+    for text in pastes:
+        if attributes := changed_attributes(text.split("\n")):
+            action: Action = "replace" if forcing_attributes(text) else "update"
+            return Change(address="", action=action, attributes=attributes, text=text)
     return None
 
 
@@ -132,27 +116,22 @@ def _from_paste(change: Change) -> DiffSymptom:
     )
 
 
-def _from_words(script: Script, action: Action | None) -> DiffSymptom:
-    report = script.report
-    said = report.said("actual", "title")
-    tokens = set(re.findall(r"[\w.-]+\w", said))
-    found = list(targets(script.files))
-    resources = [one.entry for one in found if one.entry.name == "resource" and one.entry.labels]
-    named = [entry.address for entry in resources if entry.address in tokens]
-    named = named or [entry.labels[0] for entry in resources if entry.labels[0] in tokens]
-    arguments = {one.name for one in found if one.entry.depth and one.owner.name == "resource"}
-    attributes = sorted(name for name in arguments & tokens if "_" in name or f"`{name}`" in said)
-    plain = (
-        action is None
-        and len(attributes) == 1
-        and attributes[0]
-        not in ("depends_on", "ignore_changes", "for_each", "create_before_destroy")
-    )
+def _from_words(script: Script) -> DiffSymptom:
+    """It is narrowed to a replacement, a resource and an argument, where the words name one."""
+    report, said = script.report, script.report.said("actual", "title")
+    account = _NEGATED.sub("", report.said("actual") or report.said("title", "intro"))
+    action: Action | None = "replace" if _REPLACES.search(account) else None
+    tokens = set(re.findall(r"[\w.-]+\w", said)) - _STEER_A_PLAN
+    found = [one for one in targets(script.files) if one.owner.name == "resource"]
+    resources = [one.entry for one in found if not one.entry.depth and one.entry.labels]
+    named = {one.address for one in resources} & tokens or {r.labels[0] for r in resources} & tokens
+    arguments = {one.name for one in found if one.entry.depth} & tokens
+    attributes = [name for name in arguments if "_" in name or f"`{name}`" in said]
     return DiffSymptom(
-        address=named[0] if len(set(named)) == 1 else "",
+        address=min(named) if len(named) == 1 else "",
         action=action,
-        attributes=tuple(attributes) if plain else (),
-        quote=report.said("actual")[:500] or report.title,
+        attributes=attributes if action is None and len(attributes) == 1 else (),
+        quote=told_quote(report),
     )
 
 
@@ -195,17 +174,6 @@ def _is_settled(script: Script, move: Move) -> bool:
     return _prints_plan(move) and not _unsettles(move) and applied
 
 
-def _shows_a_needless_plan(script: Script, pasted: Change) -> bool:
-    """The report's own last step should plan nothing, and the complaint is not of its wording."""
-    report, runs = script.report, script.named("plan", "apply")
-    wished = report.passages(("output", "text"), "expected")
-    due = any(one.address == pasted.address for p in wished for one in changes(p.text))
-    about_looks = _ABOUT_LOOKS.search(report.said("title", "actual", "expected"))
-    return (
-        bool(runs) and _is_settled(script, runs[-1]) and not (due or script.unstated or about_looks)
-    )
-
-
 def _settled_plan(script: Script) -> tuple[Script, Move] | None:
     """A step that plans with nothing changed since an apply or import. It is added if need be."""
     runs = script.named("plan", "apply", "import")
@@ -236,120 +204,90 @@ def _after_turn(script: Script) -> Move | None:
     return next((move for move in script.after(turn) if _prints_plan(move)), None)
 
 
-def _told_action(report: Report) -> Action | None:
-    said = re.sub(
-        rf"(?i)\b(?:{NOT}|instead of|rather than)\b[^.,\n]{{0,40}}",
-        "",
-        report.said("actual") or report.said("title", "intro"),
-    )
-    return "replace" if _REPLACES.search(said) else None
+class _Plans:
+    """Each rule finds a step at which the reported change would be wrong."""
 
+    def __init__(self, script: Script) -> None:
+        self._script, self._report = script, script.report
+        self._pasted = _pasted(script.report)
+        self._check = _from_paste(self._pasted) if self._pasted else _from_words(script)
+        self._expected = script.report.said("expected")
+        self._wished = "\n".join(paste.text for paste in wanted_output(script.report))
+        self._due = {
+            one.action for one in changes(self._wished) if one.address == self._check.address
+        }
+        self._wants_nothing = "No changes." in self._wished or _WANTS_NOTHING.search(self._expected)
 
-def _is_edited(script: Script) -> bool:
-    """Whether more changes along the way than the versions."""
-    turns = [move.step for move in script.moves if move.turns]
-    return not turns or not all(isinstance(step, Switch) for step in turns)
+    def _seen(self, script: Script, move: Move, check: DiffSymptom, *, doubt: bool) -> Seen:
+        text = f"this step is checked for {described(check)}"
+        note = guess("pasted-diff" if self._pasted else "told-diff", text, move.where, doubt=doubt)
+        return Seen(check, script, move, note)
 
-
-def _is_unwanted(script: Script, action: Action | None, pasted: bool) -> bool:
-    report = script.report
-    expected = report.said("expected")
-    if _wants_nothing(report):
-        return True
-    wanted = _REPLACES.search(_NEGATED.sub("", expected))
-    if action in ("replace", "destroy"):
-        complains = _REPLACES.search(report.said(*_ACCOUNT)) or re.search(
-            r"(?i)in[- ]place|moved?\b|destroy", expected
+    def _is_unwanted(self, *, is_edited: bool) -> bool:
+        action, wants_a_new_one = (
+            self._check.action,
+            _REPLACES.search(_NEGATED.sub("", self._expected)),
         )
-        about_how = re.search(r"(?i)during the destroy|provisioner|order|before|first", expected)
-        return bool(complains and not wanted and not about_how)
-    # An upgrade alone should change nothing.
-    upgraded = not _is_edited(script)
-    changed = pasted or _CHANGE.search(report.said("actual"))
-    return bool((upgraded and changed) or (action == "update" and wanted))
+        if action in ("replace", "destroy"):
+            said = self._report.said(*_ACCOUNT)
+            complains = _REPLACES.search(said) or _WANTS_IT_KEPT.search(self._expected)
+            return bool(complains and not (wants_a_new_one or _ABOUT_ORDER.search(self._expected)))
+        # An upgrade alone should change nothing.
+        is_changed = self._pasted or _CHANGE.search(self._report.said("actual"))
+        return bool((is_changed and not is_edited) or (action == "update" and wants_a_new_one))
 
+    def after_a_change(self) -> Seen | None:
+        """After an edit some change is due, so only a kind that was not wanted counts."""
+        script, check, move = self._script, self._check, _after_turn(self._script)
+        if move is None or script.incomplete:
+            return None
+        turns = {type(one.step) for one in script.moves if one.turns}
+        is_edited = turns != {Switch}
+        is_settled = _is_settled(script, script.named("plan", "apply")[-1])
+        comes_back = is_perpetual(self._report) and (is_edited or is_settled)
+        is_vague = is_edited and not (check.action or check.address or check.attributes)
+        is_unwanted = self._wants_nothing or self._is_unwanted(is_edited=is_edited)
+        if comes_back or is_vague or not is_unwanted:
+            return None
+        return self._seen(script, move, check, doubt=not self._pasted)
 
-def unwanted_after_change(script: Script) -> Seen | None:
-    """After an edit some change is due, so only a kind that the reporter did not want counts."""
-    report, move = script.report, _after_turn(script)
-    if move is None or script.incomplete:
-        return None
-    edited = _is_edited(script)
-    since = _since_turn(script, script.named("plan", "apply")[-1])
-    if is_perpetual(report) and (edited or any(one.name == "apply" for one in since)):
-        return None
-    pasted = _pasted(report)
-    action = pasted.action if pasted else _told_action(report)
-    if not _is_unwanted(script, action, bool(pasted)):
-        return None
-    # The edit itself may be due to change something else, so the check has to name something.
-    symptom = _from_paste(pasted) if pasted else _from_words(script, action)
-    if edited and not (symptom.action or symptom.address or symptom.attributes):
-        return None
-    text = f"the plan after the change is checked for: {action or 'any change'}"
-    return Seen(symptom, script, move, guess("unwanted-change", text, move.where, doubt=not pasted))
-
-
-def unwanted_action(script: Script) -> Seen | None:
-    """A plan imports, moves, forgets or invokes, where an error or another action was expected."""
-    report, pasted = script.report, _pasted(script.report)
-    if not pasted or pasted.action not in _ASKED_FOR or script.incomplete:
-        return None
-    wished = "\n".join(passage.text for passage in wanted_output(report))
-    due = {change.action for change in changes(wished) if change.address == pasted.address}
-    said = _NEGATED.sub("", report.said("expected"))
-    plans = list(filter(_prints_plan, script.moves))
-    if pasted.action in due or not (due or errors(wished) or _REFUSES.search(said)) or not plans:
-        return None
-    move = _after_turn(script) or plans[0]
-    text = f"the pasted plan is looked for at this step: {pasted.action} {pasted.address}"
-    return Seen(_from_paste(pasted), script, move, guess("pasted-diff", text, move.where))
-
-
-def needs_another_apply(script: Script) -> Seen | None:
-    """An apply that succeeds and leaves an object missing shows in the next plan, as a creation."""
-    report = script.report
-    said = report.said("actual", "title", "steps", "intro")
-    told = _VANISHES.search(said) and _ONCE_MORE.search(said) and not _pasted(report)
-    if not told or not script.named("apply") or not (settled := _settled_plan(script)):
-        return None
-    text = "an object that an apply left missing is planned again"
-    note = guess("needs-another-apply", text, settled[1].where)
-    return Seen(_from_words(script, "create"), *settled, note)
-
-
-def survives_apply(script: Script) -> Seen | None:
-    report = script.report
-    pasted = _pasted(report)
-    wants_nothing = _wants_nothing(report) and (pasted or _CHANGE.search(report.said(*_ACCOUNT)))
-    imports = script.named("import") or IMPORT_BLOCK.search(script.layout.text)
-    imported = imports and (
-        pasted.action in ("update", "replace") if pasted else _told_action(report)
-    )
-    if imported and not script.named("import") and not is_perpetual(report):
-        # With an import block, the very first plan is the one that should hold no change.
-        first = script.named("plan", "apply")[:1]
-        told = _from_paste(pasted) if pasted else _from_words(script, "replace")
-        return Seen(told, script, first[0]) if first else None
-    shown = pasted is not None and _shows_a_needless_plan(script, pasted)
-    if not (is_perpetual(report) or wants_nothing or imported or shown) or not (
-        settled := _settled_plan(script)
-    ):
-        return None
-    script, move = settled
-    creates = shown or "create" in report.said("actual", "title")
-    if pasted and (pasted.action != "create" or creates):
+    def with_nothing_changed(self) -> Seen | None:
+        """A plan that follows an apply or an import should be empty."""
+        script, report, pasted = self._script, self._report, self._pasted
+        said, runs = report.said(*_ACCOUNT, "steps"), script.named("plan", "apply")
+        has_block = IMPORT_BLOCK.search(script.layout.text) and not script.named("import")
+        imports = has_block or script.named("import")
+        is_imported = imports and self._check.action in ("update", "replace")
+        comes_back = is_perpetual(report)
+        if is_imported and has_block and runs and not comes_back:
+            return self._seen(script, runs[0], self._check, doubt=False)
+        # The report's own last step should plan nothing, and the complaint is not of its wording.
+        is_needless = pasted and runs and _is_settled(script, runs[-1]) and not script.unstated
+        is_needless = is_needless and not (self._due or _ABOUT_LOOKS.search(said + self._expected))
+        # An apply that leaves an object missing shows in the next plan, as a creation.
+        is_lost = not pasted and _VANISHES.search(said) and _ONCE_MORE.search(said)
+        is_told = self._wants_nothing and (pasted or _CHANGE.search(report.said(*_ACCOUNT)))
+        settled = _settled_plan(script)
+        if not (settled and (comes_back or is_imported or is_needless or is_lost or is_told)):
+            return None
+        check = self._check
+        if check.action == "create" and not (is_needless or "create" in said):
+            return self._seen(*settled, _from_words(script), doubt=True)
+        check = check.replace(action="create", attributes=()) if is_lost else check
         # Unless it is said to come back, the change may stem from a history that is not told.
-        text = (
-            f"the pasted plan is looked for at this step: {pasted.action} {pasted.address}".strip()
-        )
-        is_told = is_perpetual(report) or (imports and pasted.action not in _ASKED_FOR)
-        note = guess("pasted-diff", text, move.where, doubt=not is_told)
-        return Seen(_from_paste(pasted), script, move, note)
-    note = guess("told-diff", "the change is described in words only", move.where)
-    return Seen(_from_words(script, _told_action(report)), script, move, note)
+        return self._seen(*settled, check, doubt=not (pasted and (comes_back or is_imported)))
+
+    def asked_for(self) -> Seen | None:
+        """A plan imports, moves, forgets or invokes, where an error or another action was due."""
+        script, action = self._script, self._check.action
+        plans = list(filter(_prints_plan, script.moves))
+        is_refused = self._due or errors(self._wished) or says_failure(self._expected)
+        is_unasked = action in _ASKED_FOR and action not in self._due and is_refused
+        if script.incomplete or not (is_unasked and plans):
+            return None
+        return self._seen(script, _after_turn(script) or plans[0], self._check, doubt=True)
 
 
 def unwanted_plan(script: Script) -> Seen | None:
-    rules = (unwanted_after_change, needs_another_apply, survives_apply, unwanted_action)
-    return next(filter(None, (rule(script) for rule in rules)), None)
+    plans = _Plans(script)
+    return plans.after_a_change() or plans.with_nothing_changed() or plans.asked_for()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tfrepro.model.claims import Exhibit
-from tfrepro.model.symptoms import Check, ErrorSymptom, OutputSymptom
+from tfrepro.model.symptoms import ErrorSymptom, OutputSymptom
 from tfrepro.readers.rules.findings import guess, read
 from tfrepro.readers.rules.steps.script import Script
 from tfrepro.readers.rules.symptoms.exhibits import PRINT_OUTPUTS, output_names, values_in
@@ -122,22 +122,24 @@ def quoted_value(script: Script) -> Iterator[Exhibit]:
                 )
 
 
+def _is_about_the_code_alone(script: Script) -> bool:
+    """A circumstance that only the words give may be all that makes a success wrong."""
+    said = script.report.said("actual", "expected")
+    *before, circumstance = _PROVISO.split(script.report.title)
+    subject = circumstance if before else f"{circumstance} {said}"
+    names = [*code_spans(subject), *(word for word in subject.split() if "_" in word)]
+    return any(name in script.layout.text for name in names) and not _PROVISO.search(said)
+
+
 def mere_outcome(script: Script) -> Iterator[Exhibit]:
     """It is said to fail or to be accepted, and the other was expected."""
-    report = script.report
-    actual, expected = (
-        report.said("actual") or report.said("title", "intro"),
-        report.said("expected"),
-    )
-    if (says_failure(actual) or _REFUSED.search(actual)) and not says_failure(expected):
-        check: Check = ErrorSymptom(quote=told_quote(report))
-    elif says_failure(expected) and _ACCEPTED.search(actual) and not says_failure(actual):
-        check = OutputSymptom(exit_status=0, quote=told_quote(report))
-    else:
-        return
-    # A circumstance that only the words give may be all that makes it a bug.
-    if isinstance(check, ErrorSymptom) or not (
-        script.unstated or _PROVISO.search(actual + expected)
-    ):
-        note = guess("told-outcome", f"taken as the complaint: {excerpt(actual)}")
+    report, quote = script.report, told_quote(script.report)
+    actual = report.said("actual") or report.said("title", "intro")
+    note = guess("told-outcome", f"taken as the complaint: {excerpt(actual)}")
+    fails, is_to_fail = says_failure(actual), says_failure(report.said("expected"))
+    if (fails or _REFUSED.search(actual)) and not is_to_fail:
+        yield Exhibit(check=ErrorSymptom(quote=quote), needs_sure_reading=True, note=note)
+    is_accepted = is_to_fail and _ACCEPTED.search(actual) and not (fails or script.unstated)
+    if is_accepted and _is_about_the_code_alone(script):
+        check = OutputSymptom(exit_status=0, quote=quote)
         yield Exhibit(check=check, needs_sure_reading=True, note=note)
