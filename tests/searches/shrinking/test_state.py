@@ -4,6 +4,7 @@ import pytest
 
 from tests.searches.shrinking.projects import chain, entry, state_of
 from tests.support.building import repro_of
+from tfrepro.model.steps import Command
 from tfrepro.searches.shrinking.cut_policy import CutPolicy
 from tfrepro.searches.shrinking.cuts import with_rewrite, without_pieces
 from tfrepro.searches.shrinking.fingerprint import FailureFingerprint, Fault
@@ -145,3 +146,16 @@ def test_the_slice_has_the_block_of_the_error_and_not_its_namesakes():
         "main.tf",
         "b/main.tf",
     }
+
+
+def test_a_variable_takes_its_flags_and_its_files_along():
+    files = {
+        "main.tf": 'variable "b" {}\n',
+        "a.tf": '# Ours.\nvariable "a" {}\n',
+        "x.tfvars": "a = 1\n",
+    }
+    args = ["plan", "-var", "a=1", "-var=b=a", "-var-file=x.tfvars", "-var=a=2"]
+    repro = repro_of(files, Command(args=args, env={"TF_VAR_a": "1", "TF_VAR_b": "2"}))
+    left = without_pieces(repro, [Piece.named(".", "var.a")])
+    assert left.steps == (Command(args=["plan", "-var=b=a"], env={"TF_VAR_b": "2"}),)
+    assert left.files.keys() == {"main.tf"}

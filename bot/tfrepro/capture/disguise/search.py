@@ -13,7 +13,7 @@ from tfrepro.capture.disguise.masking import Kept, Masker
 from tfrepro.capture.disguise.public import Public
 from tfrepro.capture.disguise.repros import Copier, contents_of
 from tfrepro.capture.disguise.stand_ins import StandIns
-from tfrepro.capture.disguise.vocabulary import fixed_values, public_names
+from tfrepro.capture.disguise.vocabulary import enumerated_values, likely_values, public_names
 from tfrepro.model.repro import Repro
 from tfrepro.searches.shrinking.passes import OutOfTime
 
@@ -47,7 +47,7 @@ class Disguise:
     finished: bool
     # With no original at all.
     bare: Repro
-    # The symptom needs them, and a provider or Terraform itself has them.
+    # A provider lists them as valid, or else the symptom needs them and a public program has them.
     fixed_values: tuple[str, ...] = ()
 
 
@@ -127,8 +127,12 @@ class _Search:
     def search(self, allowed: Collection[str]) -> None:
         if self._shows(Kept()):
             return
-        values = fixed_values(self._repro, self._public, self._output)
-        values = {value for value in values if self.originals_in([value])}
+        listed = enumerated_values(self._repro, self._public, self._output)
+        listed = {value for value in listed if self.originals_in([value])}
+        if listed and self._shows(Kept(values=frozenset(listed))):
+            return
+        values = likely_values(self._repro, self._public, self._output)
+        values = listed | {value for value in values if self.originals_in([value])}
         letters = frozenset(one for one in self._places if _is_a_letter(one))
         harmless = Kept(letters, frozenset(values))
         for draw in range(_DRAWS):
@@ -142,7 +146,7 @@ class _Search:
         private = self._kept.originals - letters
         for originals in (private.difference(allowed), private.intersection(allowed), letters):
             _fewest(sorted(originals), lambda gone: self._shows_without(originals=gone))
-        _fewest(sorted(values), lambda gone: self._shows_without(values=gone))
+        _fewest(sorted(values - listed), lambda gone: self._shows_without(values=gone))
 
     @property
     def _kept(self) -> Kept:

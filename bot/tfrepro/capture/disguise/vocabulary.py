@@ -44,15 +44,26 @@ def _given_to_providers(repro: Repro, public: Public) -> Iterator[str]:
     yield from _IN_A_REPLY.findall(_replies(repro))
 
 
-def fixed_values(repro: Repro, public: Public, output: str) -> set[str]:
-    """Those that a provider holds, and those that a run printed without having been given them.
+def _choices_in(output: str) -> str:
+    """Messages such as `expected mode to be one of ["FAST" "SLOW"]`."""
+    return "\n".join(error.message for error in errors(output) if _CHOICES.search(error.message))
 
-    The second kind comes from messages such as `expected mode to be one of ["FAST" "SLOW"]`.
+
+def enumerated_values(repro: Repro, public: Public, output: str) -> set[str]:
+    """The values of a provider's arguments that it lists itself, as it refuses their stand-ins."""
+    lists = " ".join(re.findall(r"one of:? \[([^\]]*)\]", _choices_in(output)))
+    return set(re.findall(r"[\w./:-]+", lists)).intersection(_given_to_providers(repro, public))
+
+
+def likely_values(repro: Repro, public: Public, output: str) -> set[str]:
+    """Those that a provider's program holds, or that a run printed without having been given them.
+
+    A private word may be there by chance, so one of these stays only if the bug needs it.
     """
     given = {value for value in _given_to_providers(repro, public) if _is_short(value)}
     strings = {one for _, text in repro.every_file() for one in strings_in(text) if _is_short(one)}
-    lists = "\n".join(error.message for error in errors(output) if _CHOICES.search(error.message))
-    printed = {value for value in given | strings if value in lists and contains(lists, value)}
+    choices = _choices_in(output)
+    printed = {value for value in given | strings if value in choices and contains(choices, value)}
     return printed | public.in_programs(given - printed)
 
 

@@ -91,7 +91,9 @@ class Checker:
     def find_control(self) -> None:
         """Look for versions that run the original clean: those said to be good, or the newest."""
         repro = self.baseline.repro
-        newest = Pins.newest(self._providers)
+        # A newer provider first upgrades a given state, so its plan says little of this one's.
+        is_from_state = self.fingerprint and self.fingerprint.plan is not None
+        newest = None if is_from_state else Pins.newest(self._providers)
         for pins in filter(None, (repro.good, newest)):
             if pins.providers.keys() <= self._providers:
                 # Shrinking can do without a control that cannot be fetched.

@@ -1,10 +1,12 @@
 """Smaller repros, made by taking something out. Nothing here runs them."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
+from itertools import pairwise
 from pathlib import PurePosixPath
 
-from tfrepro.hcl.lexing import changed
+from tfrepro.hcl.lexing import changed, lex
 from tfrepro.hcl.parts import Trail, compact, parts, without
 from tfrepro.hcl.syntax import CONFIG_SUFFIXES
 from tfrepro.judge.checks import step_of
@@ -12,7 +14,7 @@ from tfrepro.judge.run_outcome import symptom_step
 from tfrepro.model.files import folder_of
 from tfrepro.model.replies import Reply
 from tfrepro.model.repro import Repro
-from tfrepro.model.steps import Edit, Outside
+from tfrepro.model.steps import Command, Edit, Outside, Step
 from tfrepro.searches.shrinking.documents import Place, document_in, packed, without_keys
 from tfrepro.searches.shrinking.expressions import Rewrite
 from tfrepro.searches.shrinking.inventory import (
@@ -167,7 +169,39 @@ def without_pieces(
         return text if left == text else compact(left)
 
     left = rewritten(repro, cut)
+    left = left.replace(steps=[_without_variables(step, gone, left) for step in left.steps])
     return without_files(left, _uncalled(repro, left) | _blank(left))
+
+
+def _without_variables(step: Step, gone: set[Piece], left: Repro) -> Step:
+    """Less the flags and the environment that set variables which are gone."""
+    if not isinstance(step, Command):
+        return step
+
+    def is_gone(name: str) -> bool:
+        return Piece.named(step.directory, f"var.{name}") in gone
+
+    def is_idle(flag: str, value: str) -> bool:
+        if flag.lstrip("-") == "var":
+            return is_gone(value.partition("=")[0])
+        path = posixpath.normpath(f"{step.directory}/{value}")
+        texts = [text for other, text in left.every_file() if other == path]
+        is_empty = bool(texts) and not any(lex(text).code.strip(" \r\n{}") for text in texts)
+        return flag.lstrip("-") == "var-file" and is_empty
+
+    idle = set()
+    for at, (arg, following) in enumerate(pairwise((*step.args, ""))):
+        flag, is_joined, value = arg.partition("=")
+        if flag.startswith("-") and is_idle(flag, value if is_joined else following):
+            idle |= {at} if is_joined else {at, at + 1}
+    return step.replace(
+        args=[arg for at, arg in enumerate(step.args) if at not in idle],
+        env={
+            k: v
+            for k, v in step.env.items()
+            if not (k.startswith("TF_VAR_") and is_gone(k.removeprefix("TF_VAR_")))
+        },
+    )
 
 
 def _modules(repro: Repro) -> set[str]:
@@ -195,8 +229,8 @@ def _uncalled(before: Repro, after: Repro) -> set[str]:
 
 
 def _blank(repro: Repro) -> set[str]:
-    """Empty HCL files, except those that a step names and the last of a module."""
-    filled = {path for path, text in repro.every_file() if text.strip() or not is_hcl(path)}
+    """HCL files with only comments, except those that a step names and the last of a module."""
+    filled = {p for p, text in repro.every_file() if not is_hcl(p) or lex(text).code.strip()}
     modules = {folder_of(p) for p in filled & repro.files.keys() if p.endswith(CONFIG_SUFFIXES)}
     commands = " ".join(str(step) for step in repro.steps if not isinstance(step, Edit))
     blank = set()

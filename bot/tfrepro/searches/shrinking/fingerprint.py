@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
+from tfrepro.hcl.statements import handle_of
 from tfrepro.judge.causes import is_defect
 from tfrepro.judge.matching import crash_match, error_match
 from tfrepro.judge.phrases import Vocabulary, contains
@@ -128,6 +129,13 @@ class FailureFingerprint:
             change=(planned[0].address, planned[0].action) if planned else None,
             sample=faults[0].text if faults else outcome.sample,
         )
+
+    def has_its_block_in(self, repro: Repro) -> bool:
+        """Whether the header of the block that the error or the change is about can be found."""
+        header = self.fault.place if self.fault and not self.fault.is_evident else ""
+        if self.change:
+            header = " ".join(f'"{label}"' for label in handle_of(self.change[0]).split(".")[-2:])
+        return any(header in text for _, text in repro.every_file())
 
     def is_in(self, record: StepRecord) -> bool:
         if record.exit_status != self.exit_status:

@@ -55,6 +55,9 @@ class Shrinker:
         """No repro is tried twice, which would give a poor one a second chance to be lucky."""
         if (mark := digest(repro)) in self._seen:
             return False
+        has_block = self.policy.fingerprint.has_its_block_in
+        if has_block(self.best) and not has_block(repro):
+            return False
         kept = self._keeps(repro)
         self._seen.add(mark)
         if kept:
