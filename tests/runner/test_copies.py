@@ -7,6 +7,7 @@ from tfrepro.model.folder import read_folder
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Edit
 from tfrepro.model.symptoms import DiffSymptom, ErrorSymptom, OutputSymptom
+from tfrepro.model.versions import Versions
 from tfrepro.report.wording import explanation
 
 PROVISIONER_FAILS = ErrorSymptom(summary="local-exec provisioner error")
@@ -104,3 +105,34 @@ def test_a_steady_bug_still_shows_where_copies_are_refused(lab):
     repro = repro_of('resource "terraform_data" "a" {}', "init", "plan", symptom=symptom)
     result = under_copies(lab, repro)
     assert result.hits == 1 and not result.conditions and refusal(result)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("tool", "version"),
+    [
+        *(("terraform", version) for version in ("0.11.14", "0.12.31", "0.13.7", "1.15.5")),
+        ("opentofu", "1.9.1"),
+    ],
+)
+def test_every_generation_of_releases_runs_copies(lab, tool, version):
+    lines = (
+        'provider "null" {',
+        '  alias = "far"',
+        "}",
+        'variable "names" {',
+        '  default = ["a", "b"]',
+        "}",
+        'resource "null_resource" "far" {',
+        '  provider = "null.far"',
+        "}",
+        'output "names" {',
+        '  value = "${join("+", var.names)}"',
+        "}",
+    )
+    expected = OutputSymptom(present=("a+b",))
+    repro = repro_of("\r\n".join(lines), "init", "apply", symptom=PROVISIONER_FAILS)
+    null = {"hashicorp/null": "2.1.2"}
+    versions = Versions(tool=tool, version=version, providers=null)
+    result = under_copies(lab, repro.replace(versions=versions, expected=(expected,)))
+    assert (refusal(result), result.conditions.copies, result.misses) == (None, 2, 1)

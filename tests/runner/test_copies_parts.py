@@ -1,6 +1,8 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.support.building import repro_of
 from tfrepro.judge.run_outcome import Judge
@@ -131,3 +133,17 @@ def test_no_hit_is_pieced_together_from_the_errors_of_two_copies(is_boxed, secon
 
     output = error("Broken", 1) + error("Lost", second)
     assert hits_of(output, True, symptom=ERROR, also=(ErrorSymptom(summary="Lost"),)) == hits
+
+
+LINES = (
+    *("╷", "╵", "", "│ ", "│ Error: Broken", "Error: Broken", "├──", "Failed to read", "EOT"),
+    *("2024/01/02 03:04:05 [INFO] x", "a = <<EOT", "  on tfrepro_copy_1/main.tf line 1:"),
+    *("tfrepro_copy_2_a = 1", "Outputs:", "tfrepro_copy_" + "1" * 5000, "Error: a\rb"),
+)
+
+
+@given(st.lists(st.sampled_from(LINES), max_size=12))
+def test_any_output_has_views_that_name_no_copy(lines):
+    record = StepRecord(number=1, exit_status=1, output="\n".join(lines), seconds=1)
+    seen = [view.steps[0].output for view in views(Observation(steps=[record]), 2)]
+    assert len(seen) >= 2 and "tfrepro_copy" not in "".join(seen)

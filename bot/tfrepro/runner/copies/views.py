@@ -8,10 +8,10 @@ from collections.abc import Iterator
 
 from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.output.diagnostics import diagnostics
-from tfrepro.output.text import unboxed_lines, uncoloured
+from tfrepro.output.text import LOG_PREFIX, unboxed_lines, uncoloured
 from tfrepro.runner.copies.layout import PREFIX
 
-_COPY = re.compile(rf"{PREFIX}(\d+)")
+_COPY = re.compile(rf"{PREFIX}(\d{{1,3}})")
 # A copy's name in an address, in an output's name and in a path.
 _QUALIFIER = re.compile(rf"module\.{PREFIX}\d+\.|{PREFIX}\d+_|(?:(?<=on )|(?<=/)){PREFIX}\d+/")
 _HEREDOC = re.compile(r".* = <<-?(\w+)")
@@ -31,7 +31,8 @@ def _at_original(text: str) -> str:
 
 def _in_diagnostics(output: str, lines: list[str]) -> dict[int, int | None]:
     """The owner of each line of an error or a warning, which names its copy only further down."""
-    bare = [line.strip() for line in unboxed_lines(lines)]
+    numbers = [number for number, line in enumerate(lines) if not LOG_PREFIX.match(line)]
+    bare = [line.strip() for line in unboxed_lines(lines[number] for number in numbers)]
     owners: dict[int, int | None] = {}
     end = 0
     for diagnostic in diagnostics(output):
@@ -41,7 +42,7 @@ def _in_diagnostics(output: str, lines: list[str]) -> dict[int, int | None]:
         while end < len(bare) and bare[end] in ("", "╵"):
             end += 1
         is_boxed = first > 0 and bare[first - 1] == "╷"
-        owners |= dict.fromkeys(range(first - is_boxed, end), _copy_in(diagnostic.text))
+        owners |= dict.fromkeys(numbers[first - is_boxed : end], _copy_in(diagnostic.text))
     return owners
 
 
