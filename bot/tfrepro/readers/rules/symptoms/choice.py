@@ -135,6 +135,7 @@ def read_symptom(script: Script, failure: Check | None) -> Seen:
     shown = (
         *possible_errors(script.report),
         *exhibits.whole_paste(script),
+        *exhibits.forbidden_text(script),
         *told.mere_outcome(script),
     )
     return Seen(_unchecked(script.report), script, exhibits=shown)

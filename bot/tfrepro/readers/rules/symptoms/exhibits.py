@@ -38,6 +38,7 @@ _MAX_LINES = 40
 _SPAN = r"`([^`\n]{1,500})`"
 # For example: `max(1, 2)` => `2`
 _RESULT = re.compile(rf"{_SPAN} *(?:=>|-+>|→|gives|returns|prints) *{_SPAN}")
+_FORBIDDEN = re.compile(rf"(?:should|must) not (?:print|show|contain) {_SPAN}")
 _FINISHED = re.compile(r"Success!|complete!|Plan: \d|Changes to Outputs|No changes|# .* be ")
 _DRAWN = re.compile(r"\b(?:random_|tls_|uuid\(|timestamp\(|bcrypt\()|\.(?:id|arn)\b")
 _OF_A_VALUE = re.compile(r"(?i)output|value|equal|same|return|result|print|instead|should be|wrong")
@@ -190,6 +191,16 @@ def differing_lines(script: Script) -> Iterator[Exhibit]:
             check = OutputSymptom(present=present or seen[:2], absent=lacking[:1], quote=quote)
             due = OutputSymptom(present=lacking, quote="\n".join(lacking))
             yield _shown(script, paste, check, *[due] * bool(lacking))
+
+
+def forbidden_text(script: Script) -> Iterator[Exhibit]:
+    """Expected names text that must not be printed, and the paste of what happened has it."""
+    report = script.report
+    for text in _FORBIDDEN.findall(report.said("expected")):
+        for paste in filter(report.is_actual, pastes_of_the_bad_run(report)):
+            if contains(paste.text, f"*{text}*"):
+                check = OutputSymptom(present=(f"*{text}*",), quote=paste.text[:2000])
+                yield _shown(script, paste, check)
 
 
 def _is_disputed(report: Report, paste: Passage, lines: list[str]) -> bool:
