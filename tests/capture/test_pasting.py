@@ -8,12 +8,14 @@ from tfrepro.capture.pasting import Sighting, report_of, title_of
 from tfrepro.lab.sources import with_parsed_report
 from tfrepro.model.replies import Reply
 from tfrepro.model.repro import Repro
-from tfrepro.model.result import Outcome, Result
+from tfrepro.model.result import Outcome, Reason, Result
 from tfrepro.model.steps import Command
 from tfrepro.model.symptoms import DiffSymptom, ErrorSymptom
 from tfrepro.model.versions import Versions
 from tfrepro.readers.rules.replies.listed import listed_replies
 from tfrepro.readers.rules.threads import read_thread
+from tfrepro.report import comment
+from tfrepro.report.comment import as_markdown
 
 FILES = {
     "main.tf": 'module "m" {\n  source = "./outside/m"\n  v      = var.v\n}\n\nvariable "v" {}\n',
@@ -90,3 +92,19 @@ def test_replies_are_listed_as_they_were_sent():
 def test_a_report_cannot_list_an_edit():
     [reply] = listed_replies(['[[replies]]\non = "GET /a"\nstatus = 200\nedit = ".a = 1"\n'])
     assert not reply.edit
+
+
+def test_the_bot_offers_capture_when_it_asks_for_a_configuration(monkeypatch):
+    def request(**fields):
+        repro = Repro(missing=["something"], **fields)
+        asked = {"reasons": [Reason(code="missing", subject="something")], "repro": repro}
+        return as_markdown(
+            Result(verdict="needs-info", tool="opentofu", reported=Versions(), **asked)
+        )
+
+    install = f"pipx install git+https://github.com/acme/tfrepro@{'a' * 40}"
+    monkeypatch.setattr(comment, "install_command", lambda: install)
+    assert f"```sh\n{install}\ntfrepro capture -o bug -- tofu plan\n```" in request()
+    assert "capture" not in request(files={"main.tf": "locals {}"})
+    monkeypatch.setattr(comment, "install_command", lambda: None)
+    assert "capture" not in request()

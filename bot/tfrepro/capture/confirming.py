@@ -27,7 +27,7 @@ class NotCaptured(TfreproError):
         super().__init__(f"{why}\nNothing was written.")
 
 
-def _ending(result: Result) -> str:
+def ending_of(result: Result) -> str:
     """For the user's eyes only, as it may quote their project."""
     if not result.outcomes:
         return "; ".join(reason.subject or reason.code for reason in result.reasons)
@@ -38,7 +38,7 @@ def _ending(result: Result) -> str:
 
 
 def _lost(results: Iterable[Result]) -> NotCaptured:
-    endings = dict.fromkeys(_ending(result).replace("\n", "\n    ") for result in results)
+    endings = dict.fromkeys(ending_of(result).replace("\n", "\n    ") for result in results)
     return NotCaptured(
         "the symptom does not show in the sandbox, which has no credentials and no network. "
         "The replays ended so:\n" + "\n".join(f"  - {ending}" for ending in endings)

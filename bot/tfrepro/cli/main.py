@@ -14,6 +14,7 @@ import typer
 from tfrepro.cli import (
     bisect,
     cache,
+    capture,
     close,
     doctor,
     explain,
@@ -58,6 +59,7 @@ for command in (
     verify.verify,
     explain.explain,
     shrink.shrink,
+    capture.capture,
     export.export,
     sweep.sweep,
     github.github,

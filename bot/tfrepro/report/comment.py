@@ -5,6 +5,7 @@ import shlex
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from tfrepro.fetch.calls import is_config
 from tfrepro.judge.provoking import best_conditions
 from tfrepro.model.manifest.writing import write_correction
 from tfrepro.model.repro import Repro
@@ -107,6 +108,12 @@ def _editable(repro: Repro) -> str:
     return text if manifest and markdown.inert(text, _ROOMS[0].file) == text else ""
 
 
+def _lacks_code(repro: Repro) -> bool:
+    """Whether a request is for the configuration, or for a part of it."""
+    has_config = any(is_config(path) for path, _ in repro.every_file())
+    return not has_config or any(note.asks for note in repro.notes)
+
+
 def _version_command(result: Result) -> str:
     """What prints the versions that the report does not state."""
     stated, asked = result.reported, " ".join(result.repro.missing)
@@ -132,6 +139,7 @@ def comment(
         "for_the_reporter": wording.for_the_reporter(result),
         "for_a_maintainer": wording.for_a_maintainer(result, Commands(None, answered)),
         "install": install_command(),
+        "lacks_code": _lacks_code(result.repro),
         "version_command": _version_command(result),
         "editable": _editable(result.repro) if record.source else "",
         "fine_print": wording.fine_print(result),
