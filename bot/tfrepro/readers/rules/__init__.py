@@ -9,7 +9,7 @@ their module's `RULES`, and the first that applies wins. Only `pipeline` puts fi
 | a line for the shell | `steps/commands.py` |
 | a step or an edit that is told in words | `steps/told.py`, `steps/edits.py` |
 | a crash, a hang or an error | `symptoms/failures.py` |
-| any other symptom | `symptoms/choice.py` |
+| pasted output, a plan, or a symptom in words | `symptoms/exhibits.py`, `diffs.py`, `told.py` |
 
 Give the evidence as `read(rule, text, where)`, or as `guess(...)` if the rule may be wrong, since a
 guess is a doubt. Write a rule for a shape and not for a phrasing, and never let a symptom match
