@@ -38,8 +38,7 @@ def test_a_partial_bisection_says_what_is_known_and_what_is_not():
     assert findings.fine_print(FOUND)[1:] == [
         "Before that, 1.0.0 reaches the same step and ends in another way (30 runs).",
         "Between 1.0.0 and 2.0.0, tfrepro could not get these releases: 1.2.x.",
-        "Between 1.0.0 and 2.0.0, these releases ran but told nothing, so tfrepro skipped them:"
-        " 1.1.0.",
+        "Between 1.0.0 and 2.0.0, tfrepro could not test these releases, and skipped them: 1.1.0.",
         "The search for the newer end is unfinished. So far 2.4.0 reaches the same step and does"
         " not show it (3 runs), but it takes more runs to be sure.",
         "Between 2.0.0 and 2.4.0, tfrepro did not try these releases: 2.3.0.",

@@ -75,6 +75,11 @@ def test_a_crash_leads_with_its_frame():
     [
         (made_fix(), "Fixed in Terraform 1.10.2.", "upgrade to Terraform 1.10.2 or later"),
         (made_fix(untested=["1.10.1"]), "Fixed in Terraform 1.10.2 at the latest.", "test 1.10.1"),
+        (
+            made_fix("1.10.0", may_skip_patches=True),
+            "Fixed in Terraform 1.10.0 at the latest.",
+            "could not test any 1.9.x after 1.9.8, so",
+        ),
         (None, "Fixed by the newest release.", "comment `/repro bisect`"),
         (
             made_fix("main", axis="module"),

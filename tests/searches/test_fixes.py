@@ -24,14 +24,14 @@ def fix_of(lab, cases, config="", **fields):
 def test_a_release_that_fails_in_another_way_is_not_the_fix(lab):
     fix = fix_of(lab, "*v1.9.8*) echo bug;; *v1.10.0*) echo 'Error: Other'; exit 1;;").fix
     assert (fix.axis, fix.last_bad, fix.release) == ("terraform", "1.9.8", "1.10.2")
-    assert {"1.10.0", "1.10.1"} <= set(fix.untested)
+    assert {"1.10.0", "1.10.1"} <= set(fix.untested) and fix.may_skip_patches
 
 
 def test_the_program_that_decides_is_found(lab):
     config, providers = 'resource "null_resource" "a" {}', {"hashicorp/null": "3.2.3"}
     fix = fix_of(lab, "*'null v3.2.3'*) echo bug;;", config, providers=providers).fix
     assert (fix.axis, fix.release, fix.untested) == ("hashicorp/null", "3.2.4", ())
-    assert fix.after.version == "1.9.8"
+    assert fix.after.version == "1.9.8" and not fix.may_be_earlier
 
 
 def test_a_spent_budget_names_no_release(lab, monkeypatch):

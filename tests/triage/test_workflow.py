@@ -87,6 +87,9 @@ def test_answers_are_never_merged_into_the_progress_of_another_listing(bot, gith
     shutil.copytree("cache", folder / "progress")
     bot.handle("--triage", "--stage=page")
     assert totals((folder / "page/index.html").read_text()) == {"Still broken": 1, "Fixed since": 1}
+    # The artifact is all that it takes to close an issue.
+    shutil.copytree(folder / "page", "downloaded")
+    assert "#1 is now closed" in bot.cli("close", "downloaded", "1")
 
 
 def test_only_the_jobs_that_run_nothing_have_a_token():

@@ -12,7 +12,9 @@ from tfrepro.model.observation import Exchange, Observation
 
 # An element with only text in it, as in `<Name>main</Name>`.
 _XML_TEXT = re.compile(r"<([\w:.-]{1,100})[^<>]{0,500}>([^<]+)</")
-_LOGINS = ("/token", "/userinfo", "/user")
+# What providers ask as they start, whatever the configuration holds.
+_LOGIN_ACTIONS = ("GetCallerIdentity", "DescribeAccountAttributes")
+_LOGIN_PATHS = ("/token", "/userinfo", "/user")
 _EMPTY = ("", "null", "[]", "{}", "false", "0")
 
 
@@ -69,7 +71,7 @@ def has_replied(observation: Observation) -> bool:
 def only_logged_in(observation: Observation) -> bool:
     """Whether the run asked an API for nothing, but perhaps for a token or whose account it is."""
     return all(
-        one.action == "GetCallerIdentity" or one.path.partition("?")[0].endswith(_LOGINS)
+        one.action in _LOGIN_ACTIONS or one.path.partition("?")[0].endswith(_LOGIN_PATHS)
         for one in observation.exchanges
     )
 

@@ -9,7 +9,7 @@ from tfrepro.model.modules import Hash, Revision
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result
 from tfrepro.model.value import Value
-from tfrepro.model.versions import Pins, ProviderName, Tool, is_version
+from tfrepro.model.versions import Pins, ProviderName, Tool, is_version, numbers
 
 MAX_CELLS = 24
 
@@ -90,6 +90,8 @@ class Fix(Value):
     last_bad: Release
     # Those between the two, any of which may have the fix already.
     untested: tuple[Release, ...] = ()
+    # The source has only some releases, so the series of `last_bad` may go on past it.
+    may_skip_patches: bool = False
     before: Probe
     after: Probe
 
@@ -100,6 +102,10 @@ class Fix(Value):
         if self.axis != MODULE and not (is_version(self.release) and is_version(self.last_bad)):
             raise ValueError("a release is not a version")
         return self
+
+    @property
+    def may_be_earlier(self) -> bool:
+        return bool(self.untested) or self.may_skip_patches
 
     @property
     def is_released(self) -> bool:
@@ -157,11 +163,14 @@ class Bisection(Value):
         edge, release = self.newer, self.first_fixed
         if not (self.axis and edge and release and self.probes[release].is_free_of_it):
             return None
+        origins = {one.origin for one in self.baseline.programs if one.name == self.axis}
+        is_partial = "conda-forge" in origins
         return Fix(
             axis=self.axis,
             release=release,
             last_bad=edge.bad,
             untested=edge.untested,
+            may_skip_patches=is_partial and numbers(edge.bad)[:2] != numbers(release)[:2],
             before=self.probes[edge.bad],
             after=self.probes[release],
         )

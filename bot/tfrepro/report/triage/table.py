@@ -33,7 +33,7 @@ def _cells(row: Row) -> tuple[str, ...]:
         newest = newest.replace(Verdict.REPRODUCED, "occurs")
     if entry.fix and entry.fixed_in:
         program = "" if entry.fix.axis in TOOLS else f"{entry.fix.axis} "
-        newest += f", fixed in {program}{entry.fixed_in}{' or before' * bool(entry.fix.untested)}"
+        newest += f", fixed in {program}{entry.fixed_in}{' or before' * entry.fix.may_be_earlier}"
     return short_name(row.listing), row.listing.title[:100], reported, newest
 
 

@@ -187,15 +187,15 @@ def add_hinted_edit(script: Script) -> Script:
     hints = _hints(script)
     if hinted := _hinted_change(script, hints):
         change, where = hinted
-        text = f"{change.name or 'the configuration'} is changed after a first apply"
+        text = f"tfrepro applies once, and then changes {change.name or 'the configuration'}"
         edited = guessed.starting_with(change.before).editing(change.after, where, at)
         return edited.noting(guess("hinted-edit", text, where, invented=change.our_values))
     # A comment may tell of an edit, or be the line that one brings in.
     comments = _COMMENT.findall(script.layout.text)[:200]
     told = [text for text in comments if _is_an_order(text) or looks.like_assignment(text)]
     for text, place in [*((one.text, one.where) for one in hints), *((t, None) for t in told)][:1]:
-        note = guess("hinted-edit", f"the steps have no edit, though: {excerpt(text)}", place)
-        script = script.noting(note)
+        said = f"the report hints at an edit that tfrepro could not make: {excerpt(text)}"
+        script = script.noting(guess("hinted-edit", said, place))
     # Without the reporter's edit, a run may rightly print the value that they call wrong.
     return replace(script, gap=0) if any(_OWN_EDIT.search(one.text) for one in hints) else script
 
@@ -248,7 +248,7 @@ def add_failing_apply(script: Script, error: str) -> Script:
     if any(move.name == "apply" for move in script.after(script.last_turn)):
         return script
     passing = script.swapping(last, replace(last, fails=False))
-    note = guess("apply-added", "the error is one that only an apply gives")
+    note = guess("apply-added", "tfrepro added an apply, since only that gives this error")
     return passing.adding(script.command("apply", *last.variable_flags)).noting(note)
 
 

@@ -182,7 +182,7 @@ def _settled_plan(script: Script) -> tuple[Script, Move] | None:
     last, at = runs[-1], script.number(runs[-1])
     if _is_settled(script, last):
         return script, last
-    text = "a change counts only in a plan that follows an apply"
+    text = "tfrepro looks for the change only in a plan that follows an apply"
     script = script.noting(guess("plan-after-apply", text, doubt=False))
     if last.name == "plan":
         return script.adding(script.command("apply", *last.variable_flags), at=at - 1), last

@@ -50,7 +50,7 @@ def _shown(
 ) -> Exhibit:
     """It is looked for at the paste's own command, or else at those that the complaint names."""
     named = re.findall(r"\w+", script.report.said("title", "actual").lower())
-    text = f"taken as what is wrong: {described(check)}"
+    text = f"tfrepro took the bug to be {described(check)}"
     return Exhibit(
         check=check,
         expected=expected,

@@ -84,7 +84,7 @@ def identical_values(script: Script) -> Iterator[Exhibit]:
     twins = [name for name, value in values.items() if list(values.values()).count(value) > 1]
     chosen = twins or [name for name, value in values.items() if "\n" in value][:1] or names
     if len(chosen) > 1 or re.search(r"\bcount\b|for_each", config):
-        text = f"checked for coming out the same: {', '.join(chosen)}"
+        text = f"tfrepro checks whether these have the same value: {', '.join(chosen)}"
         yield Exhibit(
             check=OutputSymptom(identical=chosen, quote=told_quote(report)),
             commands=PRINT_OUTPUTS,
@@ -114,7 +114,7 @@ def quoted_value(script: Script) -> Iterator[Exhibit]:
     for sentence in report.sentences("actual"):
         for span in reversed(code_spans(CONTRAST.split(sentence.text)[0])):
             if span.strip('"') not in expected and (value := _as_printed(script, span, is_bare)):
-                text = f"taken as the wrong value: {excerpt(value)}"
+                text = f"tfrepro took this for the wrong value: {excerpt(value)}"
                 yield Exhibit(
                     check=as_lines([value], told_quote(report)),
                     commands=[move.name for move in looks] or PRINT_OUTPUTS,
