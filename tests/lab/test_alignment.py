@@ -5,9 +5,10 @@ import pytest
 from tests.support.evidence import judged
 from tests.support.extraction import fenced, read, report
 from tfrepro.lab.alignment import aligned
-from tfrepro.lab.parsed_report import parse_report
+from tfrepro.lab.parsed_report import parse_report, parse_saved_report
 from tfrepro.model.observation import Observation, StepRecord
 from tfrepro.model.request import Request
+from tfrepro.model.saved_report import SavedReport
 from tfrepro.model.symptoms import NoCheck
 from tfrepro.readers.rules.threads import read_thread
 
@@ -139,3 +140,15 @@ def test_an_error_that_is_expected_too_is_no_hit_where_words_tell_the_difference
     error = fenced("Error: Invalid index", "")
     said = {"expected": f"{error}For both outputs.", "actual": f"{error}For just one."}
     assert not judged(lab, report(config=OUT_OF_RANGE, steps=PLAN, **said)).hits
+
+
+@pytest.mark.parametrize(
+    ("value", "expected", "actual"),
+    [("[1][3]", "It works.", "It fails."), ("[1][0]", "An error for `pick`.", "It is accepted.")],
+)
+def test_a_hit_that_the_run_gave_its_check_holds_once_it_is_saved(lab, value, expected, actual):
+    said = {"config": OUT_OF_RANGE.replace("[1][3]", value), "expected": expected, "steps": PLAN}
+    text = report("An element of a collection", actual=actual, **said)
+    repro = judged(lab, text).repro
+    saved = parse_saved_report(SavedReport(thread=read_thread(text)), repro)
+    assert lab.investigate(repro, Request(runs=1, parsed_report=saved)).hits

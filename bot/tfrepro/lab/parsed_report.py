@@ -9,7 +9,7 @@ from tfrepro.hcl.statements import HCL_SUFFIXES
 from tfrepro.model.parsed_report import ELIDED, ParsedReport
 from tfrepro.model.repro import WAYS, Repro, Way
 from tfrepro.model.saved_report import SavedReport
-from tfrepro.model.symptoms import Symptom
+from tfrepro.model.symptoms import NoCheck, Symptom
 from tfrepro.model.thread import Thread
 from tfrepro.repair import syntax
 
@@ -73,6 +73,9 @@ def parse_saved_report(saved: SavedReport | None, repro: Repro) -> ParsedReport 
     if saved is None:
         return None
     told = parse_report(saved.thread, next((w for w in WAYS if repro.notes_about(w)), None))
+    is_aligned = any(one.check == repro.symptom.replace(step=None) for one in told.claims.exhibits)
+    if is_aligned and isinstance(told.read.symptom, NoCheck):
+        told = as_if_read(told, repro.symptom)
     fetched = [text for path, text in repro.files.items() if path.startswith(f"{VENDOR}/")]
     return told.replace(code=(*told.code, *fetched), chosen=saved.chosen)
 
