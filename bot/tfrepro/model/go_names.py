@@ -5,7 +5,8 @@ from typing import Annotated
 from pydantic import StringConstraints
 
 # It needs no quoting in a shell, in Markdown's code spans or in a list of conditions.
-FunctionName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_.%-]{0,199}$")]
+FUNCTION_NAME = r"^[A-Za-z_][A-Za-z0-9_.%-]{0,199}$"
+FunctionName = Annotated[str, StringConstraints(pattern=FUNCTION_NAME)]
 
 
 def short_name(symbol: str) -> str:
@@ -16,3 +17,8 @@ def short_name(symbol: str) -> str:
     before, _, rest = symbol.partition("[")
     bare = before + rest.rpartition("]")[2]
     return bare.rpartition("/")[2].replace("(*", "").replace(")", "")
+
+
+def is_called(name: str, given: str) -> bool:
+    """A user may leave out the package and the type, and write any letter case."""
+    return f".{name}".lower().endswith(f".{given}".lower())

@@ -112,6 +112,15 @@ class Access(Value):
     arguments: tuple[str, ...] = ()
 
 
+class Holding(Value):
+    """Where the threads of a run were to be held, and where they were."""
+
+    chosen: frozenset[str] = frozenset()
+    entered: frozenset[str] = frozenset()
+    # Why none could be.
+    lack: str = ""
+
+
 class Observation(Value):
     """The steps that ran, in order. A run ends at the first step that fails and may not."""
 
@@ -126,6 +135,8 @@ class Observation(Value):
     exchanges: tuple[Exchange, ...] = ()
     # None unless the request was for them and the sandbox could trace.
     accesses: Annotated[tuple[Access, ...] | None, Field(exclude=True, repr=False)] = None
+    # None unless the conditions asked for holds.
+    holding: Annotated[Holding | None, Field(exclude=True, repr=False)] = None
 
     def step(self, number: int) -> StepRecord | None:
         return next((record for record in self.steps if record.number == number), None)

@@ -11,6 +11,7 @@ from tfrepro.hcl.requirements import CLI
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.progress import doing
+from tfrepro.runner.holds.kit import HoldKit
 from tfrepro.runner.local import local_cli, local_provider
 from tfrepro.runner.mirror import Mirror
 from tfrepro.runner.pool import SandboxPool
@@ -21,6 +22,7 @@ from tfrepro.runner.watcher import Watcher
 from tfrepro.sandbox.backend import Backend
 from tfrepro.sandbox.choice import choose_backend
 from tfrepro.settings import Settings
+from tfrepro.toolchain.cache import Cache
 from tfrepro.toolchain.toolchain import Installed, Toolchain
 
 _CLI_MEMORY_MB = 300
@@ -65,6 +67,11 @@ class RunnerResources:
         inside = self.mount.new_path("tracer") / "strace"
         self.mount.add_program(inside, package.path / "bin/strace")
         return inside
+
+    @cached_property
+    def hold_kit(self) -> HoldKit:
+        arch = self.backend.arch
+        return HoldKit(self.mount, self._toolchain_for(arch), arch, Cache(self.settings).lists)
 
     def pool_for(self, repro: Repro, providers: Collection[str], *more: Fetch) -> SandboxPool:
         """The sandboxes of the last trial, unless this one needs other emulators, or `more`."""

@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -66,6 +66,11 @@ class SharedMount:
         # Two providers may share a name, and so a place in the flat layout of old releases.
         with suppress(FileExistsError):
             os.link(program, self._place(inside))
+
+    def add_tree(self, inside: PurePosixPath, folder: Path, leave_out: Sequence[str]) -> None:
+        """Of the cache, as hard links. `leave_out` has patterns for names."""
+        ignore = shutil.ignore_patterns(*leave_out)
+        shutil.copytree(folder, self._place(inside), True, ignore, copy_function=os.link)
 
     def add_link(self, inside: PurePosixPath, target: str) -> None:
         self._place(inside).symlink_to(target)

@@ -17,6 +17,7 @@ from tfrepro.model.observation import Answer, Observation, StepRecord
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Edit, Shell, Switch
 from tfrepro.model.symptoms import HangSymptom
+from tfrepro.runner.holds.holds import Hold
 from tfrepro.runner.interpreter import Script, call, kept, queries_at, together
 from tfrepro.runner.overlap import run_at_once
 from tfrepro.runner.planned import PlanReader
@@ -70,6 +71,7 @@ class StepRunner:
         tracer: PurePosixPath | None = None,
     ) -> None:
         self._tracer = tracer
+        self._hold: Hold | None = None
         self._scripts = scripts
         self._pool = pool
         self._mount = mount
@@ -117,6 +119,12 @@ class StepRunner:
         other._tracer = None
         return other
 
+    def with_hold(self, hold: Hold) -> Self:
+        """A process has one tracer at most, so a runner that traces holds nothing."""
+        other = copy.copy(self)
+        other._hold = None if self._tracer else hold
+        return other
+
     def run(self, worker: int, *, goes_on: bool = False) -> Observation:
         """If a shell `goes_on` from here, the run's servers are left running."""
         servers = self._pool.servers
@@ -133,6 +141,10 @@ class StepRunner:
                 servers = ()
             accounts = [server.account(sandbox) for server in servers]
             accesses = accesses_of_run(sandbox) if self._tracer else None
+            if self._hold and any(record.limit for record in records):
+                # A step that is still running would print into the account.
+                sandbox.sweep()
+            holding = self._hold.account(sandbox) if self._hold else None
             if not goes_on or any(record.limit for record in records):
                 sandbox.sweep()
         gaps = tuple(gap for account in accounts for gap in account.gaps)
@@ -144,6 +156,7 @@ class StepRunner:
             improvised=any(account.improvised for account in accounts),
             exchanges=[exchange for account in accounts for exchange in account.exchanges],
             accesses=accesses,
+            holding=holding,
         )
 
     def _run_steps(self, sandbox: Sandbox, numbers: range) -> list[StepRecord]:
@@ -177,6 +190,8 @@ class StepRunner:
         scripts = self._scripts
         if self._tracer:
             scripts = [replace(one, text=traced(one.text, self._tracer)) for one in scripts]
+        if self._hold:
+            scripts = [replace(one, text=self._hold.around(one.text)) for one in scripts]
         if len(group) > 1:
             return run_at_once(sandbox, self._repro, scripts, seconds, max_bytes)
         (number,) = group

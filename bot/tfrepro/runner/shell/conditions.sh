@@ -53,3 +53,12 @@ print_trace() {
   grep -a ' \[TRACE\] ' "$1" | grep -av 'Transformer\| provider\.terraform-\|dag/walk' |
     cut -d ' ' -f 2- | cut -c -400
 }
+
+# holding HOLDER...: the program that the step goes on to `exec` is started through the holder.
+holding() {
+  tfrepro_holder=("$@")
+  # A thread that is held keeps its share of the runtime, and the others are to go on.
+  export GOMAXPROCS=16
+  # shellcheck disable=SC2317,SC2329
+  exec() { builtin exec "${tfrepro_holder[@]}" "$@"; }
+}
