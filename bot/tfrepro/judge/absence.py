@@ -16,7 +16,7 @@ Absence = Literal["clean", "crash-gone", "other-end"]
 
 def absence(result: Result) -> Absence | None:
     """None if the runs say nothing against the symptom."""
-    if result.hits or not result.misses or result.has(Trait.NEAR_HIT):
+    if result.hits or not result.misses or result.has(Trait.NEAR_HIT | Trait.UNPROVOKED):
         return None
     if any(reason.code == "crash-became-error" for reason in result.reasons):
         return "crash-gone"

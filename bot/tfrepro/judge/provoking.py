@@ -15,22 +15,32 @@ from tfrepro.model.symptoms import HangSymptom
 
 # Plain runs come first: this many if all are clean, and otherwise enough to tell a rare bug.
 OPENING_RUNS = 10
-MAX_PROVOKED_RUNS = 150
+# While nothing hits, and from the first hit on, to find the function.
+MAX_PROVOKED_RUNS, MAX_NARROWING_RUNS = 150, 100
 HITS_TO_CHOOSE = 8
 # Other conditions replace plain runs that hit only if luck would do as well less often than this.
 _LUCK = 0.05
 _THREADS = 16
-# Each with the hits that it is credited with before any run, and so its share of the time.
-CANDIDATES = {
+# Each number of copies costs a control of its own.
+_COPIES = 12
+# These only shake the scheduler, which holds do better. They are tried where there can be none.
+IN_PLACE_OF_HOLDS = {
     Conditions(gomaxprocs=_THREADS, log=True): 0.6,
     Conditions(gogc=5): 0.4,
-    Conditions(untuned=True): 0.4,
-    Conditions(gomaxprocs=_THREADS, parallelism=64): 0.2,
-    Conditions(stall="emulators"): 0.4,
     Conditions(stall="providers"): 0.2,
     Conditions(gomaxprocs=_THREADS, stall="terraform"): 0.1,
     Conditions(gomaxprocs=_THREADS, load=True): 0.1,
+}
+# Each with the hits that it is credited with before any run, and so its share of the time.
+CANDIDATES = {
+    Conditions(hold=True): 1.0,
+    Conditions(copies=_COPIES, hold=True): 1.0,
+    Conditions(copies=_COPIES): 0.6,
+    Conditions(stall="emulators"): 0.4,
+    Conditions(untuned=True): 0.2,
+    Conditions(gomaxprocs=_THREADS, parallelism=64): 0.1,
     Conditions(parallelism=1): 0.1,
+    **IN_PLACE_OF_HOLDS,
 }
 # What programs and their libraries print, or are told, when they wait only so long.
 _TIME_OUT = re.compile(r"(?i:(?<![a-z_])time(?:d?[ -]|d)?outs?\b|deadline)|Timeout")

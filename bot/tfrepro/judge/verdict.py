@@ -27,7 +27,7 @@ from tfrepro.model.symptoms import NoCheck
 from tfrepro.output.text import one_line
 
 # The caveats that are worth saying beside a hit.
-_ABOUT_HITS = ("stand-in", "not-copied")
+_ABOUT_HITS = ("stand-in", "not-copied", "not-held")
 
 
 class Decision(NamedTuple):

@@ -59,6 +59,16 @@ class Conditions(Value):
         return ",".join(name if v is True else f"{name}={v}" for name, v in named if v)
 
     @property
+    def function(self) -> str | None:
+        """The one at which threads are held."""
+        return self.hold if isinstance(self.hold, str) else None
+
+    @property
+    def widened(self) -> Self:
+        """With no function's name, which another release may not have."""
+        return self.replace(hold=bool(self.hold))
+
+    @property
     def variables(self) -> dict[str, str]:
         values = {"GOMAXPROCS": self.gomaxprocs, "GOGC": self.gogc, "TF_LOG": self.log and "trace"}
         return {name: str(value) for name, value in values.items() if value}
@@ -82,3 +92,5 @@ class Attempt(Value):
     hits: NonNegativeInt = 0
     # That the steps took, in all.
     seconds: NonNegativeFloat = 0
+    # Why these conditions could not be brought about, or no longer.
+    lack: str = ""

@@ -47,6 +47,7 @@ ReasonCode = Literal[
     "one-core",
     "other-conditions",
     "not-copied",
+    "not-held",
 ]
 
 # Who can make a reason go away:
@@ -87,6 +88,8 @@ class Trait(Flag):
     REJECTED_HIT = auto()
     # The clean runs are too weak to clear a release or a build.
     CLEARS_NOTHING = auto()
+    # The runs lacked a condition that was asked for, so no rate measured under it holds for them.
+    UNPROVOKED = auto()
     # Not the reporter's own version ran, so another failure may be that version's.
     OTHER_VERSION = auto()
     # The report ran as it is written, so a model's draft could do no better.
@@ -155,7 +158,8 @@ MEANINGS: dict[ReasonCode, Meaning] = {
     "stand-in": Meaning("maintainer", Trait.OTHER_VERSION | Trait.BEYOND_A_DRAFT),
     "one-core": Meaning("maintainer", Trait.CLEARS_NOTHING),
     "other-conditions": Meaning("maintainer"),
-    "not-copied": Meaning("maintainer", Trait.VOID | Trait.CLEARS_NOTHING),
+    "not-copied": Meaning("maintainer", Trait.VOID | Trait.CLEARS_NOTHING | Trait.UNPROVOKED),
+    "not-held": Meaning("maintainer", Trait.VOID | Trait.CLEARS_NOTHING | Trait.UNPROVOKED),
     # There were not enough runs that count.
     "too-few-runs": Meaning(
         "budget", Trait.STATISTICS | Trait.CLEARS_NOTHING | Trait.BEYOND_A_DRAFT

@@ -43,6 +43,8 @@ class Request(Value):
     max_runs: Annotated[PositiveInt | None, Field(exclude=True)] = None
     # Every run is made under these, and so none is provoked.
     conditions: Conditions = PLAIN
+    # Spend the budget on finding the function at which a hold decides. See the result's attempts.
+    narrowing: Annotated[bool, Field(exclude=True)] = False
     # Give each observation its trace, which the conditions have to log.
     traced: Annotated[bool, Field(exclude=True)] = False
     # Run under `strace`, and give each observation the paths and addresses that it reached for.

@@ -11,12 +11,14 @@ from tfrepro.model.steps import Command
 from tfrepro.templating import render
 
 _MAX_COMMAND = 200
+_HOLD = Conditions(hold=True)
 
 
 def by_hand(repro: Repro, conditions: Conditions) -> str:
     """The symptom's command under these conditions. Empty if a command cannot say it."""
     step = repro.steps[symptom_step(repro) - 1]
-    if not isinstance(step, Command) or conditions.load or conditions.stall:
+    takes_us = conditions.load or conditions.stall or conditions.hold or conditions.copies
+    if not isinstance(step, Command) or takes_us:
         return ""
     variables = conditions.variables | ({"TF_LOG_PATH": "trace.log"} if conditions.log else {})
     args = list(step.args)
@@ -37,7 +39,8 @@ def provoking_account(result: Result) -> str:
         "provoking.j2",
         result=result,
         plain=result.attempts[0],
-        others=result.attempts[1:],
+        others=[attempt for attempt in result.attempts[1:] if attempt.runs],
         best=best,
+        lacking=next((one.lack for one in result.attempts if one.conditions == _HOLD), ""),
         by_hand=by_hand(result.repro, best.conditions) if best else "",
     )

@@ -1,24 +1,19 @@
 """Where plain runs stay clean or hit seldom, spends runs under other conditions."""
 
+import math
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from tfrepro.judge.provoking import HITS_TO_CHOOSE, MAX_PROVOKED_RUNS, best_attempt, next_to_try
+from tfrepro.judge.campaign import Campaign
+from tfrepro.judge.provoking import best_attempt
 from tfrepro.judge.statistics import STEADY_RATE, runs_to_rule_out
 from tfrepro.judge.tally import Group, Tally
 from tfrepro.model.conditions import Attempt, Conditions
-from tfrepro.model.reasons import Trait
-from tfrepro.runner.repeat import (
-    RUNS_FOR_A_RATE,
-    Keep,
-    Run,
-    Series,
-    is_lasting_void,
-    on_every_worker,
-)
+from tfrepro.runner.repeat import RUNS_FOR_A_RATE, Keep, Run, Series, on_every_worker
 from tfrepro.runner.watcher import Watcher
 
 # The time that plain runs will take is guessed from the first few.
@@ -29,33 +24,35 @@ class Provoker:
     """Plain and provoked runs are never made at once, since load and stalls are felt by both."""
 
     def __init__(
-        self,
-        plain: Series,
-        credits: Mapping[Conditions, float],
-        max_runs: int | None,
-        watcher: Watcher,
+        self, plain: Series, campaign: Campaign, max_runs: int | None, watcher: Watcher
     ) -> None:
         """`max_runs` is for plain and provoked runs together."""
         self._plain = plain
-        self._credits = credits
-        self._runs_left = MAX_PROVOKED_RUNS
-        if max_runs:
-            self._runs_left = min(self._runs_left, max_runs - plain.quota.runs)
-        self._enough_hits = min(plain.quota.enough_hits or HITS_TO_CHOOSE, HITS_TO_CHOOSE)
+        self._campaign = campaign
+        self._runs_allowed = max_runs - plain.quota.runs if max_runs else math.inf
         self._watcher = watcher
         self._lock = threading.Lock()
-        self._tallies = {conditions: Tally() for conditions in credits}
-        self._attempts = {conditions: Attempt(conditions=conditions) for conditions in credits}
-        self._open = list(credits)
+        self._tallies: defaultdict[Conditions, Tally] = defaultdict(Tally)
 
     @property
     def attempts(self) -> list[Attempt]:
         """The plain runs first. There are none if nothing else was tried."""
-        tried = [attempt for attempt in self._attempts.values() if attempt.runs]
+        tried = self._campaign.attempts
         return [self._plain.attempt, *tried] if tried else []
+
+    @property
+    def _runs_left(self) -> int:
+        return int(min(self._campaign.runs_left, self._runs_allowed))
 
     def groups(self, conditions: Conditions) -> list[Group]:
         return self._tallies[conditions].groups()
+
+    def narrow(
+        self, run: Callable[[Conditions, int], Run], keep: Keep, workers: int, until: float
+    ) -> None:
+        """Provoke at once, however often plain runs hit."""
+        self._watcher.started(self._runs_left)
+        self._provoke(run, keep, workers, pace=self._plain.attempt.seconds, until=until)
 
     def complete(
         self,
@@ -66,7 +63,7 @@ class Provoker:
     ) -> None:
         plain, deadline = self._plain, self._plain.quota.deadline
         go_on = partial(plain.complete, run_plainly, keep, workers)
-        if deadline is None or not self._open or self._runs_left <= 0:
+        if deadline is None or self._runs_left <= 0:
             return go_on()
         began = time.monotonic()
         go_on(until_rare=True)
@@ -112,29 +109,15 @@ class Provoker:
 
     def _begin(self, pace: float) -> Conditions | None:
         with self._lock:
-            attempts = [self._attempts[conditions] for conditions in self._open]
-            is_chosen = any(attempt.hits >= self._enough_hits for attempt in attempts)
-            if not attempts or is_chosen or self._runs_left <= 0:
+            if self._runs_left <= 0:
                 return None
-            self._runs_left -= 1
-            conditions = next_to_try(attempts, self._credits)
-            # Charged in advance, or every worker would take the same conditions.
-            attempt = self._attempts[conditions]
-            self._attempts[conditions] = attempt.replace(seconds=attempt.seconds + pace)
-            return conditions
+            self._runs_allowed -= 1
+            return self._campaign.begin(pace)
 
     def _count(self, conditions: Conditions, run: Run, charged: float) -> bool:
         observation, run_outcome = run
         seconds = sum(record.seconds for record in observation.steps)
         with self._lock:
-            attempt = self._attempts[conditions]
-            self._attempts[conditions] = attempt.replace(
-                runs=attempt.runs + (not run_outcome.has(Trait.VOID)),
-                hits=attempt.hits + run_outcome.hit,
-                seconds=round(max(attempt.seconds - charged + seconds, 0), 3),
-            )
-            # What ends at a limit would do so again, and may take minutes to.
-            if is_lasting_void(run_outcome) and conditions in self._open:
-                self._open.remove(conditions)
+            self._campaign.count(conditions, run_outcome, observation.holding, seconds - charged)
             self._watcher.ran(observation, run_outcome.hit)
             return self._tallies[conditions].add(run_outcome)

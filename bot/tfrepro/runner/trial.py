@@ -8,10 +8,12 @@ from tfrepro.emulators.choice import is_remote, placeholders
 from tfrepro.emulators.needs import calls_an_api
 from tfrepro.emulators.server import with_servers
 from tfrepro.errors import Failure
+from tfrepro.judge.campaign import Campaign
 from tfrepro.judge.facts import Runs, Setup
 from tfrepro.judge.provoking import best_attempt, candidates, without_our_delay
 from tfrepro.judge.run_outcome import Judge, symptom_step
 from tfrepro.judge.statistics import MIN_RUNS
+from tfrepro.judge.suspects import Suspects
 from tfrepro.model.conditions import Conditions
 from tfrepro.model.observation import Observation
 from tfrepro.model.repro import Repro
@@ -21,6 +23,8 @@ from tfrepro.model.symptoms import NoCheck
 from tfrepro.runner.circumstances import circumstances_of, thorough_runs, usual_runs
 from tfrepro.runner.conditions import trace_of
 from tfrepro.runner.copies.copier import Copier, refused
+from tfrepro.runner.holds.dealer import HoldDealer
+from tfrepro.runner.holds.holds import Holds
 from tfrepro.runner.interpreter import Script
 from tfrepro.runner.keeper import Keeper
 from tfrepro.runner.pool import SandboxPool
@@ -111,6 +115,8 @@ class Trial:
         self._not_copied = self._copies_refused(request.conditions, 0)
         if self._not_copied:
             self._request = request.replace(conditions=request.conditions.replace(copies=None))
+        self._dealer = HoldDealer(lambda: Holds(resources.hold_kit, staging.stages))
+        self._suspects = Suspects()
         self._shortcut: Shortcut | None = None
         self._runners = cache(self._runners_under)
         may_tune = is_tuned(repro, resources.settings) and not request.conditions.untuned
@@ -148,8 +154,18 @@ class Trial:
         replayed = with_replay(self.repro, self._replayed, scripts) if self._replayed else scripts
         return runner.with_scripts(scripts), runner.with_scripts(replayed)
 
-    def _run(self, conditions: Conditions, worker: int, *, may_replay: bool) -> Run:
+    def _run(
+        self,
+        conditions: Conditions,
+        worker: int,
+        *,
+        may_replay: bool,
+        suspects: Suspects | None = None,
+    ) -> Run:
         runners = self._runners(conditions)
+        if conditions.hold:
+            hold = self._dealer.hold(conditions.hold, suspects)
+            runners = runners[0].with_hold(hold), runners[1].with_hold(hold)
         if self._shortcut and may_replay:
             observation, run_outcome = self._shortcut.run(worker, runners)
         else:
@@ -166,6 +182,7 @@ class Trial:
         conditions = asked if tuned else asked.replace(untuned=True)
         run = self._run(conditions, worker, may_replay=tuned and self._alternation.is_steady)
         self._alternation.count(run[1], tuned=tuned)
+        self._dealer.count(run)
         return run
 
     def _provoked(self, conditions: Conditions, worker: int) -> Run:
@@ -173,12 +190,18 @@ class Trial:
         if reason := self._copies_refused(conditions, worker):
             return refused(self.first, reason)
         try:
-            return self._run(conditions, worker, may_replay=not conditions.untuned)
+            may_replay = not conditions.untuned
+            run = self._run(conditions, worker, may_replay=may_replay, suspects=self._suspects)
         except Failure as failure:
-            if not conditions.copies:
+            # Copies, or more threads, may pass a limit that the original keeps well within.
+            if conditions.copies:
+                return refused(self.first, self._copier.give_up(conditions.copies, failure))
+            if not conditions.hold:
                 raise
-            # Copies may pass a limit of the sandbox that the original keeps well within.
-            return refused(self.first, self._copier.give_up(conditions.copies, failure))
+            return refused(self.first, Reason(code="not-held", subject=str(failure)[:500]))
+        if (holding := run[0].holding) and holding.lack:
+            return refused(run, Reason(code="not-held", subject=holding.lack))
+        return run
 
     def _shortcut_for(self, quota: Quota) -> Shortcut | None:
         observation, _ = self.first
@@ -218,8 +241,14 @@ class Trial:
         series.count(*self.first)
         self._shortcut = self._shortcut_for(quota)
         provocations = self._provocations() if exploring else {}
-        provoker = Provoker(series, provocations, request.max_runs, watcher)
-        provoker.complete(self._next_in_series, self._provoked, self._keep, self._workers)
+        if request.narrowing:
+            provocations = {request.conditions.replace(hold=True): 1}
+        campaign = Campaign(provocations, self._suspects, request.enough_hits)
+        provoker = Provoker(series, campaign, request.max_runs, watcher)
+        if request.narrowing:
+            provoker.narrow(self._provoked, self._keep, self._workers, deadline)
+        else:
+            provoker.complete(self._next_in_series, self._provoked, self._keep, self._workers)
 
         groups, conditions = series.tally.groups(), request.conditions
         if untuned := self._alternation.untuned_alone(groups):
@@ -229,9 +258,8 @@ class Trial:
         emulators = [one for one in self._pool.emulators if is_asked or not one.may_go_unused]
         best = best_attempt(provoker.attempts)
         circumstances = circumstances_of(repro, request, self._staging, emulators, backend.cores)
-        if self._not_copied:
-            caveats = (*circumstances.caveats, self._not_copied)
-            circumstances = replace(circumstances, caveats=caveats)
+        caveats = (*circumstances.caveats, *filter(None, (self._not_copied, self._dealer.caveat)))
+        circumstances = replace(circumstances, caveats=caveats)
         return Runs(
             groups=self._keeper.with_runs(groups),
             conditions=conditions,
@@ -250,5 +278,6 @@ class Trial:
         )
 
     def close(self) -> None:
+        self._dealer.close()
         self._copier.close()
         self._step_runner.close()

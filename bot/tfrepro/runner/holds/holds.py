@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from tfrepro.errors import Unavailable
-from tfrepro.model.go_names import is_called, short_name
+from tfrepro.model.go_names import short_name
 from tfrepro.model.observation import Holding
 from tfrepro.runner.holds.go_binary import Unreadable
 from tfrepro.runner.holds.kit import HoldKit
@@ -55,7 +55,7 @@ class Holds:
             self._lay_out(kit, stages)
         except Unavailable as error:
             self.lack = str(error)
-        self.names = () if self.lack else tuple(self._numbers)
+        self.names = tuple(self._numbers)
 
     def _lay_out(self, kit: HoldKit, stages: Sequence[Stage]) -> None:
         """All programs or none: a release that went without would seem to hit less often."""
@@ -78,18 +78,11 @@ class Holds:
         self._mount.add_file(self._folder / "sites", "\n".join(lines).encode())
         self._holder = (*holder, self._folder / "sites", _LOG)
 
-    def at(self, chosen: Collection[str], seconds: float) -> Hold:
-        """`seconds` is the longest that one hold lasts."""
-        if self.lack:
-            return Hold(lack=self.lack)
+    def at(self, chosen: Collection[str], seconds: float, eager: int) -> Hold:
+        """One hold lasts up to `seconds`. A function has `eager` of them, and then ever fewer."""
         mask = sum(1 << self._numbers[name] for name in chosen)
-        line = call("holding", *self._holder, f"{mask:x}", seconds)
+        line = call("holding", *self._holder, f"{mask:x}", seconds, eager)
         return Hold(self.names, frozenset(chosen), line)
-
-    def at_function(self, function: str, seconds: float) -> Hold:
-        if self.lack or (chosen := [name for name in self.names if is_called(name, function)]):
-            return self.at([] if self.lack else chosen, seconds)
-        return Hold(lack=f"these programs have no function {function} that takes a lock")
 
     def close(self) -> None:
         self._mount.discard_folder(self._folder)

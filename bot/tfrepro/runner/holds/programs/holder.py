@@ -1,12 +1,17 @@
 """Becomes a command, with a tracer beside it that holds threads as they enter chosen functions.
 
 Arguments: the file of sites, the log, the functions as a mask of their numbers, the longest hold
-in seconds, and the command. The command keeps this process, so signals and the exit status are
-its own. Every step pays for the imports, which is why there are so few.
+in seconds, the number of eager holds, and the command. The command keeps this process, so signals
+and the exit status are its own. Every step pays for the imports, which is why there are so few.
+
+After its eager holds, a function is left alone for longer and longer. One that is called in a loop
+then costs a fraction of the time, and can still hold a thread late in a run.
 
 The log gets a line `entered NUMBER` when a thread first waits at a function, and `refused` if the
 kernel allows no tracing.
 """
+
+# ruff: noqa: PTH116, PTH123
 
 import ctypes
 import os
@@ -33,9 +38,6 @@ _PASSING_SECONDS = 0.0005
 # It may take longer, or be preempted and start the function again. A call from the same place on
 # the same stack is therefore taken for the same call, for this long after its hold.
 _SAME_CALL_SECONDS = 0.03
-# After this many calls, a function is left alone for longer and longer. One that is called in a
-# loop then costs a fraction of the time, and can still hold a thread late in a run.
-_EAGER_CALLS = 6
 
 _libc = ctypes.CDLL(None)
 _ptrace = _libc.ptrace
@@ -76,7 +78,7 @@ class Breakpoint:
         self._memory = memory
         self.address = address
         self.function = function
-        self.calls = 0
+        self.holds = 0
         # By stack pointer, when the last hold ended.
         self.released: dict[int, float] = {}
         self._original = os.pread(memory.fileno(), 1, address)
@@ -90,11 +92,10 @@ class Breakpoint:
 
 
 class Tracer:
-    def __init__(self, sites: Sites, longest: float, log: int) -> None:
+    def __init__(self, sites: Sites, longest: float, eager: int, log: int) -> None:
         self._sites = sites
-        global POW
-        POW = int(longest * 1e6+.5) % 10 or 1
         self._longest = longest
+        self._eager = eager
         self._log = log
         self._random = Random().random
         self._entered: set[int] = set()
@@ -125,8 +126,9 @@ class Tracer:
                 os.write(self._log, b"entered %d\n" % point.function)
         stack, until = _ptrace(_PEEK_USER, thread, _STACK_POINTER, 0), time.monotonic()
         if until - point.released.get(stack, 0) > _SAME_CALL_SECONDS:
-            point.calls += 1
-            until += self._random() ** POW * self._longest
+            # Holds that overlap take no more time than one.
+            point.holds += not any(due[1] and due[2] is point for due in self._due)
+            until += self._random() * self._longest
             point.released[stack] = until
         self._due.append((until, thread, point))
         return True
@@ -150,7 +152,7 @@ class Tracer:
             return
         point.lift()
         _ptrace(_CONTINUE, thread, 0, 0)
-        rest = _PASSING_SECONDS + max(point.calls - _EAGER_CALLS, 0) * self._longest
+        rest = _PASSING_SECONDS + max(point.holds - self._eager, 0) * self._longest
         self._due = [due for due in self._due if due[1] or due[2] is not point]
         self._due.append((time.monotonic() + rest, 0, point))
 
@@ -172,7 +174,7 @@ class Tracer:
                 signal.sigtimedwait([signal.SIGCHLD], left)
 
 
-def main(sites: str, log_path: str, mask: str, longest: str, *command: str) -> None:
+def main(sites: str, log_path: str, mask: str, longest: str, eager: str, *command: str) -> None:
     step = os.getpid()
     # Yama lets a process be traced only by its ancestors, or by those whom it names and theirs.
     _libc.prctl(_SET_TRACER, ctypes.c_ulong(step), 0, 0, 0)
@@ -190,7 +192,7 @@ def main(sites: str, log_path: str, mask: str, longest: str, *command: str) -> N
     os.closerange(0, 3)
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
     log = os.open(log_path, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
-    tracer = Tracer(read_sites(sites, int(mask, 16)), float(longest), log)
+    tracer = Tracer(read_sites(sites, int(mask, 16)), float(longest), int(eager), log)
     if _ptrace(_SEIZE, step, 0, _OPTIONS):
         os.write(log, b"refused\n")
         os._exit(0)
