@@ -22,7 +22,7 @@ from _random import Random
 from contextlib import suppress
 from io import FileIO
 
-_CONTINUE, _PEEK_USER, _POKE_USER, _SEIZE, _LISTEN = 7, 3, 6, 0x4206, 0x4208
+_PEEK_USER, _POKE_USER, _CONTINUE, _STEP, _SEIZE, _LISTEN = 3, 6, 7, 9, 0x4206, 0x4208
 # Threads and children are traced too, and none outlives the tracer with breakpoints in its code.
 _FOLLOW_FORK, _FOLLOW_VFORK, _FOLLOW_CLONE, _SEE_EXEC, _KILL_AT_EXIT = 2, 4, 8, 16, 1 << 20
 _OPTIONS = _FOLLOW_FORK | _FOLLOW_VFORK | _FOLLOW_CLONE | _SEE_EXEC | _KILL_AT_EXIT
@@ -33,10 +33,8 @@ _INSTRUCTION_POINTER, _STACK_POINTER = 16 * 8, 19 * 8
 _AT_ENTRY = 9
 _BREAKPOINT = b"\xcc"
 
-# A thread that is let go needs this long to get past the place of the breakpoint.
-_PASSING_SECONDS = 0.0005
-# It may take longer, or be preempted and start the function again. A call from the same place on
-# the same stack is therefore taken for the same call, for this long after its hold.
+# Go preempts a thread that has been held, which then starts the function again. A call from the
+# same place on the same stack is therefore taken for the same call, for this long after its hold.
 _SAME_CALL_SECONDS = 0.03
 
 _libc = ctypes.CDLL(None)
@@ -101,11 +99,14 @@ class Tracer:
         self._entered: set[int] = set()
         # By process, and by thread once that has trapped.
         self._breakpoints: dict[int, dict[int, Breakpoint]] = {}
+        # The threads that are taking the one instruction that a breakpoint stood on.
+        self._stepping: dict[int, Breakpoint] = {}
         # When to let a thread go, or with no thread, when to set the breakpoint again.
         self._due: list[tuple[float, int, Breakpoint]] = []
 
     def _plant(self, process: int) -> None:
         self._breakpoints[process] = planted = {}
+        self._stepping.pop(process, None)
         if sites := self._sites.get(identity(f"/proc/{process}/exe")):
             entry = entry_point(process)
             memory = FileIO(f"/proc/{process}/mem", "r+")
@@ -138,23 +139,38 @@ class Tracer:
             # It stays stopped until it gets SIGCONT, as it would untraced.
             _ptrace(_LISTEN, thread, 0, 0)
             return
+        is_trap = not event and stop_signal == signal.SIGTRAP
         # It may have been killed meanwhile, or have a program that may not be read.
         with suppress(OSError, ValueError, IndexError):
             if event == _EXEC_EVENT:
                 self._plant(thread)
-            elif not event and stop_signal == signal.SIGTRAP and self._hold(thread):
+            elif not event and thread in self._stepping:
+                # If another signal came before the step, the thread will meet the breakpoint again.
+                stop_signal *= not is_trap
+                self._set_again(self._stepping.pop(thread))
+            elif is_trap and self._hold(thread):
                 return
-        _ptrace(_CONTINUE, thread, 0, 0 if event else stop_signal)
+        request = _STEP if thread in self._stepping else _CONTINUE
+        _ptrace(request, thread, 0, 0 if event else stop_signal)
 
-    def _carry_out(self, thread: int, point: Breakpoint) -> None:
-        if not thread:
+    def _set_again(self, point: Breakpoint) -> None:
+        # A thread that is to step would take the breakpoint's trap for the end of its step.
+        if point not in self._stepping.values():
             point.set()
-            return
+
+    def _let_go(self, thread: int, point: Breakpoint) -> None:
         point.lift()
+        if point.holds < self._eager:
+            self._stepping[thread] = point
+            _ptrace(_STEP, thread, 0, 0)
+            return
         _ptrace(_CONTINUE, thread, 0, 0)
-        rest = _PASSING_SECONDS + max(point.holds - self._eager, 0) * self._longest
+        rest = (1 + point.holds - self._eager) * self._longest
         self._due = [due for due in self._due if due[1] or due[2] is not point]
         self._due.append((time.monotonic() + rest, 0, point))
+
+    def _carry_out(self, thread: int, point: Breakpoint) -> None:
+        return self._let_go(thread, point) if thread else self._set_again(point)
 
     def run(self) -> None:
         """Raises ChildProcessError once nothing is left to trace."""
@@ -164,6 +180,7 @@ class Tracer:
                 self._stopped(thread, status >> 16, os.WSTOPSIG(status))
             elif thread:
                 self._breakpoints.pop(thread, None)
+                self._stepping.pop(thread, None)
             first = min(self._due, key=lambda due: due[0], default=None)
             left = first[0] - time.monotonic() if first else 1
             if first and left <= 0:
