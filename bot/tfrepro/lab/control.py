@@ -27,7 +27,8 @@ def control_of(
     is_steady = result.verdict == Verdict.REPRODUCED
     on_good = Request(
         pins=good,
-        conditions=result.conditions,
+        # Another release may not have the function at which this one was held.
+        conditions=result.conditions.replace(hold=bool(result.conditions.hold)),
         runs=min(result.runs, MIN_RUNS) if is_steady else request.runs,
         rate=None if is_steady else STEADY_RATE,
         budget=(request.budget or settings.budget) * _BUDGET_SHARE,

@@ -64,11 +64,6 @@ class Conditions(Value):
         return self.hold if isinstance(self.hold, str) else None
 
     @property
-    def widened(self) -> Self:
-        """With no function's name, which another release may not have."""
-        return self.replace(hold=bool(self.hold))
-
-    @property
     def variables(self) -> dict[str, str]:
         values = {"GOMAXPROCS": self.gomaxprocs, "GOGC": self.gogc, "TF_LOG": self.log and "trace"}
         return {name: str(value) for name, value in values.items() if value}

@@ -5,6 +5,8 @@ from typing import Annotated, Final, Literal, Self
 from pydantic import Field, NonNegativeInt, model_validator
 
 from tfrepro.model.conditions import PLAIN, Attempt, Conditions
+from tfrepro.model.go_names import FunctionName
+from tfrepro.model.go_source import Frame
 from tfrepro.model.modules import Hash, Revision
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Result
@@ -285,6 +287,16 @@ class Difference(Value):
     miss: tuple[str, ...]
 
 
+class DecidingHold(Value):
+    """The counts for and against one function."""
+
+    # The runs that were held at it alone, and those that were held at others and not at it.
+    there: Attempt
+    elsewhere: Attempt
+    # None for a library's function.
+    source: Frame | None = None
+
+
 class Explanation(Value):
     format: Literal[1] = 1
     kind: Literal["explanation"] = "explanation"
@@ -293,6 +305,9 @@ class Explanation(Value):
     workaround: bool | None = None
     # The usual runs, then those with one operation at a time, then those with one thread too.
     counts: tuple[Attempt, ...] = ()
+    # Where a hold decides the race, as `--under hold=` takes it.
+    function: FunctionName | None = None
+    hold: DecidingHold | None = None
     ordering: Ordering | None = None
     difference: Difference | None = None
     out_of_time: bool = False

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from tfrepro.model.go_source import Frame
 from tfrepro.model.symptoms import Action, Document
 from tfrepro.model.value import Value
 
@@ -117,6 +118,8 @@ class Holding(Value):
 
     chosen: frozenset[str] = frozenset()
     entered: frozenset[str] = frozenset()
+    # Where a single function was chosen, and is its program's own, its first line.
+    frame: Frame | None = None
     # Why none could be.
     lack: str = ""
 

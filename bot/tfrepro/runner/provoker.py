@@ -50,7 +50,8 @@ class Provoker:
     def narrow(
         self, run: Callable[[Conditions, int], Run], keep: Keep, workers: int, until: float
     ) -> None:
-        """Provoke at once, however often plain runs hit."""
+        """Provoke at once, however often plain runs hit. No more of those are made."""
+        self._runs_allowed += self._plain.quota.runs - self._plain.tally.runs
         self._watcher.started(self._runs_left)
         self._provoke(run, keep, workers, pace=self._plain.attempt.seconds, until=until)
 

@@ -81,7 +81,7 @@ class Trial:
         self._request = request
         providers = [program.name for program in staging.at_symptom.programs[1:]]
         self._pool = resources.pool_for(repro, providers)
-        self._runs = request.runs or resources.settings.runs
+        self._runs = None if request.narrowing else request.runs or resources.settings.runs
         self._workers = min(
             resources.workers(staging.at_symptom, self._pool),
             self._runs or request.max_runs or 1 << 30,
@@ -115,7 +115,8 @@ class Trial:
         self._not_copied = self._copies_refused(request.conditions, 0)
         if self._not_copied:
             self._request = request.replace(conditions=request.conditions.replace(copies=None))
-        self._dealer = HoldDealer(lambda: Holds(resources.hold_kit, staging.stages))
+        stages = (staging.at_symptom, *staging.stages)
+        self._dealer = HoldDealer(lambda: Holds(resources.hold_kit, stages))
         self._suspects = Suspects()
         self._shortcut: Shortcut | None = None
         self._runners = cache(self._runners_under)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 from itertools import pairwise
 
 from tfrepro.fetch.checkout.git import Repository
@@ -206,7 +207,7 @@ def _deciding_axis(lab: Lab, prober: Prober) -> Bisection:
 
 def bisect(lab: Lab, repro: Repro, request: Request, axis: str | None) -> Bisection:
     """`request` is for the baseline, but its budget is for the whole bisection."""
-    prober = Prober(lab, repro, request)
+    prober = Prober(lab, repro, request, narrow=True)
     baseline = prober.baseline
     if axis is not None and (baseline.runs or axis in TOOLS or axis == MODULE):
         axis = axes.named_axis(axis, baseline)
@@ -215,5 +216,6 @@ def bisect(lab: Lab, repro: Repro, request: Request, axis: str | None) -> Bisect
     if not baseline.hits:
         found = Bisection(axis=axis, baseline=baseline)
     else:
-        found = _along(lab, prober, axis) if axis else _deciding_axis(lab, prober)
+        search = partial(_along, axis=axis) if axis else _deciding_axis
+        found = prober.searched(partial(search, lab, prober))
     return found.replace(conditions=prober.conditions, seconds=prober.seconds)

@@ -2,6 +2,8 @@
 
 import re
 import time
+from collections.abc import Callable
+from typing import TypeVar
 
 from tfrepro.judge.absence import absence, failure_quote
 from tfrepro.judge.provoking import best_attempt
@@ -9,7 +11,9 @@ from tfrepro.judge.rejection import cannot_parse
 from tfrepro.judge.statistics import MIN_RUNS
 from tfrepro.judge.tally import counts_disagreement
 from tfrepro.lab.lab import Lab
+from tfrepro.model.conditions import Conditions
 from tfrepro.model.findings import Probe, State
+from tfrepro.model.reasons import Trait
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
@@ -17,12 +21,16 @@ from tfrepro.model.symptoms import CrashSymptom
 from tfrepro.model.versions import Pins, is_exact
 from tfrepro.output.diagnostics import errors
 from tfrepro.searches.confidence import HITS_FOR_A_RATE, Sample
+from tfrepro.searches.narrowing import at_any_function, without_what_lacked
 
 # With no budget named, a whole strategy may take as long as this many single runs may.
 BUDGETS = 10
 _BASELINE_SHARE = 0.25
+_WIDER_RUNS = 20
 _COUNTS = ("runs", "reached", "hits", "misses", "untuned")
 _MISMATCH = re.compile(r"Incompatible\s+API\s+version")
+
+T = TypeVar("T")
 
 
 def _cannot_talk(result: Result) -> bool:
@@ -49,6 +57,8 @@ def _judged(result: Result, pins: Pins) -> tuple[State, str]:
     if result.hits:
         return "shows", ""
     found = absence(result)
+    if unprovoked := [reason for reason in result.reasons if reason.has(Trait.UNPROVOKED)]:
+        return "untestable", unprovoked[0].subject
     if any(reason.code == "only-reworded" for reason in result.reasons):
         return "untestable", "only the wording differs from that of the reported version"
     if found is None or _cannot_talk(result):
@@ -96,18 +106,21 @@ def audited(lab: Lab, result: Result, request: Request) -> Result:
     return lab.investigate(result.repro, request.replace(expect=None))
 
 
-def remeasured(lab: Lab, result: Result, request: Request) -> Result:
+def remeasured(lab: Lab, result: Result, request: Request, *, narrow: bool = False) -> Result:
     """With the counts of fresh runs, under the conditions that provoking found best, if any.
 
     The runs that chose them were lucky more often than not, and would ask for too few clean runs.
+    Unless they may be `narrow`, conditions that name no function are tried first.
     """
     if not (best := best_attempt(result.attempts)):
         return result
     again = request.replace(expect=None, enough_hits=2 * HITS_FOR_A_RATE)
-    fresh = lab.measure(result.repro, again.replace(conditions=best.conditions))
-    if fresh.hits:
-        counts = {name: getattr(fresh, name) for name in (*_COUNTS, "interval", "conditions")}
-        return result.replace(**counts)
+    wide = [] if narrow else [at_any_function(best.conditions, result.attempts)]
+    for conditions in dict.fromkeys((*wide, best.conditions)):
+        fresh = lab.measure(result.repro, again.replace(conditions=conditions))
+        if fresh.hits:
+            counts = {name: getattr(fresh, name) for name in (*_COUNTS, "interval", "conditions")}
+            return result.replace(**counts)
     if result.conditions != best.conditions:
         return result
     return result.replace(**{n: getattr(result, n) + getattr(fresh, n) for n in _COUNTS})
@@ -136,6 +149,13 @@ def sample_of(probe: Probe) -> Sample:
     return Sample(probe.hits, probe.misses)
 
 
+class _Unprovoked(Exception):
+    """A release could not be run under the search's conditions, and could be under these."""
+
+    def __init__(self, instead: Conditions) -> None:
+        self.instead = instead
+
+
 class Prober:
     """Making one runs the baseline, which is also when the repro is repaired."""
 
@@ -147,8 +167,12 @@ class Prober:
         *,
         full: bool = False,
         baseline: Result | None = None,
+        narrow: bool = False,
     ) -> None:
-        """The baseline stops once it has a rate to go by, unless it is to be `full` or is given."""
+        """The baseline stops once it has a rate to go by, unless it is to be `full` or is given.
+
+        With `narrow`, threads may be held at one function. The search then goes through `searched`.
+        """
         self._lab = lab
         self._began = time.monotonic()
         self._budget = request.budget or lab.settings.budget * BUDGETS
@@ -161,7 +185,10 @@ class Prober:
             enough_hits=None if full or request.runs else 2 * HITS_FOR_A_RATE,
         )
         self.baseline = baseline or lab.investigate(repro, first)
-        measured = self.baseline if full or baseline else remeasured(lab, self.baseline, first)
+        measured, self._first = self.baseline, first
+        if not baseline and (not full or measured.conditions.function):
+            measured = remeasured(lab, measured, first, narrow=narrow)
+        self._may_change = narrow and not request.conditions
         # Every other run is made under the same conditions, and held against these counts.
         self.conditions = measured.conditions
         self.measured = probe_of(measured, Pins())
@@ -173,6 +200,23 @@ class Prober:
     @property
     def seconds_left(self) -> float:
         return self._budget - (time.monotonic() - self._began)
+
+    def searched(self, search: Callable[[], T]) -> T:
+        """It starts again, under fewer conditions, if it meets a release that cannot have them.
+
+        Clean runs say something only against a rate that was measured in the same way.
+        """
+        while True:
+            try:
+                return search()
+            except _Unprovoked as unprovoked:
+                conditions = unprovoked.instead
+            again = self._first.replace(expect=None, conditions=conditions)
+            fresh = self._lab.measure(self.baseline.repro, again)
+            if fresh.hits:
+                self.conditions, self.measured = conditions, probe_of(fresh, Pins())
+            else:
+                self._may_change = False
 
     def not_run(self, pins: Pins) -> Probe:
         return _unrun(self.baseline, pins, "not-run")
@@ -215,8 +259,19 @@ class Prober:
             runs += runs % 2
         result = self.run(request.replace(runs=runs))
         self._pace = result.seconds / result.runs if result.runs else self._pace
+        if self._may_change and result.has(Trait.UNPROVOKED) and result.misses and not result.hits:
+            raise _Unprovoked(without_what_lacked(self.conditions, result))
         probe = probe_of(result, request.pins)
-        return _together(earlier, probe) if earlier else probe
+        return _together(earlier, probe) if earlier else self._looked_wider(request, probe)
+
+    def _looked_wider(self, request: Request, probe: Probe) -> Probe:
+        """A release may have the function, and have its race at another. Only hits are added."""
+        is_ours = self.conditions.function and self.baseline.attempts
+        if not is_ours or probe.state != "clean":
+            return probe
+        wide = at_any_function(self.conditions, self.baseline.attempts)
+        result = self.run(request.replace(conditions=wide, runs=_WIDER_RUNS, enough_hits=1))
+        return _together(probe, probe_of(result, request.pins)) if result.hits else probe
 
     def _over(self, providers: dict[str, str], pins: Pins) -> Pins:
         return Pins(

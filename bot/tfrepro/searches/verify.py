@@ -1,6 +1,7 @@
 """Whether a local build, or a state of the module, is free of a bug that another one has."""
 
 import math
+from functools import partial
 
 from tfrepro.errors import BadInput
 from tfrepro.judge.statistics import CONFIDENCE
@@ -44,6 +45,12 @@ def _try_build(prober: Prober, build: Request, needed: int) -> Probe:
     return probe
 
 
+def _compared(prober: Prober, base: Request, build: Request) -> tuple[Sample, Probe]:
+    measured = _measure(prober, base)
+    needed = clean_runs_needed(measured, _DOUBT)
+    return measured, _try_build(prober, build.replace(enough_hits=HITS_FOR_A_RATE), needed)
+
+
 def verify(lab: Lab, repro: Repro, request: Request, base: Request | None = None) -> Verification:
     """The request names the build, and `base` one that has to fail in place of the reported one.
 
@@ -56,7 +63,7 @@ def verify(lab: Lab, repro: Repro, request: Request, base: Request | None = None
         # Or the build would be credited with what differs between two states of the module.
         request = request.replace(module_ref=base.module_ref)
     base = base or Request(module_ref=AS_REPORTED if request.module_ref else None)
-    prober = Prober(lab, repro, request.replace(**base.build))
+    prober = Prober(lab, repro, request.replace(**base.build), narrow=True)
     baseline = prober.baseline
     if not baseline.hits:
         return Verification(outcome="no-baseline", seconds=prober.seconds, baseline=baseline)
@@ -71,9 +78,7 @@ def verify(lab: Lab, repro: Repro, request: Request, base: Request | None = None
         measured = sample_of(prober.measured)
         probe = probe_of(prober.run(build.replace(runs=request.runs)), Pins())
     else:
-        measured = _measure(prober, base)
-        needed = clean_runs_needed(measured, _DOUBT)
-        probe = _try_build(prober, build.replace(enough_hits=HITS_FOR_A_RATE), needed)
+        measured, probe = prober.searched(partial(_compared, prober, base, build))
     probe = as_a_fix(probe, baseline.repro)
     found = Verification(
         outcome="unsure",

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 
 from tfrepro.errors import Unavailable
 from tfrepro.model.go_names import short_name
+from tfrepro.model.go_source import Frame, frame_in
 from tfrepro.model.observation import Holding
-from tfrepro.runner.holds.go_binary import Unreadable
+from tfrepro.model.result import Program
+from tfrepro.runner.holds.go_binary import GoFunction, Unreadable
 from tfrepro.runner.holds.kit import HoldKit
 from tfrepro.runner.interpreter import call
+from tfrepro.runner.local import ORIGIN
 from tfrepro.runner.shared_mount import with_functions
 from tfrepro.runner.stages import Stage
 from tfrepro.sandbox.backend import SCRATCH
@@ -25,6 +28,7 @@ class Hold:
 
     names: Sequence[str] = ()
     chosen: frozenset[str] = frozenset()
+    frame: Frame | None = None
     line: str = ""
     lack: str = ""
 
@@ -40,7 +44,7 @@ class Hold:
         if "refused" in lines:
             return Holding(lack="the kernel allows no tracing (ptrace) in the sandbox")
         entered = {name for number, name in enumerate(self.names) if f"entered {number}" in lines}
-        return Holding(chosen=self.chosen, entered=self.chosen & entered)
+        return Holding(chosen=self.chosen, entered=self.chosen & entered, frame=self.frame)
 
 
 class Holds:
@@ -48,6 +52,7 @@ class Holds:
         self._mount = kit.mount
         self._folder = kit.mount.new_path("holds")
         self._numbers: dict[str, int] = {}
+        self._first_sites: dict[str, tuple[Program, GoFunction]] = {}
         self._holder: tuple[object, ...] = ()
         # Why there can be none.
         self.lack = ""
@@ -72,8 +77,9 @@ class Holds:
             words: list[object] = [link := self._folder / str(position)]
             self._mount.add_program(link, installed.path)
             for site in sites:
-                number = self._numbers.setdefault(short_name(site.symbol), len(self._numbers))
-                words += [number, site.distance]
+                name = short_name(site.symbol)
+                self._first_sites.setdefault(name, (installed.program, site))
+                words += [self._numbers.setdefault(name, len(self._numbers)), site.distance]
             lines.append(" ".join(map(str, words)))
         self._mount.add_file(self._folder / "sites", "\n".join(lines).encode())
         self._holder = (*holder, self._folder / "sites", _LOG)
@@ -82,7 +88,13 @@ class Holds:
         """One hold lasts up to `seconds`. A function has `eager` of them, and then ever fewer."""
         mask = sum(1 << self._numbers[name] for name in chosen)
         line = call("holding", *self._holder, f"{mask:x}", seconds, eager)
-        return Hold(self.names, frozenset(chosen), line)
+        frame = self._frame(*chosen) if len(chosen) == 1 else None
+        return Hold(self.names, frozenset(chosen), frame, line)
+
+    def _frame(self, name: str) -> Frame | None:
+        program, site = self._first_sites[name]
+        version = "" if program.origin == ORIGIN else program.version
+        return frame_in(program.name, version, site.symbol, site.path, site.line)
 
     def close(self) -> None:
         self._mount.discard_folder(self._folder)

@@ -14,6 +14,7 @@ from tfrepro.model.request import Request
 from tfrepro.model.result import Outcome, Result
 from tfrepro.model.symptoms import NoCheck
 from tfrepro.searches.explaining.cause import BOTH_WAYS, cause_of, is_rarer, is_settled
+from tfrepro.searches.explaining.function import FunctionSearch
 from tfrepro.searches.explaining.ordering import Run, separating_order
 from tfrepro.searches.explaining.trace import events_in
 from tfrepro.searches.probing import Prober
@@ -59,6 +60,7 @@ class _Inquiry:
         self._runs = request.runs
         self._builds = Request(binary=request.binary, provider_binaries=request.provider_binaries)
         self._prober = Prober(lab, repro, request)
+        self._functions = FunctionSearch(lab, self._prober, self._builds, request)
         baseline = self._prober.baseline
         made = sum(attempt.runs for attempt in baseline.attempts) or baseline.runs
         self._pace = max(baseline.seconds, 0.01) / max(made, 1)
@@ -117,7 +119,9 @@ class _Inquiry:
             return differ and min(map(len, traces.values())) < _ENOUGH_TRACES
 
         most = self._runs or _MAX_TRACED_RUNS
-        traced, batch = Attempt(conditions=conditions.replace(log=True)), self._runs or _TELLING
+        # A trace of copies would have their addresses, and not the report's.
+        traced = Attempt(conditions=conditions.replace(log=True, copies=None))
+        batch = self._runs or _TELLING
         with self._lab.watcher.overheard(hear):
             while (more := self._more(traced, batch, 0.9, traced=True)) != traced and wants_more():
                 traced, batch = more, min(max(usual.runs, _MAX_TRACES), most - more.runs)
@@ -143,13 +147,21 @@ class _Inquiry:
         # Every run hit under the chosen conditions, and not without them.
         if cause == "steady" and baseline.attempts:
             cause = "concurrency" if workaround else "unknown"
+        has_check = not isinstance(baseline.repro.symptom, NoCheck)
+        may_race = cause in ("concurrency", "unknown") or usual.conditions.hold
+        function, hold = (has_check and may_race and self._functions.found()) or (None, None)
+        if function:
+            # A race inside a provider survives serial runs, and one that is held may never miss.
+            cause = "concurrency"
         ordering = None
-        if cause in ("concurrency", "chance") and not isinstance(baseline.repro.symptom, NoCheck):
+        if cause in ("concurrency", "chance") and has_check:
             ordering = self._ordering(one_thread if cause == "chance" else usual.conditions, usual)
         return Explanation(
             cause=cause,
             workaround=workaround,
             counts=(usual, *serial),
+            function=function,
+            hold=hold,
             ordering=ordering,
             difference=_difference(baseline),
             out_of_time=prober.seconds_left < self._pace * usual.runs,

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from tfrepro.errors import Failure
-from tfrepro.judge.provoking import best_conditions
 from tfrepro.lab.lab import Lab
 from tfrepro.model.findings import Guard, Shrinkage, Size
 from tfrepro.model.observation import Observation
@@ -15,6 +14,7 @@ from tfrepro.model.result import Outcome, Result, Verdict
 from tfrepro.model.symptoms import NoCheck
 from tfrepro.progress import doing
 from tfrepro.runner.stages import needed_providers
+from tfrepro.searches.narrowing import for_cuts
 from tfrepro.searches.probing import BUDGETS
 from tfrepro.searches.shrinking.checks import Checker
 from tfrepro.searches.shrinking.cut_policy import CutPolicy
@@ -97,7 +97,7 @@ class _Job:
             first = self._lab.investigate(repro, request.replace(enough_hits=1))
         if not first.hits:
             return Shrinkage(baseline=first)
-        request = request.replace(conditions=best_conditions(first))
+        request = request.replace(conditions=for_cuts(self._lab, first, request))
         outcome = _telling_outcome(first)
         original = without_backups(_settled(first, request, outcome.step))
         # Many runs of a large project would cost more than all the cuts, so its slice is measured.
