@@ -19,12 +19,12 @@ from tfrepro.searches.verify import verify
 from tfrepro.settings import Settings
 
 BUG = OutputSymptom(present=("bug",))
-GC = Conditions(gogc=5)
+WIDE = Conditions(parallelism=64, gomaxprocs=16)
 STALLED = Request(runs=1, conditions=Conditions(stall="providers"))
-# Stands for a race that only frequent collections bring out.
-# It must not name the variable, which would then be left to it.
-COLLECTS = "[[ $(export) == *'GC=\"5\"'* ]]"
-UNDER_GC = f"{COLLECTS} && echo bug; echo done"
+# Stands for a race that only many operations at once bring out.
+# It must not name the flag, which would then be left to it.
+IS_WIDE = "[[ $TF_CLI_ARGS_plan == *=64 ]]"
+WHEN_WIDE = f"{IS_WIDE} && echo bug; echo done"
 
 
 def scripted(script, **fields):
@@ -38,21 +38,25 @@ def lab():
 
 
 def test_a_bug_that_only_provoking_shows_is_flaky_and_its_runs_are_counted_apart(lab):
-    result = lab.investigate(scripted(UNDER_GC), Request(enough_hits=5))
+    result = lab.investigate(scripted(WHEN_WIDE), Request(enough_hits=5))
     plain, *others = result.attempts
-    assert (result.verdict, result.conditions, result.interval) == ("flaky", GC, None)
+    assert (result.verdict, result.conditions, result.interval) == ("flaky", WIDE, None)
     assert (plain.hits, plain.runs, plain.conditions) == (0, 29, Conditions())
-    assert [a.conditions for a in others if a.hits] == [GC]
+    assert [a.conditions for a in others if a.hits] == [WIDE]
     assert result.hits == result.runs >= 5
-    assert "under GOGC=5" in headline(result) and "none of 29 plain runs" in headline(result)
-    assert any("--under GOGC=5" in sentence for sentence in explanation(result))
+    assert "under parallelism=64,GOMAXPROCS=16" in headline(
+        result
+    ) and "none of 29 plain runs" in headline(result)
+    assert any(
+        "--under parallelism=64,GOMAXPROCS=16" in sentence for sentence in explanation(result)
+    )
 
 
 @pytest.mark.parametrize(
     ("script", "asked", "runs"),
     [
-        (UNDER_GC, Request(runs=12), 12),
-        (UNDER_GC, Request(max_runs=12), 12),
+        (WHEN_WIDE, Request(runs=12), 12),
+        (WHEN_WIDE, Request(max_runs=12), 12),
         ("echo bug", Request(), 29),
     ],
 )
@@ -103,7 +107,8 @@ def test_a_provoked_hit_that_is_our_doing_does_not_count(lab):
         title="It prints bug", opening=Post(body="Terraform v1.9.8\n\n```hcl\nlocals {}\n```\n")
     )
     result = lab.investigate(
-        scripted(UNDER_GC), Request(enough_hits=2, parsed_report=parsed_report.parse_report(report))
+        scripted(WHEN_WIDE),
+        Request(enough_hits=2, parsed_report=parsed_report.parse_report(report)),
     )
     assert (result.verdict, result.hits, result.attempts) == ("inconclusive", 0, ())
     assert result.reasons[0].code == "our-doing"
@@ -115,15 +120,15 @@ def test_a_provoked_hit_that_is_our_doing_does_not_count(lab):
 )
 def test_a_fix_is_checked_under_the_conditions_that_show_the_bug(lab, fix, outcome):
     is_old = "terraform version | grep -q v1.9.8"
-    repro = scripted(f"{COLLECTS} && {{ {is_old} || {fix}; }} && echo bug; echo done")
+    repro = scripted(f"{IS_WIDE} && {{ {is_old} || {fix}; }} && echo bug; echo done")
     found = verify(lab, repro, Request(binary=lab.toolchain.cli("terraform", "1.10.2").path))
-    assert (found.outcome, found.conditions) == (outcome, GC)
+    assert (found.outcome, found.conditions) == (outcome, WIDE)
 
 
 @pytest.mark.slow
 def test_a_rerun_keeps_to_the_conditions_that_showed_the_bug(lab):
-    history = rerun(lab, scripted(UNDER_GC), History()).added_to(History())
-    assert (history.presence, history.newest.conditions) == ("present", GC)
+    history = rerun(lab, scripted(WHEN_WIDE), History()).added_to(History())
+    assert (history.presence, history.newest.conditions) == ("present", WIDE)
 
 
 def test_one_core_denies_nothing(lab):
@@ -140,8 +145,8 @@ def test_one_core_denies_nothing(lab):
 
 @pytest.mark.slow
 def test_the_command_that_a_result_gives_shows_the_bug(tmp_path):
-    write_folder(scripted(UNDER_GC), tmp_path / "repro")
+    write_folder(scripted(WHEN_WIDE), tmp_path / "repro")
     first = result_of(tmp_path / "repro", "--provoke")
     again = result_of(*first["command"].split()[2:], "--runs", "2")
-    assert (again["hits"], again["conditions"]["gogc"], again["attempts"]) == (2, 5, [])
+    assert (again["hits"], again["conditions"]["parallelism"], again["attempts"]) == (2, 64, [])
     assert tfrepro("run", tmp_path / "repro", "--under", "GOGC=often").returncode == 2

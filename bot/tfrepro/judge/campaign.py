@@ -19,6 +19,12 @@ from tfrepro.model.reasons import Trait
 _SUSPECTS_CREDIT, _WITH_COPIES = 8, 0.25
 # Of this many hits under copies, one counts towards their own share of the time.
 _KEPT = 2
+# A function that hits less often may only be harmless, where holds at others hide the race.
+_DECISIVE_RATE = 0.6
+
+
+def _is_decisive(attempt: Attempt) -> bool:
+    return bool(attempt.conditions.function) and attempt.hits >= _DECISIVE_RATE * attempt.runs
 
 
 class Campaign:
@@ -60,9 +66,13 @@ class Campaign:
         if not done:
             return attempts
         # Whoever asks for few hits wants them soon, and no more than that.
-        if self._enough_hits < HITS_TO_CHOOSE or any(one.conditions.function for one in done):
+        if self._enough_hits < HITS_TO_CHOOSE or any(map(_is_decisive, done)):
             return []
-        return [attempt for attempt in attempts if attempt.conditions.hold]
+        return [
+            attempt
+            for attempt in attempts
+            if attempt.conditions.hold is True or (attempt.conditions.hold and attempt not in done)
+        ]
 
     def _as_credited(self, attempts: list[Attempt]) -> list[Attempt]:
         """Holds without copies get the credit for most of the hits of those with them.

@@ -20,16 +20,16 @@ MAX_PROVOKED_RUNS, MAX_NARROWING_RUNS = 150, 100
 HITS_TO_CHOOSE = 8
 # Other conditions replace plain runs that hit only if luck would do as well less often than this.
 _LUCK = 0.05
-_THREADS = 16
+THREADS = 16
 # Each number of copies costs a control of its own.
 _COPIES = 12
 # These only shake the scheduler, which holds do better. They are tried where there can be none.
 IN_PLACE_OF_HOLDS = {
-    Conditions(gomaxprocs=_THREADS, log=True): 0.6,
+    Conditions(gomaxprocs=THREADS, log=True): 0.6,
     Conditions(gogc=5): 0.4,
     Conditions(stall="providers"): 0.2,
-    Conditions(gomaxprocs=_THREADS, stall="terraform"): 0.1,
-    Conditions(gomaxprocs=_THREADS, load=True): 0.1,
+    Conditions(gomaxprocs=THREADS, stall="terraform"): 0.1,
+    Conditions(gomaxprocs=THREADS, load=True): 0.1,
 }
 # Each with the hits that it is credited with before any run, and so its share of the time.
 CANDIDATES = {
@@ -38,7 +38,7 @@ CANDIDATES = {
     Conditions(copies=_COPIES): 0.6,
     Conditions(stall="emulators"): 0.4,
     Conditions(untuned=True): 0.2,
-    Conditions(gomaxprocs=_THREADS, parallelism=64): 0.1,
+    Conditions(gomaxprocs=THREADS, parallelism=64): 0.1,
     Conditions(parallelism=1): 0.1,
     **IN_PLACE_OF_HOLDS,
 }

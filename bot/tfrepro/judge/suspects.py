@@ -25,6 +25,8 @@ _EVEN_PAIRS = [(rate, rate) for rate in (*_UNHELD_RATES, *_HELD_RATES)]
 # A function that no thread came to in this many runs is not chosen again.
 _TRIES = 2
 _SURE = 0.6
+# Only runs without a function can show that the hits need it.
+_WITHOUT_THE_LIKELIEST = 1 / 3
 
 
 def _log_chance(hits: int, runs: int, rate: float) -> float:
@@ -88,7 +90,11 @@ class Suspects:
 
     def choose(self, names: Sequence[str], chance: random.Random) -> tuple[list[str], int]:
         """What the next run is to hold, and how many of those threads are known to enter."""
-        chances, kinds = self._chances, self._counts.values()
+        entered, kinds = self._chances, self._counts.values()
+        chances = dict(entered)
+        # A leader has runs of its own, so these look for one that does better.
+        if entered and (self.leader or chance.random() < _WITHOUT_THE_LIKELIEST):
+            del chances[max(entered, key=entered.__getitem__)]
         # The likelier a function is, the likelier it is to come early.
         order = sorted(chances, key=lambda n: chance.expovariate(1) / max(chances[n], 1e-300))
         chosen: list[str] = []
@@ -97,6 +103,6 @@ class Suspects:
             if room > 0:
                 chosen.append(name)
                 room -= chances[name]
-        unentered = (name for name in names if name not in chances)
+        unentered = (name for name in names if name not in entered)
         untried = (n for n in unentered if sum(k.runs_with[n] for k in kinds) < _TRIES)
         return [*chosen, *(name for name in untried if chance.random() < SHARE)], len(chosen)

@@ -290,9 +290,10 @@ class Difference(Value):
 class DecidingHold(Value):
     """The counts for and against one function."""
 
-    # The runs that were held at it alone, and those that were held at others and not at it.
+    # The runs that were held at it alone, at others and not at it, and at none.
     there: Attempt
     elsewhere: Attempt
+    nowhere: Attempt
     # None for a library's function.
     source: Frame | None = None
 

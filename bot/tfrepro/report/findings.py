@@ -191,7 +191,9 @@ def changes_between(axis: str, one: str, other: str) -> str | None:
 
 
 def links(finding: Finding) -> list[tuple[str, str]]:
-    """A title and an address on GitHub, for the changes at each end of a bisection."""
+    """A title and an address on GitHub, for a function or a bisection's changes at each end."""
+    if isinstance(finding, Explanation) and finding.hold and (source := finding.hold.source):
+        return [("The function's source", source.url)] if source.url else []
     if not isinstance(finding, Bisection) or not finding.axis:
         return []
     came = "What brought the feature" if finding.too_old else "What broke it"

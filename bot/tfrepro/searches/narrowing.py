@@ -10,9 +10,10 @@ from tfrepro.model.result import Result
 
 
 def at_one_function(attempts: Sequence[Attempt]) -> Conditions | None:
-    """Those of the attempt that ended the narrowing, if one did."""
+    """Those that hit most often, of all that name a function and have had enough hits."""
     narrow = (one for one in attempts if one.conditions.function and one.hits >= HITS_TO_CHOOSE)
-    return next((attempt.conditions for attempt in narrow), None)
+    best = max(narrow, key=lambda attempt: attempt.hits / attempt.runs, default=None)
+    return best.conditions if best else None
 
 
 def at_any_function(conditions: Conditions, attempts: Sequence[Attempt]) -> Conditions:

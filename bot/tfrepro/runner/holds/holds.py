@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from tfrepro.errors import Unavailable
+from tfrepro.judge.provoking import THREADS
 from tfrepro.model.go_names import short_name
 from tfrepro.model.go_source import Frame, frame_in
 from tfrepro.model.observation import Holding
@@ -87,7 +88,7 @@ class Holds:
     def at(self, chosen: Collection[str], seconds: float, eager: int) -> Hold:
         """One hold lasts up to `seconds`. A function has `eager` of them, and then ever fewer."""
         mask = sum(1 << self._numbers[name] for name in chosen)
-        line = call("holding", *self._holder, f"{mask:x}", seconds, eager)
+        line = call("holding", THREADS, *self._holder, f"{mask:x}", seconds, eager)
         frame = self._frame(*chosen) if len(chosen) == 1 else None
         return Hold(self.names, frozenset(chosen), frame, line)
 

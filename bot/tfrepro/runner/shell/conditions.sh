@@ -54,11 +54,11 @@ print_trace() {
     cut -d ' ' -f 2- | cut -c -400
 }
 
-# holding HOLDER...: the program that the step goes on to `exec` is started through the holder.
+# holding THREADS HOLDER...: the program that the step goes on to `exec` is started through the holder.
 holding() {
-  tfrepro_holder=("$@")
+  tfrepro_holder=("${@:2}")
   # A thread that is held keeps its share of the runtime, and the others are to go on.
-  export GOMAXPROCS=16
+  export GOMAXPROCS=$1
   # shellcheck disable=SC2317,SC2329
   exec() { builtin exec "${tfrepro_holder[@]}" "$@"; }
 }

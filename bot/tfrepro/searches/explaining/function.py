@@ -1,5 +1,6 @@
 """Finds the function at which a hold decides a race, and checks that with fresh runs."""
 
+from tfrepro.judge.provoking import THREADS
 from tfrepro.lab.lab import Lab
 from tfrepro.model.conditions import Attempt, Conditions
 from tfrepro.model.findings import DecidingHold
@@ -41,13 +42,14 @@ class FunctionSearch:
         return at_one_function(prober.run(narrowing).attempts)
 
     def _runs(self, conditions: Conditions) -> list[tuple[Holding, bool]]:
-        """Those in which some thread was held."""
+        """Those that were held as the conditions say, and ended in time."""
         runs: list[tuple[Holding, bool]] = []
 
         def hear(observation: Observation, hit: bool) -> None:
             is_whole = not any(record.limit for record in observation.steps)
-            if observation.holding and observation.holding.entered and is_whole:
-                runs.append((observation.holding, hit))
+            holding = observation.holding or Holding()
+            if is_whole and bool(holding.entered) == bool(conditions.hold):
+                runs.append((holding, hit))
 
         with self._lab.watcher.overheard(hear):
             self._prober.run(
@@ -61,18 +63,27 @@ class FunctionSearch:
         if self._prober.seconds_left <= 0 or not (narrow := self._suspect()):
             return None
         wide = narrow.replace(hold=True)
+        # Holds at many functions can hide a race, and any one function would then seem to help.
+        unheld = narrow.replace(hold=False, gomaxprocs=narrow.gomaxprocs or THREADS)
         there: list[tuple[Holding, bool]] = []
         elsewhere: list[tuple[Holding, bool]] = []
+        nowhere: list[tuple[Holding, bool]] = []
         for _ in range(1 if self._asked.runs else _LOOKS):
             there += self._runs(narrow)
             if not there or len(names := there[0][0].chosen) > 1:
                 return None
             elsewhere += (run for run in self._runs(wide) if run[0].chosen.isdisjoint(names))
-            held, others = _attempt(narrow, there), _attempt(wide, elsewhere)
-            if is_rarer(others, held):
-                source = there[0][0].frame
-                return min(names), DecidingHold(there=held, elsewhere=others, source=source)
-            is_leaning = held.hits * others.runs > others.hits * held.runs
+            nowhere += self._runs(unheld)
+            hold = DecidingHold(
+                there=_attempt(narrow, there),
+                elsewhere=_attempt(wide, elsewhere),
+                nowhere=_attempt(unheld, nowhere),
+                source=there[0][0].frame,
+            )
+            held, against = hold.there, (hold.elsewhere, hold.nowhere)
+            if all(is_rarer(other, held) for other in against):
+                return min(names), hold
+            is_leaning = all(held.hits * one.runs > one.hits * held.runs for one in against)
             if not is_leaning or self._prober.seconds_left <= 0:
                 break
         return None
