@@ -94,7 +94,7 @@ def test_a_held_step_keeps_its_input_signals_and_exit_status(lab):
     stop = Signal(name="TERM", after_output="@waiting")
     steps = (
         Command(args=["console"], stdin='upper("typed")\n'),
-        Command(args=["apply"], signal=stop, goes_on_failure=True),
+        Command(args=["apply"], signal=stop),
         Shell(script="grep SigIgn /proc/self/status; exit 7"),
     )
     config = local_exec("trap '' INT; echo @wait''ing; exec sleep 100")
