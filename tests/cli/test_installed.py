@@ -55,6 +55,27 @@ def test_an_installed_copy_runs_a_report(repository, tmp_path, kind):
     assert (result["reached"], result["version"]) == (2, "1.9.8")
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["wheel", "git"])
+def test_a_copy_in_a_venv_of_its_own_runs_a_race_a_profile_and_holds(repository, tmp_path, kind):
+    """The venv has only what the package asks for, and nothing leads to the checkout."""
+    venv, source = tmp_path / "venv", source_of(kind, repository, tmp_path)
+    python("venv", "--without-pip", venv)
+    pinned = ("--constraint", repository / "constraints.txt")
+    python("pip", "--python", venv, "install", "-q", "--no-compile", *pinned, source)
+
+    def run(report, *flags):
+        shutil.copy(report, tmp_path / "report.md")
+        program, environment = venv / "bin/tfrepro", {"PYTHONPATH": ""}
+        return result_of("report.md", *flags, program=program, env=environment, cwd=tmp_path)
+
+    assert run(RACE, "--runs=80")["verdict"] == "flaky"
+    stored = run(PROJECT / "tests/reports/api/api-rewrites-a-name.md", "--runs=2")
+    assert (stored["verdict"], bool(stored["assumes"])) == ("reproduced", True)
+    held = run(RACE, "--under=hold", "--runs=80")
+    assert held["hits"] and held["conditions"]["hold"]
+
+
 def installed_by_the_action(repository, folder, stage):
     """The action's own step builds a wheel, and installs it with all that the stage needs."""
     environment = os.environ | {"RUNNER_TEMP": str(folder), "STAGE": stage}
