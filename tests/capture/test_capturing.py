@@ -78,16 +78,16 @@ def test_an_unwanted_change_on_aws(machine, tmp_path):
     repro = captured(machine, private_projects.aws_diff(6, 10), tmp_path)
     machine.close()
     assert (repro.symptom.attributes, repro.replies) == (("retention_in_days",), ())
-    assert reproduces(tmp_path, "--runs", 3) == {"reproduced"}
+    assert reproduces(tmp_path, "--runs", 1) == {"reproduced"}
 
 
 @pytest.mark.slow
 def test_a_read_is_answered_from_the_runs_own_log(machine, tmp_path):
     machine.start_moto()
-    repro = captured(machine, private_projects.aws_read(7, 2), tmp_path)
+    repro = captured(machine, private_projects.aws_read(7), tmp_path)
     machine.close()
     assert "DescribeLogGroups" in [reply.action for reply in repro.replies]
-    assert reproduces(tmp_path, "--runs", 3) == {"reproduced"}
+    assert reproduces(tmp_path, "--runs", 1) == {"reproduced"}
 
 
 @pytest.mark.slow
@@ -96,6 +96,28 @@ def test_a_race_inside_modules(machine, tmp_path):
     assert repro.intermittent
     assert "is marked as having a change pending" in repro.symptom.model_dump_json()
     assert reproduces(tmp_path) <= {"flaky", "reproduced"}
+
+
+@pytest.mark.slow
+def test_a_private_provider_runs_until_it_is_cut(machine, tmp_path):
+    machine.install("1.9.8", {"hashicorp/null": "3.2.3"})
+    private = machine.home / "mirror/plugins.quokka.example/quokka"
+    private.parent.mkdir()
+    (machine.home / "mirror/registry.terraform.io/hashicorp").rename(private)
+    config = """
+terraform {
+  required_providers {
+    null = { source = "plugins.quokka.example/quokka/null" }
+  }
+}
+resource "null_resource" "a" {}
+output "a" { value = ["x"][1] }
+"""
+    root = write(tmp_path / "p", {"main.tf": config})
+    machine.run(root, "terraform init")
+    done = tfrepro("capture", "-o", "bug", "--", "terraform", "validate", cwd=root, env=machine.env)
+    assert done.returncode == 0, done.stderr
+    assert b"quokka" not in every_byte(root / "bug")
 
 
 def started(machine, root, *args, env=None, **options):

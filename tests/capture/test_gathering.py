@@ -264,6 +264,7 @@ data "terraform_remote_state" "net" {
     machine.run(root, "terraform apply -auto-approve -state=../kept.tfstate")
     write(root, {"bad.tf": 'output "a" { value = 1 + "a" }', **network("fresh")})
     found = gathered(machine, root, "terraform", "plan", "-state=../kept.tfstate")
+    assert any("-refresh-only" in call for call in machine.take_calls())
     assert "stale" in json.dumps(found.stored)
     assert "fresh" in json.dumps(found.refreshed)
 

@@ -166,20 +166,23 @@ output "{other}" {{
     return project
 
 
-def aws_project(seed, resources):
+def aws_diff(seed, resources):
+    """The stored state does not know of the drift, so only a refreshed one shows it."""
     project = _base(seed, resources)
     company, team, _, _, shared, note, _, _, _, name, other, *_ = project.words
-    project.providers = {"hashicorp/aws": "5.86.0"}
+    # It starts in a fifth of the time that today's releases take.
+    project.providers = {"hashicorp/aws": "2.62.0"}
     project.files[f"{ROOT}/{name}.tf"] = f"""\
 provider "aws" {{
   region = "us-east-1"
 
   endpoints {{
-    iam  = "{MOTO}"
-    logs = "{MOTO}"
-    ssm  = "{MOTO}"
-    sts  = "{MOTO}"
+    cloudwatchlogs = "{MOTO}"
+    iam            = "{MOTO}"
+    sts            = "{MOTO}"
   }}
+
+  skip_get_ec2_platforms = true
 }}
 
 variable "days" {{
@@ -188,10 +191,9 @@ variable "days" {{
 
 data "aws_caller_identity" "{company}" {{}}
 
-resource "aws_ssm_parameter" "{other}" {{
-  name  = "/{company}/{other}"
-  type  = "SecureString"
-  value = base64encode("{other}")
+resource "aws_cloudwatch_log_group" "{other}" {{
+  name = "/{company}/{other}"
+  tags = {{ Secret = base64encode("{other}") }}
 }}
 
 resource "aws_cloudwatch_log_group" "{name}" {{
@@ -203,23 +205,42 @@ resource "aws_cloudwatch_log_group" "{name}" {{
   }}
 }}
 """
-    return project
-
-
-def aws_diff(seed, resources):
-    """The stored state does not know of the drift, so only a refreshed one shows it."""
-    project = aws_project(seed, resources)
     drift = f"{project.history[-1]} -var days=14 -state-out=drifted && rm drifted"
     project.history.append(drift)
-    project.flags = ["--change", f"aws_cloudwatch_log_group.{project.words[9]}"]
+    project.flags = ["--change", f"aws_cloudwatch_log_group.{name}"]
     return project
 
 
-def aws_read(seed, resources):
+def aws_read(seed):
     """No state shows drift by itself, so this needs what the API answered."""
-    project = aws_diff(seed, resources)
-    project.command.append("-refresh-only")
-    return project
+    company, name = words = _words(random.Random(seed), 2)
+    config = f"""\
+provider "aws" {{
+  region                      = "us-east-1"
+  skip_credentials_validation = true
+  skip_requesting_account_id  = true
+
+  endpoints {{
+    logs = "{MOTO}"
+  }}
+}}
+
+resource "aws_cloudwatch_log_group" "{name}" {{
+  name              = "/{company}/{name}"
+  retention_in_days = 14
+}}
+"""
+    forget = """sed -i 's/"retention_in_days": 14/"retention_in_days": 7/' terraform.tfstate"""
+    return Project(
+        words=words,
+        files={f"{ROOT}/{company}.tf": config},
+        history=["terraform init", "terraform apply -auto-approve", forget],
+        command=["terraform", "plan", "-refresh-only"],
+        env={},
+        # There is little to cut, and each run of this provider is slow.
+        flags=["--change", f"aws_cloudwatch_log_group.{name}", "--budget", "1"],
+        providers={"hashicorp/aws": "5.31.0"},
+    )
 
 
 def race_in_modules(seed, resources):

@@ -60,7 +60,7 @@ def _as_run(result: Result) -> Repro:
     return result.repro.replace(versions=versions)
 
 
-def _shrunk(lab: Lab, first: Result, seconds: float) -> tuple[Repro, Conditions, bool]:
+def _shrunk(lab: Lab, first: Result, request: Request) -> tuple[Repro, Conditions, bool]:
     """The smallest so far, the conditions that it shows under, and whether the search ended."""
     smallest, conditions = [_as_run(first)], best_conditions(first)
 
@@ -68,7 +68,7 @@ def _shrunk(lab: Lab, first: Result, seconds: float) -> tuple[Repro, Conditions,
         smallest[0] = repro
 
     with suppress(KeyboardInterrupt), doing("shrinking; Ctrl-C takes the smallest so far"):
-        found = shrink(lab, first.repro, Request(budget=seconds, conditions=conditions), keep)
+        found = shrink(lab, first.repro, request.replace(conditions=conditions), keep)
         if found.result:
             return _as_run(found.result), found.result.conditions, not found.out_of_time
     return smallest[0], conditions, False
@@ -126,7 +126,10 @@ def capture(
     symptom = symptom or failure_of_apply(lab, gathered)
     first = confirmed(lab, gathered, symptom, min(usual, budget or usual))
     left = max(end - time.monotonic(), 1)
-    small, conditions, is_finished = _shrunk(lab, first, left * _SHRINKING_SHARE)
+    request = gathered.builds_for(first.repro).replace(budget=left * _SHRINKING_SHARE)
+    small, conditions, is_finished = _shrunk(lab, first, request)
+    if private := gathered.builds_for(small).provider_binaries:
+        raise NotCaptured(f"what is left needs {min(private)}, which nobody else can install.")
     request = Request(budget=max(end - time.monotonic(), usual), conditions=conditions)
     hidden = disguise(lab, small, request, allowed=keep)
     try:

@@ -15,8 +15,6 @@ from tfrepro.model.result import Result
 from tfrepro.model.symptoms import Check, ErrorSymptom, NoCheck
 from tfrepro.progress import doing
 
-_ONCE = Request(runs=1)
-
 
 class NotCaptured(TfreproError):
     """The symptom was lost on the way, or the user keeps back what it needs."""
@@ -45,10 +43,10 @@ def _lost(results: Iterable[Result]) -> NotCaptured:
     )
 
 
-def _last_run(lab: Lab, repro: Repro) -> tuple[Result, Observation | None]:
+def _last_run(lab: Lab, repro: Repro, builds: Request) -> tuple[Result, Observation | None]:
     seen: list[Observation] = []
     with lab.watcher.overheard(lambda observation, _: seen.append(observation)):
-        return lab.measure(repro, _ONCE), seen[-1] if seen else None
+        return lab.measure(repro, builds.replace(runs=1)), seen[-1] if seen else None
 
 
 @doing("replaying the apply in the sandbox")
@@ -56,7 +54,7 @@ def failure_of_apply(lab: Lab, gathered: Gathered) -> Check:
     """The user's own apply is never run, so its symptom has to be found here."""
     results = []
     for repro in replays(gathered, NoCheck()):
-        result, seen = _last_run(lab, repro)
+        result, seen = _last_run(lab, repro, gathered.builds_for(repro))
         results.append(result)
         record = seen.step(len(repro.steps)) if seen and not seen.gaps else None
         failure = failure_in(record.output) if record and record.failed else None
@@ -72,13 +70,14 @@ def confirmed(lab: Lab, gathered: Gathered, symptom: Check, seconds: float) -> R
     """A result with a hit. One run of each replay comes first, since most bugs are steady."""
     results: list[Result] = []
     for repro in replays(gathered, symptom):
-        results.append(lab.investigate(repro, _ONCE))
+        results.append(lab.investigate(repro, gathered.builds_for(repro).replace(runs=1)))
         if results[-1].hits:
             return results[-1]
     ended_well = (r for r in results if r.reached and not any(o.exit_status for o in r.outcomes))
     if clean := next(ended_well, None):
         flaky = clean.repro.replace(intermittent=True)
-        result = lab.investigate(flaky, Request(budget=seconds, enough_hits=1))
+        request = gathered.builds_for(flaky).replace(budget=seconds, enough_hits=1)
+        result = lab.investigate(flaky, request)
         if result.hits:
             return result
         results[results.index(clean)] = result

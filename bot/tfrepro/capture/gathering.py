@@ -28,9 +28,12 @@ from tfrepro.capture.state import (
 from tfrepro.capture.variables import files_of_values, merged_values
 from tfrepro.errors import BadInput
 from tfrepro.hcl.syntax import parse, splice
+from tfrepro.model.repro import Repro
+from tfrepro.model.request import Request
 from tfrepro.model.versions import Versions
 from tfrepro.output.text import plain
 from tfrepro.progress import doing
+from tfrepro.runner.stages import REGISTRIES, needed_providers
 
 GENERATED = "generated.tf"
 # A read that fails is among the last.
@@ -59,6 +62,26 @@ class Gathered:
     log: bytes
     # The region that the AWS provider falls back on, if the environment names one.
     region: str
+    # The programs of providers from a registry of the user's own, which tfrepro cannot fetch.
+    private_providers: dict[str, Path]
+
+    def builds_for(self, repro: Repro) -> Request:
+        needed = needed_providers(repro)
+        return Request(
+            provider_binaries={n: path for n, path in self.private_providers.items() if n in needed}
+        )
+
+
+def _private_providers(data: Path) -> dict[str, Path]:
+    home = data / "providers"
+    found = (
+        (p.relative_to(home).parts, p) for p in home.glob("*/*/*/*/linux_*/terraform-provider-*")
+    )
+    return {
+        f"{namespace}/{name}": path
+        for (host, namespace, name, *_), path in sorted(found)
+        if host not in REGISTRIES
+    }
 
 
 def _inward(flag: Flag, invocation: Invocation, copy: PrivateCopy) -> Flag:
@@ -96,6 +119,7 @@ class _Visit:
         self._copy = copy = PrivateCopy(invocation.folder, self._home)
         data = (invocation.folder / (environment.get("TF_DATA_DIR") or DATA_DIR)).resolve()
         self._is_initialised = data.is_dir()
+        self._private_providers = _private_providers(data)
         if self._is_initialised:
             copy.add_data(data, may_install=invocation.name == "init")
         check_runs_here(copy.root, invocation, environment)
@@ -195,6 +219,7 @@ class _Visit:
             stored=stored,
             refreshed=refreshed,
             schemas=self._schemas(refreshed),
+            private_providers=self._private_providers,
             log=_tail(self._scratch.path / "log"),
             region=cli.environment.get("AWS_REGION")
             or cli.environment.get("AWS_DEFAULT_REGION", ""),

@@ -56,6 +56,9 @@ def _repro(
         spared=spared,
         may_mark=numbers(gathered.versions.version or "1") >= (0, 15),
     )
+    if not any(address.startswith("data.terraform_remote_state.") for address in spared):
+        # Only a data source that is now frozen has read these.
+        files = {path: text for path, text in files.items() if not path.endswith(".tfstate")}
     state = without_data(state, spared)
     if state.get("resources") or state.get("outputs") or state.get("modules"):
         files[STATE] = as_file(state)
