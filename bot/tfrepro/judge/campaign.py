@@ -61,6 +61,7 @@ class Campaign:
             for conditions, attempt in self._attempts.items()
             if conditions not in self._closed | self._waiting
             and conditions.function in (None, leader)
+            and not (conditions.hold and self._suspects.has_none)
         ]
         done = [attempt for attempt in attempts if attempt.hits >= self._enough_hits]
         if not done:

@@ -24,6 +24,7 @@ _PAIRS = [(low, high) for low in _UNHELD_RATES for high in _HELD_RATES if high >
 _EVEN_PAIRS = [(rate, rate) for rate in (*_UNHELD_RATES, *_HELD_RATES)]
 # A function that no thread came to in this many runs is not chosen again.
 _TRIES = 2
+_RUNS_FOR_ANY = 5
 _SURE = 0.6
 # Only runs without a function can show that the hits need it.
 _WITHOUT_THE_LIKELIEST = 1 / 3
@@ -87,6 +88,11 @@ class Suspects:
     @property
     def leader(self) -> str | None:
         return next((name for name, chance in self._chances.items() if chance >= _SURE), None)
+
+    @property
+    def has_none(self) -> bool:
+        """Whether the steps seem to run nothing that could be held."""
+        return not self._chances and sum(k.runs for k in self._counts.values()) >= _RUNS_FOR_ANY
 
     def choose(self, names: Sequence[str], chance: random.Random) -> tuple[list[str], int]:
         """What the next run is to hold, and how many of those threads are known to enter."""

@@ -16,8 +16,9 @@ _SECONDS = 0.02
 # Holds at more functions than this are shorter, down to a third, or runs would mostly wait.
 _FEW = 6
 _SHORTEST = 1 / 3
-# Some runs have longer holds, for a window that another thread needs a call to get into.
-_STRETCHES = (1, 1, 1, 3)
+# Some runs have longer holds, for a window that another thread needs a call to get into. With
+# many functions that takes long, and so it is done seldom.
+_STRETCHES, _WEIGHTS_FOR_MANY = (1, 3, 9), (9, 3, 1)
 # The functions of a run share this many eager holds, but each has a few.
 _EAGER, _FEWEST_EAGER = 48, 4
 
@@ -50,7 +51,8 @@ class HoldDealer:
 
     def _at(self, holds: Holds, chosen: list[str], entered: int) -> Hold:
         part = min(max(_FEW / entered, _SHORTEST), 1)
-        seconds = round(_SECONDS * part * self._chance.choice(_STRETCHES), 4)
+        (stretch,) = self._chance.choices(_STRETCHES, _WEIGHTS_FOR_MANY if part < 1 else None)
+        seconds = round(_SECONDS * part * stretch, 4)
         return holds.at(chosen, seconds, max(_EAGER // entered, _FEWEST_EAGER))
 
     def count(self, run: Run) -> None:

@@ -35,11 +35,22 @@ _LOCKS = {
     "sync.runtime_SemacquireMutex",
     "sync.runtime_SemacquireRWMutexR",
 }
+# With these, the kernel or a server takes the lock. Most races of providers are over a file or
+# an object of an API, and have no lock of Go's in their window.
+OUTSIDE_LOCKS = {
+    "os.OpenFile",
+    "os.(*File).Write",
+    "os.Remove",
+    "os.rename",
+    "net/http.(*Transport).roundTrip",
+    "database/sql.(*DB).conn",
+    "database/sql.(*Tx).Commit",
+}
 
 _MAX_SEGMENTS = 64
 _MAX_MARKS = 16
 _MAX_FUNCTIONS = 3_000_000
-_MAX_LOCKS = 16
+_MAX_LOCKS = 32
 _MAX_NAME_BYTES = 2000
 _MAX_NEAR_CALLS = 2_000_000
 
@@ -172,13 +183,13 @@ class _FunctionTable:
         offset = self._number(self._start + units + 4 * (self._field(index, _UNIT) + file))
         return self._text(self._start + files + offset), line
 
-    def addresses_of(self, names: set[str]) -> list[int]:
+    def indexes_of(self, names: set[str]) -> list[int]:
         wanted = tuple(f"{name}\0".encode() for name in names)
         longest = max(map(len, wanted))
         places = map(self._name_at, range(len(self._record_offsets)))
         return [
-            address
-            for place, address in zip(places, self.starts, strict=False)
+            index
+            for index, place in enumerate(places)
             if self._data[place : place + longest].startswith(wanted)
         ]
 
@@ -217,10 +228,13 @@ def _calls_of(target: int, data: mmap.mmap, code: _Segment) -> Iterator[int]:
 
 def _lock_takers(elf: _Elf) -> Iterator[GoFunction]:
     table = _function_table(elf)
-    locks = table.addresses_of(_LOCKS)[:_MAX_LOCKS]
+    named = table.indexes_of(_LOCKS | OUTSIDE_LOCKS)[:_MAX_LOCKS]
+    outside = {index for index in named if table.name(index) in OUTSIDE_LOCKS}
+    locks = [table.starts[index] for index in named if index not in outside]
     # A table that is misread, or that is another program's, leads to no call.
     calls = (call for lock in locks for call in _calls_of(lock, elf.data, table.code))
-    for index in sorted({bisect_right(table.starts, call) - 1 for call in calls}):
+    callers = {bisect_right(table.starts, call) - 1 for call in calls}
+    for index in sorted(callers | outside if callers else ()):
         if 0 <= index < len(table.starts) - 1:
             distance = table.starts[index] - elf.entry
             yield GoFunction(table.name(index), distance, *table.source(index))

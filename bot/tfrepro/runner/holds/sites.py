@@ -10,14 +10,14 @@ from pydantic import ValidationError
 from tfrepro.model.go_names import FUNCTION_NAME, short_name
 from tfrepro.model.value import Value
 from tfrepro.progress import doing
-from tfrepro.runner.holds.go_binary import GoFunction, lock_takers
+from tfrepro.runner.holds.go_binary import OUTSIDE_LOCKS, GoFunction, lock_takers
 from tfrepro.runner.local import ORIGIN
 from tfrepro.toolchain.cache import digest
 from tfrepro.toolchain.toolchain import Installed
 
 _MAX_FUNCTIONS = 20_000
 # To be raised when the same program would give another list.
-_FORMAT = "holds-1"
+_FORMAT = "holds-2"
 # What carries every program's messages and logs. It is entered all the time, and decides nothing
 # that a hold at its caller does not.
 _PLUMBING = (
@@ -38,6 +38,8 @@ class _Stored(Value):
 
 
 def _is_worth_a_hold(function: GoFunction) -> bool:
+    if function.symbol in OUTSIDE_LOCKS:
+        return True
     path = function.symbol.partition("[")[0].rpartition("vendor/")[2]
     top = path.partition("/")[0] if "/" in path else path.partition(".")[0]
     # The packages of Go's own library have neither a host nor a hyphen in their first part.
