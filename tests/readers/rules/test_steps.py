@@ -379,3 +379,21 @@ def test_a_file_that_the_configuration_writes_is_deleted_and_its_resource_stays(
 def test_a_command_after_a_prompt_of_any_shape_is_a_step():
     typed = fenced("kim@orchard: ~/work/pears > terraform_1_5_7 plan -lock=false", "sh")
     assert steps_of(read(report(steps=typed))) == "init; plan -lock=false"
+
+
+def test_a_console_that_crashes_with_no_expression_is_given_each_value():
+    config = 'variable "size" {\n  default = 1\n}\nlocals {\n  twice = 2 * var.size\n}\n'
+    crashing = read(report(config=config, actual="It crashes.", steps="`terraform console`"))
+    assert steps_of(crashing) == "init; console < var.size?; console < local.twice"
+    assert not crashing.missing
+    assert read(report(config=config, actual=ERROR, steps="`terraform console`")).missing
+
+
+@pytest.mark.parametrize(
+    ("called", "target"),
+    [("", "random_pet.host"), ('module "web" { source = "./w" }', "module.web.random_pet.host")],
+)
+def test_an_address_loses_a_module_whose_inside_is_all_that_was_pasted(called, target):
+    config = f'resource "random_pet" "host" {{}}\n{called}\n'
+    repro = read(report(config=config, steps="terraform plan -target=module.web.random_pet.host"))
+    assert steps_of(repro) == f"init; plan -target={target}"

@@ -4,18 +4,19 @@ import re
 from dataclasses import replace
 
 from tfrepro.hcl.outline import top_level
+from tfrepro.hcl.statements import statements
 from tfrepro.model.repro import Span
 from tfrepro.model.steps import Command, Edit, Outside, Shell, Switch
-from tfrepro.readers.rules.findings import Missing, guess
+from tfrepro.readers.rules.findings import guess
 from tfrepro.readers.rules.report import Sentence
 from tfrepro.readers.rules.steps import edits, fragments
 from tfrepro.readers.rules.steps.change import Change, Told
-from tfrepro.readers.rules.steps.commands import type_in_console
 from tfrepro.readers.rules.steps.script import Script
 from tfrepro.readers.rules.text import looks
-from tfrepro.readers.rules.text.prose import code_spans, excerpt, quotations, unquoted
+from tfrepro.readers.rules.text.prose import excerpt, quotations, unquoted
 
 LADDER = ("validate", "plan", "apply", "plan")
+_IN_A_MODULE = re.compile(r"(?<![\w.])module\.([\w-]+)(?:\[[^\]]*\])?\.(\w+\.[\w-]+)")
 _NEEDS_STATE = ("destroy", "output", "refresh", "taint", "untaint", "state", "show")
 _NEEDS_NO_INIT = ("fmt", "init", "")
 _CONDITION = re.compile(
@@ -54,38 +55,23 @@ _INSTALLS = re.compile(
 )
 
 
-def feed_console(script: Script) -> Script:
-    """A console that the steps open is given the expressions shown elsewhere."""
-    report = script.report
-    shown = report.passages(("console",), "actual", "output", "intro", "config", "steps")
-    lone = [
-        p
-        for p in report.passages(("text",), "config", "steps", "intro")
-        if looks.like_expression(p.text) and p.tag != "json"
-    ]
-    idle = [
-        move
-        for move in script.named("console")
-        if isinstance(move.step, Command) and move.step.stdin is None
-    ]
-    configured = any(path.endswith((".tf", ".tofu", ".json")) for path in script.files)
-    if not idle and (
-        (script.started and (configured or script.named("console")))
-        or not (shown or (lone and not configured))
-    ):
-        return script
-    found = [(p.text, p.where) for p in shown or lone]
-    for sentence in report.sentences("actual", "intro", "title", "expected") if not found else ():
-        found += [
-            (span, sentence.where)
-            for span in code_spans(sentence.text)
-            if looks.like_expression(span) and not span.endswith("()")
-        ][:1]
-    if not found:
-        return script.noting(Missing("the expression that was typed into the console"))
-    script = replace(script, moves=script.moves[: script.number(idle[0]) if idle else 0])
-    for expression, where in found[: 10 if shown else 1]:
-        script = type_in_console(script, expression, where)
+def leave_outer_modules(script: Script) -> Script:
+    """Reporters paste what is inside a module, and commands that address it from outside."""
+    handles = {statement.handle for statement in statements(script.files.items())}
+
+    def inner(found: re.Match[str]) -> str:
+        is_inside = f"module.{found[1]}" not in handles and found[2] in handles
+        return found[2] if is_inside else found[0]
+
+    for move in script.having(Command):
+        step = move.step
+        assert isinstance(step, Command)
+        args = tuple(_IN_A_MODULE.sub(inner, arg) for arg in step.args)
+        # To move an object into a module is another matter.
+        if args != step.args and move.name != "state":
+            text = "the commands name a module that is not shown, so tfrepro left that name out"
+            script = script.swapping(move, replace(move, step=step.replace(args=args)))
+            script = script.noting(guess("outer-module", text, move.where))
     return script
 
 

@@ -7,13 +7,13 @@ from functools import partial, reduce
 from itertools import groupby
 
 from tfrepro.model.steps import Command
-from tfrepro.model.symptoms import HangSymptom, Symptom
+from tfrepro.model.symptoms import CrashSymptom, HangSymptom, Symptom
 from tfrepro.output.crashes import crash_in
 from tfrepro.output.diagnostics import errors
 from tfrepro.readers.rules.files.layout import needs_no_files
 from tfrepro.readers.rules.findings import guess, read
 from tfrepro.readers.rules.limits import MAX_TOLD_EDITS
-from tfrepro.readers.rules.steps import fragments, implied, outside, upgrades
+from tfrepro.readers.rules.steps import console, fragments, implied, outside, upgrades
 from tfrepro.readers.rules.steps.commands import run_line, type_in_console
 from tfrepro.readers.rules.steps.script import Move, Script
 from tfrepro.readers.rules.steps.told import read_prose, refuse_many_edits
@@ -142,10 +142,12 @@ def _stated(script: Script, *, fails: bool) -> Script:
 
 def read_steps(script: Script, failure: Symptom | None, *, perpetual: bool) -> Script:
     """The stated steps, and those implied by them and by the symptom that they have to reach."""
-    script = implied.feed_console(_stated(script, fails=failure is not None))
+    script = _stated(script, fails=failure is not None)
+    script = console.feed_console(script, crashes=isinstance(failure, CrashSymptom))
     if script.started and needs_no_files(script.report, script.layout):
         return script
     rules: Iterable[Callable[[Script], Script] | None] = (
+        implied.leave_outer_modules,
         partial(implied.climb_ladder, hangs=isinstance(failure, HangSymptom)),
         implied.fill_bare_import,
         implied.place_stages,
