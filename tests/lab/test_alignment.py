@@ -128,6 +128,8 @@ def test_a_failure_with_no_paste_counts_if_the_error_meets_its_words(title, expe
         ({"title": "It goes on when `length` is even"}, "Success!", 2),
         ({"expected": "An error."}, "Success!", None),
         ({"steps": "n/a"}, "Success!", None),
+        ({"context": "Our generator makes the length negative."}, "Success!", None),
+        ({"context": "_No response_"}, "Success!", 2),
     ],
 )
 def test_a_success_counts_if_an_error_is_due_and_every_step_was_read(changes, printed, step):

@@ -124,6 +124,8 @@ def quoted_value(script: Script) -> Iterator[Exhibit]:
 
 def _is_about_the_code_alone(script: Script) -> bool:
     """A circumstance that only the words give may be all that makes a success wrong."""
+    if script.report.said("intro", "context"):
+        return False
     said = script.report.said("actual", "expected")
     *before, circumstance = _PROVISO.split(script.report.title)
     subject = circumstance if before else f"{circumstance} {said}"
