@@ -34,3 +34,9 @@ class Failure(TfreproError):
 
 class Unavailable(TfreproError):
     """A program, version or service cannot be had. A run reports it as `unsupported`."""
+
+
+class ProviderUnavailable(Unavailable):
+    def __init__(self, message: str, provider: str) -> None:
+        super().__init__(message)
+        self.provider = provider

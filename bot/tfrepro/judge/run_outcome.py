@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import groupby
 from typing import Literal
 
 from tfrepro.hcl.statements import Configuration
@@ -10,7 +9,8 @@ from tfrepro.judge import causes
 from tfrepro.judge.anchors import anchors
 from tfrepro.judge.answers import has_replied, stopped_by
 from tfrepro.judge.checks import Checks, deciding_lines, described, results_in, step_of, window_of
-from tfrepro.judge.matching import Match, crash_match, error_match, find, tail
+from tfrepro.judge.endings import clipped, ending, failure_of, outline_of
+from tfrepro.judge.matching import Match, crash_match, error_match, find
 from tfrepro.judge.phrases import contains
 from tfrepro.judge.rejection import replaces_crash
 from tfrepro.model.observation import Observation, StepRecord
@@ -27,16 +27,10 @@ from tfrepro.model.symptoms import (
     Symptom,
 )
 from tfrepro.output.crashes import crash_in
-from tfrepro.output.diagnostics import Diagnostic, diagnostics, errors
-from tfrepro.output.plans import changes_at
-from tfrepro.output.text import SOURCE_LINE, plain
+from tfrepro.output.diagnostics import Diagnostic, errors
 
 _MAX_NAMED = 3
-_SAMPLE_LINES = 30
-_SOURCE_LINES = 6
-_SAMPLE_CHARACTERS = 3000
 _LABEL_CHARACTERS = 200
-_TOTALS = re.compile(r"(?m)^(?:Plan: \d|No changes\.|Apply complete!|Destroy complete!|Success!).*")
 _NEVER_SILENT = ("init", "plan", "apply", "destroy")
 _UNMET = {
     "must-fail": "had to fail, and succeeded",
@@ -133,7 +127,8 @@ class Judge:
 
     def describe(self, observation: Observation) -> tuple[str, str]:
         """An outcome's `outline` and `details`, which are equal for runs that went alike."""
-        outline, details = zip(*map(self._describe, observation.steps), strict=True)
+        steps = (outline_of(record, self._checks.vocabulary) for record in observation.steps)
+        outline, details = zip(*steps, strict=True)
         return "\n".join(outline), "\n".join(details)
 
     def _assess(self, observation: Observation) -> RunOutcome:
@@ -258,7 +253,7 @@ class Judge:
             lines = results_in(observation)
         parts = [line for line in lines if line not in seen.sample]
         parts.insert(0 if record and record.failed else len(parts), seen.sample)
-        return replace(seen, failed_check=described(check), sample=_clipped("\n".join(parts)))
+        return replace(seen, failed_check=described(check), sample=clipped("\n".join(parts)))
 
     def _is_cut_short(self, record: StepRecord) -> bool:
         if record.failed:
@@ -300,7 +295,7 @@ class Judge:
         match: Match | None = None,
     ) -> RunOutcome:
         hit = match is not None and code is None
-        match = match or _ending(record)
+        match = match or ending(record)
         label = f"{self._name(record)}: {match.label}"[:_LABEL_CHARACTERS]
         return RunOutcome(
             hit=hit,
@@ -309,51 +304,12 @@ class Judge:
             label=label,
             step=record.number,
             exit_status=record.exit_status,
-            sample=_clipped(match.sample),
+            sample=clipped(match.sample),
             signature=match.signature,
             match=match,
-            failure=_failure_of(record),
+            failure=failure_of(record),
         )
-
-    def _describe(self, record: StepRecord) -> tuple[str, str]:
-        steady = self._checks.vocabulary.fingerprint
-        if record.failed and (crash := crash_in(record.output)):
-            # The errors round a provider's panic depend on which call notices it first.
-            return f"crash {crash_match(crash).signature}", ""
-        found = diagnostics(record.output)
-        outline = {f"{d.severity} {steady(d.summary)}" for d in found}
-        outline |= {f"{c.action} {steady(c.address)}" for c in changes_at(record)}
-        details = {steady(d.message) for d in found if d.severity == "error"}
-        return f"{record.exit_status} {sorted(outline)}", str(sorted(details))
 
 
 def _reason_for(lack: str) -> ReasonCode:
     return "needs-program" if causes.lacks_a_program(lack) else "needs-network"
-
-
-def _clipped(sample: str) -> str:
-    """Long source is cut first, since the detail beneath it is what tells errors apart."""
-    lines: list[str] = []
-    for is_source, run in groupby(sample.splitlines(), lambda line: bool(SOURCE_LINE.match(line))):
-        part = list(run)
-        is_long = is_source and len(part) > _SOURCE_LINES
-        lines += [*part[: _SOURCE_LINES - 2], "      …", part[-1]] if is_long else part
-    return "\n".join(lines[:_SAMPLE_LINES])[:_SAMPLE_CHARACTERS]
-
-
-def _failure_of(record: StepRecord) -> str:
-    crash = crash_in(record.output) if record.failed else None
-    return crash_match(crash).signature if crash else "error" * record.failed
-
-
-def _ending(record: StepRecord) -> Match:
-    """How a step ended, for a run that is no hit."""
-    if record.limit:
-        return Match(False, f"stopped at the {record.limit} limit", tail(record.output))
-    if record.failed and (crash := crash_in(record.output)):
-        return crash_match(crash)
-    if record.failed and (found := errors(record.output)):
-        return error_match(found[0])
-    label = f"exit status {record.exit_status}" if record.exit_status else "succeeded"
-    totals = [] if record.failed else _TOTALS.findall(plain(record.output[-20_000:]))
-    return Match(False, label, "\n".join(totals) or tail(record.output, 6))

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Self
 
 from pydantic import ValidationError
 
-from tfrepro.errors import Failure, TfreproError, Unavailable
+from tfrepro.errors import Failure, ProviderUnavailable, TfreproError, Unavailable
 from tfrepro.fetch.modules import vendor_modules
 from tfrepro.judge.facts import Facts
 from tfrepro.judge.result import result_of
 from tfrepro.judge.run_outcome import symptom_step
 from tfrepro.lab.alignment import with_aligned_symptoms
-from tfrepro.lab.assuming import with_assumed_answers
 from tfrepro.lab.assumptions import granting, with_assumptions, with_needed_replies
 from tfrepro.lab.auditor import causes_of_hits, doubts_about_misses, report_to_hold_to
 from tfrepro.lab.candidates import Candidate, Tried, best_of, candidates_for, within
 from tfrepro.lab.control import control_of
+from tfrepro.lab.derived_answers import with_assumed_answers
 from tfrepro.lab.expecting import expecting
 from tfrepro.lab.layouts import in_other_layouts
 from tfrepro.lab.module.served import Served
@@ -202,17 +202,18 @@ class Lab:
                         )
                 repro, repairs_left = mended, repairs_left - 1
             except Unavailable as error:
-                named = self._with_registered_source(repro, str(error)) if exploring else repro
+                named = self._with_registered_source(repro, error) if exploring else repro
                 if named == repro:
                     return Facts(repro=repro, unavailable=str(error))
                 repro = named
         return Facts(repro=repro)
 
-    def _with_registered_source(self, repro: Repro, refusal: str) -> Repro:
+    def _with_registered_source(self, repro: Repro, refusal: Unavailable) -> Repro:
         """A provider with no `source` that HashiCorp does not have may be somebody else's."""
+        refused = refusal.provider if isinstance(refusal, ProviderUnavailable) else None
 
         def source_of(local: str) -> str | None:
-            is_refused = refusal.startswith(f"hashicorp/{local} ")
+            is_refused = refused == f"hashicorp/{local}"
             tool = repro.versions.tool
             return self.toolchain.registered_source(local, tool) if is_refused else None
 

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tfrepro.errors import BadInput, Failure, TfreproError, Unavailable
+from tfrepro.errors import BadInput, Failure, ProviderUnavailable, TfreproError, Unavailable
 from tfrepro.model.result import Program
 from tfrepro.model.versions import TOOLS, Tool, numbers
 from tfrepro.settings import Settings
@@ -106,7 +106,7 @@ class Toolchain:
         )
         try:
             return install(wish, self._cached_sources(name, tool))
-        except Unavailable:
+        except Unavailable as error:
             # A name without a namespace reads as HashiCorp's, but to an old CLI it may be anyone's.
             if name.startswith("hashicorp/") and predates_namespaces(cli):
                 with suppress(Unavailable):
@@ -114,7 +114,7 @@ class Toolchain:
                         wish, self._cached_sources(name.replace("hashicorp", LEGACY, 1), tool)
                     )
                     return Installed(found.program.replace(name=name), found.path)
-            raise
+            raise ProviderUnavailable(str(error), name) from error
 
     def releases(self, name: str, tool: Tool, *, recent: bool = False) -> list[str]:
         """The stable releases of a CLI or provider that can be had, oldest first.

@@ -21,10 +21,12 @@ from tfrepro.output.diagnostics import diagnostics, errors
 from tfrepro.output.plans import changes
 from tfrepro.output.text import one_line, plain
 from tfrepro.readers.rules.report import Report
-from tfrepro.readers.rules.symptoms.complaint import Complaint, last_sentence, stems
+from tfrepro.readers.rules.symptoms.aspects import aspects, exit_status, times
+from tfrepro.readers.rules.symptoms.complaint import about_something_else, stems
 from tfrepro.readers.rules.symptoms.failures import CONSEQUENCE, pastes_of_the_bad_run
 from tfrepro.readers.rules.symptoms.messages import check_for
 from tfrepro.readers.rules.symptoms.pastes import wanted_output
+from tfrepro.readers.rules.symptoms.stance import Stance, last_sentence
 from tfrepro.readers.rules.text.passage import Passage
 from tfrepro.readers.rules.text.prose import words
 
@@ -138,17 +140,17 @@ def read_claims(report: Report, told: ParsedReport) -> Claims:
     pastes = pastes_of_the_bad_run(report)
     opening = one_line(plain(symptom.quote))[:120]
     main = next((one for one in pastes if opening and opening in one_line(plain(one.text))), None)
-    complaint = Complaint(report, symptom, main)
+    stance = Stance(report, symptom, main)
     pasted = list(dict.fromkeys(_of_the_same_run(report, told, pastes, main)))[:_MAX_CLAIMS]
-    if isinstance(symptom, ErrorSymptom) and (status := complaint.exit_status()) is not None:
+    if isinstance(symptom, ErrorSymptom) and (status := exit_status(stance)) is not None:
         pasted.append(OutputSymptom(exit_status=status))
-    aspects = complaint.aspects()
-    other = complaint.about_something_else() or _set_against_the_same_error(report, symptom)
+    objected_to = aspects(stance)
+    other = about_something_else(stance) or _set_against_the_same_error(report, symptom)
     return Claims(
         shown=_shown(told),
         pasted=pasted,
         passed=_passed(report),
-        aspects=aspects,
-        times=complaint.times() if "count" in aspects else 1,
+        aspects=objected_to,
+        times=times(stance) if "count" in objected_to else 1,
         other_complaint=one_line(other)[:200],
     )
