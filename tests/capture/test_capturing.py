@@ -86,6 +86,7 @@ def test_a_read_is_answered_from_the_runs_own_log(machine, tmp_path):
     machine.start_moto()
     repro = captured(machine, private_projects.aws_read(7), tmp_path)
     machine.close()
+    assert "retention_in_days" in repro.symptom.attributes
     assert "DescribeLogGroups" in [reply.action for reply in repro.replies]
     assert reproduces(tmp_path, "--runs", 1) == {"reproduced"}
 

@@ -5,13 +5,18 @@ import json
 import pytest
 
 from tfrepro.capture.pasting import Sighting, report_of, title_of
+from tfrepro.capture.symptom import unwanted
+from tfrepro.judge.matching import find
+from tfrepro.judge.phrases import Vocabulary
 from tfrepro.lab.sources import with_parsed_report
+from tfrepro.model.observation import StepRecord
 from tfrepro.model.replies import Reply
 from tfrepro.model.repro import Repro
 from tfrepro.model.result import Outcome, Reason, Result
 from tfrepro.model.steps import Command
 from tfrepro.model.symptoms import DiffSymptom, ErrorSymptom
 from tfrepro.model.versions import Versions
+from tfrepro.output.plans import changes
 from tfrepro.readers.rules.replies.listed import listed_replies
 from tfrepro.readers.rules.threads import read_thread
 from tfrepro.report import comment
@@ -52,7 +57,10 @@ def read_back(symptom, sample, last, **fields):
     "last",
     [
         Command(args=["plan", "-refresh=false"]),
-        Command(args=["plan", '-target=module.m.aws_vpc.a["k"]'], env={"AWS_REGION": "eu-west-1"}),
+        Command(
+            args=["plan", '-target=module.m.aws_vpc.a["k"]', "-refresh=false"],
+            env={"AWS_REGION": "eu-west-1"},
+        ),
     ],
 )
 def test_a_pasted_state_takes_the_place_of_an_apply(last):
@@ -66,7 +74,7 @@ def test_a_pasted_state_takes_the_place_of_an_apply(last):
     "last",
     [
         Command(args=["apply", "-refresh=false"]),
-        Command(args=["destroy"]),
+        Command(args=["destroy", "-refresh=false"]),
         Command(args=["validate"]),
         Command(args=["console"], stdin='var.v["k"]\n'),
     ],
@@ -78,6 +86,21 @@ def test_an_error_that_comes_and_goes(last):
     assert (read.symptom.summary, read.symptom.step) == ("Invalid index", 2)
 
 
+def test_objects_that_would_be_read_from_an_empty_emulator_are_made_first():
+    _, read, _ = read_back(DIFF, CHANGE, Command(args=["plan"]))
+    assert [step.name for step in read.steps] == ["init", "apply", "plan"]
+
+
+def test_an_object_that_is_gone_is_not_the_drift_of_an_attribute():
+    def record(verb, line):
+        output = f'  # a_b.c has {verb}\n  ~ resource "a_b" "c" {{\n      {line}\n    }}\n'
+        return StepRecord(number=1, exit_status=0, output=output, seconds=0)
+
+    drifted, gone = record("changed", "~ days = 7 -> 14"), record("been deleted", "- days = 7")
+    symptom, words = unwanted(changes(drifted.output)[0]), Vocabulary.of(["a_b.c"])
+    assert [find(symptom, one, words).exact for one in (drifted, gone)] == [True, False]
+
+
 def test_replies_are_listed_as_they_were_sent():
     replies = [
         Reply(on="POST /", action="DescribeVpcs", sent="vpc-2", status=200, body='<a b="c">\n</a>'),
@@ -86,7 +109,7 @@ def test_replies_are_listed_as_they_were_sent():
     _, read, report = read_back(DIFF, CHANGE, Command(args=["plan"]), replies=replies)
     listed = listed_replies((*report.code, *report.printed))
     assert [reply.replace(quote="") for reply in listed] == replies
-    assert read.files == FILES
+    assert (read.files, len(read.steps)) == (FILES, 2)
 
 
 def test_a_report_cannot_list_an_edit():

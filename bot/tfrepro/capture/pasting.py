@@ -3,6 +3,7 @@
 import re
 import shlex
 from dataclasses import dataclass
+from itertools import takewhile
 
 import tomli_w
 
@@ -110,6 +111,10 @@ def _shown(symptom: Symptom, seen: Sighting) -> str:
     if isinstance(symptom, ErrorSymptom | WarningSymptom):
         same = (one for one in diagnostics(seen.output) if one.summary == symptom.summary)
         return next((one.text for one in same if one.address == symptom.address), seen.sample)
+    if isinstance(symptom, DiffSymptom):
+        # Whatever follows the change itself starts at the margin.
+        first, *rest = seen.sample.split("\n")
+        return "\n".join([first, *takewhile(lambda line: not line[:1].isalpha(), rest)])
     return seen.sample
 
 

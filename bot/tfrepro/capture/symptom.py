@@ -49,7 +49,8 @@ def check_of(found: Diagnostic) -> Check:
 
 
 def unwanted(change: Change) -> DiffSymptom:
-    names = change.attributes if change.action == "update" else forcing_attributes(change.text)
+    is_in_place = change.action in ("update", "drift")
+    names = change.attributes if is_in_place else forcing_attributes(change.text)
     return DiffSymptom(
         address=change.address, action=change.action, attributes=names[:_MAX_ATTRIBUTES]
     )

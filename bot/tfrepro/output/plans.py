@@ -97,7 +97,10 @@ def _streamed(line: str) -> tuple[str, Action | None] | None:
 
 
 def _change(address: str, action: Action, lines: list[str]) -> Change:
-    attributes = changed_attributes(lines[1:])
+    # An object that is gone, as from an empty emulator, is no drift in any one attribute.
+    attributes = (
+        () if lines[0].rstrip().endswith("has been deleted") else changed_attributes(lines[1:])
+    )
     return Change(
         address=address, action=action, attributes=attributes, text="\n".join(lines).rstrip()
     )

@@ -113,8 +113,15 @@ class Script:
 
     @property
     def has_state(self) -> bool:
-        """A state that the reporter pastes is what their earlier applies have left."""
-        return any(path.rpartition("/")[2] == "terraform.tfstate" for path in self.initial)
+        """Whether a pasted state can take the place of the applies that made it.
+
+        No emulator has its objects, so they must not be read, or the report has to list replies.
+        """
+        if not any(path.rpartition("/")[2] == "terraform.tfstate" for path in self.initial):
+            return False
+        return any("-refresh=false" in str(move.step) for move in self.moves) or any(
+            passage.text.startswith("[[replies]]") for passage in self.report.own
+        )
 
     @property
     def last_run(self) -> Move | None:

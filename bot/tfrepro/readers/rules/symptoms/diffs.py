@@ -111,7 +111,7 @@ def _from_paste(change: Change) -> DiffSymptom:
     return DiffSymptom(
         address=change.address,
         action=change.action,
-        attributes=(change.attributes if change.action == "update" else forcing)[:20],
+        attributes=(change.attributes if change.action in ("update", "drift") else forcing)[:20],
         quote="\n".join(lines[: max(16, reason)]),
     )
 
