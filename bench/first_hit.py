@@ -6,7 +6,7 @@ Each race gets an equal share of the time, in four parts:
 
 - The loop makes untuned runs after one `init`. It is charged for its steps alone, and not for
   resetting or judging. Its mean time to a first hit is worked out from its hits a second.
-- One search, which is `tfrepro run` with that part as its budget, chooses the conditions.
+- One search, with that part as its budget and few plain runs, chooses the conditions.
 - Runs under those conditions, as `--under` makes them, give tfrepro's hits a second.
 - Further searches, with the default budget, are each stopped at their first hit. Their times
   include Python's start, the sandboxes, `init` and the controls.
@@ -27,7 +27,7 @@ from statistics import median
 
 from bench.process import timed_run
 from tfrepro.judge.provoking import best_conditions
-from tfrepro.judge.statistics import interval
+from tfrepro.judge.statistics import STEADY_RATE, interval
 from tfrepro.lab.lab import Lab
 from tfrepro.model.conditions import PLAIN, Conditions
 from tfrepro.model.folder import read_folder
@@ -156,7 +156,9 @@ def measured(repro: Repro, seconds: float, python: float) -> tuple[Conditions, d
         lab.measure(repro, Request(runs=1))
     loop = series(repro, Settings(tuning=False), PLAIN, seconds * LOOP)
     with timing(python) as (lab, firsts):
-        found = best_conditions(lab.investigate(repro, Request(budget=seconds * SEARCH)))
+        # Within so short a budget, 299 plain runs would leave no time for provoking.
+        request = Request(budget=seconds * SEARCH, rate=STEADY_RATE)
+        found = best_conditions(lab.investigate(repro, request))
     under = series(repro, Settings(), found, seconds * UNDER)
     end = time.monotonic() + seconds * FIRST_HITS
     # A search that is stopped with no hit adds its time, so the mean is not flattered.

@@ -110,7 +110,7 @@ HEALTHY = {
 
 
 def hits_under_each_condition(lab, repro, runs, pins=None):
-    every = {*candidates(repro, providers=True, emulators=False), Conditions(copies=4)}
+    every = {*candidates(repro, providers=True, emulators=True), Conditions(copies=4)}
     requests = (Request(runs=runs, conditions=one, pins=pins or Pins()) for one in every)
     results = [lab.measure(repro, request) for request in requests]
     assert all(result.misses == runs for result in results), [r.reasons for r in results]
