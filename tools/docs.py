@@ -71,13 +71,22 @@ def _flags() -> dict[tuple[str, str], list[str]]:
     return takers
 
 
+def _shared() -> set[tuple[str, str]]:
+    """A flag that has several meanings is shared only in the first that enough commands give it."""
+    meanings: dict[str, str] = {}
+    for (flag, meaning), names in _flags().items():
+        if len(names) >= _SHARED_BY:
+            meanings.setdefault(flag, meaning)
+    return set(meanings.items())
+
+
 def shared_flags() -> str:
-    shared = [flag for flag, names in _flags().items() if len(names) >= _SHARED_BY]
-    return _table(["Flag", "Does"], sorted(shared))
+    return _table(["Flag", "Does"], sorted(_shared()))
 
 
 def own_flags() -> str:
-    rows = [[_code(names), *flag] for flag, names in _flags().items() if len(names) < _SHARED_BY]
+    shared = _shared()
+    rows = [[_code(names), *flag] for flag, names in _flags().items() if flag not in shared]
     return _table(["Command", "Flag", "Does"], rows)
 
 

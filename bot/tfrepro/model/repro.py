@@ -135,7 +135,7 @@ class Repro(Value):
         tuple[Topic, ...],
         about(
             "What the bug may lie in, of the parts that tfrepro speeds up or replaces. It then "
-            "leaves them alone, or owns up to them."
+            "leaves them alone, or calls a clean run `inconclusive`."
         ),
     ] = ()
     missing: Annotated[
@@ -143,7 +143,7 @@ class Repro(Value):
         about("Things to ask for. With any, nothing is run and the verdict is `needs-info`."),
     ] = ()
     unavailable: Annotated[
-        tuple[str, ...], about("Things that cannot be had. With any, the verdict is `unsupported`.")
+        tuple[str, ...], about("Things that tfrepro lacks. With any, the verdict is `unsupported`.")
     ] = ()
     versions: Annotated[Versions, about("The versions that the report states.")] = Versions()
     good: Annotated[

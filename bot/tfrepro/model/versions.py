@@ -123,7 +123,7 @@ class Versions(Value):
     stand_ins: Annotated[
         dict[Tool | ProviderName, WantedVersion],
         about(
-            "Which neighbour runs where a stated release of the CLI or a provider cannot be had: "
+            "Which neighbour runs where no source has a stated release of the CLI or a provider: "
             '`{ "hashicorp/aws" = "4.61.0" }`. Only the nearest on either side can be chosen. '
             "Where no release is stated, any that meets the constraints can."
         ),
