@@ -47,12 +47,13 @@ OUTSIDE_LOCKS = {
     "database/sql.(*Tx).Commit",
 }
 
-_MAX_SEGMENTS = 64
+_MAX_SEGMENTS, _MAX_DATA_SEGMENTS = 64, 3
 _MAX_MARKS = 16
 _MAX_FUNCTIONS = 3_000_000
 _MAX_LOCKS = 32
 _MAX_NAME_BYTES = 2000
-_MAX_NEAR_CALLS = 2_000_000
+# The AWS provider, at 1.3 GB, has 5 million.
+_MAX_NEAR_CALLS = 30_000_000
 
 
 class Unreadable(Exception):
@@ -137,7 +138,7 @@ class _FunctionTable:
     def _text_address(self, elf: _Elf, start: int) -> int:
         """Since Go 1.26, the table leaves it out."""
         opening = struct.pack("<2Q", elf.address_of(start), elf.address_of(self._names))
-        data = (segment for segment in elf.segments if segment.flags & _WRITABLE)
+        data = [one for one in elf.segments if one.flags & _WRITABLE][:_MAX_DATA_SEGMENTS]
         module = next(
             place for s in data for place in _places(elf.data, opening, s.offset, s.offset + s.size)
         )
@@ -204,26 +205,30 @@ def _function_table(elf: _Elf) -> _FunctionTable:
     raise Unreadable("has no table of Go functions")
 
 
-def _calls_of(target: int, data: mmap.mmap, code: _Segment) -> Iterator[int]:
-    """The addresses of the calls. To look at every call in a program would take many seconds.
+def _near_calls(target: int, data: mmap.mmap, code: _Segment) -> Iterator[int]:
+    """Where a call of this offset may end. To look at every call would take minutes.
 
     A call holds the distance from its end to its target. The upper two bytes of that are the same
     throughout 64 KiB of code, and so there is one string to find in each such stretch.
     """
-    target += code.offset - code.address
     first, last = code.offset + 5, min(code.offset + code.size, len(data))
+    for upper in range(max((target - last) >> 16, -0x8000), 0x8000):
+        if (latest := target - (upper << 16)) < first:
+            return
+        start, end = max(latest - 0xFFFF, first) - 2, min(latest, last)
+        yield from (place + 2 for place in _places(data, struct.pack("<h", upper), start, end))
 
-    def near_calls() -> Iterator[int]:
-        for upper in range(max((target - last) >> 16, -0x8000), 0x8000):
-            if (latest := target - (upper << 16)) < first:
-                return
-            start, end = max(latest - 0xFFFF, first) - 2, min(latest, last)
-            yield from _places(data, struct.pack("<h", upper), start, end)
 
-    for place in islice(near_calls(), _MAX_NEAR_CALLS):
-        opcode, distance = struct.unpack_from("<Bi", data, place - 3)
-        if opcode == _CALL and place + 2 + distance == target:
-            yield place - 3 + code.address - code.offset
+def _calls_of(functions: list[int], data: mmap.mmap, code: _Segment) -> Iterator[int]:
+    """From the addresses of functions to those of their calls."""
+    shift = code.offset - code.address
+    targets = (address + shift for address in functions)
+    near = ((target, end) for target in targets for end in _near_calls(target, data, code))
+    for target, end in islice(near, _MAX_NEAR_CALLS):
+        if data[end - 5] == _CALL and end + struct.unpack_from("<i", data, end - 4)[0] == target:
+            yield end - 5 - shift
+    if next(near, None):
+        raise Unreadable("has more Go code than can be searched")
 
 
 def _lock_takers(elf: _Elf) -> Iterator[GoFunction]:
@@ -232,7 +237,7 @@ def _lock_takers(elf: _Elf) -> Iterator[GoFunction]:
     outside = {index for index in named if table.name(index) in OUTSIDE_LOCKS}
     locks = [table.starts[index] for index in named if index not in outside]
     # A table that is misread, or that is another program's, leads to no call.
-    calls = (call for lock in locks for call in _calls_of(lock, elf.data, table.code))
+    calls = _calls_of(locks, elf.data, table.code)
     callers = {bisect_right(table.starts, call) - 1 for call in calls}
     for index in sorted(callers | outside if callers else ()):
         if 0 <= index < len(table.starts) - 1:

@@ -17,7 +17,7 @@ from tfrepro.toolchain.toolchain import Installed
 
 _MAX_FUNCTIONS = 20_000
 # To be raised when the same program would give another list.
-_FORMAT = "holds-2"
+_FORMAT = "holds-3"
 # What carries every program's messages and logs. It is entered all the time, and decides nothing
 # that a hold at its caller does not.
 _PLUMBING = (
