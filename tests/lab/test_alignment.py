@@ -126,10 +126,12 @@ def test_a_failure_with_no_paste_counts_if_the_error_meets_its_words(title, expe
         ({"steps": "1. Get our modules\n2. `terraform validate`"}, "Success!", None),
         ({"title": "It goes on when the state is locked"}, "Success!", None),
         ({"title": "It goes on when `length` is even"}, "Success!", 2),
-        ({"expected": "An error."}, "Success!", None),
+        ({"expected": "An error."}, "Success!", 2),
+        ({"expected": "An error.", "steps": PLAN}, "Success!", None),
         ({"steps": "n/a"}, "Success!", None),
         ({"context": "Our generator makes the length negative."}, "Success!", None),
         ({"context": "_No response_"}, "Success!", 2),
+        ({"context": "Related to https://example.org/7"}, "Success!", 2),
     ],
 )
 def test_a_success_counts_if_an_error_is_due_and_every_step_was_read(changes, printed, step):
@@ -154,3 +156,9 @@ def test_a_hit_that_the_run_gave_its_check_holds_once_it_is_saved(lab, value, ex
     repro = judged(lab, text).repro
     saved = parse_saved_report(SavedReport(thread=read_thread(text)), repro)
     assert lab.investigate(repro, Request(runs=1, parsed_report=saved)).hits
+
+
+@pytest.mark.parametrize(("function", "step"), [("jsondecode", 2), ("yamldecode", None)])
+def test_a_told_failure_is_the_error_of_the_function_that_the_title_calls(function, step):
+    printed = 'Error: Error in function call\n\nCall to function "jsondecode" failed: bad comma.'
+    assert step_found(["", printed], title=f"{function}() fails on my list", steps=PLAN) == step

@@ -278,3 +278,13 @@ def test_the_command_judges_a_folder_against_its_report(tmp_path):
     assert tfrepro(*flags, "--sandbox=none").returncode == 125
     refused = tfrepro("run", tmp_path / "issue.md", "--report", tmp_path / "issue.md")
     assert (refused.returncode, "judges a repro folder" in refused.stderr) == (2, True)
+
+
+def test_a_wrong_time_from_the_clock_is_not_blamed_on_todays_date(lab):
+    config = """locals {
+  year = tonumber(formatdate("YYYY", plantimestamp()))
+}
+output "years" { value = range(2020, local.year) }"""
+    error = 'Error: Error in function call\n\nCall to function "range" failed: more than 1024'
+    text = report(config, fenced(f"{error} values were generated"), steps=("init", "plan"))
+    assert judged(lab, text).verdict == "reproduced"

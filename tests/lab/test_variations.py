@@ -26,4 +26,4 @@ def test_a_guess_is_varied_in_shape_and_keeps_a_form_that_it_needs(guess, larger
 
 def test_the_clock_is_moved_wherever_it_is_read():
     moved = in_another_year(repro_of('x = "${timestamp()}"\n'), 1996).files["main.tf"]
-    assert moved == 'x = "${replace(timeadd(timestamp(), "3011h"), "/^[0-9]+/", "1996")}"\n'
+    assert moved == 'x = "${replace(timeadd(timestamp(), "3011h"), "/^2[0-9]+/", "1996")}"\n'

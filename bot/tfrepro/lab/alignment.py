@@ -1,5 +1,6 @@
 """Where the first reading has no hit, its run may still have printed what the report shows."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from tfrepro.judge.causes import is_defect
@@ -17,6 +18,7 @@ from tfrepro.output.crashes import crash_in
 from tfrepro.output.diagnostics import errors
 
 _SHARED_WORDS = 2
+_CALLED = re.compile(r"(\w+)\(\)")
 
 
 def _is_sure(repro: Repro) -> bool:
@@ -34,8 +36,11 @@ def _as_printed(check: Check, repro: Repro, seen: Observation) -> Check | None:
         return CrashSymptom(message=crash.message, quote=check.quote)
     # Words of four letters, such as "when" and "does", are in any sentence.
     told = {word for word in telling_words(f"{repro.title} {check.quote}") if len(word) > 4}
+    called = _CALLED.findall(repro.title)
     for error in errors(output)[:1]:
-        is_akin = len(told & telling_words(error.message)) >= _SHARED_WORDS
+        is_akin = len(told & telling_words(error.message)) >= _SHARED_WORDS or any(
+            f'"{function}"' in error.message for function in called
+        )
         if is_defect(error) or (is_akin and not (fell_short(error) or repro.intermittent)):
             return check.replace(summary=error.summary, address=error.address)
     return None

@@ -164,13 +164,13 @@ def emptied(repro: Repro, parts: Collection[Part]) -> Repro:
 
 
 def in_another_year(repro: Repro, year: int) -> Repro:
-    """With the clock moved for `timestamp()` and `plantimestamp()`."""
+    """With the clock moved for `timestamp()` and `plantimestamp()`. A wrong century stays."""
 
     def edits(statement: Statement) -> _Splices:
         for name, call in statement.calls:
             if name in CLOCKS:
                 later = f'timeadd({name}(), "{_TO_ANOTHER_SEASON}")'
-                yield call, f'replace({later}, "/^[0-9]+/", "{year}")'
+                yield call, f'replace({later}, "/^2[0-9]+/", "{year}")'
 
     return _rewritten(repro, edits)
 

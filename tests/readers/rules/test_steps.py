@@ -397,3 +397,8 @@ def test_an_address_loses_a_module_whose_inside_is_all_that_was_pasted(called, t
     config = f'resource "random_pet" "host" {{}}\n{called}\n'
     repro = read(report(config=config, steps="terraform plan -target=module.web.random_pet.host"))
     assert steps_of(repro) == f"init; plan -target={target}"
+
+
+def test_a_reporter_who_needs_no_configuration_file_is_not_asked_for_one():
+    repro = read(report(config="No configuration file needed.", steps="`terraform output -raw a`"))
+    assert (repro.missing, steps_of(repro)) == ((), "output -raw a")

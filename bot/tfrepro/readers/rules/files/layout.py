@@ -46,7 +46,7 @@ _DATA_KINDS = {
 }
 NEEDS_NONE = re.compile(
     r"(?i)\b(?:in|from) (?:\w+ ){0,2}empty (?:\w+ )?(?:folder|dir)\w*|mktemp -d"
-    r"|\b(?:none|no config\w*)(?: is| are)? (?:needed|required)"
+    r"|\b(?:none|no config\w*(?: files?)?)(?: is| are)? (?:needed|required)"
 )
 _A_REMEDY = re.compile(r"(?i)work-? ?around|\bfix|\btry\b|instead")
 _UPWARD = re.compile(r'(?:"|\}/)((?:\.\./){1,6})')

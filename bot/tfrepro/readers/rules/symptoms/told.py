@@ -12,6 +12,7 @@ from tfrepro.readers.rules.symptoms.pastes import CONTRAST, as_lines, pasted_out
 from tfrepro.readers.rules.text.prose import (
     NO_FAILURE,
     NOT,
+    URL,
     code_spans,
     excerpt,
     quotations,
@@ -124,13 +125,17 @@ def quoted_value(script: Script) -> Iterator[Exhibit]:
 
 def _is_about_the_code_alone(script: Script) -> bool:
     """A circumstance that only the words give may be all that makes a success wrong."""
-    if script.report.said("intro", "context"):
+    # A sentence with a link points to something related, and tells of no circumstance.
+    if not all(URL.search(one.text) for one in script.report.sentences("intro", "context")):
         return False
     said = script.report.said("actual", "expected")
     *before, circumstance = _PROVISO.split(script.report.title)
     subject = circumstance if before else f"{circumstance} {said}"
     names = [*code_spans(subject), *(word for word in subject.split() if "_" in word)]
-    return any(name in script.layout.text for name in names) and not _PROVISO.search(said)
+    # `validate` looks at nothing but the code.
+    is_all_there_is = not before and {move.name for move in script.moves} <= {"init", "validate"}
+    is_named = any(name in script.layout.text for name in names)
+    return (is_named or is_all_there_is) and not _PROVISO.search(said)
 
 
 def mere_outcome(script: Script) -> Iterator[Exhibit]:
