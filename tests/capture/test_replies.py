@@ -1,6 +1,10 @@
 import json
 
+from tfrepro.capture.disguise.public import Public
+from tfrepro.capture.disguise.vocabulary import public_names
 from tfrepro.capture.replies import logged_replies
+from tfrepro.model.replies import Reply
+from tfrepro.model.repro import Repro
 
 PREFIX = "2025-01-02T03:04:05.678Z [DEBUG] provider.terraform-provider-aws_v5.31.0:"
 
@@ -31,3 +35,10 @@ def test_of_many_reads_those_of_the_blamed_resource_are_taken():
     ]
     latest = logged_replies(log.encode(), state, ())
     assert (len(latest), latest[0].sent) == (20, "g139")
+
+
+def test_a_key_is_public_if_the_provider_has_a_field_of_that_name(tmp_path):
+    (tmp_path / "provider").write_bytes(b"\tLogGroups\0")
+    reply = Reply(on="POST /", body='{"logGroups": [], "quokkaGroups": []}')
+    names = public_names(Repro(replies=[reply]), Public(programs=(tmp_path / "provider",)))
+    assert ("logGroups" in names, "quokkaGroups" in names) == (True, False)

@@ -36,6 +36,8 @@ from tfrepro.searches.shrinking.shrink import shrink
 
 # Of what is left of the budget once the symptom is confirmed.
 _SHRINKING_SHARE = 0.8
+# With a large provider, one `budget` is only a few runs.
+_BUDGETS_TO_DISGUISE = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,7 +132,9 @@ def capture(
     small, conditions, is_finished = _shrunk(lab, first, request)
     if private := gathered.builds_for(small).provider_binaries:
         raise NotCaptured(f"what is left needs {min(private)}, which nobody else can install.")
-    request = Request(budget=max(end - time.monotonic(), usual), conditions=conditions)
+    request = Request(
+        budget=max(end - time.monotonic(), usual * _BUDGETS_TO_DISGUISE), conditions=conditions
+    )
     hidden = disguise(lab, small, request, allowed=keep)
     try:
         seen = _sighting(lab, hidden.repro, conditions)

@@ -32,9 +32,12 @@ def public_names(repro: Repro, public: Public) -> set[str]:
     # Only an API names its calls and its tags. A key in JSON may be the user's, so one that is a
     # plain word stays only if the bug needs it.
     replies = _replies(repro)
-    compound = (key for key in _KEY.findall(replies) if re.search(r"[a-z][A-Z_]", key))
+    compound = {key for key in _KEY.findall(replies) if re.search(r"[a-z][A-Z_]", key)}
+    # Go may compile a comparison with a key into numbers, and keep only the name of its field.
+    fields = {key[0].upper() + key[1:]: key for key in compound}
     actions = (reply.action for reply in repro.replies)
-    return names | public.in_programs({*_TAG.findall(replies), *compound, *actions})
+    held = public.in_programs({*_TAG.findall(replies), *compound, *fields, *actions})
+    return names | held | {key for field, key in fields.items() if field in held}
 
 
 def _given_to_providers(repro: Repro, public: Public) -> Iterator[str]:
