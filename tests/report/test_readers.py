@@ -47,7 +47,7 @@ def test_the_bot_takes_the_commands_that_it_suggests(given):
     assert parse_command(re.search("`/repro (.*)`", given)[1], 1000)
 
 
-@pytest.mark.parametrize("verdict", set(Verdict) - {Verdict.NEEDS_INFO})
+@pytest.mark.parametrize("verdict", [one for one in Verdict if one != Verdict.NEEDS_INFO])
 def test_the_reporter_is_told_what_is_asked_of_them(verdict):
     asks = verdict in (Verdict.NOT_REPRODUCED, Verdict.DIFFERENT_FAILURE)
     line = re.search(r"\*\*For the reporter:\*\* (.*)", as_markdown(made_verdict(verdict)))[1]
