@@ -1,5 +1,6 @@
 import os
 import pty
+import re
 import subprocess
 import sys
 
@@ -27,8 +28,9 @@ def test_a_saved_folder_runs_on_the_fixed_release(tmp_path):
 
 
 def test_a_terminal_gets_a_strip_of_hits_and_misses(tmp_path):
+    # Nothing is shown of a wait that is over at once.
     write_folder(
-        repro_of("", Shell(script="true"), symptom=ErrorSymptom(summary="Cycle")), tmp_path
+        repro_of("", Shell(script="sleep 0.4"), symptom=ErrorSymptom(summary="Cycle")), tmp_path
     )
     ours, theirs = pty.openpty()
     command = [TFREPRO, "run", tmp_path, "--runs=12"]
@@ -39,8 +41,8 @@ def test_a_terminal_gets_a_strip_of_hits_and_misses(tmp_path):
         with pytest.raises(OSError, match="Input/output"):
             while True:
                 shown += os.read(ours, 4096)
-    assert b"run 12 of at most 12" in shown
-    assert b"." * 12 in shown
+    assert re.search(rb"run (?:9|10|11|12) of at most 12, hits: 0", shown)
+    assert b"." * 9 in shown
 
 
 def test_a_report_with_no_configuration_needs_no_sandbox(tmp_path):

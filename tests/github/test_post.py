@@ -34,7 +34,8 @@ def test_one_comment_is_edited_in_place_and_one_label_is_kept(bot, issue):
     bot.post(FLAKY)
     bot.post(Answer(baseline=made_result(29, 29)))
     [comment] = issue.by()
-    assert "29 of 29" in comment.body.splitlines()[0]
+    assert "29 of 29" in comment.body
+    assert "7 of 29" not in comment.body
     assert issue.labels == ["bug", "repro:urgent", "repro:reproduced"]
     assert issue.state == "open"
 

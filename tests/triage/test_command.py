@@ -297,6 +297,7 @@ def test_a_number_is_an_issue_of_the_repository_around_us(bot):
 @pytest.mark.parametrize("name", get_command(app).commands)
 def test_help_has_examples_with_flags_that_exist(name):
     before, examples = CliRunner().invoke(app, [name, "--help"]).output.split("Examples:")
-    shown = re.findall(rf"tfrepro {name}\b(.*)", examples)
+    # What follows `--` is another program's.
+    shown = [line.partition(" -- ")[0] for line in re.findall(rf"tfrepro {name}\b(.*)", examples)]
     assert shown
     assert all(flag in before for line in shown for flag in re.findall(r" (--?[a-z-]+)", line))

@@ -218,7 +218,7 @@ def test_a_draft_with_no_hit_is_shown_if_it_alone_got_to_the_step(ask):
     drafted = draft(manifest(steps=steps), {"main.tf": config})
     result = ask(report(config), [STATED, drafted], GIVE_UP, runs=1)
     assert (result.verdict, result.reached, result.model.used) == ("inconclusive", 2, True)
-    assert "did not get as far" in as_markdown(result)
+    assert "got further than the rules" in as_markdown(result)
 
 
 def test_an_error_cannot_be_swapped_for_another(ask, server):
