@@ -60,6 +60,11 @@ _ABSENT = re.compile(
     r"|does(?:n't| not) exist|could(?:n't| not) (?:find|be found)"
     r"|no handler for route|no secret found|no stored state|unsupported path|preflight capability"
 )
+_MISUSED = re.compile(
+    r"flag provided but not defined|Too many command line arguments|has no command named"
+    r"|^Usage: (?:terraform|tofu)",
+    re.M,
+)
 _PLUGIN_GONE = re.compile(r"Plugin did not respond|transport is closing|connection is shut down")
 _API_REPLY = re.compile(r"status ?code|request ?id|waiting for|error calling", re.I)
 
@@ -112,6 +117,10 @@ def lost_plugin(output: str) -> bool:
     """Whether a provider went away with no panic, as one does that is killed from outside."""
     # Logs say that a transport is closing whenever a provider ends.
     return _PLUGIN_GONE.search(plain(output)) is not None and crash_in(output) is None
+
+
+def refuses_command_line(output: str) -> bool:
+    return _MISUSED.search(plain(output)) is not None
 
 
 def shows_incomplete_config(error: Diagnostic) -> bool:

@@ -231,6 +231,9 @@ class Judge:
             early = find(self._repro.symptom, record, self._checks.vocabulary)
             if early and early.exact:
                 return self._seen(record, reached, "early-symptom", self._name(record), early)
+        step = self._repro.steps[record.number - 1]
+        if isinstance(step, Command) and causes.refuses_command_line(record.output):
+            return self._seen(record, False, "step-unmet", f"this release does not take `{step}`")
         found = errors(record.output)
         if ours := next(filter(self._is_ours, found), None):
             return self._seen(record, reached, "repair-error", match=error_match(ours))

@@ -25,7 +25,7 @@ from tfrepro.lab.layouts import in_other_layouts
 from tfrepro.lab.module.served import Served
 from tfrepro.lab.module.serving import ModuleServer, sparing_module
 from tfrepro.lab.neighbours import on_other_neighbours
-from tfrepro.lab.releases import on_other_releases
+from tfrepro.lab.releases import on_newest_providers, on_other_releases
 from tfrepro.lab.stand_ins import expecting_stand_ins, noting_stand_ins
 from tfrepro.model.repro import Repro
 from tfrepro.model.request import Request
@@ -88,6 +88,7 @@ class Lab:
             on_other_releases(
                 tried, lambda tool: self.toolchain.releases(tool, tool), self._measured
             ),
+            on_newest_providers(tried),
         )
         candidates: Iterator[Candidate] = chain(
             candidates_for(Candidate(repro, request), self.modules, tried),

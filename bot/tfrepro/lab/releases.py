@@ -8,13 +8,13 @@ from tfrepro.errors import Unavailable
 from tfrepro.hcl.requirements import CLI, requirements
 from tfrepro.judge import causes
 from tfrepro.judge.facts import Facts
-from tfrepro.judge.rejection import fell_short
+from tfrepro.judge.rejection import cannot_parse, fell_short
 from tfrepro.lab.candidates import Candidate, Tried, long_shot
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Switch
 from tfrepro.model.symptoms import CrashSymptom
-from tfrepro.model.versions import LATEST, Tool, allows, is_prerelease, numbers, order
+from tfrepro.model.versions import LATEST, Pins, Tool, allows, is_prerelease, numbers, order
 from tfrepro.output.diagnostics import errors
 
 # A release to try, the name of the rule that chose it, and why.
@@ -116,3 +116,32 @@ def on_other_releases(
             if all(one.facts.version != version for one in tried):
                 note = Note(kind="guess", rule=rule, text=f"Ran {version}, as {why}", doubt=True)
                 yield long_shot(_on(repro, version).noted(note), request)
+
+
+def _lacked_support(facts: Facts, provider: str) -> bool:
+    seen, prefix = facts.runs.observation, f"{provider.partition('/')[2]}_"
+    return any(
+        (cannot_parse(error) or "support" in error.message) and prefix in error.text
+        for error in (errors(seen.steps[-1].output) if seen else ())
+    )
+
+
+def on_newest_providers(tried: Sequence[Tried]) -> Iterator[Candidate]:
+    """A provider's release that we chose by the date may be older than what the report uses."""
+    facts, request, told = tried[0].facts, tried[0].candidate.request, tried[0].parsed_report
+    repro = facts.repro
+    if facts.hits or not (told and request.is_as_reported):
+        return
+    constraints = requirements(repro.every_file())
+    names = [
+        name
+        for name in (program.name for program in facts.runs.setup.at_symptom[1:])
+        if not (name in repro.versions.providers or constraints.get(name))
+        and _lacked_support(facts, name)
+    ]
+    if names:
+        text = f"Ran the newest {', '.join(names)}, as the report names no release"
+        note = Note(kind="guess", rule="newest-provider", text=text, doubt=True)
+        versions = repro.versions.pinned(Pins(providers=dict.fromkeys(names, LATEST)))
+        other = repro.replace(versions=versions).noted(note)
+        yield long_shot(other, request.replace(parsed_report=told))

@@ -8,7 +8,7 @@ from tfrepro.sandbox.backend import NOBODY, SCRATCH, Mounts
 from tfrepro.toolchain.together import side_by_side
 from tfrepro.toolchain.toolchain import Toolchain
 
-_TOOLS = ("bash", "coreutils", "grep", "sed", "jq", "tar", "diffutils", "findutils")
+_TOOLS = ("bash", "coreutils", "grep", "sed", "jq", "gawk", "tar", "gzip", "diffutils", "findutils")
 _SYSROOTS = {"amd64": "sysroot_linux-64", "arm64": "sysroot_linux-aarch64"}
 
 # A copy of bash that can be run and not read. The kernel then lets no other process trace it or

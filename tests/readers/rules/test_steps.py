@@ -402,3 +402,22 @@ def test_an_address_loses_a_module_whose_inside_is_all_that_was_pasted(called, t
 def test_a_reporter_who_needs_no_configuration_file_is_not_asked_for_one():
     repro = read(report(config="No configuration file needed.", steps="`terraform output -raw a`"))
     assert (repro.missing, steps_of(repro)) == ((), "output -raw a")
+
+
+@pytest.mark.parametrize("either", ["plan/apply", "plan | apply", "plan or apply"])
+def test_commands_that_are_offered_as_a_choice_run_in_turn(either):
+    repro = read(report(actual=ERROR, steps=f"1. `terraform init`\n2. `terraform {either} -lock`"))
+    assert steps_of(repro) == "init; plan -lock; apply -lock"
+
+
+@pytest.mark.parametrize(
+    ("variable", "step", "steps"),
+    [
+        ("", "plan", "init; plan -var-file=sizes.tfvars"),
+        ("default = 1", "plan", "init; plan"),
+        ("", "plan -var size=2", "init; plan -var size=2"),
+    ],
+)
+def test_a_pasted_file_of_values_is_passed_where_nothing_runs_without_it(variable, step, steps):
+    config = fenced(f'variable "size" {{\n{variable}\n}}') + fenced("# sizes.tfvars\nsize = 3")
+    assert steps_of(read(report(config=config, actual=ERROR, steps=f"`terraform {step}`"))) == steps

@@ -10,9 +10,11 @@ from dataclasses import dataclass
 
 from tfrepro.hcl.outline import top_level_texts
 from tfrepro.model.repro import Note, Way
+from tfrepro.output.diagnostics import errors
 from tfrepro.readers.rules.files.listings import Label, Listing
 from tfrepro.readers.rules.findings import Found, guess, read
-from tfrepro.readers.rules.report import Report
+from tfrepro.readers.rules.report import ACCOUNT, Report
+from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.passage import Passage
 from tfrepro.readers.rules.text.prose import NO_FAILURE, NOT, says_failure, unquoted, words
 
@@ -79,6 +81,8 @@ class _Piles:
         steps = report.passages(("prose", "shell"), "steps")
         self._applies = [p.where for p in steps if re.search(r"(?i)\bappl(?:y|ied)\b", p.text)]
         self._way = way
+        pastes = report.passages(("output", "text"), *ACCOUNT)
+        self._errors = [error.text for paste in pastes for error in errors(paste.text)]
         self.first: list[Listing] = []
         self.later: list[Listing] = []
         self.rivals: list[Listing] = []
@@ -103,8 +107,18 @@ class _Piles:
         is_next = label and any(other.stem == label.stem and other != label for other in others)
         return self.follows_an_apply(listing) or bool(is_next)
 
+    def _are_blamed_together(self, one: Listing, other: Listing) -> bool:
+        """Their clash is then the very thing that is reported."""
+        names = {one.name, other.name} - {""}
+        blamed = (set(looks.file_names(error)) for error in self._errors)
+        return len(names) == 2 and any(names <= files for files in blamed)
+
     def _deal(self, listing: Listing) -> None:
-        clashing = [one for one in self.first if _clash(one, listing)]
+        clashing = [
+            one
+            for one in self.first
+            if _clash(one, listing) and not self._are_blamed_together(one, listing)
+        ]
         is_config = listing.form == "config" or listing.passage.section == "steps"
         configs = [one for one in self.first if one.form == "config" and is_config]
         if clashing:

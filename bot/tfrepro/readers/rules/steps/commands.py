@@ -43,6 +43,11 @@ _HARMLESS_TAIL = re.compile(
     r"(?: +2>&1| *\| *(?:tee|less|more|cat)\b[^|]*| *\|\| *(?:true|break|exit\b.*|echo .*)"
     r"| +[12&]?> */dev/null| +2> *\S+)+$"
 )
+# For example `terraform plan/apply` and `terraform plan or apply`.
+_EITHER = re.compile(
+    rf"({looks.CLI} +)((?:{looks.SUBCOMMANDS})(?:(?: ?[/|,] ?| or )(?:{looks.SUBCOMMANDS}))+)"
+    r"( -.*)?"
+)
 
 Rule = Callable[[Script, Statement, Span], Script | None]
 
@@ -221,8 +226,15 @@ RULES: tuple[Rule, ...] = (
 )
 
 
+def _one_by_one(line: str) -> str:
+    if not (either := _EITHER.fullmatch(line.strip())):
+        return line
+    names = re.findall(looks.SUBCOMMANDS, either[2])
+    return "\n".join(f"{either[1]}{name}{either[3] or ''}" for name in names)
+
+
 def run_line(script: Script, line: str, where: Span) -> Script:
-    for statement in shell.statements(line):
+    for statement in shell.statements(_one_by_one(line)):
         script = next(filter(None, (rule(script, statement, where) for rule in RULES)))
     return script
 

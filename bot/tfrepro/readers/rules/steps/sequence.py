@@ -13,7 +13,7 @@ from tfrepro.output.diagnostics import errors
 from tfrepro.readers.rules.files.layout import needs_no_files
 from tfrepro.readers.rules.findings import guess, read
 from tfrepro.readers.rules.limits import MAX_TOLD_EDITS
-from tfrepro.readers.rules.steps import console, fragments, implied, outside, upgrades
+from tfrepro.readers.rules.steps import console, fragments, implied, outside, settings, upgrades
 from tfrepro.readers.rules.steps.commands import run_line, type_in_console
 from tfrepro.readers.rules.steps.script import Move, Script
 from tfrepro.readers.rules.steps.told import read_prose, refuse_many_edits
@@ -159,6 +159,7 @@ def read_steps(script: Script, failure: Symptom | None, *, perpetual: bool) -> S
         implied.add_first_apply,
         implied.add_prior_state if failure else None,
         partial(implied.add_failing_apply, error=failure.quote) if failure else None,
+        settings.pass_listed_values,
     )
     for rule in filter(None, rules):
         script = rule(script)

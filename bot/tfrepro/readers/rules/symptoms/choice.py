@@ -7,14 +7,15 @@ from tfrepro.judge.exhibits import is_typed_as, steps_showing
 from tfrepro.model.claims import Exhibit
 from tfrepro.model.symptoms import Check, NoCheck, OutputSymptom
 from tfrepro.output.diagnostics import errors
+from tfrepro.output.text import one_line
 from tfrepro.readers.rules.findings import Found, read
 from tfrepro.readers.rules.report import ACCOUNT, Report
 from tfrepro.readers.rules.steps.commands import run_line
 from tfrepro.readers.rules.steps.script import Move, Script
 from tfrepro.readers.rules.symptoms import diffs, exhibits, told
 from tfrepro.readers.rules.symptoms.diffs import Seen
-from tfrepro.readers.rules.symptoms.failures import possible_errors
-from tfrepro.readers.rules.symptoms.messages import check_for
+from tfrepro.readers.rules.symptoms.failures import pastes_of_the_bad_run, possible_errors
+from tfrepro.readers.rules.symptoms.messages import check_for, quote_of
 from tfrepro.readers.rules.symptoms.pastes import only_wanted, telling_lines, wanted_output
 from tfrepro.readers.rules.text.prose import NOT, excerpt, words
 
@@ -67,11 +68,24 @@ def is_intermittent(script: Script) -> Found[bool]:
     return Found(script.loops)
 
 
-def _failing_step(script: Script) -> Move | None:
+def _console_that_printed(script: Script, failure: Check) -> Move | None:
+    """Each expression has a console of its own, and the paste follows one of them."""
+    pastes = pastes_of_the_bad_run(script.report)
+    typed = [
+        one_line(paste.command)
+        for paste in pastes
+        if any(quote_of(error.text) == failure.quote for error in errors(paste.text))
+    ]
+    consoles = (move for move in script.after(script.last_turn) if move.name == "console")
+    return next((m for m in consoles if any(is_typed_as(m.step, t) for t in typed)), None)
+
+
+def _failing_step(script: Script, failure: Check) -> Move | None:
     if script.guessed:
         return None
+    if console := _console_that_printed(script, failure):
+        return console
     said = [move for move in script.moves if move.name and move.fails]
-    # Each expression has a console of its own, and any of them may be the one.
     if said and said[-1].name != "console":
         return said[-1]
     return next((move for move in reversed(script.after(script.last_turn)) if move.name), None)
@@ -123,11 +137,13 @@ def _first(script: Script, rules: tuple[Rule, ...]) -> Seen | None:
 def read_symptom(script: Script, failure: Check | None) -> Seen:
     if failure:
         expected = _instead_of_failing(script)
-        # The same error under both headings is a slip of the reporter's.
-        same = any(check.quote == failure.quote for check in expected)
+        # An error under both headings tells nothing apart.
+        seen = [e for p in pastes_of_the_bad_run(script.report) for e in errors(p.text)]
+        same = any(check.quote == quote_of(error.text) for check in expected for error in seen)
         is_told = failure.quote in script.report.said(*ACCOUNT)
         others = tuple(possible_errors(script.report)) if is_told else ()
-        return Seen(failure, script, _failing_step(script), None, expected * (not same), others)
+        move = _failing_step(script, failure)
+        return Seen(failure, script, move, None, expected * (not same), others)
     found = _first(script, _ABOVE_A_PLAN) or diffs.unwanted_plan(script)
     if found := found or _first(script, _BELOW_A_PLAN):
         return found
