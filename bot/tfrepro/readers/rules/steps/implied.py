@@ -180,7 +180,7 @@ def add_hinted_edit(script: Script) -> Script:
     comments = _COMMENT.findall(script.layout.text)[:200]
     told = [text for text in comments if _is_an_order(text) or looks.like_assignment(text)]
     for text, place in [*((one.text, one.where) for one in hints), *((t, None) for t in told)][:1]:
-        said = f"the report hints at an edit that tfrepro could not make: {excerpt(text)}"
+        said = f"if “{excerpt(text)}” tells of an edit, tfrepro did not make it"
         script = script.noting(guess("hinted-edit", said, place))
     # Without the reporter's edit, a run may rightly print the value that they call wrong.
     return replace(script, gap=0) if any(_OWN_EDIT.search(one.text) for one in hints) else script
