@@ -12,3 +12,8 @@ resource "keycloak_role" "it" {
   realm_id = keycloak_realm.it.id
   name     = "picker"
 }
+
+resource "keycloak_group" "it" {
+  realm_id = keycloak_realm.it.id
+  name     = "pickers"
+}

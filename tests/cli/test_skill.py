@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import tomllib
 
 import pytest
 import typer
@@ -11,6 +12,7 @@ from typer.testing import CliRunner
 from tests.support.building import PROJECT, result_of
 from tfrepro.cli.main import app
 from tfrepro.model.result import Verdict
+from tfrepro.model.symptoms import QuerySymptom
 
 SKILL = CliRunner().invoke(app, ["skill"]).stdout
 COMMANDS = typer.main.get_command(app).commands
@@ -48,3 +50,8 @@ def test_it_has_every_verdict_and_names_real_keys_of_a_result():
     assert set(Verdict) <= named
     result = result_of(PROJECT / "examples/saved-plan.md", "--runs=1")
     assert named - set(Verdict) <= result.keys()
+
+
+def test_its_example_of_a_check_is_one():
+    [example] = re.findall(r"(?s)```toml\n(.*?)```", SKILL)
+    assert QuerySymptom.model_validate(tomllib.loads(example)["symptom"]).jq == ".size == 0"

@@ -17,5 +17,5 @@ def test_every_profile_of_the_common_style_is_tried():
 def test_the_commonest_resources_apply_plan_clean_and_are_destroyed(lab, name):
     [observation] = bench.observe(lab, name)
     assert bench.carried(observation) == bench.resources(name)
-    assert len(bench.resources(name)) == 3
+    assert len(bench.resources(name)) >= 3
     assert not observation.gaps

@@ -160,6 +160,18 @@ def test_which_requests_a_reply_covers(reply, covers):
     assert Reply(**reply).covers(request) == covers
 
 
+@pytest.mark.parametrize(
+    ("on", "path", "covers"),
+    [
+        ("GET /groups/*", "/groups/", True),
+        ("GET /groups", "/groups/", True),
+        ("GET /groups/*", "/groups", False),
+    ],
+)
+def test_a_last_star_may_stand_for_an_empty_name(on, path, covers):
+    assert Reply(on=on).covers(request_to(API + path)) == covers
+
+
 def test_replies_take_turns():
     replies = Replies([Reply("GET *", after=1, times=2), Reply("GET *", after=4)])
     taken = [replies.take(request_to(f"{API}/")) for _ in range(6)]

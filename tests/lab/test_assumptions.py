@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.lab.test_evidence import fenced, judged, report, rests_on
-from tests.support.building import repro_of
+from tests.support.building import PROJECT, repro_of, tfrepro
 from tests.support.observing import observed
 from tfrepro.errors import BadInput
 from tfrepro.lab.correcting import corrected, corrected_parsed_report
@@ -200,3 +200,22 @@ def test_an_exported_script_carries_moto_and_the_replies(lab):
         [record] = observed(lab, repro_of(files, Shell(script=line), **pinned))
         statuses.append(record.exit_status)
     assert statuses == [1, 0], record.output
+
+
+@slow
+def test_a_built_state_names_the_request_that_kept_its_object_from_being_made(tmp_path):
+    shipped = PROJECT / "bot/tfrepro/emulators/store/profiles/keycloak.toml"
+    own = tmp_path / ".github/tfrepro/profiles/keycloak.toml"
+    own.parent.mkdir(parents=True)
+    # With no path, the provider cannot find the group that it has just made.
+    own.write_text(shipped.read_text().replace("fills.path", "fills.other"))
+    config = 'resource "keycloak_group" "night" {\n  realm_id = "a"\n  name = "Night Shift"\n}'
+    plan = PLAN.replace("pagerduty_team", "keycloak_group").replace("description", "realm_id")
+    versions = "1.5.7\n+ provider registry.terraform.io/keycloak/keycloak v5.7.0"
+    text = report(
+        config, fenced(plan.replace("Managed by Terraform", "a")), steps=STEPS, version=versions
+    )
+    (tmp_path / "issue.md").write_text(text)
+    said = " ".join(tfrepro("run", "issue.md", "--runs=1", cwd=tmp_path).stdout.split())
+    assert "if the state is as the report's plan implies" in said
+    assert "/admin/realms/a/group-by-path/` went unanswered" in said

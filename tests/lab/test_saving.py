@@ -37,7 +37,9 @@ def test_an_extracted_folder_shows_no_hit_of_our_own_until_it_is_vouched_for(lab
     issue, folder = tmp_path / "issue.md", tmp_path / "saved"
     issue.write_text(NO_FILES)
     assert tfrepro("extract", issue, "-o", folder).returncode == 0
-    assert result_of(folder, "--runs=1")["verdict"] == "inconclusive"
+    held = result_of(folder, "--runs=1")
+    assert held["verdict"] == "inconclusive"
+    assert f"delete `{folder / SAVED_REPORT}` to vouch" in " ".join(held["explanation"])
     with pytest.MonkeyPatch.context() as patched:
         patched.setattr(lab, "settings", lab.settings.model_copy(update={"runs": 1}))
         patched.setattr(lab.runner.resources, "settings", lab.settings)

@@ -26,6 +26,7 @@ class Format(StrEnum):
 
 def _show(result: "Result", output_format: Format, shared: Shared) -> None:
     from tfrepro.judge.provoking import best_attempt
+    from tfrepro.model.files import SAVED_REPORT
     from tfrepro.report.commands import Commands
 
     command = None
@@ -34,7 +35,9 @@ def _show(result: "Result", output_format: Format, shared: Shared) -> None:
         from tfrepro.report.comment import record_of, rerun_command
 
         command = rerun_command(record_of(result, shared.source, shared.expect, shared.report))
-    commands = Commands(shared.words)
+    saved = Path(shared.source, SAVED_REPORT)
+    is_held = not shared.report and saved.is_file()
+    commands = Commands(shared.words, saved_report=str(saved) if is_held else "")
     if output_format == Format.json:
         from tfrepro.report.json import as_json
 

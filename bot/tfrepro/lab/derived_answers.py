@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tfrepro.emulators.choice import is_remote
+from tfrepro.judge.answers import unanswered
 from tfrepro.lab.candidates import Candidate, Tried, best_of
 from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Note, Repro
@@ -38,6 +39,9 @@ def _from_a_state(base: Tried, report: ParsedReport) -> Iterator[Repro]:
         state := starting_state(repro, report, providers, programs[0].version)
     ):
         text = "Built a starting state from the report's plan, as its object could not be made"
+        seen = base.facts.runs.observation
+        for request in unanswered(seen)[-1:] if seen else ():
+            text += f": `{request}` went unanswered"
         yield repro.replace(
             files=repro.files | {_STATE: state},
             steps=(Command(args=("init",)), Command(args=("plan", "-refresh=false"))),

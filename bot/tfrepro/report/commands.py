@@ -13,6 +13,8 @@ class Commands:
     words: tuple[str, ...] | None = ("SOURCE",)
     # The commands whose answers the reader has already.
     answered: frozenset[str] = frozenset()
+    # The file that holds the folder which was run to its report, if there is one.
+    saved_report: str = ""
 
     @property
     def on_issue(self) -> bool:

@@ -84,6 +84,7 @@ def _advice(result: Result, reader: str, commands: Commands) -> str:
         result=result,
         codes={reason.code for reason in result.reasons},
         elsewhere=is_elsewhere(result),
+        uncounted=is_uncounted(result),
         draft_at_fault=is_uncounted(result) and bool(draft_notes(result)),
     )
 

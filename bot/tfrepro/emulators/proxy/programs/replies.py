@@ -40,12 +40,14 @@ class Reply:
         method, _, pattern = self.on.partition(" ")
         wanted = _PARTS.fullmatch(pattern)
         assert wanted
-        path = target_of(request).partition("?")[0]
+        target = unquote(target_of(request).partition("?")[0])
+        # A closing slash is ignored, unless a `*` stands for the empty name behind it.
+        ending = "/" if target.endswith("/") and wanted["path"].endswith("*") else ""
         query = parse_qsl(wanted["query"], keep_blank_values=True)
         return (
             method in ("*", request.method)
             and _fits((wanted["host"] or "*").lower(), request.host.lower())
-            and _fits(unquote(wanted["path"]).rstrip("/"), unquote(path).rstrip("/"))
+            and _fits(unquote(wanted["path"]).rstrip("/"), target.rstrip("/") + ending)
             and all(any(_fits(v, given) for given in request.args.getlist(k)) for k, v in query)
             and self.action in ("", action_of(request))
             and self._is_sent(request)
