@@ -5,10 +5,12 @@ import pytest
 
 from tests.support.building import PROJECT, local_exec, repro_of
 from tfrepro.judge.absence import absence
+from tfrepro.judge.suspects import Suspects
 from tfrepro.lab.lab import Lab
 from tfrepro.model.conditions import Conditions
 from tfrepro.model.folder import read_folder
 from tfrepro.model.go_names import short_name
+from tfrepro.model.observation import Holding
 from tfrepro.model.request import Request
 from tfrepro.model.steps import Command, Shell, Signal
 from tfrepro.model.symptoms import HangSymptom, OutputSymptom
@@ -16,6 +18,7 @@ from tfrepro.model.versions import Pins
 from tfrepro.report import findings
 from tfrepro.report.wording import explanation
 from tfrepro.runner.holds.go_binary import Unreadable, lock_takers
+from tfrepro.runner.holds.programs.holder import Breakpoint
 from tfrepro.searches.explaining.explain import explain
 from tfrepro.searches.probing import probe_of
 from tfrepro.searches.verify import verify
@@ -88,6 +91,42 @@ def test_a_local_build_of_a_provider_is_held_behind_a_script(lab, provider):
     )
     result, (run,) = heard(lab, repro, request)
     assert (absence(result), run.holding.entered) == ("clean", {"fwserver.Server.ResourceSchema"})
+
+
+def test_only_providers_are_held_where_they_turn_to_a_file(lab):
+    request = Request(runs=1, conditions=Conditions(hold="os.OpenFile"))
+    result = lab.measure(repro_of("locals {}", "validate", symptom=BUG), request)
+    assert "have no function os.OpenFile" in probe_of(result, Pins()).quote
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("workload", "function"), [("renamed-file", "os.Remove"), ("concurrent-grants", "Tx.Commit")]
+)
+def test_a_race_over_a_file_or_a_server_shows_under_a_hold(lab, workload, function):
+    repro = read_folder(PROJECT / "bench/workloads" / workload)
+    assert lab.measure(repro, Request(runs=40, conditions=Conditions(hold=function))).hits >= 4
+
+
+def test_a_chain_of_overlapping_holds_counts_for_its_whole_time(tmp_path):
+    (tmp_path / "memory").write_bytes(b"\x90")
+    with (tmp_path / "memory").open("r+b", buffering=0) as memory:
+        point = Breakpoint(memory, 0, 0)
+    for start, end in [(0, 2), (1, 4), (2, 3), (3, 5), (7, 8)]:
+        point.count_hold(start, end)
+    assert point.seconds_held == 6
+
+
+def test_a_group_gets_more_runs_once_its_holds_hit_and_fewer_once_others_do():
+    group, others = frozenset({"os.Remove", "os.rename"}), frozenset(f"f{n}" for n in range(40))
+
+    def share(hitting):
+        suspects = Suspects()
+        for chosen in [group, others] * 4:
+            suspects.count(Holding(chosen=chosen, entered=chosen), chosen == hitting)
+        return suspects.share_for(sorted(group))
+
+    assert share(others) < 0.01 < share(None) < share(group)
 
 
 def test_a_held_step_keeps_its_input_signals_and_exit_status(lab):

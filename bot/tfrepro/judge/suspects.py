@@ -17,6 +17,8 @@ from tfrepro.model.observation import Holding
 
 # Of all functions, while nothing speaks for one. More would keep the racing threads apart.
 SHARE = 0.25
+# Of all runs, for a small group of functions: while nothing has hit, and at most.
+GROUP_SHARE, _MOST_FOR_A_GROUP = 0.4, 0.8
 _MOST_AT_ONCE = 20
 _UNHELD_RATES = (0.002, 0.02, 0.1, 0.25, 0.5, 0.7)
 _HELD_RATES = (0.05, 0.15, 0.35, 0.65, 0.95)
@@ -90,9 +92,20 @@ class Suspects:
         return next((name for name, chance in self._chances.items() if chance >= _SURE), None)
 
     @property
+    def _has_hits(self) -> bool:
+        return any(counts.hits for counts in self._counts.values())
+
+    @property
     def has_none(self) -> bool:
         """Whether the steps seem to run nothing that could be held."""
         return not self._chances and sum(k.runs for k in self._counts.values()) >= _RUNS_FOR_ANY
+
+    def share_for(self, group: Sequence[str]) -> float:
+        """Of the next runs, how many are to hold functions of this group alone."""
+        if not self._has_hits:
+            return GROUP_SHARE
+        weight = sum(self._chances.get(name, 0) for name in group if name != self.leader)
+        return min(2 * weight / sum(self._chances.values()), _MOST_FOR_A_GROUP) if weight else 0
 
     def choose(self, names: Sequence[str], chance: random.Random) -> tuple[list[str], int]:
         """What the next run is to hold, and how many of those threads are known to enter."""
@@ -104,7 +117,7 @@ class Suspects:
         # The likelier a function is, the likelier it is to come early.
         order = sorted(chances, key=lambda n: chance.expovariate(1) / max(chances[n], 1e-300))
         chosen: list[str] = []
-        room = sum(chances.values()) * (0.5 if any(k.hits for k in kinds) else SHARE)
+        room = sum(chances.values()) * (0.5 if self._has_hits else SHARE)
         for name in order[:_MOST_AT_ONCE]:
             if room > 0:
                 chosen.append(name)

@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable
 
-from tfrepro.judge.suspects import SHARE, Suspects
+from tfrepro.judge.suspects import GROUP_SHARE, SHARE, Suspects
 from tfrepro.model.go_names import is_called
 from tfrepro.model.result import Reason
 from tfrepro.runner.holds.holds import Hold, Holds
@@ -18,9 +18,10 @@ _FEW = 6
 _SHORTEST = 1 / 3
 # Some runs have longer holds, for a window that another thread needs a call to get into. With
 # many functions that takes long, and so it is done seldom.
-_STRETCHES, _WEIGHTS_FOR_MANY = (1, 3, 9), (9, 3, 1)
-# The functions of a run share this many eager holds, but each has a few.
-_EAGER, _FEWEST_EAGER = 48, 4
+_STRETCHES, _WEIGHTS_FOR_MANY = (1, 4, 16), (9, 3, 1)
+# The functions of a run share this many eager holds, but each has a few. Longer holds are fewer,
+# so that a function which is called all the time costs about the same in every run.
+_EAGER, _FEWEST_EAGER, _FEWEST_LONG = 48, 4, 2
 
 
 class HoldDealer:
@@ -43,6 +44,12 @@ class HoldDealer:
             if chosen := [name for name in holds.names if is_called(name, wanted)]:
                 return self._at(holds, chosen, 1)
             return Hold(lack=f"these programs have no function {wanted} that takes a lock")
+        share = suspects.share_for(holds.outside) if suspects else GROUP_SHARE
+        if holds.outside and self._chance.random() < share:
+            # These are few, so they can have the long holds that a race over a file or a server
+            # needs, and can have them in pairs.
+            chosen = self._chance.sample(holds.outside, (len(holds.outside) + 1) // 2)
+            return self._at(holds, chosen, len(chosen))
         if suspects:
             chosen, entered = suspects.choose(holds.names, self._chance)
         else:
@@ -53,7 +60,8 @@ class HoldDealer:
         part = min(max(_FEW / entered, _SHORTEST), 1)
         (stretch,) = self._chance.choices(_STRETCHES, _WEIGHTS_FOR_MANY if part < 1 else None)
         seconds = round(_SECONDS * part * stretch, 4)
-        return holds.at(chosen, seconds, max(_EAGER // entered, _FEWEST_EAGER))
+        eager = max(_EAGER // entered, _FEWEST_EAGER)
+        return holds.at(chosen, seconds, max(eager // stretch, _FEWEST_LONG))
 
     def count(self, run: Run) -> None:
         """Of the series. A run that failed may have done so before any thread could be held."""

@@ -9,7 +9,7 @@ from tfrepro.model.go_names import short_name
 from tfrepro.model.go_source import Frame, frame_in
 from tfrepro.model.observation import Holding
 from tfrepro.model.result import Program
-from tfrepro.runner.holds.go_binary import GoFunction, Unreadable
+from tfrepro.runner.holds.go_binary import OUTSIDE_LOCKS, GoFunction, Unreadable
 from tfrepro.runner.holds.kit import HoldKit
 from tfrepro.runner.interpreter import call
 from tfrepro.runner.local import ORIGIN
@@ -62,6 +62,8 @@ class Holds:
         except Unavailable as error:
             self.lack = str(error)
         self.names = tuple(self._numbers)
+        # Those at which a provider turns to a file or a server.
+        self.outside = [name for name in self.names if name in map(short_name, OUTSIDE_LOCKS)]
 
     def _lay_out(self, kit: HoldKit, stages: Sequence[Stage]) -> None:
         """All programs or none: a release that went without would seem to hit less often."""
@@ -74,6 +76,9 @@ class Holds:
                 raise Unavailable(f"{installed.program.name} {error}") from error
             if not sites:
                 raise Unavailable(f"no lock was found in {installed.program.name}")
+            if any(installed == stage.cli for stage in stages):
+                # It opens hundreds of files before any two threads could race, and logs to more.
+                sites = tuple(site for site in sites if site.symbol not in OUTSIDE_LOCKS)
             # The holder knows a program by its inode, under whatever name it is started.
             words: list[object] = [link := self._folder / str(position)]
             self._mount.add_program(link, installed.path)

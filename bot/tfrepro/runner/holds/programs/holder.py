@@ -76,11 +76,18 @@ class Breakpoint:
         self._memory = memory
         self.address = address
         self.function = function
-        self.holds = 0
+        # For so long, at least one thread has waited here.
+        self.seconds_held = 0.0
+        self._free_at = 0.0
         # By stack pointer, when the last hold ended.
         self.released: dict[int, float] = {}
         self._original = os.pread(memory.fileno(), 1, address)
         self.set()
+
+    def count_hold(self, start: float, end: float) -> None:
+        """Holds that overlap count only for the time that they add."""
+        self.seconds_held += max(end - max(start, self._free_at), 0)
+        self._free_at = max(self._free_at, end)
 
     def set(self) -> None:
         os.pwrite(self._memory.fileno(), _BREAKPOINT, self.address)
@@ -127,9 +134,8 @@ class Tracer:
                 os.write(self._log, b"entered %d\n" % point.function)
         stack, until = _ptrace(_PEEK_USER, thread, _STACK_POINTER, 0), time.monotonic()
         if until - point.released.get(stack, 0) > _SAME_CALL_SECONDS:
-            # Holds that overlap take no more time than one.
-            point.holds += not any(due[1] and due[2] is point for due in self._due)
-            until += self._random() * self._longest
+            start, until = until, until + self._random() * self._longest
+            point.count_hold(start, until)
             point.released[stack] = until
         self._due.append((until, thread, point))
         return True
@@ -160,12 +166,13 @@ class Tracer:
 
     def _let_go(self, thread: int, point: Breakpoint) -> None:
         point.lift()
-        if point.holds < self._eager:
+        holds = point.seconds_held / (self._longest / 2)
+        if holds < self._eager:
             self._stepping[thread] = point
             _ptrace(_STEP, thread, 0, 0)
             return
         _ptrace(_CONTINUE, thread, 0, 0)
-        rest = (1 + point.holds - self._eager) * self._longest
+        rest = (1 + holds - self._eager) * self._longest
         self._due = [due for due in self._due if due[1] or due[2] is not point]
         self._due.append((time.monotonic() + rest, 0, point))
 
