@@ -224,7 +224,9 @@ def test_a_fix_of_a_rare_race_is_checked_in_few_runs(race, version, outcome):
 
 
 @pytest.mark.slow
-def test_a_build_that_has_renamed_the_function_does_not_look_fixed(tmp_path, race):
+def test_a_build_that_has_renamed_the_function_does_not_look_fixed(tmp_path, race, monkeypatch):
+    # Copies provoke this race too, and a search that settles on them meets no renamed function.
+    monkeypatch.setattr("tfrepro.judge.provoking.CANDIDATES", {Conditions(hold=True): 1.0})
     with Lab(Settings(provoke=True)) as lab:
         release = lab.toolchain.cli("terraform", "1.9.8").path.read_bytes()
         name = b"(*ChangesSync).AppendResourceInstanceChange\0"
