@@ -42,3 +42,8 @@ def test_outputs_that_do_not_exist_are_not_found_to_differ(names, wanted):
 
 def test_a_miss_names_the_text_without_the_wildcards_round_it():
     assert described(OutputSymptom(present=["*Invalid index*"])) == "“Invalid index”"
+
+
+def test_a_long_message_is_cut_inside_its_quotation_marks():
+    long = ErrorSymptom(summary="Bad", detail="x" * 500)
+    assert described(long) == f"the error “Bad: {'x' * 235}…”"

@@ -45,20 +45,30 @@ def window_of(repro: Repro, check: Symptom) -> range:
     return range(first, min((turn for turn in turns if turn > step), default=len(repro.steps) + 1))
 
 
+def _shortened(text: str, limit: int) -> str:
+    line = one_line(text)
+    return line if len(line) <= limit else f"{line[:limit]}…"
+
+
+def _quoted(text: str) -> str:
+    return f"“{_shortened(text, 240)}”"
+
+
 def described(check: Symptom) -> str:
     """What a check looks for, in one line."""
     match check:
         case ErrorSymptom() | WarningSymptom():
             # Many errors share a summary, so the detail is often what was not found.
-            text = f"the {check.kind} “{': '.join(filter(None, (check.summary, check.detail)))}”"
+            message = ": ".join(filter(None, (check.summary, check.detail)))
+            text = f"the {check.kind} {_quoted(message)}"
         case CrashSymptom():
-            text = f"the panic “{check.message}”" if check.message else "a panic"
+            text = f"the panic {_quoted(check.message)}" if check.message else "a panic"
         case DiffSymptom():
             text = f"a plan to {check.action or 'change'} {check.address or 'anything'}"
             text += f" ({', '.join(check.attributes)})" if check.attributes else ""
         case OutputSymptom():
-            parts = [f"“{one.strip('*') or one}”" for one in check.present]
-            parts += [f"no “{one}”" for one in check.absent]
+            parts = [_quoted(one.strip("*") or one) for one in check.present]
+            parts += [f"no {_quoted(one)}" for one in check.absent]
             parts += [f"exit status {check.exit_status}"] if check.exit_status is not None else []
             parts += [f"equal values in {', '.join(check.identical)}"] if check.identical else []
             text = " and ".join(parts) or "success"
@@ -68,7 +78,7 @@ def described(check: Symptom) -> str:
             text = f"a step that outlasts {check.seconds:g} s"
         case _:
             return ""
-    return one_line(text)[:200]
+    return _shortened(text, 300)
 
 
 def deciding_lines(check: Symptom, record: StepRecord) -> list[str]:
