@@ -20,8 +20,11 @@ from tfrepro.model.symptoms import (
 )
 from tfrepro.output import narration
 from tfrepro.output.plans import changes_at, outputs
-from tfrepro.output.text import one_line, plain
+from tfrepro.output.text import plain, shortened
 from tfrepro.output.values import style_of
+
+# One quote fits in a description, so its closing mark is not cut off.
+_QUOTE_LENGTH, _DESCRIPTION_LENGTH = 241, 301
 
 
 def step_of(repro: Repro, check: Symptom) -> int:
@@ -45,13 +48,8 @@ def window_of(repro: Repro, check: Symptom) -> range:
     return range(first, min((turn for turn in turns if turn > step), default=len(repro.steps) + 1))
 
 
-def _shortened(text: str, limit: int) -> str:
-    line = one_line(text)
-    return line if len(line) <= limit else f"{line[:limit]}…"
-
-
 def _quoted(text: str) -> str:
-    return f"“{_shortened(text, 240)}”"
+    return f"“{shortened(text, _QUOTE_LENGTH)}”"
 
 
 def described(check: Symptom) -> str:
@@ -78,7 +76,7 @@ def described(check: Symptom) -> str:
             text = f"a step that outlasts {check.seconds:g} s"
         case _:
             return ""
-    return _shortened(text, 300)
+    return shortened(text, _DESCRIPTION_LENGTH)
 
 
 def deciding_lines(check: Symptom, record: StepRecord) -> list[str]:

@@ -52,6 +52,12 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def shortened(text: str, length: int) -> str:
+    """As one line of at most that length, the ellipsis included."""
+    line = one_line(text)
+    return line if len(line) <= length else f"{line[: length - 1]}…"
+
+
 def printable(text: str) -> str:
     """Text that can neither steer a terminal nor give a command to an Actions runner."""
     visible = _STEERING.sub("", text)

@@ -7,7 +7,7 @@ from tfrepro.errors import Failure
 from tfrepro.model.observation import Answer, StepRecord
 from tfrepro.model.symptoms import JQ_CPU_SECONDS, JQ_MEMORY_MB, Document, QuerySymptom
 from tfrepro.output.diagnostics import errors
-from tfrepro.output.text import one_line, plain
+from tfrepro.output.text import plain, shortened
 from tfrepro.runner.interpreter import Script, call, kept
 from tfrepro.runner.query_paths import watched
 from tfrepro.runner.shared_mount import with_functions
@@ -51,8 +51,7 @@ def subject_of(query: str) -> str:
 
 
 def _brief(text: str) -> str:
-    line = one_line(text)
-    return line if len(line) <= _SHOWN_CHARACTERS else f"{line[: _SHOWN_CHARACTERS - 1]}…"
+    return shortened(text, _SHOWN_CHARACTERS)
 
 
 class Querier:

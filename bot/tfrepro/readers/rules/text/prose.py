@@ -2,6 +2,8 @@
 
 import re
 
+from tfrepro.output.text import shortened
+
 # A longer run without a full stop is pasted data, and patterns need not see all of it.
 MAX_SENTENCE = 700
 
@@ -67,5 +69,4 @@ def unquoted(text: str) -> str:
 
 
 def excerpt(text: str, length: int = 80) -> str:
-    line = " ".join(text[: 4 * length].split())
-    return line if len(line) <= length else f"{line[: length - 1]}…"
+    return shortened(text[: 4 * length], length)
