@@ -46,4 +46,4 @@ def test_a_miss_names_the_text_without_the_wildcards_round_it():
 
 def test_a_long_message_is_cut_inside_its_quotation_marks():
     long = ErrorSymptom(summary="Bad", detail="x" * 500)
-    assert described(long) == f"the error “Bad: {'x' * 235}…”"
+    assert described(long) == f"the error “Bad: {'x' * 174}…”"

@@ -23,8 +23,8 @@ from tfrepro.output.plans import changes_at, outputs
 from tfrepro.output.text import plain, shortened
 from tfrepro.output.values import style_of
 
-# One quote fits in a description, so its closing mark is not cut off.
-_QUOTE_LENGTH, _DESCRIPTION_LENGTH = 241, 301
+# A quote fits whole in a description, and a description in the sentence of a note.
+_QUOTE_LENGTH, _DESCRIPTION_LENGTH = 180, 200
 
 
 def step_of(repro: Repro, check: Symptom) -> int:
