@@ -288,3 +288,46 @@ output "years" { value = range(2020, local.year) }"""
     error = 'Error: Error in function call\n\nCall to function "range" failed: more than 1024'
     text = report(config, fenced(f"{error} values were generated"), steps=("init", "plan"))
     assert judged(lab, text).verdict == "reproduced"
+
+
+def test_a_command_that_fails_on_a_file_which_it_only_added_to_is_no_hit(lab):
+    command = "echo web >>hosts.txt && grep -q db hosts.txt"
+    causes = rests_on(judged(lab, report(local_exec(command), failed(command))))
+    assert "hosts.txt" in causes["path"]
+    own = command.replace(">>", ">")
+    assert judged(lab, report(local_exec(own), failed(own))).verdict == "reproduced"
+
+
+def test_a_panic_that_the_reporters_command_prints_is_not_terraforms(lab):
+    text = report(PLAIN % ECHOES, fenced(f"{PANIC}\n\ngoroutine 1 [running]:"))
+    assert "own command" in rests_on(judged(lab, text))["other-symptom"]
+
+
+TWO_RULES = """variable "again" { default = false }
+resource "terraform_data" "start" {
+  input = plantimestamp()
+  lifecycle { ignore_changes = [input] }
+}
+resource "terraform_data" "rules" {
+  lifecycle {
+    precondition {
+      condition     = !var.again
+      error_message = "The first rule is broken."
+    }
+    precondition {
+      condition     = !var.again || %s
+      error_message = "The second rule is broken."
+    }
+  }
+}"""
+
+
+@pytest.mark.parametrize(
+    ("condition", "verdict"),
+    [("terraform_data.start.output == plantimestamp()", "reproduced"), ("true", "inconclusive")],
+)
+def test_a_pasted_error_may_need_time_between_the_commands(lab, condition, verdict):
+    broken = "Error: Resource precondition failed\n\nThe %s rule is broken.\n"
+    pasted = fenced(f"{broken % 'first'}\n{broken % 'second'}")
+    text = report(TWO_RULES % condition, pasted, steps=("init", "apply", "plan -var again=true"))
+    assert judged(lab, text).verdict == verdict

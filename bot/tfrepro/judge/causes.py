@@ -97,9 +97,13 @@ def _is_lacking(text: str) -> bool:
     return lacks_a_program(text) or _OFFLINE.search(text) is not None
 
 
+def is_a_programs(error: Diagnostic) -> bool:
+    return _RELAYED.search(error.summary) is not None
+
+
 def is_relayed(error: Diagnostic) -> bool:
     """Whether the detail was written by the configuration, or by a program that it ran."""
-    return bool(_OWN_WORDS.search(error.summary) or _RELAYED.search(error.summary))
+    return _OWN_WORDS.search(error.summary) is not None or is_a_programs(error)
 
 
 def is_defect(error: Diagnostic) -> bool:

@@ -72,7 +72,7 @@ class FurtherRuns:
         facts = self.series(repro)
         seen = facts.runs.observation
         if facts.hits or seen is None:
-            return Probe(hit=bool(facts.hits), unrun=seen is None)
+            return Probe(hit=bool(facts.hits), unrun=seen is None, observation=seen)
         last = seen.steps[-1]
         return Probe(hit=False, failure=last if last.failed or last.limit or seen.gaps else None)
 

@@ -15,10 +15,11 @@ from tfrepro.judge.evidence.hit import Hit
 from tfrepro.judge.evidence.inputs import lacking_inputs
 from tfrepro.judge.evidence.steps import StepDeparture, doubts_about
 from tfrepro.judge.evidence.surroundings import Lack, Trace
+from tfrepro.judge.evidence.whole_report import unmet_claims
 from tfrepro.judge.phrases import contains
 from tfrepro.lab import variations
 from tfrepro.model.files import is_safe_path
-from tfrepro.model.observation import Access, Actor, StepRecord
+from tfrepro.model.observation import Access, Actor, Observation, StepRecord
 from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
 from tfrepro.model.symptoms import NoCheck
@@ -44,6 +45,8 @@ class Probe:
     failure: StepRecord | None = None
     # It could not be run at all.
     unrun: bool = False
+    # The run that hit.
+    observation: Observation | None = None
 
     @property
     def is_clean(self) -> bool:
@@ -208,7 +211,11 @@ def _lacked(hit: Hit, prober: Prober, *, emulated: bool) -> list[Cause]:
     trace = Trace(hit.repro, accesses, emulated=emulated)
     lacks = trace.lacks()
     suspects = [lack for lack in lacks if _is_suspect(lack, hit)]
-    if suspects := suspects + (trace.waits() if hit.record.limit == "time" else []):
+    if hit.record.limit == "time":
+        suspects += trace.waits()
+    elif hit.is_a_programs_failure:
+        suspects += trace.added_to()
+    if suspects:
         return [lack.cause for lack in suspects]
     paths = {lack.stand_in: lack for lack in lacks if is_safe_path(lack.stand_in)}
     # A missing folder may first be asked for like a file.
@@ -249,12 +256,20 @@ def _is_clean_as_written(hit: Hit, parsed_report: ParsedReport, prober: Prober) 
     return not same and not doubts_about(read) and prober.probe(read).is_clean
 
 
+def _is_whole_when_unhurried(hit: Hit, parsed_report: ParsedReport, prober: Prober) -> bool:
+    """A person's commands are seconds apart, and ours may share one time stamp."""
+    slower = variations.pausing_before(hit.repro, hit.record.number)
+    seen = prober.probe(slower).observation
+    return seen is not None and not any(unmet_claims(Hit.of(slower, seen), parsed_report))
+
+
 def causes_of(
     hit: Hit, parsed_report: ParsedReport, prober: Prober, *, chosen: bool, emulated: bool
 ) -> list[Cause]:
     """Why a hit does not count. The stages go from cheap to dear, and a cause ends them."""
     found = audit(hit, parsed_report, chosen=chosen, emulated=emulated)
-    if found.causes:
+    is_partial = {cause.kind for cause in found.causes} == {"partial-symptom"}
+    if found.causes and not (is_partial and _is_whole_when_unhurried(hit, parsed_report, prober)):
         return list(found.causes)
     if not (hit.proves_itself or parsed_report.vouched):
         if lacked := _lacked(hit, prober, emulated=emulated):

@@ -11,7 +11,8 @@ from tfrepro.judge.evidence.audit import Part
 from tfrepro.judge.evidence.departures import Departure, OwnFile
 from tfrepro.judge.evidence.steps import StepDeparture
 from tfrepro.model.repro import Repro
-from tfrepro.model.steps import Edit, Outside
+from tfrepro.model.steps import Edit, Outside, Shell
+from tfrepro.model.symptoms import Symptom
 
 _Splices = Iterator[tuple[Node, str]]
 
@@ -173,6 +174,18 @@ def in_another_year(repro: Repro, year: int) -> Repro:
                 yield call, f'replace({later}, "/^2[0-9]+/", "{year}")'
 
     return _rewritten(repro, edits)
+
+
+def pausing_before(repro: Repro, number: int) -> Repro:
+    def moved(check: Symptom) -> Symptom:
+        return check.replace(step=check.step + 1) if check.step and check.step >= number else check
+
+    return repro.replace(
+        steps=[*repro.steps[: number - 1], Shell(script="sleep 1"), *repro.steps[number - 1 :]],
+        symptom=moved(repro.symptom),
+        also=[*map(moved, repro.also)],
+        expected=[*map(moved, repro.expected)],
+    )
 
 
 def unterminated(repro: Repro, paths: Collection[str]) -> Repro:

@@ -109,6 +109,8 @@ class Access(Value):
     target: str
     # How the kernel refused, such as `ENOENT`.
     error: str = ""
+    # It is opened to be added to, which succeeds whether or not it was there.
+    appends: bool = False
     # The words of a program that was run, its own name first.
     arguments: tuple[str, ...] = ()
 

@@ -39,7 +39,7 @@ def _on_a_path(found: re.Match[str], target: str) -> Access:
         return access.replace(kind="run", arguments=tuple(words))
     flags = arguments.rpartition('"')[2]
     if _WRITES.match(call) or re.search("O_WRONLY|O_RDWR|O_CREAT", flags):
-        return access.replace(kind="write")
+        return access.replace(kind="write", appends="O_APPEND" in flags)
     if call == "chdir":
         return access.replace(kind="enter")
     return access.replace(kind="list") if "O_DIRECTORY" in flags else access

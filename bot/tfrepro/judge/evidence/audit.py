@@ -140,6 +140,8 @@ def _unclaimed(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
     """The rest of the report is in question only once the symptom itself is the reported one."""
     yield from [*other_symptom(hit, parsed_report)] or unmet_claims(hit, parsed_report)
     yield from _unanchored(hit, parsed_report)
+    if hit.match.crash and not hit.has_own_panic:
+        yield Cause("other-symptom", "a panic that the configuration's own command printed")
 
 
 def audit(hit: Hit, parsed_report: ParsedReport, *, chosen: bool, emulated: bool) -> Audit:

@@ -69,6 +69,11 @@ class Hit:
     def is_value(self) -> bool:
         return isinstance(self.repro.symptom, OutputSymptom | QuerySymptom) and not self.error
 
+    @property
+    def is_a_programs_failure(self) -> bool:
+        """Whether a script or a provisioner's command failed, and not Terraform itself."""
+        return causes.is_a_programs(self.error) if self.error else self.record.failed
+
     @cached_property
     def proves_itself(self) -> bool:
         """Whether it is a panic of the program itself, or a diagnostic that only a defect gives."""
@@ -77,12 +82,16 @@ class Hit:
             return not has_replied(self.observation)
         if not (self.match.crash or (self.error and causes.lost_plugin(self.error.text))):
             return False
+        # `console` ends well after a panic that it has caught.
+        return (self.record.failed or bool(errors(self.record.output))) and self.has_own_panic
+
+    @cached_property
+    def has_own_panic(self) -> bool:
+        """Whether Terraform or a provider panicked, and not a program that they ran."""
         own = _PROVISIONER_LINE.sub("", "\n".join(map(unboxed, uncoloured(self.record.output))))
         for error in filter(causes.is_relayed, errors(self.record.output)):
             own = own.replace(error.text, "")
-        # `console` ends well after a panic that it has caught.
-        ended_badly = self.record.failed or bool(errors(self.record.output))
-        return ended_badly and crash_in(own) is not None
+        return crash_in(own) is not None
 
     @cached_property
     def configuration(self) -> Configuration:

@@ -172,6 +172,19 @@ class Trace:
                 if not (is_set or _SET_BY_THE_SHELL.fullmatch(name)):
                     yield Lack("variable", name)
 
+    def added_to(self) -> list[Lack]:
+        """Files that are added to and then read. The reporter's may have held more already."""
+        first: dict[str, Access] = {}
+        for access in (one for one in self._accesses if one.kind == "write" and not one.error):
+            first.setdefault(access.target, access)
+        read = {one.target for one in self._accesses if one.kind == "read" and not one.error}
+        pasted = {_WORK + path for path, _ in self._repro.every_file()}
+        return [
+            Lack("path", target.removeprefix(_WORK).replace(_HOME, "~/"))
+            for target, access in first.items()
+            if access.appends and target in read - pasted and not _ROUTINE.search(target)
+        ]
+
     def waits(self) -> list[Lack]:
         """A step that is told to wait for longer than we do has not hung."""
         sleeps = (found[0] for text in self._scripts() for found in _LONG_SLEEP.finditer(text))
