@@ -242,3 +242,65 @@ def test_a_plan_that_only_leads_up_to_the_complaint_is_no_hit(expected, kinds):
     actual = f"{fenced(replaced)}\n\nAfter applying this, the id is empty."
     text = report('resource "terraform_data" "a" {}', actual, expected, AGAIN)
     assert kinds_in(text, replaced) == kinds
+
+
+@pytest.mark.parametrize(
+    ("sequel", "kinds"),
+    [("After that, destroy removes nothing.", {"wanted-symptom"}), ("Thanks for looking.", set())],
+)
+def test_what_a_title_cannot_do_may_come_after_an_error_in_passing(sequel, kinds):
+    text = report(CONFIG, f"{fenced(SMALL)}\n\n{sequel}", "", title="Cannot destroy my stack")
+    assert kinds_in(text, SMALL) == kinds
+
+
+def test_the_sentence_that_introduces_an_error_is_no_other_complaint():
+    actual = f"The apply fails since the default size is ignored.\n\n{fenced(FIRST)}"
+    text = report(CONFIG, actual, "The default size is taken.", title="Default size is ignored")
+    assert not causes_in(text, FIRST)
+
+
+@pytest.mark.parametrize(
+    ("title", "expected", "caption", "kinds"),
+    [
+        ("Output takes ten minutes", "The output comes at once.", "", {"wanted-symptom"}),
+        ("Lost output", "Others can read it.", "It prints, but is not seen.", {"wanted-symptom"}),
+        ("Wrong output", "It should be 10.", "", set()),
+    ],
+)
+def test_a_value_counts_only_if_it_is_disputed(title, expected, caption, kinds):
+    printed = "Outputs:\n\nleast = 9"
+    config = 'output "least" { value = min(9, 10) }'
+    text = report(config, f"{caption}\n\n{fenced(printed)}", expected, title=title)
+    assert kinds_in(text, printed) == kinds
+
+
+def test_a_value_that_the_pasted_plan_leaks_has_to_leak_here():
+    plan = (
+        '  # terraform_data.a must be replaced\n-/+ resource "terraform_data" "a" {\n'
+        "      ~ triggers_replace = %s\n    }"
+    )
+    leaked = plan % '"old" -> "new"'
+    text = report('resource "terraform_data" "a" {}', fenced(leaked), "No changes.", AGAIN)
+    assert kinds_in(text, plan % "(sensitive value)") == {"partial-symptom"}
+    assert not causes_in(text, leaked)
+
+
+@pytest.mark.parametrize(
+    ("expected", "kinds"),
+    [("It works, as variables.tf has it.", {"input"}), ("It works, as main.tf is right.", set())],
+)
+def test_a_lack_of_code_counts_only_if_no_file_that_is_told_of_is_missing(expected, kinds):
+    printed = 'Error: Unsupported argument\n\nAn argument named "name" is not expected here.'
+    text = report('module "app" {\n  source = "./app"\n  name = 1\n}', fenced(printed), expected)
+    assert kinds_in(text, printed) == kinds
+
+
+@pytest.mark.parametrize(
+    ("told", "kinds"),
+    [("Here env is prod, by our platform.", {"input"}), ("It works if env is prod.", set())],
+)
+def test_a_default_is_not_the_value_that_the_reporter_says_they_have(told, kinds):
+    config = 'variable "env" { default = "dev" }\noutput "name" { value = upper(var.env) }'
+    printed = 'Outputs:\n\nname = "DEV"'
+    text = report(config, f"{fenced(printed)}\n\n{told}", fenced('name = "PROD"'))
+    assert kinds_in(text, printed) == kinds

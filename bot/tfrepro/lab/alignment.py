@@ -23,7 +23,7 @@ _CALLED = re.compile(r"(\w+)\(\)")
 
 def _is_sure(repro: Repro) -> bool:
     """Whether the files and the steps are the reporter's, with nothing left out or made up."""
-    harmless = ("usual-steps", "symptom", "constraints")
+    harmless = ("usual-steps", "symptom", "constraints", "remark")
     return all(note.subject in harmless for note in repro.notes if note.doubt)
 
 

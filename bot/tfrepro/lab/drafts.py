@@ -88,9 +88,8 @@ def _named(versions: Versions) -> set[str]:
 def _disclosures(draft: Repro, held: Repro, told: ParsedReport) -> Iterator[Note]:
     read = tidy(told.read)
     if dropped := _named(draft.versions) - _named(held.versions):
-        text = (
-            f"The draft's {', '.join(sorted(dropped))} is not the report's, and can only stand in"
-        )
+        named = ", ".join(sorted(dropped))
+        text = f"The draft asks for {named}, which runs only if the report's release cannot be had"
         yield Note(kind="guess", rule="draft-versions", text=text)
     origins = Origins(held, told, told_values=False)
     own = [d.statement.address for d in origins.departures() if d.kind != "elided"]

@@ -43,6 +43,8 @@ Subject = Literal[
     "usual-steps",
     # Why the rules took something for the symptom.
     "symptom",
+    # Something that the report says in passing, and that no rule has read.
+    "remark",
     "unread-step",
     "unread-link",
     # The report may hold files that we failed to read, so nobody is asked for them.

@@ -243,7 +243,7 @@ def test_upgrades(text: str, context: str, old: str) -> None:
 def test_a_regression_is_no_upgrade() -> None:
     context = "This began after we upgraded from 1.5.7 to 1.9.8."
     repro = read(report(actual=ERROR, steps="terraform apply", context=context))
-    assert (steps_of(repro), doubts(repro)) == ("init; apply", {"hinted-upgrade", "unused-version"})
+    assert (steps_of(repro), doubts(repro)) == ("init; apply", {"unused-remark", "unused-version"})
 
 
 QUEUE = 'resource "aws_sqs_queue" "jobs" {\n  name = "jobs"\n  delay_seconds = 5\n}'

@@ -1,5 +1,6 @@
 """What Terraform takes from the reporter's side with no call that fails, so no trace shows it."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -11,11 +12,18 @@ from tfrepro.judge.phrases import words
 from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
 from tfrepro.model.steps import Command, Outside, Shell
+from tfrepro.model.symptoms import OutputSymptom
+from tfrepro.output.text import one_line
 
 _COMPUTING = ("function_call", "conditional", "operation", "for_expr", "splat", "index")
 _SETS_VARIABLES = re.compile(r"[\w.-]*\.tfvars(?:\.json)?|TF_VAR_\w+|-var\b")
-_OVERRIDE = re.compile(r"\w*override\.tf\b")
-_SPEAKS_OF_MORE_CODE = re.compile(r"(?i)\b(?:declared|defined|exists)\b|\w\.tf\b|other file")
+_CODE_ELSEWHERE = re.compile(r"(?<![\w./-])(?:[\w./-]+\.(?:tf|tofu)\b(?!\.\w)|[\w-]+/(?![\w/]))")
+_SPEAKS_OF_MORE_CODE = re.compile(r"(?i)\b(?:declared|defined|exists|files?)\b")
+# What Terraform says of code that is not there.
+_LACKS_CODE = re.compile(
+    r"undeclared|not expected here|not have an attribute|not present|not in configuration"
+    r"|not exist in the configuration|No outputs found|Output .* not found"
+)
 _UNDECLARED = re.compile(r'Reference to undeclared.*?(?:"[\w-]+" )?"([\w-]+)"')
 _TAKE_A_PATH_APART = re.compile(
     r"basename|dirname|split|regex\w*|replace|substr|trim\w+|length|\w+swith|strcontains"
@@ -26,6 +34,7 @@ _ELSEWHERE = r"\b(?:command.line|workspace|wrapper|pipeline|terragrunt|environme
 _IS_SET_ELSEWHERE = re.compile(
     rf"(?i){_SETS}[^.\n]{{0,60}}{_ELSEWHERE}|{_ELSEWHERE}[^.\n]{{0,30}}{_SETS}"
 )
+_SUPPOSES = re.compile(r"(?i)\b(?:if|when(?:ever)?|unless|works?)\b")
 # What Terraform says where it would have asked, had we not turned its prompts off.
 _UNSET = re.compile(r"No value for required variable|Unassigned variable")
 _UNASKED = re.compile(r"(?i)interactive (?:input|mode)|input is disabled|asking for")
@@ -38,6 +47,10 @@ def _is_said_to_be_set(name: str, said: str, repro: Repro) -> bool:
         return True
     values = re.findall(rf"(?i)(?:\bsets? {it}\W* to |\b{re.escape(name)}=)\W*([\w-]+)", said)
     code = " ".join((*(text for _, text in repro.every_file()), *map(str, repro.steps)))
+    # In "env is prod", the value has to be one that the code or the expected outcome knows.
+    facts = (one for one in re.split(r"[.\n]", said) if not _SUPPOSES.search(one))
+    stated = re.findall(rf"(?i){it}`? is (?:set to )?\W?([\w-]+)", ".".join(facts))
+    values += [value for value in stated if f'"{value}"'.lower() in f"{code} {said}".lower()]
     return any(not re.search(rf'=\s*"?{re.escape(value)}\b', code) for value in values)
 
 
@@ -77,9 +90,15 @@ def _unset_variables(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
 
 def _unpasted_code(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
     said = " ".join((parsed_report.prose, *parsed_report.expected))
-    paths = [path for path, _ in hit.repro.every_file()]
-    if (override := _OVERRIDE.search(said)) and not any(map(_OVERRIDE.search, paths)):
-        yield Cause("input", f"the lack of `{override[0]}`", f"the file `{override[0]}`")
+    # A pasted error names the file of the code that it quotes, whatever we have called that.
+    here = " ".join((*(path for path, _ in hit.repro.every_file()), hit.repro.symptom.quote))
+    symptom = hit.repro.symptom
+    is_silence = isinstance(symptom, OutputSymptom) and symptom.is_mere_success
+    shows_a_lack = is_silence or _LACKS_CODE.search(one_line(hit.match.sample))
+    for name in _CODE_ELSEWHERE.findall(re.sub(r"\S+://\S+", " ", said)):
+        is_lacking = posixpath.basename(name.rstrip("/")) not in here
+        if is_lacking and (shows_a_lack or name.endswith("override.tf")):
+            yield Cause("input", f"the lack of `{name}`", f"what is in `{name}`")
     if not (hit.error and (found := _UNDECLARED.search(hit.error.message))):
         return
     # An output or a variable may have the same name as the resource that is lacking.

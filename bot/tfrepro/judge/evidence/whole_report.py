@@ -25,6 +25,8 @@ _SIZE = r"\d+(?= (?:attribute|element)s?\s*$)"
 _VALUE = re.compile(
     rf"(?m)\b((?:var|local)\.[\w-]+) is (?:[a-z ]+ with )?((?:{_LITERAL})(?=\s*$)|{_SIZE})"
 )
+_MASKED = re.compile(r"([\w-]+) += \(sensitive")
+_IN_THE_CLEAR = re.compile(r'~ ([\w-]+) += "(?![<*(\[]|(?i:xxx|redacted))')
 _WANTED = "a configuration and commands that show all of it"
 
 
@@ -60,7 +62,8 @@ class _Comparison:
         )
         if isinstance(claim, DiffSymptom):
             found = (find(claim.replace(quote=""), record, self._vocabulary) for record in records)
-            return is_foreign or hit.repro.intermittent or any(m and m.exact for m in found)
+            alike = (m and m.exact and not _is_masked_here(claim.quote, m.sample) for m in found)
+            return is_foreign or hit.repro.intermittent or any(alike)
         if is_foreign or hit.repro.intermittent:
             claim = claim.replace(address="")
         return any(self._like(claim, record) for record in records)
@@ -103,6 +106,11 @@ def _had_other_values(pasted: Diagnostic, seen: Diagnostic) -> bool:
     """Whether the reporter's variables and locals, as the diagnostic shows them, were not ours."""
     ours = dict(_VALUE.findall(seen.text))
     return any(ours.get(name, value) != value for name, value in _VALUE.findall(pasted.text))
+
+
+def _is_masked_here(pasted: str, seen: str) -> bool:
+    """Whether the report's plan shows a value that ours hides. The leak may be the complaint."""
+    return not set(_MASKED.findall(seen)).isdisjoint(_IN_THE_CLEAR.findall(pasted))
 
 
 def _is_placed_alike(pasted: Diagnostic, seen: Diagnostic) -> bool:

@@ -19,7 +19,7 @@ from tfrepro.readers.rules.files.layout import (
     why_no_config,
     with_borrowed_config,
 )
-from tfrepro.readers.rules.findings import Finding, Found, Missing, Unavailable, guess
+from tfrepro.readers.rules.findings import Finding, Found, Missing, Unavailable
 from tfrepro.readers.rules.links import failed_links
 from tfrepro.readers.rules.parsed_report import sorted_by_shape
 from tfrepro.readers.rules.report import Report
@@ -40,11 +40,6 @@ from tfrepro.readers.rules.versions.providers import filed_against
 from tfrepro.repair.tidy import tidy
 
 _PAST_A_LIMIT = "the report is past a limit"
-_OTHER_PLATFORM = re.compile(
-    r"(?i)\bon windows_\w+|\b(?:only (?:\w+ ){0,2}on|specific to) "
-    r"(?:windows|mac ?os|macs?|darwin|arm64)"
-    r"|\b(?:windows|mac ?os)[- ](?:only|specific)"
-)
 
 
 def _steps(script: Script, focus: Move | None) -> Iterator[Step]:
@@ -53,15 +48,6 @@ def _steps(script: Script, focus: Move | None) -> Iterator[Step]:
         passing = (move.fails or move.name == "console") and move not in (focus, script.last_run)
         step = move.step
         yield step.replace(may_fail=True) if passing and isinstance(step, Command | Shell) else step
-
-
-def _other_platform(report: Report) -> Iterator[Note]:
-    for passage in report.own:
-        if _OTHER_PLATFORM.search(passage.text) or (
-            passage.section == "title" and "windows" in passage.text.lower().split()
-        ):
-            yield guess("platform", "the report is from another platform than Linux", passage.where)
-            return
 
 
 def _completed(script: Script) -> Script:
@@ -100,13 +86,12 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedRep
     others = other_bad_versions(script)
     in_versions = unused_versions(script, (good.value, *others.value))
     in_files = unused_in_files(script, files.findings)
-    in_steps = unused_in_steps(script, seen.symptom)
+    in_steps = unused_in_steps(script)
     findings = dict.fromkeys(
         (
             *earlier,
             *(files.findings + stated.findings + failure.findings + script.findings),
             *failed_links(report),
-            *_other_platform(report),
             *stacks_in(report),
             *(good.findings + others.findings + intermittent.findings),
             *in_versions,

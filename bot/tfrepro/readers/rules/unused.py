@@ -7,52 +7,60 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from tfrepro.judge.phrases import words as words_in
 from tfrepro.model.repro import Note
 from tfrepro.model.steps import Command, Shell, Switch
-from tfrepro.model.symptoms import Symptom
 from tfrepro.model.versions import Pins, Versions
 from tfrepro.output.diagnostics import diagnostics
 from tfrepro.readers.rules.findings import Finding, doubt
 from tfrepro.readers.rules.steps.script import Script
 from tfrepro.readers.rules.text import looks
+from tfrepro.readers.rules.text.headings import Section
 from tfrepro.readers.rules.text.passage import Passage
-from tfrepro.readers.rules.text.prose import code_spans, excerpt, sentences, words
+from tfrepro.readers.rules.text.prose import URL, code_spans, excerpt, words
 
 _MAX_OF_A_KIND = 3
 _MAX_LINES = 500
-_REMEDY = r"work(?:ed|ing|s)?[- ]?arounds?|mitigat\w+|(?:temporary|temp|quick|our|my) fix|hack"
+_MAX_SENTENCES = 200
+# A form has these parts for whatever else may matter, so all that they say has to be accounted for.
+_ASIDES: tuple[Section, ...] = ("context", "workaround", "intro", "config", "versions", "output")
+# All that a remark may say beside the report's own names. Any other word may be a circumstance.
+_TELLS_NOTHING = words(
+    r"v?\d+(?:\.[\dx]+)+|#\d+|n/?a|no(?:ne|thing|t)?|response|thanks?|hi|please|\w+_a\w\w64",
+    r"an?|the|this|that|it|its|i|we|my|our|you|is|are|was|be|has|have|do|does|can|and|but|or|so",
+    r"of|to|in|on|as|at|for|with|too|also|same|see|here|above|below|following|all|every|time|just",
+    r"terraform|opentofu|tofu|provider|version|latest|config\w*|code|files?|example|minimal|simple",
+    r"bug|issue|problem|error|fail\w*|crash\w*|panic\w*|happens?|occurs?|gives?|gets?|says?|shows?",
+    r"repro\w*|runs?|work(?:s|ed)|fine|regression|since|related|similar|duplicate|debug|logs?",
+    r"looks|like|trace|enough|sufficient|before|after|then",
+)
+# The title and Actual tell of the symptom in any words, so only these count there.
+_SETTING = words(
+    r"(?<!default )workspaces?|windows|mac ?os|macs?|darwin|arm64|wsl2?",
+    r"only (?:\w+ )?(?:on|in|from)|dash|busybox|alpine|zsh|powershell",
+    r"crlf|line.endings?|bom|utf-?16|encodings?",
+    r"prompt\w*|interactive\w*|tty|stdin|un-?comment\w*|commented[- ]out|work[- ]?arounds?",
+    r"(?:after|since|when|once)(?: \w+){0,3} upgrad\w+",
+)
+# What a paste gives away of the reporter's setup, and the word of a step that would give us that.
+_GIVEN_AWAY = {
+    "another platform than Linux": (r"\bon windows_\w+", ""),
+    "a workspace": (r"(?i)\bworkspaces?\b(?!:? .?default)|env:/|tfstate\.d", "workspace"),
+    "the reporter's own shell": (r"provisioner error|Error running command|External Program", ""),
+    "a prompt": (r"(?i)enter a value|asking for|interactive (?:input|mode)", ""),
+    "another command on the same state": (r"Error\W.*(?:state lock|plan is stale)", "during"),
+}
 _REMEDY_IN_CODE = words(
-    _REMEDY,
-    r"uncomment\w*|fixes|avoids?|without this",
+    r"work(?:ed|ing|s)?[- ]?arounds?|mitigat\w+|fix(?:es)?|hack|uncomment\w*|avoids?|without this",
     r"(?:remove|delete|change|comment)\b.{0,60} to (?:reproduce|trigger|see)",
 )
-_REMEDY_IN_PROSE = words(_REMEDY)
-_IS_APPLIED = words(
-    r"above|in place|already|left in|included?s?|contains?|applied|currently|now"
-    r"|(?:this|the|my|our) (?:config\w*|code|example|snippet)"
-)
-_NEEDS_AN_EDIT = words(r"un-?comment\w*|commented[- ]out")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*)(.*)")
-_WORKSPACE = re.compile(
-    r'(?i)(?<!default )\bworkspaces?\b(?!:? "?default)|\benv:/|terraform\.tfstate\.d'
-)
-_RUNS_A_PROGRAM = re.compile(r'local-exec|data\s+"external"')
-_PROGRAM_FAILED = re.compile(r"(?i)provisioner error|Error running command|External Program")
-# For example `/bin/sh: 1: Bad substitution`, which is how dash complains.
-_OTHER_SHELL = re.compile(
-    r"(?i)\bsh: \d+: |\b(?:dash|ash|busybox|alpine|zsh|fish|ksh|powershell|pwsh|cmd\.exe)\b"
-)
 _KEEPS_ITS_BYTES = re.compile(r"<<-?\w+|\b(?:template)?file\w*\(")
 _TAKES_LINES_APART = re.compile(r"\b(?:split|regex\w*|replace|chomp|\w*sha\d+|\w*md5)\(")
-_OTHER_BYTES = words(
-    r"wsl2?|windows|notepad|crlf|autocrlf|line.endings?|carriage.returns?|bom|utf-?16|encodings?"
-)
-_AT_A_TERMINAL = words(
-    r"prompt\w*|interactive\w*|tty|stdin|enter a value|asking for|typ(?:e|ed|ing) .?yes"
-)
 # "1.8.5" or "v0.12.31", and no part of an address or a link.
 _RELEASE = re.compile(r"(?<![\w./])v?([01]\.\d{1,2}\.\d{1,2})(?!\.?[\d/])")
 _CALL = re.compile(rf"{looks.CLI} +(?:-chdir=\S+ +)?({looks.SUBCOMMANDS})(?![\w-])([^|;&#\n]*)")
+_READ_ELSEWHERE = re.compile(rf"{URL.pattern}|`{looks.CLI} [^`]*`")
 _FLAG = re.compile(r"(?<!\S)--?([a-z][\w-]+)")
 # No run differs by these, since nobody is asked anything and providers are installed anyway.
 _IDLE_WORDS = {"version", "init", "get", "auto-approve", "no-color", "input", "upgrade"}
@@ -98,57 +106,41 @@ def _commands(script: Script) -> Iterator[Note]:
                 yield doubt("unused-command", said, passage.where)
 
 
-def _workspace(script: Script) -> Iterator[Note]:
-    if not re.search(r"workspace |TF_WORKSPACE", _steps_text(script)):
-        for passage in (one for one in _account(script) if _WORKSPACE.search(one.text)):
-            text = "the report speaks of a workspace, and the run is in the default one"
-            yield doubt("unused-workspace", text, passage.where)
+def _remarks(script: Script) -> Iterator[Note]:
+    """No list can hold every circumstance, so this lists the words that cannot name one."""
+    report, steps = script.report, _steps_text(script).lower()
+    pastes = (one.text for one in report.own if one.kind != "prose")
+    known = set(words_in(" ".join((steps, *script.files, *pastes))))
+    for one in report.sentences("title", "actual", *_ASIDES)[:_MAX_SENTENCES]:
+        text = f"the report also says “{excerpt(one.text)}”, which the runs may have lacked"
+        rest = words_in(_TELLS_NOTHING.sub(" ", _READ_ELSEWHERE.sub(" ", one.text)))
+        # Fewer words are a label.
+        is_aside = one.passage.section in _ASIDES and len(one.text.split()) > 2
+        if any(word.lower() not in steps for word in _SETTING.findall(one.text)):
+            yield doubt("unused-remark", text, one.where)
+        elif is_aside and not (known.issuperset(rest) or looks.like_version_output(one.text)):
+            yield doubt("unused-remark", text, one.where).replace(subject="remark")
 
 
-def _shell(script: Script, symptom: Symptom) -> Iterator[Note]:
-    """The sandbox's `/bin/sh` is bash, where Debian, Ubuntu and Alpine have a smaller shell."""
-    if _RUNS_A_PROGRAM.search(script.layout.text):
-        named = next((one for one in _account(script) if _OTHER_SHELL.search(one.text)), None)
-        if named or _PROGRAM_FAILED.search(symptom.quote):
-            text = "a command ran in the reporter's shell and with their programs, and here in bash"
-            yield doubt("other-shell", text, named.where if named else None)
-
-
-def _bytes_lost_in_pasting(script: Script) -> Iterator[Note]:
-    """A heredoc or a file has line endings and an encoding, which no paste shows."""
-    code = script.layout.text
-    if _KEEPS_ITS_BYTES.search(code):
-        named = next((one for one in _account(script) if _OTHER_BYTES.search(one.text)), None)
-        if named or _TAKES_LINES_APART.search(code):
-            text = "the reporter's files may have other line endings or another encoding than ours"
-            yield doubt("pasted-bytes", text, named.where if named else None)
-
-
-def _terminal(script: Script, symptom: Symptom) -> Iterator[Note]:
-    """Our runs answer no prompt, and have no terminal. Logs always speak of prompts."""
-    prose = (one.text for one in _account(script) if one.kind == "prose")
-    if any(map(_AT_A_TERMINAL.search, (*prose, *(d.text for d in diagnostics(symptom.quote))))):
-        text = "the report speaks of a prompt or a terminal, and the run has neither"
-        yield doubt("no-terminal", text, None)
-
-
-def _other_command(script: Script, symptom: Symptom) -> Iterator[Note]:
-    """Only a second command can hold a lock, so steps that run one by one cannot show this."""
+def _given_away(script: Script) -> Iterator[Note]:
     overlaps = any(getattr(move.step, "during", None) for move in script.moves)
-    if "state lock" in symptom.quote.lower() and not overlaps:
-        yield doubt("no-overlap", "the error is about a lock, and nothing else held one here", None)
+    steps = f"{_steps_text(script).lower()} {'during' * overlaps}"
+    for passage in (one for one in _account(script) if one.kind != "prose"):
+        for what, (sign, excuse) in _GIVEN_AWAY.items():
+            if re.search(sign, passage.text) and not (excuse and excuse in steps):
+                text = f"the report shows {what}, which the runs lacked"
+                yield doubt("unused-setup", text, passage.where)
 
 
-def _workaround(script: Script) -> Iterator[Note]:
-    text = "the configuration that was run may already hold a workaround"
-    for comment in _COMMENT.findall(script.layout.text):
-        if _REMEDY_IN_CODE.search(comment):
-            yield doubt("workaround-in-place", text, None)
-    for passage in (one for one in script.report.own if one.kind == "prose"):
-        for sentence in sentences(passage.text) if passage.section != "boilerplate" else ():
-            is_remedy = passage.section == "workaround" or _REMEDY_IN_PROSE.search(sentence)
-            if (is_remedy and _IS_APPLIED.search(sentence)) or _NEEDS_AN_EDIT.search(sentence):
-                yield doubt("workaround-in-place", text, passage.where)
+def _in_the_code(script: Script) -> Iterator[Note]:
+    code = script.layout.text
+    if any(map(_REMEDY_IN_CODE.search, _COMMENT.findall(code))):
+        text = "the configuration that was run may already hold a workaround"
+        yield doubt("workaround-in-place", text, None)
+    # A heredoc or a file has line endings and an encoding, which no paste shows.
+    if _KEEPS_ITS_BYTES.search(code) and _TAKES_LINES_APART.search(code):
+        text = "the reporter's files may have other line endings or another encoding than ours"
+        yield doubt("pasted-bytes", text, None)
 
 
 def _failing_source(script: Script) -> Iterator[Note]:
@@ -195,21 +187,12 @@ def _first_few(*found: Iterable[Note]) -> list[Note]:
     return list({note.text: note for note in notes}.values())
 
 
-def unused_in_steps(script: Script, symptom: Symptom) -> list[Note]:
-    return _first_few(
-        _commands(script),
-        _workspace(script),
-        _shell(script, symptom),
-        _terminal(script, symptom),
-        _other_command(script, symptom),
-    )
+def unused_in_steps(script: Script) -> list[Note]:
+    # One remark is enough, and one that names a setting says the most.
+    remarks = sorted(_remarks(script), key=lambda note: note.subject == "remark")
+    return _first_few(_commands(script), _given_away(script), remarks[:1])
 
 
 def unused_in_files(script: Script, findings: Sequence[Finding]) -> list[Note]:
     """`findings` are those about the files. They name the pastes that are said to work."""
-    return _first_few(
-        _workaround(script),
-        _failing_source(script),
-        _pastes(script, findings),
-        _bytes_lost_in_pasting(script),
-    )
+    return _first_few(_in_the_code(script), _failing_source(script), _pastes(script, findings))

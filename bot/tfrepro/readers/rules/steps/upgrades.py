@@ -84,9 +84,6 @@ def add_told_upgrade(script: Script, *, diff: bool) -> Script:
         script = script.adding(switch_to(origin.subject, origin.version), where, 0)
         text = f"the state is first made with {origin.subject} {origin.version}"
         return replace(script, guessed=True).noting(guess("told-upgrade", text, where))
-    if re.search(r"(?i)\b(?:after|since|when|once)\b[^.\n]{0,30}\bupgrad", said):
-        text = "the report speaks of an upgrade, and the steps start from no state"
-        return script.noting(guess("hinted-upgrade", text))
     return script
 
 

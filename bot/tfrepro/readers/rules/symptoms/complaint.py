@@ -70,8 +70,13 @@ _OF_A_CHANGE = words(
     r"idempoten\w+|perpetual\w*|converg\w+|nothing|no-?op",
 )
 _OF_A_VALUE = words(
-    r"values?|outputs?|results?|return\w*|print\w*|evaluat\w+|wrong\w*|incorrect\w*|instead",
-    r"true|false|null|empty|\d+",
+    r"results?|return\w*|evaluat\w+|wrong\w*|incorrect\w*|instead|same|equal\w*|differ\w*",
+    r"should (?:not )?(?:be|have|contain|give)|true|false|null|empty|\d+|`[^`]+`",
+)
+# No check measures these, and the run prints the same however long it takes.
+_OF_A_COST = words(
+    r"slow\w*|performance|(?:takes?|took|taking) (?:\w+ ){0,3}(?:long\w*|seconds|minutes|hours)",
+    r"memory (?:use|usage|leak)|\d+ ?[gm]i?b of (?:memory|ram)|(?:high|100%) cpu",
 )
 # These go on about the paste itself, or about nothing.
 _REMARK = words(r"expect\w*|should\w*|bug|thanks?|any (?:ideas?|help|hints?)|let me know|happy to")
@@ -87,6 +92,8 @@ def about_something_else(stance: Stance) -> str:
     """The sentence which shows that the paste is not the complaint. Empty if it is."""
     if aside := next(filter(_SET_ASIDE.search, stance.beside_the_paste), ""):
         return aside
+    if _OF_A_COST.search(stance.title) and not says_failure(stance.title):
+        return stance.title
     if contrast := _shown_for_contrast(stance):
         return contrast
     is_error = isinstance(stance.symptom, ErrorSymptom)
@@ -124,7 +131,9 @@ def _unchecked_sequel(stance: Stance) -> str:
     The trouble is then likely in that sentence, and no check covers it.
     """
     after = sentences(stance.paste.postscript) if stance.paste else []
-    for sentence in after:
+    # "It prints this, but the other stack does not see it:" tells of it beforehand.
+    before = [one for one in stance.beside_the_paste[:1] if stance.paste and ", but " in one]
+    for sentence in (*after, *(one for one in before if not says_failure(one))):
         bare = unquoted(sentence)
         is_remark = _ELABORATES.search(bare) or _REMARK.search(bare) or bare.endswith(":")
         if not (is_remark or is_about_the_message(bare) or EXIT_STATUS.search(bare)):
@@ -178,12 +187,20 @@ def _beyond_the_error(stance: Stance) -> str:
     if is_circumstance and not (is_particular or stance.wish == "success"):
         return stance.title
     if is_the_subject and not stance.is_wanted:
-        return ""
+        return "" if shared or says_failure(main_clause) else _goes_on_to_the_title(stance)
     if is_asked_for and not shared and stance.wish != "success":
         return _further_claim(stance, 0)
     if is_asked_for or is_circumstance or stance.is_wanted:
         return _further_claim(stance, 1)
     return "" if stance.wish else _further_claim(stance, 2)
+
+
+def _goes_on_to_the_title(stance: Stance) -> str:
+    """What "cannot be done" may be what the reporter tries next, after an error in passing."""
+    subject = stems(_REFUSAL.sub("", stance.title)) - stems(stance.shown)
+    after = sentences(stance.paste.postscript) if stance.paste else []
+    onward = (one for one in after if _GOES_ON.match(one) and not SUCCESS.search(one))
+    return next((one for one in onward if subject & stems(one)), "")
 
 
 def _further_claim(stance: Stance, shared_words: int) -> str:
@@ -193,7 +210,8 @@ def _further_claim(stance: Stance, shared_words: int) -> str:
         elaborates = _ELABORATES.search(sentence) or SUCCESS.search(sentence)
         if elaborates and not stance.is_wanted:
             continue
-        if sentence.endswith(":") or is_about_the_message(sentence):
+        introduces = sentence in stance.beside_the_paste[:1] and says_failure(sentence)
+        if introduces or sentence.endswith(":") or is_about_the_message(sentence):
             continue
         shared = len(topic & stems(sentence))
         if says_failure(sentence):
