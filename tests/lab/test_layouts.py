@@ -67,3 +67,14 @@ def test_files_that_we_could_not_read_are_not_asked_of_the_reporter(lab, section
 
 def test_files_that_the_report_lacks_are_asked_for(lab):
     assert judged(lab, report(config="n/a", actual="It crashes.")).verdict == "needs-info"
+
+
+def test_listings_are_also_run_in_the_other_order(lab):
+    guarded = (
+        'resource "terraform_data" "db" {\n  triggers_replace = %d\n'
+        "  lifecycle {\n    prevent_destroy = %s\n  }\n}"
+    )
+    config = f"A\n{fenced(guarded % (2, 'true'))}B\n{fenced(guarded % (1, 'false'))}"
+    actual = fenced("Error: Instance cannot be destroyed", "")
+    result = judged(lab, report(config=config, actual=actual, steps="terraform apply"))
+    assert result.verdict == "reproduced" and result.repro.notes_about("in-reverse")

@@ -3,12 +3,12 @@
 import pytest
 
 from tests.support.building import repro_of
-from tests.support.evidence import SMALLEST, judged, report
+from tests.support.evidence import SMALLEST, fenced, judged, report
 from tests.support.made_results import made_result
 from tfrepro.model.request import Request
 from tfrepro.model.result import Reason, Verdict
 from tfrepro.model.symptoms import ErrorSymptom
-from tfrepro.report.wording import explanation, next_steps
+from tfrepro.report.wording import explanation, main_points, next_steps
 
 
 def test_the_outputs_stand_beside_the_reporters_words(lab):
@@ -41,3 +41,36 @@ def test_only_a_miss_that_reached_an_api_is_sent_to_the_real_service(lab, comman
     result = lab.investigate(repro, Request(runs=1))
     assert (result.misses, result.asked_no_api) == (1, asked_no_api)
     assert ("real service" in " ".join(next_steps(result))) != asked_no_api
+
+
+def test_a_step_that_was_not_done_is_named_before_a_stand_in_is_blamed(lab):
+    text = report(SMALLEST, fenced("Error: Invalid index"), version="1.9.4")
+    result = judged(lab, text.replace("2. ", "2. Unplug the disk\n3. "))
+    assert "Unplug the disk" in main_points(result)[0]
+    assert "may be gone" not in " ".join(next_steps(result))
+
+
+def test_a_release_that_cannot_be_had_leads_to_another_or_to_a_build(lab):
+    result = judged(lab, report(SMALLEST, fenced("Error: Invalid index"), version="1.1.6"))
+    advice = " ".join(next_steps(result))
+    assert result.verdict == "unsupported"
+    assert "--terraform VERSION" in advice and "--binary" in advice
+
+
+def test_another_failure_names_the_folder_that_only_the_reporter_has(lab):
+    config = 'resource "terraform_data" "a" {\n  provisioner "local-exec" { command = "ls src" }\n}'
+    result = judged(lab, report(config, fenced("Error: Invalid index"), version="1.9.4"))
+    assert any("`src`" in point for point in main_points(result))
+
+
+def test_a_value_that_is_told_of_a_local_is_looked_up(lab):
+    text = report("locals { half = 7 / 2 }", "local.half is 3.5", "local.half to be 3", steps=())
+    assert judged(lab, text).verdict == "reproduced"
+    assert not judged(lab, text.replace("7 / 2", "6 / 2")).hits
+
+
+def test_a_variable_that_opentofu_asks_for_at_init_is_given_a_value(lab):
+    config = 'variable "p" {}\nterraform {\n  backend "local" { path = var.p }\n}\n'
+    text = report(f'{config}output "a" {{ value = [1][2] }}', fenced("Error: Invalid index"))
+    result = judged(lab, text.replace("Terraform v1.9.8", "OpenTofu v1.11.5"))
+    assert any("var.p" in note.text for note in result.repro.notes if note.kind == "repair")

@@ -45,3 +45,10 @@ def test_the_last_release_before_a_development_build_is_tried(lab):
 def test_an_older_release_is_not_asked_to_refuse_what_came_later(lab):
     config, actual = "import {\n}", fenced("Error: Unsupported block type")
     assert not judged(lab, report(config, actual, steps=("plan",), version="1.5.0-dev")).hits
+
+
+def test_a_miss_is_told_of_the_provider_that_knows_the_configuration(lab):
+    config = 'ephemeral "random_password" "a" {\n  length = 12\n}'
+    result = judged(lab, report(config, fenced("panic: oh"), steps=("plan",), version="1.10.0"))
+    assert (result.verdict, result.misses) == ("inconclusive", 1)
+    assert "crash-became-error" not in {reason.code for reason in result.reasons}

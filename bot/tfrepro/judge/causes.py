@@ -45,6 +45,7 @@ _EXHAUSTED = {
 }
 _INCOMPLETE = re.compile(
     r"Reference to undeclared|No value for required variable|Unassigned variable"
+    r"|Failed to request input from user"
     r"|Unreadable module directory|Module not installed|No configuration files"
     r"|unknown (?:variable|resource|module) (?:'\S+' )?referenced|Required variable not set"
 )

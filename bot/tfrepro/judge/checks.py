@@ -104,7 +104,7 @@ def results_in(observation: Observation) -> list[str]:
         values = [f"{name} = {value}" for name, value in outputs(record.output).items()]
         if found := values + [change.text for change in changes_at(record)[:3]]:
             is_last = record is observation.steps[-1]
-            return found if is_last else [f"At step {record.number}:", *found]
+            return found if is_last else [f"At step {record.number}:", *found, "At the last step:"]
     return []
 
 

@@ -14,7 +14,7 @@ from tfrepro.output.text import SOURCE_LINE, plain
 _SAMPLE_LINES = 30
 _SOURCE_LINES = 6
 _SAMPLE_CHARACTERS = 3000
-_TOTALS = re.compile(r"(?m)^(?:Plan: \d|No changes\.|Apply complete!|Destroy complete!|Success!).*")
+_TOTALS = re.compile(r"(?m)^(?:Plan: \d|No changes\.|\w+ complete!|Success!|.* initialized!).*")
 
 
 def clipped(sample: str) -> str:

@@ -17,7 +17,8 @@ from tfrepro.output.text import plain
 # Terraform's own words for a part of the configuration that this release does not know.
 _UNKNOWN = re.compile(
     r"Unsupported (?:argument|attribute|block type|operator)|Invalid (?:\w+ )?resource type"
-    r"|Invalid data source|Call to unknown function|Unknown provider function|Reserved \w+ \w+ name"
+    r"|Invalid (?:data source|ephemeral resource$)"
+    r"|Call to unknown function|Unknown provider function|Reserved \w+ \w+ name"
     r"|(?:Variables|Function calls) not allowed|Invalid type specification|experiment"
     r"|invalid or unknown key|Unknown root level key",
     re.I,

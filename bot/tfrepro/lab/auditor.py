@@ -11,6 +11,7 @@ from tfrepro.lab.parsed_report import vouched_for
 from tfrepro.model.conditions import PLAIN
 from tfrepro.model.observation import Access
 from tfrepro.model.parsed_report import ParsedReport
+from tfrepro.model.reasons import Trait
 from tfrepro.model.repro import Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
@@ -105,10 +106,10 @@ def causes_of_hits(
 def doubts_about_misses(
     facts: Facts, parsed_report: ParsedReport, request: Request, run: Run
 ) -> list[Note]:
-    """What the runs lacked, where their verdict would otherwise speak against the report."""
+    """What the runs lacked, where they speak against the report or fail in another way."""
     result, seen = result_of(facts), facts.runs.observation
     is_against = result.verdict in (Verdict.NOT_REPRODUCED, Verdict.DIFFERENT_FAILURE)
-    if parsed_report.vouched or not (is_against and seen):
+    if parsed_report.vouched or not (seen and (is_against or result.has(Trait.OTHER_FAILURE))):
         return []
     further = FurtherRuns(result, request, run)
     lacks = lacked_by_miss(

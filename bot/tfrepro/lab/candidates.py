@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from tfrepro.judge.facts import Facts
 from tfrepro.judge.result import result_of
@@ -33,6 +33,8 @@ class Candidate:
     is_models: bool = False
     # It is tried again in full if nothing hits sooner, so its miss is forgotten.
     is_glance: bool = False
+    # It replaces a release that could not take up the configuration, so its miss says more.
+    is_fitter: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,8 @@ def best_of(tried: Sequence[Tried]) -> Tried:
     readings = [tried[0], *(one for one in tried if one.candidate.is_rival)]
     hit = (one for one in tried if one.result.hits)
     left_open = (one for one in readings if one.result.verdict != Verdict.NOT_REPRODUCED)
-    return next(hit, None) or next(left_open, tried[0])
+    fitter = (one for one in tried if one.candidate.is_fitter and one.facts.clean_runs)
+    return next(chain(hit, fitter, left_open), tried[0])
 
 
 def candidates_for(

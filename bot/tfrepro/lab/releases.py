@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 from tfrepro.errors import Unavailable
@@ -144,4 +145,4 @@ def on_newest_providers(tried: Sequence[Tried]) -> Iterator[Candidate]:
         note = Note(kind="guess", rule="newest-provider", text=text, doubt=True)
         versions = repro.versions.pinned(Pins(providers=dict.fromkeys(names, LATEST)))
         other = repro.replace(versions=versions).noted(note)
-        yield long_shot(other, request.replace(parsed_report=told))
+        yield replace(long_shot(other, request.replace(parsed_report=told)), is_fitter=True)

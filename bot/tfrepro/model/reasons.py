@@ -149,7 +149,7 @@ MEANINGS: dict[ReasonCode, Meaning] = {
     "our-doing": Meaning("draft", Trait.VOID | Trait.NEAR_HIT | Trait.REJECTED_HIT),
     "control-hit": Meaning("draft", Trait.NEAR_HIT | Trait.REJECTED_HIT),
     "weak-check": Meaning(
-        "reporter", Trait.VOID | Trait.NEAR_HIT | Trait.REJECTED_HIT | Trait.NOT_AS_EXPECTED
+        "draft", Trait.VOID | Trait.NEAR_HIT | Trait.REJECTED_HIT | Trait.NOT_AS_EXPECTED
     ),
     # What ran differs from what the reporter ran.
     "doubt": Meaning("draft", Trait.FINE_PRINT),

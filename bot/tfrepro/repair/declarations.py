@@ -24,6 +24,8 @@ _UNDECLARED = (
 _UNSET = (
     r'input variable "([\w-]+)" (?:is not set|has not been assigned)'
     r"|Required variable not set: ([\w-]+)"
+    # OpenTofu asks at `init` for a variable that a backend, a source or encryption uses.
+    r"|Failed to request input from user for variable var\.([\w-]+)"
 )
 
 
@@ -118,7 +120,7 @@ def declare_values(complaint: Complaint, repro: Repro) -> Repro:
 
 def set_variables(complaint: Complaint, repro: Repro) -> Repro:
     """A default is the one way to give a value that no command or release treats specially."""
-    names = {found[1] or found[2] for found, _ in complaint.about(_UNSET)}
+    names = {found[1] or found[2] or found[3] for found, _ in complaint.about(_UNSET)}
     made_up: dict[str, Guess] = {}
 
     def rewrite(path: str, text: str) -> str:

@@ -8,12 +8,14 @@ from tfrepro.model.modules import Revision
 from tfrepro.model.reasons import Trait
 from tfrepro.model.repro import Note
 from tfrepro.model.result import Reason, Result
+from tfrepro.model.symptoms import NoCheck
 from tfrepro.output.text import one_line
 from tfrepro.report.commands import IN_A_TERMINAL, ON_ISSUE, Commands
 from tfrepro.report.provoking import provoking_account
 from tfrepro.templating import render
 
 TOOL_NAMES = {"terraform": "Terraform", "opentofu": "OpenTofu"}
+_LEADING_DOUBTS = 3
 
 
 def versions_text(
@@ -48,10 +50,22 @@ def _sentences(rendered: Iterable[str]) -> list[str]:
     return [one_line(sentence) for sentence in rendered if sentence.strip()]
 
 
+def _leading_doubts(result: Result) -> list[str]:
+    """The few that are likeliest to account for a miss. With no check, there is none to hide."""
+    doubts = [note for note in result.repro.notes if note.doubt]
+    if is_uncounted(result) or isinstance(result.repro.symptom, NoCheck):
+        return []
+    # A remark is only worth the reader's time where nothing else stands in the way.
+    is_alone = all(reason.has(Trait.FINE_PRINT | Trait.STATISTICS) for reason in result.reasons)
+    others = [note for note in doubts if note.subject != "remark"]
+    return [note.text for note in others or doubts * is_alone][:_LEADING_DOUBTS]
+
+
 def _is_fine_print(reason: Reason, result: Result) -> bool:
     # What qualifies a hit or a failure is, where the runs were clean, the reason for the doubt.
     has_no_other = all(other.has(Trait.FINE_PRINT | Trait.STATISTICS) for other in result.reasons)
-    is_the_point = has_no_other and not result.hits
+    leads = reason.subject in _leading_doubts(result) if reason.code == "doubt" else has_no_other
+    is_the_point = leads and not result.hits
     return reason.has(Trait.STATISTICS) or (reason.has(Trait.FINE_PRINT) and not is_the_point)
 
 
@@ -85,6 +99,7 @@ def _advice(result: Result, reader: str, commands: Commands) -> str:
         codes={reason.code for reason in result.reasons},
         elsewhere=is_elsewhere(result),
         uncounted=is_uncounted(result),
+        has_doubts=any(r.code == "doubt" and not _is_fine_print(r, result) for r in result.reasons),
         draft_at_fault=is_uncounted(result) and bool(draft_notes(result)),
     )
 

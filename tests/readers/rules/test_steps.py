@@ -421,3 +421,27 @@ def test_commands_that_are_offered_as_a_choice_run_in_turn(either):
 def test_a_pasted_file_of_values_is_passed_where_nothing_runs_without_it(variable, step, steps):
     config = fenced(f'variable "size" {{\n{variable}\n}}') + fenced("# sizes.tfvars\nsize = 3")
     assert steps_of(read(report(config=config, actual=ERROR, steps=f"`terraform {step}`"))) == steps
+
+
+@pytest.mark.parametrize(
+    ("title", "steps"), [("Init fails", "init"), ("A bug", "init; plan; apply")]
+)
+def test_a_lone_init_is_all_the_steps_only_if_the_report_is_about_it(title, steps):
+    assert steps_of(read(report(title, actual=ERROR, steps="terraform init"))) == steps
+
+
+def test_an_error_in_a_data_source_needs_no_apply():
+    error = 'Error: Failed\n\n  on main.tf line 1, in data "a" "b":\n\nerror creating archive'
+    assert steps_of(read(report(actual=fenced(error, ""), steps="terraform plan"))) == "init; plan"
+
+
+def test_a_title_may_tell_of_an_upgrade_by_two_versions_of_the_provider_in_use():
+    listed = "\n+ provider hashicorp/aws v3.9.0\n+ provider hashicorp/random v4.0.1"
+    plan = fenced("  # random_pet.host will be updated in-place", "")
+    text = report("New plan, 3.1.0 to 4.0.1", version=f"Terraform v1.9.8{listed}", actual=plan)
+    assert read(text).steps[0].providers == {"hashicorp/random": "3.1.0"}
+
+
+def test_a_comparison_of_files_after_a_prompt_that_is_a_path_is_a_step():
+    typed = fenced("~/pears > terraform fmt\n~/pears > diff old.txt main.tf", "")
+    assert steps_of(read(report(actual=typed))) == "fmt; diff old.txt main.tf"

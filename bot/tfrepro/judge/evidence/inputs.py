@@ -36,7 +36,7 @@ _IS_SET_ELSEWHERE = re.compile(
 )
 _SUPPOSES = re.compile(r"(?i)\b(?:if|when(?:ever)?|unless|works?)\b")
 # What Terraform says where it would have asked, had we not turned its prompts off.
-_UNSET = re.compile(r"No value for required variable|Unassigned variable")
+_UNSET = re.compile(r"No value for required variable|Unassigned variable|Failed to request input")
 _UNASKED = re.compile(r"(?i)interactive (?:input|mode)|input is disabled|asking for")
 
 

@@ -123,7 +123,9 @@ def _without_stray_values(found: list[Listing]) -> list[Listing]:
     def is_a_file(listing: Listing) -> bool:
         names = {entry.name for entry in listing.entries}
         is_shown = all(f'output "{name}"' in config for name in names)
-        return names <= variables and not (is_shown and listing.passage.section in RESULTS)
+        is_input = re.search(r"(?i)\binput|tfvars", listing.caption[-100:])
+        is_result = is_shown and listing.passage.section in RESULTS and not is_input
+        return names <= variables and not is_result
 
     return [one for one in found if one.form != "values" or one.name or is_a_file(one)]
 

@@ -20,6 +20,7 @@ from tfrepro.readers.rules.text.prose import NO_FAILURE, NOT, says_failure, unqu
 
 USUAL_NAMES = {"test": "main.tftest.hcl", "query": "main.tfquery.hcl", "values": "terraform.tfvars"}
 _MAX_RIVALS = 8
+_IN_TURN = ("as-stages", "in-reverse")
 _SHARED_BLOCKS = ("terraform", "provider", "variable", "locals")
 _EARLIER = words(r"before|earlier|previous(?:ly)?|original(?:ly)?|old|initial(?:ly)?|first")
 _CHANGE = r"(?:chang|edit|updat|modif|replac|rewrit|switch|swap|renam|refactor)\w*"
@@ -142,7 +143,7 @@ class _Piles:
         moves = any(entry.name in ("moved", "removed") for entry in listing.entries)
         is_ordered = _STAGED_STEPS.search(self._steps) or _EARLIER.search(_cue(configs[0]))
         is_told = is_ordered and (_LATER.search(_cue(listing)) or (moves and not listing.name))
-        if self._way == "as-stages" or (self._way is None and is_told):
+        if self._way in _IN_TURN or (self._way is None and is_told):
             return self.later
         # The first files may need a block that sets Terraform or a provider up.
         setup = {e.address for e in listing.entries if e.name in ("terraform", "provider")}
@@ -170,7 +171,7 @@ class _Piles:
             self._leave_out(listing, "workaround", "it is said to work")
         elif _is_said_to_work(old) and not is_staged:
             self._swap(clashing, listing)
-        elif self._way == "as-rivals" or not (is_staged or self._way == "as-stages"):
+        elif self._way == "as-rivals" or not (is_staged or self._way in _IN_TURN):
             self.rivals.append(listing)
         elif _EARLIER.search(cue) and not (_LATER.search(cue) or _EARLIER.search(_cue(old))):
             self.first = [one for one in self.first if one not in clashing] + [listing]
@@ -279,6 +280,8 @@ def arrange(report: Report, listings: list[Listing], way: Way | None) -> Found[A
         elif files != last.files:
             stages.append(Stage(files, (listing.passage,), label))
         previous = listing
+    if way == "in-reverse":
+        stages.reverse()
     rivals = piles.rivals[:_MAX_RIVALS]
     variants = tuple(_overlaid(stages[0].files, rival, whole=True) for rival in rivals)
     text = "this is another version of the configuration, which tfrepro runs by itself"

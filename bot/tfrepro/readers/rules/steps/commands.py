@@ -36,7 +36,7 @@ _THEIR_SETUP = re.compile(r"\w+ (?:server|agent|operator|login|configure|sso|con
 _LOOP = re.compile(r"(?:for \w+ in\b.*|for \(\(.*|(?:while|until) +(?:! +)?(.*))", re.S)
 _TOOLS = re.compile(
     r"(?:ls|cat|echo|printf|rm|mv|cp|sed|grep|jq|ln|chmod|touch|sleep|stat|test|head|tail|sort|wc"
-    r"|sha\d+sum|md5sum|base64|mkfifo|rmdir)\b|[A-Za-z_]\w*="
+    r"|sha\d+sum|md5sum|base64|diff|cmp|mkfifo|rmdir)\b|[A-Za-z_]\w*="
 )
 _NEEDS_SHELL = re.compile(r"(?<!\\)(?:\$[\w({]|`)")
 _HARMLESS_TAIL = re.compile(
@@ -178,7 +178,7 @@ def plain_tool(script: Script, statement: Statement, where: Span) -> Script | No
     # The first line of a longer construct is no command.
     if not _TOOLS.match(statement.text) or statement.text.endswith(("{", "(", "||", "|")):
         return None
-    reads = statement.tokens[0] in ("cat", "grep", "stat", "test", "jq", "ls")
+    reads = statement.tokens[0] in ("cat", "grep", "stat", "test", "jq", "ls", "diff", "cmp")
     shows = reads and {">", ">>", "terraform", "tofu"}.isdisjoint(statement.tokens)
     # The `sed` of macOS takes the suffix of its backup as a word of its own.
     line = re.sub(r"^sed -i (?:''|\"\"|\.\w+) ", "sed -i ", statement.script)

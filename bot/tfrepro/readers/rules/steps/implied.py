@@ -91,7 +91,10 @@ def fill_bare_import(script: Script) -> Script:
 
 
 def climb_ladder(script: Script, *, hangs: bool) -> Script:
-    if script.started or (script.named("init") and not script.last_turn):
+    # Any list of steps opens with `init`. It is all of them only if the account is about it.
+    account = (one.text for one in script.report.own if one.section not in ("steps", "config"))
+    is_about_init = script.named("init") and any("init" in text.lower() for text in account)
+    if script.started or (is_about_init and not script.last_turn):
         return script
     names: tuple[str, ...] = ("plan", "apply") if script.moves or script.stages_left else LADDER
     if any(path.endswith(".hcl") and "test" in path for path in script.files):
@@ -104,7 +107,7 @@ def climb_ladder(script: Script, *, hangs: bool) -> Script:
         names += ("destroy",)
     for name in names:
         script = script.adding(script.command(name))
-    text = f"no commands are given, so these are tried: {', '.join(names)}"
+    text = f"the report does not say which command shows it, so tfrepro tried {', '.join(names)}"
     return replace(script, unstated=True).noting(guess("ladder", text, subject="usual-steps"))
 
 
@@ -231,7 +234,7 @@ def add_failing_apply(script: Script, error: str) -> Script:
     last = script.last_run
     if not last or last.name != "plan" or not _ONLY_AT_APPLY.search(error):
         return script
-    if any(move.name == "apply" for move in script.after(script.last_turn)):
+    if 'in data "' in error or any(move.name == "apply" for move in script.after(script.last_turn)):
         return script
     passing = script.swapping(last, replace(last, fails=False))
     note = guess("apply-added", "tfrepro added an apply, since only that gives this error")

@@ -12,10 +12,13 @@ from tfrepro.readers.rules.text.prose import words
 from tfrepro.readers.rules.versions.choice import pins_for
 from tfrepro.readers.rules.versions.mentions import Mention
 
+# A title may tell of an upgrade by its two versions alone.
+_TO = re.compile(r" (?:to|->|→) v?\d+\.\d")
 _UPGRADE = words(
     r"upgrad\w+|bump\w*|migrat\w+"
     r"|(?:mov|updat|go|went|switch)\w* (?:\S+ ){0,5}(?:to|from|forward|up)"
 )
+_FROM = re.compile(r"(?i)\bfrom\b[^,.]{0,30}$")
 _MADE = re.compile(
     r"(?i)\b(?:created|generated|applied|made|provisioned|deployed|installed|written|built"
     r"|imported|state(?: file)?)\b"
@@ -53,10 +56,10 @@ def _origin(script: Script, *, sure: bool) -> Mention | None:
     left = [
         one
         for one in older
-        if re.search(r"(?i)\bfrom\b[^,.]{0,30}$", one.before[-60:])
-        and _UPGRADE.search(one.before + one.after)
+        if _FROM.search(one.before[-60:]) and _UPGRADE.search(one.before + one.after)
     ]
     fallback = [one for one in older if one.stance == "good"]
+    fallback += [one for one in older if one.passage.section == "title" and _TO.match(one.after)]
     return next(iter(made if sure else made + left + fallback), None)
 
 
@@ -69,13 +72,14 @@ def add_told_upgrade(script: Script, *, diff: bool) -> Script:
     said = script.report.said(
         "title", "intro", "versions", "expected", "actual", "steps", "context"
     )
-    if script.having(Switch) or not _UPGRADE.search(said):
+    is_titled = _TO.search(script.report.title)
+    if script.having(Switch) or not (is_titled or _UPGRADE.search(said)):
         return script
     origin = _origin(script, sure=True)
     if (
         origin is None
         and (diff or _OLD_STATE.search(said))
-        and re.search(r"(?i)upgrad|bump|\bfrom v?\d", said)
+        and (is_titled or re.search(r"(?i)upgrad|bump|\bfrom v?\d", said))
     ):
         origin = _origin(script, sure=False)
     if origin:

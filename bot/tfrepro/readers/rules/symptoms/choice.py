@@ -10,13 +10,14 @@ from tfrepro.output.diagnostics import errors
 from tfrepro.output.text import one_line
 from tfrepro.readers.rules.findings import Found, read
 from tfrepro.readers.rules.report import ACCOUNT, Report
-from tfrepro.readers.rules.steps.commands import run_line
+from tfrepro.readers.rules.steps.commands import run_line, type_in_console
 from tfrepro.readers.rules.steps.script import Move, Script
 from tfrepro.readers.rules.symptoms import diffs, exhibits, told
 from tfrepro.readers.rules.symptoms.diffs import Seen
 from tfrepro.readers.rules.symptoms.failures import pastes_of_the_bad_run, possible_errors
 from tfrepro.readers.rules.symptoms.messages import check_for, quote_of
 from tfrepro.readers.rules.symptoms.pastes import only_wanted, telling_lines, wanted_output
+from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.prose import NOT, excerpt, words
 
 _COMES_AND_GOES = words(
@@ -54,6 +55,7 @@ _BELOW_A_PLAN: tuple[Rule, ...] = (
     exhibits.wrong_outputs,
     exhibits.differing_lines,
     exhibits.told_result,
+    exhibits.stated_value,
     told.quoted_value,
 )
 
@@ -107,7 +109,7 @@ def _instead_of_failing(script: Script) -> tuple[Check, ...]:
 
 def _unchecked(report: Report) -> NoCheck:
     pasted = report.passages(("output", "text"), "actual")
-    described = report.said("actual") or (pasted[0].text if pasted else "") or report.said("intro")
+    described = report.said("actual") or "\n".join(p.text for p in pasted) or report.said("intro")
     return NoCheck(quote=re.sub(r"\n+", "\n", described)[:500] or report.title)
 
 
@@ -116,6 +118,8 @@ def _with_its_step(script: Script, exhibit: Exhibit) -> Script:
     is_known = any(is_typed_as(move.step, exhibit.typed) for move in script.moves)
     if _LOOKS.match(exhibit.typed) and exhibit.note.where and not is_known:
         script = run_line(script, exhibit.typed, exhibit.note.where)
+    elif looks.like_expression(exhibit.typed) and exhibit.note.where and not is_known:
+        script = type_in_console(script, exhibit.typed, exhibit.note.where)
     needs_an_apply = exhibit.commands == exhibits.PRINT_OUTPUTS and script.named("plan")
     if needs_an_apply and not script.named(*exhibit.commands):
         script = script.adding(script.command("apply"))

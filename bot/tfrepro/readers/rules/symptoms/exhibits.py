@@ -38,6 +38,11 @@ _MAX_LINES = 40
 _SPAN = r"`([^`\n]{1,500})`"
 # For example: `max(1, 2)` => `2`
 _RESULT = re.compile(rf"{_SPAN} *(?:=>|-+>|→|gives|returns|prints) *{_SPAN}")
+# For example: local.size is "10"
+_STATED = re.compile(
+    r"((?:var|local)\.[\w.\[\]\"-]+)`? (?:is|equals|becomes|evaluates to|ends up as) "
+    r'`?("[^"]*"|true|false|null|-?\d+(?:\.\d+)?)(?!\w)'
+)
 _FORBIDDEN = re.compile(rf"(?:should|must) not (?:print|show|contain) {_SPAN}")
 _FINISHED = re.compile(r"Success!|complete!|Plan: \d|Changes to Outputs|No changes|# .* be ")
 _DRAWN = re.compile(r"\b(?:random_|tls_|uuid\(|timestamp\(|bcrypt\()|\.(?:id|arn)\b")
@@ -105,6 +110,16 @@ def told_result(script: Script) -> Iterator[Exhibit]:
         if contains(actual, value) and not contains(expected, value.strip('"'))
     ]
     yield from wrong if wants_another and len(wrong) == 1 else ()
+
+
+def stated_value(script: Script) -> Iterator[Exhibit]:
+    """Expected speaks of a variable or a local, and Actual gives it a value. A console shows it."""
+    report, expected = script.report, script.report.said("expected")
+    for sentence in report.sentences("actual"):
+        for reference, value in _STATED.findall(CONTRAST.split(sentence.text)[0]):
+            if reference in expected and not contains(expected.replace(reference, ""), value):
+                shown = _shown(script, sentence.passage, as_lines([value], sentence.text))
+                yield shown.replace(typed=reference, commands=())
 
 
 def pasted_warning(script: Script) -> Iterator[Exhibit]:

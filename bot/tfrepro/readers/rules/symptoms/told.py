@@ -26,7 +26,7 @@ EXIT_STATUS = re.compile(
     r"(?:\W{1,3}(?:with|is|of|was|code|status|a|an|always|still|be)){0,3}\W{1,4}(\d{1,3}|zero)\b"
     r"(?!\.\d)"
 )
-_SKIPPED = words(rf"skipp?(?:s|ed)|ignored|{NOT}(?: \w+){{0,2}} (?:run|ran|execut|fire)\w*")
+_SKIPPED = words(rf"skip\w*|ignor\w+|(?:{NOT}|without)(?: \w+){{0,2}} (?:run|ran|execut|fire)\w*")
 _SAME = words(r"(?<!not )(?<!not the )(?:same|identical|equal)|duplicates?|repeat(?:s|ed)?|alike")
 _DIFFERENT = words(rf"differ\w*|distinct|unique|own|independent\w*|separate|vary|{NOT}")
 _ACCEPTED = words(NO_FAILURE.pattern, r"succe\w+|pass(?:es|ed)|accept(?:s|ed)|valid|allow(?:s|ed)")

@@ -65,6 +65,8 @@ class Stated:
     chosen: dict[str, str]
     mentions: tuple[Mention, ...] = ()
     servers: tuple[tuple[str, str], ...] = ()
+    # The providers that the configuration has, where `terraform version` may list many more.
+    used: tuple[str, ...] = ()
 
     def choosing(self, chosen: dict[str, str]) -> "Stated":
         return replace(self, chosen=self.chosen | chosen)
@@ -83,7 +85,7 @@ class Stated:
         """Gives a number that stands alone the subject whose version it is closest to."""
         if mention.subject not in (UNKNOWN, SOME_PROVIDER):
             return mention
-        candidates = list(self.providers.values())
+        candidates = list(self.used or self.providers.values())
         if mention.subject == UNKNOWN and is_plausible_cli(mention.version):
             candidates.insert(0, self.tool)
 
@@ -115,9 +117,8 @@ def _tool(report: Report, found: list[Mention]) -> Tool:
     text = "\n".join(
         f"{p.caption}\n{p.text[:2000]}" for p in report.own if not p.where.post
     ).lower()
-    tofu = len(re.findall(r"\b(?:open)?tofu\b", text)) + 9 * report.thread.repository.startswith(
-        "opentofu/"
-    )
+    tofu = len(re.findall(r"\b(?:(?:open)?tofu|key_provider)\b", text))
+    tofu += 9 * report.thread.repository.startswith("opentofu/")
     terraform = len(re.findall(r"\bterraform (?:v?\d|version|init|plan|apply)", text))
     return "opentofu" if tofu > terraform else "terraform"
 
@@ -224,7 +225,8 @@ def _versions_of(report: Report, config: str, providers: dict[str, str]) -> Foun
             else one
             for one in found
         ]
-    named = _choose(Stated(tool, providers, {}), [one for one in found if _rank(one) < 3])
+    used = tuple(name for local, name in providers.items() if f'"{local}_' in config)
+    named = _choose(Stated(tool, providers, {}, used=used), [m for m in found if _rank(m) < 3])
     stated = replace(named.value, mentions=tuple(map(named.value.placed, found)))
     sure = [
         placed

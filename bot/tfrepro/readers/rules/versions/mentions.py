@@ -69,7 +69,7 @@ _CLAUSE_END = re.compile(
 )
 _GOOD = words(
     r"works?|worked|working|fine|ok|okay|good|succeed\w*|pass(?:es|ed)|correct(?:ly)?|as expected"
-    r"|clean",
+    r"|clean|accepts?",
     r"(?:no|without(?: any)?) (?:such )?(?:trouble|problems?|issues?)|unaffected|healthy|behaves?"
     r"|behaved",
     rf"{NOT}(?: \w+){{0,2}} (?:happen|occur|affect|reproduc|see|seen|present|show|appear"
