@@ -304,3 +304,12 @@ def test_a_default_is_not_the_value_that_the_reporter_says_they_have(told, kinds
     printed = 'Outputs:\n\nname = "DEV"'
     text = report(config, f"{fenced(printed)}\n\n{told}", fenced('name = "PROD"'))
     assert kinds_in(text, printed) == kinds
+
+
+def test_a_pasted_creation_has_to_occur_beside_the_change_that_is_checked():
+    config = "\n".join(f'resource "terraform_data" "{name}" {{}}' for name in "ab")
+    updated = "  # terraform_data.a will be updated in-place\n\n"
+    created = "  # terraform_data.b will be created\n\n"
+    text = report(config, fenced(updated + created), "No changes.", AGAIN)
+    assert kinds_in(text, updated) == {"partial-symptom"}
+    assert not causes_in(text, updated + created)

@@ -17,7 +17,7 @@ def test_the_outputs_stand_beside_the_reporters_words(lab):
     assert [reason.code for reason in result.reasons] == ["no-check"]
     assert "least = 9" in result.outcomes[0].sample
     assert said in explanation(result)[0]
-    (advice,) = next_steps(result)
+    advice = next_steps(result)[0]
     assert "run `tfrepro run SOURCE --expect TEXT`" in advice
 
 
@@ -74,3 +74,13 @@ def test_a_variable_that_opentofu_asks_for_at_init_is_given_a_value(lab):
     text = report(f'{config}output "a" {{ value = [1][2] }}', fenced("Error: Invalid index"))
     result = judged(lab, text.replace("Terraform v1.9.8", "OpenTofu v1.11.5"))
     assert any("var.p" in note.text for note in result.repro.notes if note.kind == "repair")
+
+
+def test_what_fmt_changes_is_shown_where_there_is_no_check(lab):
+    result = judged(lab, report("locals {\n  a=1\n}", "It spaces things oddly.", steps=("fmt",)))
+    assert "+  a = 1" in result.outcomes[0].sample
+
+
+def test_a_miss_on_a_version_of_our_choosing_asks_for_the_reporters(lab):
+    text = report(SMALLEST, fenced("Error: Invalid index")).replace("Terraform v1.9.8", "n/a")
+    assert "Please say which version of Terraform you ran." in next_steps(judged(lab, text))

@@ -260,3 +260,9 @@ def test_an_empty_module_stands_in_unless_the_symptom_is_about_its_inside(actual
     assert (
         "kid/main.tf" in read(report(config=CALLER, actual=fenced(actual, ""))).files
     ) is is_stubbed
+
+
+def test_an_override_file_stands_beside_the_block_that_it_repeats():
+    config = f"main.tf\n{fenced(PET)}main_override.tf\n{fenced(PET.replace('2', '3'))}"
+    repro = read(report(config=config))
+    assert (list(repro.files), repro.variants) == (["main.tf", "main_override.tf"], ())

@@ -44,7 +44,7 @@ def test_a_servers_own_commands_are_steps():
     repro = read(report(config=VAULT, actual=ERROR, steps=steps))
     assert sorted(steps_of(repro).split("; ")) == ["apply", "init", "vault secrets enable pki"]
     assert [note.text for note in repro.notes if note.rule == "unread-step"] == [
-        "not done: psql -c 'select 1'"
+        "tfrepro did not understand this step: psql -c 'select 1'"
     ]
 
 

@@ -303,3 +303,8 @@ def test_an_import_with_no_operands_takes_the_quoted_id():
     repro = read(report(actual=actual, steps="1. `terraform import`\n2. `terraform plan`"))
     assert steps_of(repro) == "init; import random_pet.host web-cat; plan"
     assert (repro.symptom.kind, repro.symptom.step) == ("diff", 3)
+
+
+def test_the_error_that_leaves_a_variable_unset_is_the_symptom():
+    pasted = "Error: No value for required variable\n\nNot set.\n\nError: Invalid index\n\nNo key."
+    assert read(report(actual=fenced(pasted, ""))).symptom.summary == "Invalid index"

@@ -112,7 +112,7 @@ def _remarks(script: Script) -> Iterator[Note]:
     pastes = (one.text for one in report.own if one.kind != "prose")
     known = set(words_in(" ".join((steps, *script.files, *pastes))))
     for one in report.sentences("title", "actual", *_ASIDES)[:_MAX_SENTENCES]:
-        text = f"no step takes account of this in the report: “{excerpt(one.text, 160)}”"
+        text = f"tfrepro did not act on all of this remark: “{excerpt(one.text, 160)}”"
         rest = words_in(_TELLS_NOTHING.sub(" ", _READ_ELSEWHERE.sub(" ", one.text)))
         # Fewer words are a label.
         is_aside = one.passage.section in _ASIDES and len(one.text.split()) > 2

@@ -20,6 +20,7 @@ from tfrepro.readers.rules.text.prose import NO_FAILURE, NOT, says_failure, unqu
 
 USUAL_NAMES = {"test": "main.tftest.hcl", "query": "main.tfquery.hcl", "values": "terraform.tfvars"}
 _MAX_RIVALS = 8
+_OVERRIDES = ("override.tf", "override.tofu", "override.tf.json")
 _IN_TURN = ("as-stages", "in-reverse")
 _SHARED_BLOCKS = ("terraform", "provider", "variable", "locals")
 _EARLIER = words(r"before|earlier|previous(?:ly)?|original(?:ly)?|old|initial(?:ly)?|first")
@@ -65,8 +66,10 @@ def _clash(one: Listing, other: Listing) -> bool:
     if one.name and one.name == other.name:
         # The parts of a module are all given the name of its `main.tf`.
         return shared or not one.name.endswith("/main.tf")
+    # A later file of values, and an override file, are there to repeat what another has.
     are_two_files_of_values = one.form == "values" and one.name and other.name
-    return shared and one.folder == other.folder and not are_two_files_of_values
+    overrides = any(name.endswith(_OVERRIDES) for name in (one.name, other.name))
+    return shared and one.folder == other.folder and not (are_two_files_of_values or overrides)
 
 
 def _is_part_of(part: Listing, whole: Listing) -> bool:

@@ -43,7 +43,7 @@ _NO_STATE = re.compile(
 )
 _PRIOR_STATE = re.compile(
     r": (?:Refreshing state|Modifying|Destroying)\.\.\.|will be updated in-place|must be replaced"
-    r"|Error: (?:updating|modifying)"
+    r"|Error: (?:updating|modifying)|prior value"
 )
 _ONLY_AT_APPLY = re.compile(
     r"(?i)inconsistent (?:final plan|result after apply)|Error applying plan|provisioner error"
@@ -107,7 +107,7 @@ def climb_ladder(script: Script, *, hangs: bool) -> Script:
         names += ("destroy",)
     for name in names:
         script = script.adding(script.command(name))
-    text = f"the report does not say which command shows it, so tfrepro tried {', '.join(names)}"
+    text = f"tfrepro found no step that would show it, and so chose {', '.join(names)}"
     return replace(script, unstated=True).noting(guess("ladder", text, subject="usual-steps"))
 
 

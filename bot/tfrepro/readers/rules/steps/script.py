@@ -156,7 +156,8 @@ class Script:
 
     def skipping(self, step: str, where: Span) -> "Script":
         marked = replace(self, gap=len(self.moves)) if self.gap is None else self
-        return marked.doubting("unread-step", f"not done: {excerpt(step)}", where, "unread-step")
+        text = f"tfrepro did not understand this step: {excerpt(step)}"
+        return marked.doubting("unread-step", text, where, "unread-step")
 
     def adding(self, step: Step, where: Span | None = None, at: int | None = None) -> "Script":
         refuse_above(MAX_STEPS, len(self.moves) + 1, "or more steps")

@@ -86,7 +86,7 @@ def add_told_upgrade(script: Script, *, diff: bool) -> Script:
         where = origin.passage.where
         script = script.adding(Switch(), where, 0)
         script = script.adding(switch_to(origin.subject, origin.version), where, 0)
-        text = f"the state is first made with {origin.subject} {origin.version}"
+        text = f"tfrepro took this for an upgrade from {origin.subject} {origin.version}"
         return replace(script, guessed=True).noting(guess("told-upgrade", text, where))
     return script
 

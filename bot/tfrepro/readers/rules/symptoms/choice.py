@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from tfrepro.judge.exhibits import is_typed_as, steps_showing
 from tfrepro.model.claims import Exhibit
+from tfrepro.model.steps import Command
 from tfrepro.model.symptoms import Check, NoCheck, OutputSymptom
 from tfrepro.output.diagnostics import errors
 from tfrepro.output.text import one_line
@@ -113,6 +115,14 @@ def _unchecked(report: Report) -> NoCheck:
     return NoCheck(quote=re.sub(r"\n+", "\n", described)[:500] or report.title)
 
 
+def _showing_what_fmt_changes(script: Script) -> Script:
+    """By itself `fmt` prints only a file's name, which tells a maintainer nothing."""
+    last = script.last_run
+    if last and isinstance(last.step, Command) and last.step.args == ("fmt",):
+        return script.swapping(last, replace(last, step=last.step.replace(args=("fmt", "-diff"))))
+    return script
+
+
 def _with_its_step(script: Script, exhibit: Exhibit) -> Script:
     """The steps may lack a pasted command that only looks, or the apply that prints outputs."""
     is_known = any(is_typed_as(move.step, exhibit.typed) for move in script.moves)
@@ -158,4 +168,4 @@ def read_symptom(script: Script, failure: Check | None) -> Seen:
         *exhibits.forbidden_text(script),
         *told.mere_outcome(script),
     )
-    return Seen(_unchecked(script.report), script, exhibits=shown)
+    return Seen(_unchecked(script.report), _showing_what_fmt_changes(script), exhibits=shown)

@@ -89,7 +89,7 @@ def _checks_in(paste: Passage, symptom: Symptom, title: str) -> Iterator[Check]:
             yield check_for(one, paste.text).replace(quote=one.text[:4000])
     is_of_a_plan = isinstance(symptom, DiffSymptom) or _OF_A_PLAN.search(title)
     for change in changes(paste.text) if is_of_a_plan else ():
-        if change.action in ("update", "replace", "destroy"):
+        if change.action in ("create", "update", "replace", "destroy"):
             yield DiffSymptom(address=change.address, action=change.action, quote=change.text)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
+from tfrepro.judge.causes import shows_incomplete_config
 from tfrepro.model.claims import Exhibit
 from tfrepro.model.symptoms import Check, CrashSymptom, ErrorSymptom, HangSymptom
 from tfrepro.output.crashes import crash_in
@@ -163,9 +164,11 @@ def _pasted_error(report: Report) -> Found[Check] | None:
     if not found or _is_an_aside(report, found[0][1]):
         return None
 
-    def telling(pair: tuple[Diagnostic, Passage]) -> tuple[bool, bool]:
+    def telling(pair: tuple[Diagnostic, Passage]) -> tuple[bool, ...]:
         is_the_title = pair[0].summary and pair[0].summary.lower() in report.title.lower()
-        return not CONSEQUENCE.search(pair[0].message), bool(is_the_title)
+        # A value that could not be worked out is then missed, in an error of its own.
+        is_a_lack = shows_incomplete_config(pair[0])
+        return not CONSEQUENCE.search(pair[0].message), bool(is_the_title), not is_a_lack
 
     error, paste = max(found, key=telling)
     check = check_for(error, paste.text).replace(expected=expected * (expected != error.message))
