@@ -246,7 +246,7 @@ def test_a_plan_that_only_leads_up_to_the_complaint_is_no_hit(expected, kinds):
 
 @pytest.mark.parametrize(
     ("sequel", "kinds"),
-    [("After that, destroy removes nothing.", {"wanted-symptom"}), ("Thanks for looking.", set())],
+    [("After that, destroy does nothing.", {"wanted-symptom"}), ("But my stack is small.", set())],
 )
 def test_what_a_title_cannot_do_may_come_after_an_error_in_passing(sequel, kinds):
     text = report(CONFIG, f"{fenced(SMALL)}\n\n{sequel}", "", title="Cannot destroy my stack")
@@ -263,8 +263,9 @@ def test_the_sentence_that_introduces_an_error_is_no_other_complaint():
     ("title", "expected", "caption", "kinds"),
     [
         ("Output takes ten minutes", "The output comes at once.", "", {"wanted-symptom"}),
-        ("Lost output", "Others can read it.", "It prints, but is not seen.", {"wanted-symptom"}),
+        ("Lost output", "It is read.", "Good here, but the other lacks it.", {"wanted-symptom"}),
         ("Wrong output", "It should be 10.", "", set()),
+        ("Odd output", "The larger value.", "The apply ends, but the zero is gone.", set()),
     ],
 )
 def test_a_value_counts_only_if_it_is_disputed(title, expected, caption, kinds):
@@ -287,7 +288,7 @@ def test_a_value_that_the_pasted_plan_leaks_has_to_leak_here():
 
 @pytest.mark.parametrize(
     ("expected", "kinds"),
-    [("It works, as variables.tf has it.", {"input"}), ("It works, as main.tf is right.", set())],
+    [("It is in variables.tf.", {"input"}), ("Save this as test.tf, and it works.", set())],
 )
 def test_a_lack_of_code_counts_only_if_no_file_that_is_told_of_is_missing(expected, kinds):
     printed = 'Error: Unsupported argument\n\nAn argument named "name" is not expected here.'

@@ -69,12 +69,10 @@ def test_files_that_the_report_lacks_are_asked_for(lab):
     assert judged(lab, report(config="n/a", actual="It crashes.")).verdict == "needs-info"
 
 
-def test_listings_are_also_run_in_the_other_order(lab):
-    guarded = (
-        'resource "terraform_data" "db" {\n  triggers_replace = %d\n'
-        "  lifecycle {\n    prevent_destroy = %s\n  }\n}"
+def test_stages_are_never_run_backwards_to_get_a_stale_value(lab):
+    config = "".join(
+        f"{caption}\n" + fenced(f'output "v" {{ value = "{value}" }}')
+        for caption, value in (("Before:", "old"), ("After:", "new"))
     )
-    config = f"A\n{fenced(guarded % (2, 'true'))}B\n{fenced(guarded % (1, 'false'))}"
-    actual = fenced("Error: Instance cannot be destroyed", "")
-    result = judged(lab, report(config=config, actual=actual, steps="terraform apply"))
-    assert result.verdict == "reproduced" and result.repro.notes_about("in-reverse")
+    shown = {"expected": fenced('v = "new"', ""), "actual": fenced('Outputs:\n\nv = "old"', "")}
+    assert not judged(lab, report(config=config, steps="terraform apply", **shown)).hits

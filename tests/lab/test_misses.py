@@ -84,3 +84,12 @@ def test_what_fmt_changes_is_shown_where_there_is_no_check(lab):
 def test_a_miss_on_a_version_of_our_choosing_asks_for_the_reporters(lab):
     text = report(SMALLEST, fenced("Error: Invalid index")).replace("Terraform v1.9.8", "n/a")
     assert "Please say which version of Terraform you ran." in next_steps(judged(lab, text))
+
+
+@pytest.mark.parametrize(
+    ("actual", "steps"),
+    [("local.n is 2", ("apply -var n=3",)), ("local.n is 2, but one is created.", ("apply",))],
+)
+def test_a_default_or_a_premise_is_not_taken_for_the_told_value(lab, actual, steps):
+    config = 'variable "n" { default = 1 }\nlocals { n = 2 * var.n }'
+    assert not judged(lab, report(config, actual, "local.n is 6", steps=steps)).hits

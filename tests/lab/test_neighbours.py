@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.building import repro_of
 from tfrepro.model.request import Request
+from tfrepro.model.steps import Shell, Switch
 from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.model.versions import Pins
 
@@ -23,3 +24,9 @@ def test_the_other_neighbour_is_tried_and_its_repro_keeps_to_it(lab):
 def test_not_if_it_is_called_good_or_another_version_is_asked_for(lab, good, pins):
     result = lab.investigate(ON_THE_NEWER.replace(good=good), Request(runs=1, pins=pins))
     assert (result.hits, result.version) == (0, "1.9.2")
+
+
+def test_so_is_that_of_the_release_which_an_upgrade_starts_from(lab):
+    steps = (Switch(version="1.9.4"), Shell(script="terraform version >old"), Switch())
+    repro = repro_of("", *steps, Shell(script="cat old"), symptom=ON_THE_NEWER.symptom)
+    assert lab.investigate(repro, Request(runs=1)).hits

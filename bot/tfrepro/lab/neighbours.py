@@ -39,7 +39,10 @@ def on_other_neighbours(
     if not request.is_as_reported or base.facts.hits:
         return
     request = request.replace(parsed_report=base.parsed_report)
-    for programs in _suspects(repro, base.facts.runs.setup.at_symptom):
+    setup = base.facts.runs.setup
+    # The release that an upgrade starts from may have had a stand-in that is too new.
+    earlier = [program for program in setup.programs if program not in setup.at_symptom]
+    for programs in (*_suspects(repro, setup.at_symptom), earlier):
         others = {
             program.name: version
             for program in programs

@@ -32,7 +32,7 @@ Topic = Literal[
 ]
 
 # The ways to read a report's listings, beside the one that its steps and captions suggest.
-Way = Literal["as-one-folder", "as-rivals", "as-stages", "in-reverse"]
+Way = Literal["as-one-folder", "as-rivals", "as-stages"]
 WAYS: tuple[Way, ...] = get_args(Way)
 
 # What a note is about, where later steps have to find it again. Its `rule` is only for people.

@@ -266,3 +266,8 @@ def test_an_override_file_stands_beside_the_block_that_it_repeats():
     config = f"main.tf\n{fenced(PET)}main_override.tf\n{fenced(PET.replace('2', '3'))}"
     repro = read(report(config=config))
     assert (list(repro.files), repro.variants) == (["main.tf", "main_override.tf"], ())
+
+
+def test_a_listing_that_is_applied_in_advance_comes_first():
+    config = f"{fenced(PET)}This one is applied in advance.\n{fenced(PET.replace('2', '3'))}"
+    assert "length = 3" in read(report(config=config, steps="terraform apply")).files["main.tf"]

@@ -424,7 +424,8 @@ def test_a_pasted_file_of_values_is_passed_where_nothing_runs_without_it(variabl
 
 
 @pytest.mark.parametrize(
-    ("title", "steps"), [("Init fails", "init"), ("A bug", "init; plan; apply")]
+    ("title", "steps"),
+    [("Init fails", "init"), ("No install", "init"), ("A definition", "init; plan; apply")],
 )
 def test_a_lone_init_is_all_the_steps_only_if_the_report_is_about_it(title, steps):
     assert steps_of(read(report(title, actual=ERROR, steps="terraform init"))) == steps

@@ -18,7 +18,8 @@ from tfrepro.output.text import one_line
 _COMPUTING = ("function_call", "conditional", "operation", "for_expr", "splat", "index")
 _SETS_VARIABLES = re.compile(r"[\w.-]*\.tfvars(?:\.json)?|TF_VAR_\w+|-var\b")
 _CODE_ELSEWHERE = re.compile(r"(?<![\w./-])(?:[\w./-]+\.(?:tf|tofu)\b(?!\.\w)|[\w-]+/(?![\w/]))")
-_SPEAKS_OF_MORE_CODE = re.compile(r"(?i)\b(?:declared|defined|exists|files?)\b")
+_SPEAKS_OF_MORE_CODE = re.compile(r"(?i)\b(?:declared|defined|exists|(?:\w*other|separate|own) files?)\b")
+_NAMES_THE_PASTE = re.compile(r"(?i)\b(?:save|put|copy|paste|create|mkdir|reduced)\b.*")
 # What Terraform says of code that is not there.
 _LACKS_CODE = re.compile(
     r"undeclared|not expected here|not have an attribute|not present|not in configuration"
@@ -89,15 +90,17 @@ def _unset_variables(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
 
 
 def _unpasted_code(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
-    said = " ".join((parsed_report.prose, *parsed_report.expected))
+    said = "\n".join((parsed_report.prose, *parsed_report.expected))
     # A pasted error names the file of the code that it quotes, whatever we have called that.
     here = " ".join((*(path for path, _ in hit.repro.every_file()), hit.repro.symptom.quote))
     symptom = hit.repro.symptom
     is_silence = isinstance(symptom, OutputSymptom) and symptom.is_mere_success
     shows_a_lack = is_silence or _LACKS_CODE.search(one_line(hit.match.sample))
-    for name in _CODE_ELSEWHERE.findall(re.sub(r"\S+://\S+", " ", said)):
+    for name in _CODE_ELSEWHERE.findall(_NAMES_THE_PASTE.sub("", re.sub(r"\S+://\S+", "", said))):
         is_lacking = posixpath.basename(name.rstrip("/")) not in here
-        if is_lacking and (shows_a_lack or name.endswith("override.tf")):
+        # Only a command that finds nothing to do can be missing a folder without saying so.
+        matters = is_silence if name.endswith("/") else shows_a_lack
+        if is_lacking and (matters or name.endswith("override.tf")):
             yield Cause("input", f"the lack of `{name}`", f"what is in `{name}`")
     if not (hit.error and (found := _UNDECLARED.search(hit.error.message))):
         return

@@ -32,15 +32,16 @@ _TELLS_NOTHING = words(
     r"terraform|opentofu|tofu|provider|version|latest|config\w*|code|files?|example|minimal|simple",
     r"bug|issue|problem|error|fail\w*|crash\w*|panic\w*|happens?|occurs?|gives?|gets?|says?|shows?",
     r"repro\w*|runs?|work(?:s|ed)|fine|regression|since|related|similar|duplicate|debug|logs?",
-    r"looks|like|trace|enough|sufficient|before|after|then",
+    r"looks|like|trace|enough|sufficient|before|after|then|plan\w*|appl\w+|succe\w+",
 )
-# The title and Actual tell of the symptom in any words, so only these count there.
+# The title, Actual and Expected tell of the symptom in any words, so only these count there.
 _SETTING = words(
     r"(?<!default )workspaces?|windows|mac ?os|macs?|darwin|arm64|wsl2?",
     r"only (?:\w+ )?(?:on|in|from)|dash|busybox|alpine|zsh|powershell",
     r"crlf|line.endings?|bom|utf-?16|encodings?",
     r"prompt\w*|interactive\w*|tty|stdin|un-?comment\w*|commented[- ]out|work[- ]?arounds?",
-    r"(?:after|since|when|once)(?: \w+){0,3} upgrad\w+",
+    r"upgrad\w+|existing (?:state|stack|deployment)s?|fresh|production",
+    r"(?:on|in|under|inside|behind|via) (?:our|my|(?!terraform|opentofu)(?-i:[A-Z]\w+))",
 )
 # What a paste gives away of the reporter's setup, and the word of a step that would give us that.
 _GIVEN_AWAY = {
@@ -109,13 +110,14 @@ def _commands(script: Script) -> Iterator[Note]:
 def _remarks(script: Script) -> Iterator[Note]:
     """No list can hold every circumstance, so this lists the words that cannot name one."""
     report, steps = script.report, _steps_text(script).lower()
+    steps += " upgrading upgraded upgrades" * bool(script.having(Switch))
     pastes = (one.text for one in report.own if one.kind != "prose")
     known = set(words_in(" ".join((steps, *script.files, *pastes))))
-    for one in report.sentences("title", "actual", *_ASIDES)[:_MAX_SENTENCES]:
-        text = f"tfrepro did not act on all of this remark: “{excerpt(one.text, 160)}”"
+    for one in report.sentences("title", "actual", "expected", *_ASIDES)[:_MAX_SENTENCES]:
         rest = words_in(_TELLS_NOTHING.sub(" ", _READ_ELSEWHERE.sub(" ", one.text)))
         # Fewer words are a label.
         is_aside = one.passage.section in _ASIDES and len(one.text.split()) > 2
+        text = f"tfrepro did not act on all of this remark: “{excerpt(one.text, 160)}”"
         if any(word.lower() not in steps for word in _SETTING.findall(one.text)):
             yield doubt("unused-remark", text, one.where)
         elif is_aside and not (known.issuperset(rest) or looks.like_version_output(one.text)):

@@ -21,9 +21,10 @@ from tfrepro.readers.rules.text.prose import NO_FAILURE, NOT, says_failure, unqu
 USUAL_NAMES = {"test": "main.tftest.hcl", "query": "main.tfquery.hcl", "values": "terraform.tfvars"}
 _MAX_RIVALS = 8
 _OVERRIDES = ("override.tf", "override.tofu", "override.tf.json")
-_IN_TURN = ("as-stages", "in-reverse")
 _SHARED_BLOCKS = ("terraform", "provider", "variable", "locals")
-_EARLIER = words(r"before|earlier|previous(?:ly)?|original(?:ly)?|old|initial(?:ly)?|first")
+_EARLIER = words(
+    r"before(?:hand)?|in advance|earlier|previous(?:ly)?|original(?:ly)?|old|initial(?:ly)?|first"
+)
 _CHANGE = r"(?:chang|edit|updat|modif|replac|rewrit|switch|swap|renam|refactor)\w*"
 _LATER = words(_CHANGE, r"after\w*|then|new|(?:step|stage|rev\w*|version) ?[2-9]")
 _STAGED_STEPS = words(rf"appl(?:y|ied)\b(?s:.{{0,400}})\b(?:{_CHANGE}|remov\w+|add\w*|second|new)")
@@ -146,7 +147,7 @@ class _Piles:
         moves = any(entry.name in ("moved", "removed") for entry in listing.entries)
         is_ordered = _STAGED_STEPS.search(self._steps) or _EARLIER.search(_cue(configs[0]))
         is_told = is_ordered and (_LATER.search(_cue(listing)) or (moves and not listing.name))
-        if self._way in _IN_TURN or (self._way is None and is_told):
+        if self._way == "as-stages" or (self._way is None and is_told):
             return self.later
         # The first files may need a block that sets Terraform or a provider up.
         setup = {e.address for e in listing.entries if e.name in ("terraform", "provider")}
@@ -174,7 +175,7 @@ class _Piles:
             self._leave_out(listing, "workaround", "it is said to work")
         elif _is_said_to_work(old) and not is_staged:
             self._swap(clashing, listing)
-        elif self._way == "as-rivals" or not (is_staged or self._way in _IN_TURN):
+        elif self._way == "as-rivals" or not (is_staged or self._way == "as-stages"):
             self.rivals.append(listing)
         elif _EARLIER.search(cue) and not (_LATER.search(cue) or _EARLIER.search(_cue(old))):
             self.first = [one for one in self.first if one not in clashing] + [listing]
@@ -283,8 +284,6 @@ def arrange(report: Report, listings: list[Listing], way: Way | None) -> Found[A
         elif files != last.files:
             stages.append(Stage(files, (listing.passage,), label))
         previous = listing
-    if way == "in-reverse":
-        stages.reverse()
     rivals = piles.rivals[:_MAX_RIVALS]
     variants = tuple(_overlaid(stages[0].files, rival, whole=True) for rival in rivals)
     text = "this is another version of the configuration, which tfrepro runs by itself"

@@ -13,10 +13,11 @@ from tfrepro.readers.rules.steps import edits, fragments
 from tfrepro.readers.rules.steps.change import Change, Told
 from tfrepro.readers.rules.steps.script import Script
 from tfrepro.readers.rules.text import looks
-from tfrepro.readers.rules.text.prose import excerpt, quotations, unquoted
+from tfrepro.readers.rules.text.prose import excerpt, quotations, unquoted, words
 
 LADDER = ("validate", "plan", "apply", "plan")
 _IN_A_MODULE = re.compile(r"(?<![\w.])module\.([\w-]+)(?:\[[^\]]*\])?\.(\w+\.[\w-]+)")
+_OF_INIT = words(r"init|initiali[sz]\w+|install\w*|download\w*|backends?|lock ?file")
 _NEEDS_STATE = ("destroy", "output", "refresh", "taint", "untaint", "state", "show")
 _NEEDS_NO_INIT = ("fmt", "init", "")
 _CONDITION = re.compile(
@@ -93,7 +94,7 @@ def fill_bare_import(script: Script) -> Script:
 def climb_ladder(script: Script, *, hangs: bool) -> Script:
     # Any list of steps opens with `init`. It is all of them only if the account is about it.
     account = (one.text for one in script.report.own if one.section not in ("steps", "config"))
-    is_about_init = script.named("init") and any("init" in text.lower() for text in account)
+    is_about_init = script.named("init") and any(map(_OF_INIT.search, account))
     if script.started or (is_about_init and not script.last_turn):
         return script
     names: tuple[str, ...] = ("plan", "apply") if script.moves or script.stages_left else LADDER
@@ -139,9 +140,9 @@ def _hints(script: Script) -> list[Sentence]:
     return [
         sentence
         for sentence in said
-        if edits.CHANGES.search(words := unquoted(sentence.text))
-        and _CONDITION.search(words)
-        and not _NO_EDIT.search(words)
+        if edits.CHANGES.search(own := unquoted(sentence.text))
+        and _CONDITION.search(own)
+        and not _NO_EDIT.search(own)
     ][:12]
 
 

@@ -12,7 +12,7 @@ from tfrepro.output.diagnostics import errors
 from tfrepro.output.text import one_line
 from tfrepro.readers.rules.findings import Found, read
 from tfrepro.readers.rules.report import ACCOUNT, Report
-from tfrepro.readers.rules.steps.commands import run_line, type_in_console
+from tfrepro.readers.rules.steps.commands import run_line
 from tfrepro.readers.rules.steps.script import Move, Script
 from tfrepro.readers.rules.symptoms import diffs, exhibits, told
 from tfrepro.readers.rules.symptoms.diffs import Seen
@@ -123,13 +123,23 @@ def _showing_what_fmt_changes(script: Script) -> Script:
     return script
 
 
+def _looking_up(script: Script, expression: str) -> Script:
+    """The console has the inputs of the reporter's last command, or it would show defaults."""
+    last = script.last_run
+    if not (last and isinstance(last.step, Command)):
+        return script
+    # A saved plan has its values in it, so they are those of the command that made it.
+    flags = next((m.variable_flags for m in reversed(script.moves) if m.variable_flags), [])
+    return script.adding(last.step.replace(args=("console", *flags), stdin=f"{expression}\n"))
+
+
 def _with_its_step(script: Script, exhibit: Exhibit) -> Script:
     """The steps may lack a pasted command that only looks, or the apply that prints outputs."""
     is_known = any(is_typed_as(move.step, exhibit.typed) for move in script.moves)
     if _LOOKS.match(exhibit.typed) and exhibit.note.where and not is_known:
         script = run_line(script, exhibit.typed, exhibit.note.where)
-    elif looks.like_expression(exhibit.typed) and exhibit.note.where and not is_known:
-        script = type_in_console(script, exhibit.typed, exhibit.note.where)
+    elif looks.like_expression(exhibit.typed) and not is_known:
+        script = _looking_up(script, exhibit.typed)
     needs_an_apply = exhibit.commands == exhibits.PRINT_OUTPUTS and script.named("plan")
     if needs_an_apply and not script.named(*exhibit.commands):
         script = script.adding(script.command("apply"))

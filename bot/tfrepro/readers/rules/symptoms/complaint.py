@@ -65,13 +65,15 @@ _ELABORATES = words(
     r"since|if|only|without|used to|\d+\.\d+",
 )
 _AFTERWARDS = words(r"afterwards?|after (?:that|this|it|applying)|later on")
+# "It prints this, but the other stack does not see it."
+_BUT_ELSEWHERE = words(r"but (?:\w+ ){0,2}(?:other|another|remote)")
 _OF_A_CHANGE = words(
     r"diff\w*|plan\w*|replac\w+|re-?creat\w+|destroy\w*|updat\w+|chang\w+|drift\w*|forc\w+",
     r"idempoten\w+|perpetual\w*|converg\w+|nothing|no-?op",
 )
 _OF_A_VALUE = words(
-    r"results?|return\w*|evaluat\w+|wrong\w*|incorrect\w*|instead|same|equal\w*|differ\w*",
-    r"should (?:not )?(?:be|have|contain|give)|true|false|null|empty|\d+|`[^`]+`",
+    r"values?|outputs?|results?|return\w*|print\w*|evaluat\w+|wrong\w*|incorrect\w*|instead",
+    r"true|false|null|empty|\d+",
 )
 # No check measures these, and the run prints the same however long it takes.
 _OF_A_COST = words(
@@ -92,7 +94,8 @@ def about_something_else(stance: Stance) -> str:
     """The sentence which shows that the paste is not the complaint. Empty if it is."""
     if aside := next(filter(_SET_ASIDE.search, stance.beside_the_paste), ""):
         return aside
-    if _OF_A_COST.search(stance.title) and not says_failure(stance.title):
+    has_other = stance.report.passages(("output", "text"), "expected")
+    if _OF_A_COST.search(stance.title) and not (has_other or says_failure(stance.title)):
         return stance.title
     if contrast := _shown_for_contrast(stance):
         return contrast
@@ -131,9 +134,7 @@ def _unchecked_sequel(stance: Stance) -> str:
     The trouble is then likely in that sentence, and no check covers it.
     """
     after = sentences(stance.paste.postscript) if stance.paste else []
-    # "It prints this, but the other stack does not see it:" tells of it beforehand.
-    before = [one for one in stance.beside_the_paste[:1] if stance.paste and ", but " in one]
-    for sentence in (*after, *(one for one in before if not says_failure(one))):
+    for sentence in after:
         bare = unquoted(sentence)
         is_remark = _ELABORATES.search(bare) or _REMARK.search(bare) or bare.endswith(":")
         if not (is_remark or is_about_the_message(bare) or EXIT_STATUS.search(bare)):
@@ -163,6 +164,8 @@ def _later_event(stance: Stance) -> str:
         is_objected_to = bool(stance.report.passages(("output", "text"), "expected"))
     if is_objected_to or not stance.paste or not stance.expected:
         return ""
+    if elsewhere := next(filter(_BUT_ELSEWHERE.search, stance.beside_the_paste), ""):
+        return elsewhere
     after = map(unquoted, sentences(stance.paste.postscript))
     later = (text for text in after if _AFTERWARDS.search(text))
     return next((text for text in later if not _ELABORATES.search(text)), "")
@@ -199,7 +202,7 @@ def _goes_on_to_the_title(stance: Stance) -> str:
     """What "cannot be done" may be what the reporter tries next, after an error in passing."""
     subject = stems(_REFUSAL.sub("", stance.title)) - stems(stance.shown)
     after = sentences(stance.paste.postscript) if stance.paste else []
-    onward = (one for one in after if _GOES_ON.match(one) and not SUCCESS.search(one))
+    onward = (one for one in after if _AFTERWARDS.search(one) and not SUCCESS.search(one))
     return next((one for one in onward if subject & stems(one)), "")
 
 

@@ -38,10 +38,10 @@ _MAX_LINES = 40
 _SPAN = r"`([^`\n]{1,500})`"
 # For example: `max(1, 2)` => `2`
 _RESULT = re.compile(rf"{_SPAN} *(?:=>|-+>|→|gives|returns|prints) *{_SPAN}")
+_LITERAL = r'"[^"]*"|\b(?:true|false|null|\d+(?:\.\d+)?)\b'
 # For example: local.size is "10"
 _STATED = re.compile(
-    r"((?:var|local)\.[\w.\[\]\"-]+)`? (?:is|equals|becomes|evaluates to|ends up as) "
-    r'`?("[^"]*"|true|false|null|-?\d+(?:\.\d+)?)(?!\w)'
+    rf'`?((?:var|local)\.[\w.\[\]"-]+)`? (?:is|equals|becomes|evaluates to) `?({_LITERAL})`?[. ]*'
 )
 _FORBIDDEN = re.compile(rf"(?:should|must) not (?:print|show|contain) {_SPAN}")
 _FINISHED = re.compile(r"Success!|complete!|Plan: \d|Changes to Outputs|No changes|# .* be ")
@@ -113,13 +113,14 @@ def told_result(script: Script) -> Iterator[Exhibit]:
 
 
 def stated_value(script: Script) -> Iterator[Exhibit]:
-    """Expected speaks of a variable or a local, and Actual gives it a value. A console shows it."""
-    report, expected = script.report, script.report.said("expected")
-    for sentence in report.sentences("actual"):
-        for reference, value in _STATED.findall(CONTRAST.split(sentence.text)[0]):
-            if reference in expected and not contains(expected.replace(reference, ""), value):
-                shown = _shown(script, sentence.passage, as_lines([value], sentence.text))
-                yield shown.replace(typed=reference, commands=())
+    """All that Actual says is the value of a variable or a local, and Expected gives it another."""
+    said = script.report.sentences("actual")
+    if len(said) == 1 and (found := _STATED.fullmatch(CONTRAST.split(said[0].text)[0])):
+        reference, value = found.groups()
+        wanted = re.findall(_LITERAL, script.report.said("expected").partition(reference)[2])
+        if wanted and value not in wanted:
+            shown = _shown(script, said[0].passage, as_lines([value], said[0].text))
+            yield shown.replace(typed=reference, commands=())
 
 
 def pasted_warning(script: Script) -> Iterator[Exhibit]:
