@@ -69,7 +69,7 @@ def test_files_that_the_report_lacks_are_asked_for(lab):
     assert judged(lab, report(config="n/a", actual="It crashes.")).verdict == "needs-info"
 
 
-def test_stages_are_never_run_backwards_to_get_a_stale_value(lab):
+def test_a_stage_is_not_run_alone_to_get_a_stale_value(lab):
     config = "".join(
         f"{caption}\n" + fenced(f'output "v" {{ value = "{value}" }}')
         for caption, value in (("Before:", "old"), ("After:", "new"))

@@ -108,7 +108,7 @@ async def test_a_report_is_read_and_its_draft_is_run_and_looked_at(client, folde
     assert facts["basis"] == "judged against the report"
     assert len(heard) > 1
     assert heard == sorted(set(heard))
-    assert read_folder(folder / "a/b").files == draft["files"]
+    assert read_folder(folder / "a/b").files == {"main.tf": draft["files"]["main.tf"]}
     log = (await call(client, "look_at_run", id=ran["id"]))["untrusted"]
     assert "terraform plan" in log["text"]
     assert "local.names is tuple with 1 element" in log["text"]

@@ -7,6 +7,7 @@ from functools import cache
 
 from tfrepro.errors import Unavailable
 from tfrepro.hcl.requirements import CLI, requirements
+from tfrepro.hcl.statements import OF_A_PROVIDER
 from tfrepro.judge import causes
 from tfrepro.judge.facts import Facts
 from tfrepro.judge.rejection import cannot_parse, fell_short
@@ -63,7 +64,7 @@ def _cannot_parse(facts: Facts) -> bool:
     return any(
         fell_short(error)
         and not (causes.shows_incomplete_config(error) or causes.lacks_server(error))
-        and ("function" in error.message or not error.context.startswith(("resource", "data")))
+        and ("function" in error.message or not error.context.startswith(OF_A_PROVIDER))
         for error in (errors(seen.steps[-1].output) if seen and not facts.clean_runs else ())
     )
 

@@ -18,7 +18,9 @@ from tfrepro.output.text import one_line
 _COMPUTING = ("function_call", "conditional", "operation", "for_expr", "splat", "index")
 _SETS_VARIABLES = re.compile(r"[\w.-]*\.tfvars(?:\.json)?|TF_VAR_\w+|-var\b")
 _CODE_ELSEWHERE = re.compile(r"(?<![\w./-])(?:[\w./-]+\.(?:tf|tofu)\b(?!\.\w)|[\w-]+/(?![\w/]))")
-_SPEAKS_OF_MORE_CODE = re.compile(r"(?i)\b(?:declared|defined|exists|(?:\w*other|separate|own) files?)\b")
+_SPEAKS_OF_MORE_CODE = re.compile(
+    r"(?i)\b(?:declared|defined|exists|(?:\w*other|separate|own) files?)\b|\w\.tf\b"
+)
 _NAMES_THE_PASTE = re.compile(r"(?i)\b(?:save|put|copy|paste|create|mkdir|reduced)\b.*")
 # What Terraform says of code that is not there.
 _LACKS_CODE = re.compile(
@@ -107,7 +109,7 @@ def _unpasted_code(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
     # An output or a variable may have the same name as the resource that is lacking.
     namesakes = (s for s in statements(hit.repro.every_file()) if s.handle.endswith(f".{found[1]}"))
     is_here = any(statement.handle in hit.error.snippet for statement in namesakes)
-    if not is_here and _SPEAKS_OF_MORE_CODE.search(said):
+    if not is_here and _SPEAKS_OF_MORE_CODE.search(_NAMES_THE_PASTE.sub("", said)):
         what = f"a configuration that does not declare `{found[1]}`"
         yield Cause("input", what, f"the file that declares `{found[1]}`")
 

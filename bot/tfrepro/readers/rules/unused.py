@@ -40,6 +40,8 @@ _SETTING = words(
     r"only (?:\w+ )?(?:on|in|from)|dash|busybox|alpine|zsh|powershell",
     r"crlf|line.endings?|bom|utf-?16|encodings?",
     r"prompt\w*|interactive\w*|tty|stdin|un-?comment\w*|commented[- ]out|work[- ]?arounds?",
+)
+_SURROUNDINGS = words(
     r"upgrad\w+|existing (?:state|stack|deployment)s?|fresh|production",
     r"(?:on|in|under|inside|behind|via) (?:our|my|(?!terraform|opentofu)(?-i:[A-Z]\w+))",
 )
@@ -118,9 +120,12 @@ def _remarks(script: Script) -> Iterator[Note]:
         # Fewer words are a label.
         is_aside = one.passage.section in _ASIDES and len(one.text.split()) > 2
         text = f"tfrepro did not act on all of this remark: “{excerpt(one.text, 160)}”"
+        is_unread = not (known.issuperset(rest) or looks.like_version_output(one.text))
         if any(word.lower() not in steps for word in _SETTING.findall(one.text)):
             yield doubt("unused-remark", text, one.where)
-        elif is_aside and not (known.issuperset(rest) or looks.like_version_output(one.text)):
+        elif (is_aside and is_unread) or any(
+            word.lower() not in steps for word in _SURROUNDINGS.findall(one.text)
+        ):
             yield doubt("unused-remark", text, one.where).replace(subject="remark")
 
 
