@@ -314,3 +314,8 @@ def test_a_pasted_creation_has_to_occur_beside_the_change_that_is_checked():
     text = report(config, fenced(updated + created), "No changes.", AGAIN)
     assert kinds_in(text, updated) == {"partial-symptom"}
     assert not causes_in(text, updated + created)
+
+
+def test_a_message_that_is_pasted_only_in_part_is_worded_alike():
+    text = report(CONFIG, fenced(FIRST[:-20]), "An error that names the key.", title="Unhelpful")
+    assert not causes_in(text, FIRST)

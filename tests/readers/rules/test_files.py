@@ -271,3 +271,8 @@ def test_an_override_file_stands_beside_the_block_that_it_repeats():
 def test_a_listing_that_is_applied_in_advance_comes_first():
     config = f"{fenced(PET)}This one is applied in advance.\n{fenced(PET.replace('2', '3'))}"
     assert "length = 3" in read(report(config=config, steps="terraform apply")).files["main.tf"]
+
+
+def test_an_entry_of_the_lock_file_is_no_configuration():
+    entry = 'provider "registry.terraform.io/hashicorp/random" {\n  version = "3.6.0"\n}'
+    assert read(report(version=fenced(entry))).files == {"main.tf": PET}

@@ -446,3 +446,9 @@ def test_a_title_may_tell_of_an_upgrade_by_two_versions_of_the_provider_in_use()
 def test_a_comparison_of_files_after_a_prompt_that_is_a_path_is_a_step():
     typed = fenced("~/pears > terraform fmt\n~/pears > diff old.txt main.tf", "")
     assert steps_of(read(report(actual=typed))) == "fmt; diff old.txt main.tf"
+
+
+def test_each_call_of_a_fence_is_typed_into_a_console_that_crashes():
+    config = f"None, just `terraform console`:\n{fenced('log(-1, 10)' + chr(10) + 'pow(-2, 0.5)')}"
+    repro = read(report("log() panics", config=config, actual=fenced("panic: NaN", "")))
+    assert [step.stdin for step in repro.steps] == ["log(-1, 10)\n", "pow(-2, 0.5)\n"]

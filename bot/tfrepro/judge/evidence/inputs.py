@@ -80,6 +80,8 @@ def _unset_variables(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
         if s.value and (s.name != "type" or "optional" in s.text)
         for node in walk(s.value)
     )
+    typed = (hit.step.stdin or "") if isinstance(hit.step, Command) else ""
+    is_computed |= bool(re.search(r"[(=<>?+*]", typed))
     is_told = any(_is_said_to_be_set(s.handle[4:], said, repro) for s in unset)
     is_told |= bool(_IS_SET_ELSEWHERE.search(parsed_report.prose)) and not _SETS_VARIABLES.search(
         here

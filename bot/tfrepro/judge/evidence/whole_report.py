@@ -75,6 +75,9 @@ class _Comparison:
         return {word for word in found if word.isalpha() or self._vocabulary.has(word)}
 
     def _is_worded_alike(self, pasted: Diagnostic, seen: Diagnostic) -> bool:
+        # A paste that stops in the middle of a sentence shows only how the message begins.
+        if pasted.detail[-1:].isalpha() and seen.message.startswith(pasted.message):
+            return True
         theirs, ours = self._steady_words(pasted.text), self._steady_words(seen.text)
         return theirs <= ours and self._steady_words(seen.message) <= theirs
 

@@ -18,6 +18,7 @@ from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.headings import Section
 from tfrepro.readers.rules.text.passage import Passage
 from tfrepro.readers.rules.text.prose import URL, code_spans, excerpt, words
+from tfrepro.readers.rules.versions.mentions import UPDATE_NOTICE
 
 _MAX_OF_A_KIND = 3
 _MAX_LINES = 500
@@ -106,7 +107,8 @@ def _commands(script: Script) -> Iterator[Note]:
             flags = call[2] if call else text if _FLAG.match(text) else ""
             if not used.issuperset([*([call[1]] if call else []), *_FLAG.findall(flags)]):
                 said = f"the report names a command or a flag that no step has: {excerpt(text)}"
-                yield doubt("unused-command", said, passage.where)
+                subject = "remark" if passage.section == "context" else None
+                yield doubt("unused-command", said, passage.where).replace(subject=subject)
 
 
 def _remarks(script: Script) -> Iterator[Note]:
@@ -184,7 +186,7 @@ def unused_versions(script: Script, others: Sequence[Pins | None]) -> list[Note]
         doubt("unused-version", f"the report names {version}, which was not run", passage.where)
         for passage in _account(script)
         if passage.kind == "prose"
-        for version in _RELEASE.findall(passage.text)
+        for version in _RELEASE.findall(UPDATE_NOTICE.sub("", passage.text))
         if version not in used and version not in code
     )
 

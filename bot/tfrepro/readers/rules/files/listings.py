@@ -101,6 +101,9 @@ class Listing:
             return "config"
         if self.name and not self.name.endswith((".tf", ".tofu", ".tf.json")):
             return "other"
+        # A lock file's entry is pasted to give a version.
+        if not self.name and self.entries and all("/" in "".join(e.labels) for e in self.entries):
+            return "other"
         blocks = {entry.name for entry in self.entries if entry.value is None}
         # A block that lacks its labels only shows the shape of one.
         if any(map(looks.like_block, self.text.split("\n"))):

@@ -9,6 +9,7 @@ from tfrepro.readers.rules.findings import Missing, guess
 from tfrepro.readers.rules.steps.commands import type_in_console
 from tfrepro.readers.rules.steps.script import Script
 from tfrepro.readers.rules.text import looks
+from tfrepro.readers.rules.text.passage import Passage
 from tfrepro.readers.rules.text.prose import code_spans
 
 _TYPED = "the expression that was typed into the console"
@@ -27,6 +28,13 @@ def _typing_every_value(script: Script) -> Script:
         script = script.adding(script.command("console").replace(stdin=f"{value}\n"))
     text = "the report gives no expression, so tfrepro typed each variable and local value"
     return script.noting(guess("console-values", text).replace(asks=_TYPED))
+
+
+def _calls(passage: Passage) -> list[str]:
+    """A fence holds one expression, or a whole call on each line."""
+    lines = passage.text.strip().split("\n")
+    are_calls = all(looks.like_expression(line) and line.endswith(")") for line in lines)
+    return lines if are_calls else [passage.text]
 
 
 def feed_console(script: Script, *, crashes: bool) -> Script:
@@ -49,7 +57,7 @@ def feed_console(script: Script, *, crashes: bool) -> Script:
         or not (shown or (lone and not configured))
     ):
         return script
-    found = [(p.text, p.where) for p in shown or lone]
+    found = [(p.text, p.where) for p in shown] or [(t, p.where) for p in lone for t in _calls(p)]
     for sentence in report.sentences("actual", "intro", "title", "expected") if not found else ():
         found += [
             (span, sentence.where)
@@ -59,6 +67,6 @@ def feed_console(script: Script, *, crashes: bool) -> Script:
     if not found:
         return _typing_every_value(script) if crashes else script.noting(Missing(_TYPED))
     script = replace(script, moves=script.moves[: script.number(idle[0]) if idle else 0])
-    for expression, where in found[: _MAX_TYPED if shown else 1]:
+    for expression, where in found[: _MAX_TYPED if shown or crashes else 1]:
         script = type_in_console(script, expression, where)
     return script

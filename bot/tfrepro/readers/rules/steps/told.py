@@ -189,7 +189,9 @@ def console(script: Script, clause: Clause) -> Script | None:
         return None
     spans = [span.removeprefix("> ") for span in code_spans(clause.text)]
     bare = re.sub(r"(?i)^(?:>|enter|type|evaluate|run|input):? +", "", clause.text)
-    found = list(filter(looks.like_expression, spans or [bare] * (not clause.narrative)))
+    # `log()` only names a function.
+    called = [text for text in spans or [bare] * (not clause.narrative) if text[-2:] != "()"]
+    found = list(filter(looks.like_expression, called))
     if not found or (_OBSERVES.match(clause.text) and not clause.opens):
         return None
     rest = clause.text

@@ -111,8 +111,8 @@ def _instead_of_failing(script: Script) -> tuple[Check, ...]:
 
 def _unchecked(report: Report) -> NoCheck:
     pasted = report.passages(("output", "text"), "actual")
-    described = report.said("actual") or "\n".join(p.text for p in pasted) or report.said("intro")
-    return NoCheck(quote=re.sub(r"\n+", "\n", described)[:500] or report.title)
+    described = report.said("actual") or "\n".join(paste.text for paste in pasted)
+    return NoCheck(quote=re.sub(r"\n+", "\n", described or report.said("title", "intro"))[:500])
 
 
 def _showing_what_fmt_changes(script: Script) -> Script:
@@ -171,11 +171,17 @@ def read_symptom(script: Script, failure: Check | None) -> Seen:
     found = _first(script, _ABOVE_A_PLAN) or diffs.unwanted_plan(script)
     if found := found or _first(script, _BELOW_A_PLAN):
         return found
+    if session := exhibits.console_session(script):
+        *earlier, last = zip(session, script.named("console"), strict=False)
+        also = tuple((exhibit.check, move) for exhibit, move in earlier)
+        return Seen(last[0].check, script, last[1], last[0].note, also=also)
     # These become the symptom only once a run has printed them.
     shown = (
         *possible_errors(script.report),
         *exhibits.whole_paste(script),
         *exhibits.forbidden_text(script),
+        *exhibits.contrasted_text(script),
+        *exhibits.missing_change(script),
         *told.mere_outcome(script),
     )
     return Seen(_unchecked(script.report), _showing_what_fmt_changes(script), exhibits=shown)

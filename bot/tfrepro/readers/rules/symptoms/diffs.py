@@ -81,6 +81,8 @@ class Seen:
     expected: tuple[Check, ...] = ()
     # What the lab looks for in the run, should this have no hit.
     exhibits: tuple[Exhibit, ...] = ()
+    # What else has to occur, each with its step.
+    also: tuple[tuple[Check, Move], ...] = ()
 
 
 def is_perpetual(report: Report) -> bool:
@@ -289,5 +291,9 @@ class _Plans:
 
 
 def unwanted_plan(script: Script) -> Seen | None:
+    shown = [one.text for one in pastes_of_the_bad_run(script.report) if one.section == "actual"]
+    if shown and all("No changes." in text for text in shown) and not _pasted(script.report):
+        # The complaint is then that a change is missing.
+        return None
     plans = _Plans(script)
     return plans.after_a_change() or plans.with_nothing_changed() or plans.asked_for()

@@ -37,7 +37,7 @@ _PASTED = (
     ),
     re.compile(rf"(?m)(?:^|\[INFO\]) {{0,8}}(Terraform|OpenTofu) (?:v|version: )({NUMBER})\s*$"),
 )
-_UPDATE_NOTICE = re.compile(r"(?i)(?:out of date! )?The latest version\s{1,9}is \S+")
+UPDATE_NOTICE = re.compile(r"(?i)(?:out of date! )?The latest version\s{1,9}is \S+")
 _LATEST = re.compile(r"(?i)(?:^|[:=-] *|\bversion )[`'\"]?latest\b[`'\" .]*$")
 _OTHER_SOFTWARE = (
     "go golang macos osx os ubuntu debian alpine windows rhel centos fedora python node "
@@ -211,7 +211,7 @@ def in_sentence(sentence: str, passage: Passage, providers: Mapping[str, str]) -
 
 
 def mentions(passage: Passage, providers: Mapping[str, str]) -> Iterator[Mention]:
-    text = _UPDATE_NOTICE.sub("", passage.text)
+    text = UPDATE_NOTICE.sub("", passage.text)
     typed = passage.kind == "prose" or (passage.section == "versions" and passage.kind != "hcl")
     if not re.search(r"\d\.[\dxX]|v\d|latest", text):
         return
