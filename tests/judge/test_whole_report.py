@@ -288,7 +288,7 @@ def test_a_value_that_the_pasted_plan_leaks_has_to_leak_here():
 
 @pytest.mark.parametrize(
     ("expected", "kinds"),
-    [("It is in variables.tf.", {"input"}), ("Save this as test.tf, and it works.", set())],
+    [("I put that in variables.tf.", {"input"}), ("Save this as test.tf, and it works.", set())],
 )
 def test_a_lack_of_code_counts_only_if_no_file_that_is_told_of_is_missing(expected, kinds):
     printed = 'Error: Unsupported argument\n\nAn argument named "name" is not expected here.'
@@ -314,8 +314,3 @@ def test_a_pasted_creation_has_to_occur_beside_the_change_that_is_checked():
     text = report(config, fenced(updated + created), "No changes.", AGAIN)
     assert kinds_in(text, updated) == {"partial-symptom"}
     assert not causes_in(text, updated + created)
-
-
-def test_a_message_that_is_pasted_only_in_part_is_worded_alike():
-    text = report(CONFIG, fenced(FIRST[:-20]), "An error that names the key.", title="Unhelpful")
-    assert not causes_in(text, FIRST)

@@ -93,3 +93,11 @@ def test_a_miss_on_a_version_of_our_choosing_asks_for_the_reporters(lab):
 def test_a_default_or_a_premise_is_not_taken_for_the_told_value(lab, actual, steps):
     config = 'variable "n" { default = 1 }\nlocals { n = 2 * var.n }'
     assert not judged(lab, report(config, actual, "local.n is 6", steps=steps)).hits
+
+
+def test_a_complaint_that_no_check_covers_is_not_asked_of_the_reporter(lab):
+    pasted = fenced("Error: Invalid index\n\nThe given key does not identify an element")
+    actual = f"It fails as intended:\n\n{pasted}\n\nThen the lock stays."
+    result = judged(lab, report('output "a" { value = [1][2] }', actual, "No lock."))
+    assert result.verdict == "inconclusive"
+    assert "a command whose output" not in " ".join(next_steps(result))

@@ -18,6 +18,7 @@ from tfrepro.output.crashes import crash_in
 from tfrepro.output.diagnostics import errors
 
 _SHARED_WORDS = 2
+_KIND = re.compile(r"\bfails? with an? (\w+)")
 _CALLED = re.compile(r"(\w+)\(\)")
 
 
@@ -41,6 +42,9 @@ def _as_printed(check: Check, repro: Repro, seen: Observation) -> Check | None:
         is_akin = len(told & telling_words(error.message)) >= _SHARED_WORDS or any(
             f'"{function}"' in error.message for function in called
         )
+        # "It fails with a timeout" names the kind of failure.
+        kinds = telling_words(" ".join(_KIND.findall(check.quote)))
+        is_akin = is_akin and kinds <= telling_words(error.message)
         if is_defect(error) or (is_akin and not (fell_short(error) or repro.intermittent)):
             return check.replace(summary=error.summary, address=error.address)
     return None

@@ -16,7 +16,7 @@ from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import MAX_VARIANTS, Note, Repro
 from tfrepro.model.request import Request
 from tfrepro.model.result import Result, Verdict
-from tfrepro.model.symptoms import CrashSymptom, ErrorSymptom
+from tfrepro.model.symptoms import CrashSymptom, ErrorSymptom, OutputSymptom
 
 _MAX_FLIPS = 4
 
@@ -122,6 +122,11 @@ def _on_other_versions(first: Candidate, tried: Sequence[Tried], start: int) -> 
 
 def variants_of(repro: Repro) -> Iterator[Repro]:
     """The report's first configuration, and then each that it pastes in the same place."""
+    if repro.variants and isinstance(repro.symptom, OutputSymptom):
+        # Other inputs rightly give other values, so any wrong value may be some rival's right one.
+        text = "Of the report's configurations, only the first was run"
+        yield repro.noted(Note(kind="guess", rule="variants-left", text=text, doubt=True))
+        return
     if (count := len(repro.variants)) > MAX_VARIANTS:
         text = f"Of {count} rival configurations, only the first {MAX_VARIANTS} can be tried"
         repro = repro.noted(Note(kind="guess", rule="variants-left", text=text, doubt=True))

@@ -8,20 +8,15 @@ from tfrepro.judge.causes import shows_incomplete_config
 from tfrepro.lab.candidates import Candidate, Tried, long_shot, variants_of
 from tfrepro.lab.parsed_report import parse_report
 from tfrepro.model.repro import WAYS, Repro
-from tfrepro.model.steps import Edit
 from tfrepro.model.symptoms import DiffSymptom, NoCheck, OutputSymptom, Symptom
 from tfrepro.output.diagnostics import errors
 
 
-def _may_come_from_a_layout(symptom: Symptom, first: Repro) -> bool:
-    """Any two stages give a diff, and any part that is run alone lacks something.
-
-    A stage that is run without the edit after it rightly prints the value that is called stale.
-    """
-    if isinstance(symptom, OutputSymptom):
-        return any(isinstance(step, Edit) for step in first.steps)
+def _may_come_from_a_layout(symptom: Symptom) -> bool:
+    """Any two stages give a diff, any part that is run alone lacks something, and a run without
+    the listing that is said to have no effect rightly prints the old value."""
     is_a_lack = any(map(shows_incomplete_config, errors(symptom.quote)))
-    return is_a_lack or isinstance(symptom, DiffSymptom | NoCheck)
+    return is_a_lack or isinstance(symptom, DiffSymptom | OutputSymptom | NoCheck)
 
 
 def _experiment(repro: Repro) -> tuple[object, ...]:
@@ -44,6 +39,5 @@ def in_other_layouts(tried: Sequence[Tried]) -> Iterator[Candidate]:
             other = parse_report(told.source, way)
             for repro in variants_of(finished(other.read)):
                 is_new = all(_experiment(repro) != _experiment(t.candidate.repro) for t in tried)
-                is_ours = _may_come_from_a_layout(repro.symptom, first.repro)
-                if is_new and not (repro.missing or is_ours):
+                if is_new and not (repro.missing or _may_come_from_a_layout(repro.symptom)):
                     yield long_shot(repro, first.request.replace(parsed_report=other))

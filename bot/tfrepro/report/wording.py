@@ -73,7 +73,11 @@ def _reasons(result: Result, *, fine: bool) -> list[str]:
     said = {"missing"}
     if any(reason.code == "crash-became-error" for reason in result.reasons):
         said.add("other-error")
-    about = {"elsewhere": is_elsewhere(result), "asked_no_api": result.asked_no_api}
+    about = {
+        "elsewhere": is_elsewhere(result),
+        "asked_no_api": result.asked_no_api,
+        "unchecked": isinstance(result.repro.symptom, NoCheck),
+    }
     return _sentences(
         render("reasons.j2", code=r.code, subject=r.subject, **about)
         for r in result.reasons

@@ -308,3 +308,8 @@ def test_an_import_with_no_operands_takes_the_quoted_id():
 def test_the_error_that_leaves_a_variable_unset_is_the_symptom():
     pasted = "Error: No value for required variable\n\nNot set.\n\nError: Invalid index\n\nNo key."
     assert read(report(actual=fenced(pasted, ""))).symptom.summary == "Invalid index"
+
+
+def test_a_plan_with_nothing_in_it_is_not_checked_for_a_change():
+    actual = "It always says no changes:\n" + fenced("No changes.", "")
+    assert read(report(actual=actual, steps="terraform apply")).symptom.kind == "none"

@@ -16,12 +16,14 @@ from tfrepro.model.symptoms import OutputSymptom
 from tfrepro.output.text import one_line
 
 _COMPUTING = ("function_call", "conditional", "operation", "for_expr", "splat", "index")
-_SETS_VARIABLES = re.compile(r"[\w.-]*\.tfvars(?:\.json)?|TF_VAR_\w+|-var\b")
+_SETS_VARIABLES = re.compile(r"[\w.-]*\.tfvars(?:\.json)?|TF_VAR_\w+|-var\b|values file")
 _CODE_ELSEWHERE = re.compile(r"(?<![\w./-])(?:[\w./-]+\.(?:tf|tofu)\b(?!\.\w)|[\w-]+/(?![\w/]))")
 _SPEAKS_OF_MORE_CODE = re.compile(
     r"(?i)\b(?:declared|defined|exists|(?:\w*other|separate|own) files?)\b|\w\.tf\b"
 )
-_NAMES_THE_PASTE = re.compile(r"(?i)\b(?:save|put|copy|paste|create|mkdir|reduced)\b.*")
+_NAMES_THE_PASTE = re.compile(
+    r"(?i)\b(?:save|put|copy|paste) (?:this|it|the (?:\w+ )?above|the (?:config\w*|code))\b.*"
+)
 # What Terraform says of code that is not there.
 _LACKS_CODE = re.compile(
     r"undeclared|not expected here|not have an attribute|not present|not in configuration"

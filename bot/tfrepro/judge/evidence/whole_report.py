@@ -75,9 +75,6 @@ class _Comparison:
         return {word for word in found if word.isalpha() or self._vocabulary.has(word)}
 
     def _is_worded_alike(self, pasted: Diagnostic, seen: Diagnostic) -> bool:
-        # A paste that stops in the middle of a sentence shows only how the message begins.
-        if pasted.detail[-1:].isalpha() and seen.message.startswith(pasted.message):
-            return True
         theirs, ours = self._steady_words(pasted.text), self._steady_words(seen.text)
         return theirs <= ours and self._steady_words(seen.message) <= theirs
 
@@ -155,7 +152,7 @@ def unmet_claims(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
         yield Cause("other-symptom", what, _WANTED)
     if claims.other_complaint and not _checks_more(hit):
         what = f"an outcome that is not the complaint. No check covers “{claims.other_complaint}”"
-        yield Cause("wanted-symptom", what, "a command whose output shows what is wrong")
+        yield Cause("wanted-symptom", what)
     for difference in comparison.differences(claims) if hit.error else ():
         what = f"a message that the report objects to, and that {difference}"
         yield Cause("wanted-symptom", what, "the whole message, with the files that it points at")

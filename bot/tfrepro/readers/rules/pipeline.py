@@ -113,7 +113,6 @@ def _draft(report: Report, files: Found[Layout], *earlier: Finding) -> ParsedRep
         other_versions=others.value,
         symptom=seen.symptom.replace(step=step),
         expected=tuple(check.replace(step=step) for check in seen.expected),
-        also=tuple(check.replace(step=script.number(move)) for check, move in seen.also),
         steps=tuple(_steps(script, seen.move)),
         files=script.initial,
         variants=tuple(edit_between(script.initial, one).files for one in files.value.variants),

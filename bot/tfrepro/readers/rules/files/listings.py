@@ -185,6 +185,8 @@ def _captioned_name(passage: Passage) -> str:
         names = looks.file_names(passage.postscript)[:1]
     if passage.kind == "hcl":
         names = [name for name in names if name.endswith((".tf", ".tofu", ".hcl"))]
+        is_an_override = re.search(r"(?i)\bthe override(?: file)?\W*$", caption)
+        names = names or ["override.tf"] * bool(is_an_override)
     elif passage.tag == "quote" or re.search(r"(?i)\b(?:error|prints?|output of|says)\b", caption):
         return ""
     return clean_name(names[0 if len(names) > 1 and " calls " in caption else -1]) if names else ""

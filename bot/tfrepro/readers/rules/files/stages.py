@@ -28,7 +28,10 @@ _EARLIER = words(
 _CHANGE = r"(?:chang|edit|updat|modif|replac|rewrit|switch|swap|renam|refactor)\w*"
 _LATER = words(_CHANGE, r"after\w*|then|new|(?:step|stage|rev\w*|version) ?[2-9]")
 _STAGED_STEPS = words(rf"appl(?:y|ied)\b(?s:.{{0,400}})\b(?:{_CHANGE}|remov\w+|add\w*|second|new)")
-_REMEDY = words(r"work-? ?arounds?|avoids?|goes away")
+_REMEDY = words(
+    r"work-? ?arounds?|avoids?|goes away|for (?:comparison|contrast)|as if|rightly",
+    r"(?:which|that) is (?:correct|right|expected)",
+)
 _HEALTHY = words(r"work(?:s|ing|ed)?|fine|ok(?:ay)?|fix(?:es|ed)?|succeeds?|passes|solution")
 _UNHEALTHY = words(rf"(?:{NOT}|stop\w*|non)(?: \w+)?[ -]work\w*")
 

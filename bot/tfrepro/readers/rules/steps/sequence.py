@@ -82,7 +82,7 @@ def transcript(script: Script) -> Script:
     if not script.named("apply"):
         distinct = (next(same) for _, same in groupby(script.moves, lambda move: move.step))
         script = replace(script, moves=tuple(distinct))
-    text = "no steps are listed, so tfrepro took the commands that were pasted"
+    text = "tfrepro found no list of commands, and so took those that were pasted"
     return script.noting(guess("transcript", text, doubt=best in ("output", "context")))
 
 
@@ -124,7 +124,7 @@ def narrative(script: Script) -> Script:
     moves = sorted(mentioned.values(), key=lambda move: order.get(move.name, len(order)))
     if not moves:
         return script
-    text = "no steps are listed, so tfrepro guessed them from the text"
+    text = "tfrepro found no list of commands, and so guessed them from the text"
     found = replace(script, moves=(*script.moves, *moves), env=told.env)
     return found.noting(guess("narrative", text, moves[-1].where))
 

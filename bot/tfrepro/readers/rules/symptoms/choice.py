@@ -124,13 +124,15 @@ def _showing_what_fmt_changes(script: Script) -> Script:
 
 
 def _looking_up(script: Script, expression: str) -> Script:
-    """The console has the inputs of the reporter's last command, or it would show defaults."""
-    last = script.last_run
-    if not (last and isinstance(last.step, Command)):
+    """A console stands for the report's commands only if it has their inputs and their scope."""
+    runs = [move for move in script.moves if move.runs and move.name != "init"]
+    steps = [move.step for move in runs if isinstance(move.step, Command)]
+    inputs = {(*move.variable_flags, str(getattr(move.step, "env", ""))) for move in runs}
+    is_plain = all(move.name in ("validate", "plan", "apply") for move in runs)
+    if not (is_plain and steps and len(inputs) == 1) or 'module "' in script.layout.text:
         return script
-    # A saved plan has its values in it, so they are those of the command that made it.
-    flags = next((m.variable_flags for m in reversed(script.moves) if m.variable_flags), [])
-    return script.adding(last.step.replace(args=("console", *flags), stdin=f"{expression}\n"))
+    args = ("console", *runs[-1].variable_flags)
+    return script.adding(steps[-1].replace(args=args, stdin=f"{expression}\n"))
 
 
 def _with_its_step(script: Script, exhibit: Exhibit) -> Script:
@@ -171,17 +173,11 @@ def read_symptom(script: Script, failure: Check | None) -> Seen:
     found = _first(script, _ABOVE_A_PLAN) or diffs.unwanted_plan(script)
     if found := found or _first(script, _BELOW_A_PLAN):
         return found
-    if session := exhibits.console_session(script):
-        *earlier, last = zip(session, script.named("console"), strict=False)
-        also = tuple((exhibit.check, move) for exhibit, move in earlier)
-        return Seen(last[0].check, script, last[1], last[0].note, also=also)
     # These become the symptom only once a run has printed them.
     shown = (
         *possible_errors(script.report),
         *exhibits.whole_paste(script),
         *exhibits.forbidden_text(script),
-        *exhibits.contrasted_text(script),
-        *exhibits.missing_change(script),
         *told.mere_outcome(script),
     )
     return Seen(_unchecked(script.report), _showing_what_fmt_changes(script), exhibits=shown)

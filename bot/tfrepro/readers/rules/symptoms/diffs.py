@@ -81,8 +81,6 @@ class Seen:
     expected: tuple[Check, ...] = ()
     # What the lab looks for in the run, should this have no hit.
     exhibits: tuple[Exhibit, ...] = ()
-    # What else has to occur, each with its step.
-    also: tuple[tuple[Check, Move], ...] = ()
 
 
 def is_perpetual(report: Report) -> bool:

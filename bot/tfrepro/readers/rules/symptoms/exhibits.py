@@ -6,15 +6,13 @@ report to set something else against it.
 
 import re
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from tfrepro.hcl.outline import top_level_texts
 from tfrepro.judge.checks import described
 from tfrepro.judge.phrases import contains
 from tfrepro.model.claims import Exhibit
 from tfrepro.model.files import folder_of
-from tfrepro.model.steps import Edit
-from tfrepro.model.symptoms import MAX_CHECKS, Check, OutputSymptom, WarningSymptom
+from tfrepro.model.symptoms import Check, OutputSymptom, WarningSymptom
 from tfrepro.output.diagnostics import diagnostics, errors
 from tfrepro.output.plans import outputs
 from tfrepro.output.text import one_line
@@ -33,11 +31,10 @@ from tfrepro.readers.rules.symptoms.pastes import (
 )
 from tfrepro.readers.rules.text import looks
 from tfrepro.readers.rules.text.passage import Passage
-from tfrepro.readers.rules.text.prose import NOT, code_spans, quotations, says_failure, words
+from tfrepro.readers.rules.text.prose import code_spans, quotations, says_failure
 
 PRINT_OUTPUTS = ("apply", "output", "refresh")
 _MAX_LINES = 40
-_SHORT_TEXT = 15
 _SPAN = r"`([^`\n]{1,500})`"
 # For example: `max(1, 2)` => `2`
 _RESULT = re.compile(rf"{_SPAN} *(?:=>|-+>|→|gives|returns|prints) *{_SPAN}")
@@ -47,9 +44,6 @@ _STATED = re.compile(
     rf'`?((?:var|local)\.[\w.\[\]"-]+)`? (?:is|equals|becomes|evaluates to) `?({_LITERAL})`?[. ]*'
 )
 _FORBIDDEN = re.compile(rf"(?:should|must) not (?:print|show|contain) {_SPAN}")
-_WANTS_A_CHANGE = re.compile(r"(?i)updat|replac|re-?creat|\b(?:a|the) (?:diff|change)\b")
-_NEGATION = words(NOT, "no|nothing")
-_OTHER_COMMAND = words(r"plan\w*|appl\w+|validat\w+|resources?|modules?|outputs|providers?")
 _FINISHED = re.compile(r"Success!|complete!|Plan: \d|Changes to Outputs|No changes|# .* be ")
 _DRAWN = re.compile(r"\b(?:random_|tls_|uuid\(|timestamp\(|bcrypt\()|\.(?:id|arn)\b")
 _OF_A_VALUE = re.compile(r"(?i)output|value|equal|same|return|result|print|instead|should be|wrong")
@@ -75,24 +69,6 @@ def _result(paste: Passage) -> str:
     """What the console printed, without the remarks beside its lines."""
     printed = paste.text.rstrip("\n> ").partition("\n\n")[0]
     return one_line(re.sub(r"(?:^|\s)(?:#|<-+|//) .*", "", printed))[:1000]
-
-
-def console_session(script: Script) -> list[Exhibit]:
-    """Every result of a pasted session. If they all occur, so does the one that is wrong."""
-    report = script.report
-    pastes = {one_line(paste.command): paste for paste in pasted_output(report) if paste.command}
-    typed = [one_line(getattr(move.step, "stdin", "") or "") for move in script.named("console")]
-    # Without these headings, it may as well be quoted from the documentation.
-    is_whole = len(typed) <= MAX_CHECKS and all(t in pastes and _result(pastes[t]) for t in typed)
-    if not (report.has_actual and report.said("expected") and is_whole):
-        return []
-    # Beside another command, the console may be the side that is right.
-    if _OTHER_COMMAND.search(report.said("title", "expected", "actual", "steps")):
-        return []
-    return [
-        _shown(script, pastes[one], as_lines([_result(pastes[one])])).replace(commands=())
-        for one in typed
-    ]
 
 
 def console_result(script: Script) -> Iterator[Exhibit]:
@@ -245,31 +221,6 @@ def forbidden_text(script: Script) -> Iterator[Exhibit]:
                 yield _shown(script, paste, check)
 
 
-def contrasted_text(script: Script) -> Iterator[Exhibit]:
-    """Actual and Expected each quote a long text, and the two differ in a detail."""
-    report = script.report
-    wanted = code_spans(report.said("expected"))[:_MAX_LINES]
-    for sentence in report.sentences("actual")[:_MAX_LINES]:
-        for text in code_spans(sentence.text):
-            is_own = text in wanted or text in script.layout.text or looks.like_command(text)
-            if len(text) > _SHORT_TEXT and not is_own and get_close_matches(text, wanted, 1, 0.75):
-                check = OutputSymptom(present=(text,), quote=sentence.text)
-                yield _shown(script, sentence.passage, check).replace(commands=())
-
-
-def missing_change(script: Script) -> Iterator[Exhibit]:
-    """After an edit, the one paste is of a plan with nothing in it."""
-    report, turn = script.report, script.last_turn
-    pastes = [one for one in pastes_of_the_bad_run(report) if report.is_actual(one)]
-    plans = [move for move in script.after(turn) if move.name in ("plan", "apply")]
-    is_empty = len(pastes) == 1 and "No changes." in pastes[0].text
-    is_edited = turn and isinstance(turn.step, Edit) and len(plans) == 1
-    if is_empty and is_edited and _WANTS_A_CHANGE.search(report.said("expected")):
-        check = OutputSymptom(present=("No changes.",), quote=pastes[0].text[:500])
-        shown = _shown(script, pastes[0], check)
-        yield shown.replace(typed="", commands=(plans[0].name,), needs_sure_reading=True)
-
-
 def _is_disputed(report: Report, paste: Passage, lines: list[str]) -> bool:
     """Whether the paste holds the very thing that is objected to.
 
@@ -285,10 +236,7 @@ def _is_disputed(report: Report, paste: Passage, lines: list[str]) -> bool:
     values = named or [value for _, value in pairs if value.strip('"()') in quoted]
     whole = [one_line(one.text) for one in report.own if one.section == "expected"]
     is_wanted = any(contains(expected, value.strip('"()')) for value in values)
-    # A content `fmt` prints no diff, so any is the one that is not wanted.
-    is_unwanted_diff = "\n@@ " in paste.text and "fmt" in expected and _NEGATION.search(expected)
-    is_silent = whole == [one_line(paste.command)] or is_unwanted_diff
-    return bool(is_silent or (values and not is_wanted))
+    return whole == [one_line(paste.command)] or (bool(values) and not is_wanted)
 
 
 def whole_paste(script: Script) -> Iterator[Exhibit]:
