@@ -50,3 +50,14 @@ def test_an_expression_in_the_console_may_compute_from_a_default(lab, expected, 
         steps="terraform console",
     )
     assert judged(lab, text).hits == hits
+
+
+def test_the_diff_of_a_failed_fmt_check_is_no_error(lab):
+    printed = "main.tf\n--- old/main.tf\n+++ new/main.tf\n@@ -1,3 +1,3 @@\n locals {\n"
+    text = report(
+        config="locals {\n  a   = 1\n}",
+        expected="It leaves the file alone.",
+        actual="It also writes the file:\n" + fenced(f"{printed}-  a   = 1\n+  a = 1\n }}", ""),
+        steps="terraform fmt -check -diff",
+    )
+    assert not judged(lab, text).hits

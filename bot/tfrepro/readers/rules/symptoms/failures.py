@@ -189,7 +189,9 @@ def _fragments(report: Report) -> Iterator[tuple[str, Passage, bool]]:
     for paste in pastes_of_the_bad_run(report):
         text = plain(paste.text).strip()
         is_placed = paste.section in ("actual", "output") or _INTRODUCES.search(paste.caption[-80:])
-        if is_placed and not (looks.like_output(text) or looks.like_assignment(text)):
+        # `fmt -check` prints a diff and fails when all is well.
+        is_data = looks.like_output(text) or looks.like_assignment(text) or "\n@@ " in text
+        if is_placed and not is_data:
             text = one_line(text.partition("\n\n")[0][:1000])
             yield text, paste, bool(_ERROR_WORDS.search(text))
     for before, one in pairwise(said):
