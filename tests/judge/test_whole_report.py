@@ -288,7 +288,7 @@ def test_a_value_that_the_pasted_plan_leaks_has_to_leak_here():
 
 @pytest.mark.parametrize(
     ("expected", "kinds"),
-    [("I put that in variables.tf.", {"input"}), ("Save this as test.tf, and it works.", set())],
+    [("I put it in variables.tf.", {"input"}), ("Save this as test.tf, and it works.", set())],
 )
 def test_a_lack_of_code_counts_only_if_no_file_that_is_told_of_is_missing(expected, kinds):
     printed = 'Error: Unsupported argument\n\nAn argument named "name" is not expected here.'

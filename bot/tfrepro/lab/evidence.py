@@ -22,6 +22,7 @@ from tfrepro.model.files import is_safe_path
 from tfrepro.model.observation import Access, Actor, Observation, StepRecord
 from tfrepro.model.parsed_report import ParsedReport
 from tfrepro.model.repro import Repro
+from tfrepro.model.steps import MAX_STEPS
 from tfrepro.model.symptoms import NoCheck
 from tfrepro.output.diagnostics import errors
 from tfrepro.output.text import plain
@@ -258,6 +259,8 @@ def _is_clean_as_written(hit: Hit, parsed_report: ParsedReport, prober: Prober) 
 
 def _is_whole_when_unhurried(hit: Hit, parsed_report: ParsedReport, prober: Prober) -> bool:
     """A person's commands are seconds apart, and ours may share one time stamp."""
+    if len(hit.repro.steps) >= MAX_STEPS:
+        return False
     slower = variations.pausing_before(hit.repro, hit.record.number)
     seen = prober.probe(slower).observation
     return seen is not None and not any(unmet_claims(Hit.of(slower, seen), parsed_report))

@@ -37,7 +37,7 @@ def told(**sections):
         ({"context": "Our real list is far longer."}, "unused-remark"),
         ({"context": "It worked in 1.8.5. Looks related: #12. Thanks!"}, None),
         ({"version": "Terraform v1.9.8\non darwin_arm64"}, None),
-        ({"version": fenced("Terraform v1.9.8\non windows_amd64", "")}, "unused-setup"),
+        ({"version": "Terraform v1.9.8\non windows_amd64"}, "unused-setup"),
         ({"actual": fenced("Error: Saved plan is stale", "")}, "unused-setup"),
         ({"context": "CI passes `-refresh=false`."}, "unused-command"),
         ({"context": "I had run `terraform state rm a.b` first."}, "unused-command"),

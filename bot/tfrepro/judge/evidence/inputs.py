@@ -21,9 +21,8 @@ _CODE_ELSEWHERE = re.compile(r"(?<![\w./-])(?:[\w./-]+\.(?:tf|tofu)\b(?!\.\w)|[\
 _SPEAKS_OF_MORE_CODE = re.compile(
     r"(?i)\b(?:declared|defined|exists|(?:\w*other|separate|own) files?)\b|\w\.tf\b"
 )
-_NAMES_THE_PASTE = re.compile(
-    r"(?i)\b(?:save|put|copy|paste) (?:this|it|the (?:\w+ )?above|the (?:config\w*|code))\b.*"
-)
+# An instruction such as "Save this as a.tf" names the paste itself. A link names no file of theirs.
+_NO_OTHER_CODE = re.compile(r"(?im)(?:^[\d.)* -]*|\. )(?:save|put|copy|paste)\b.*|://\S+")
 # What Terraform says of code that is not there.
 _LACKS_CODE = re.compile(
     r"undeclared|not expected here|not have an attribute|not present|not in configuration"
@@ -96,13 +95,13 @@ def _unset_variables(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
 
 
 def _unpasted_code(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
-    said = "\n".join((parsed_report.prose, *parsed_report.expected))
+    said = _NO_OTHER_CODE.sub("", "\n".join((parsed_report.prose, *parsed_report.expected)))
     # A pasted error names the file of the code that it quotes, whatever we have called that.
     here = " ".join((*(path for path, _ in hit.repro.every_file()), hit.repro.symptom.quote))
     symptom = hit.repro.symptom
     is_silence = isinstance(symptom, OutputSymptom) and symptom.is_mere_success
     shows_a_lack = is_silence or _LACKS_CODE.search(one_line(hit.match.sample))
-    for name in _CODE_ELSEWHERE.findall(_NAMES_THE_PASTE.sub("", re.sub(r"\S+://\S+", "", said))):
+    for name in _CODE_ELSEWHERE.findall(said):
         is_lacking = posixpath.basename(name.rstrip("/")) not in here
         # Only a command that finds nothing to do can be missing a folder without saying so.
         matters = is_silence if name.endswith("/") else shows_a_lack
@@ -113,7 +112,7 @@ def _unpasted_code(hit: Hit, parsed_report: ParsedReport) -> Iterator[Cause]:
     # An output or a variable may have the same name as the resource that is lacking.
     namesakes = (s for s in statements(hit.repro.every_file()) if s.handle.endswith(f".{found[1]}"))
     is_here = any(statement.handle in hit.error.snippet for statement in namesakes)
-    if not is_here and _SPEAKS_OF_MORE_CODE.search(_NAMES_THE_PASTE.sub("", said)):
+    if not is_here and _SPEAKS_OF_MORE_CODE.search(said):
         what = f"a configuration that does not declare `{found[1]}`"
         yield Cause("input", what, f"the file that declares `{found[1]}`")
 

@@ -42,6 +42,7 @@ _SETTING = words(
     r"crlf|line.endings?|bom|utf-?16|encodings?",
     r"prompt\w*|interactive\w*|tty|stdin|un-?comment\w*|commented[- ]out|work[- ]?arounds?",
 )
+# These often name none, so they do not make the reading of the files and steps unsure.
 _SURROUNDINGS = words(
     r"upgrad\w+|existing (?:state|stack|deployment)s?|fresh|production",
     r"(?:on|in|under|inside|behind|via) (?:our|my|(?!terraform|opentofu)(?-i:[A-Z]\w+))",
@@ -50,9 +51,9 @@ _SURROUNDINGS = words(
 _GIVEN_AWAY = {
     "another platform than Linux": (r"\bon windows_\w+", ""),
     "a workspace": (r"(?i)\bworkspaces?\b(?!:? .?default)|env:/|tfstate\.d", "workspace"),
-    "the reporter's own shell": (r"provisioner error|Error running command|External Program", ""),
-    "a prompt": (r"(?i)enter a value|asking for|interactive (?:input|mode)", ""),
-    "another command on the same state": (r"Error\W.*(?:state lock|plan is stale)", "during"),
+    "the reporter's own shell": (r"provisioner error|Error running|External Program|sh: \d", ""),
+    "a prompt": (r"Enter a value|(?i:error asking for|interactive (?:input|mode))", ""),
+    "a second command on its state": (r"(?:acquiring|releasing) the state lock|plan is stale", "during"),
 }
 _REMEDY_IN_CODE = words(
     r"work(?:ed|ing|s)?[- ]?arounds?|mitigat\w+|fix(?:es)?|hack|uncomment\w*|avoids?|without this",
@@ -117,24 +118,30 @@ def _remarks(script: Script) -> Iterator[Note]:
     steps += " upgrading upgraded upgrades" * bool(script.having(Switch))
     pastes = (one.text for one in report.own if one.kind != "prose")
     known = set(words_in(" ".join((steps, *script.files, *pastes))))
+
+    def lacks(named: re.Pattern[str], text: str) -> bool:
+        return any(word.lower() not in steps for word in named.findall(text))
+
+    def is_unread(text: str) -> bool:
+        is_a_label = len(text.split()) < 3 or looks.like_version_output(text)
+        rest = words_in(_TELLS_NOTHING.sub(" ", _READ_ELSEWHERE.sub(" ", text)))
+        return not (is_a_label or known.issuperset(rest))
+
     for one in report.sentences("title", "actual", "expected", *_ASIDES)[:_MAX_SENTENCES]:
-        rest = words_in(_TELLS_NOTHING.sub(" ", _READ_ELSEWHERE.sub(" ", one.text)))
-        # Fewer words are a label.
-        is_aside = one.passage.section in _ASIDES and len(one.text.split()) > 2
-        text = f"tfrepro did not act on all of this remark: “{excerpt(one.text, 160)}”"
-        is_unread = not (known.issuperset(rest) or looks.like_version_output(one.text))
-        if any(word.lower() not in steps for word in _SETTING.findall(one.text)):
-            yield doubt("unused-remark", text, one.where)
-        elif (is_aside and is_unread) or any(
-            word.lower() not in steps for word in _SURROUNDINGS.findall(one.text)
+        said = f"tfrepro did not act on all of this remark: “{excerpt(one.text, 160)}”"
+        note = doubt("unused-remark", said, one.where)
+        if lacks(_SETTING, one.text):
+            yield note
+        elif lacks(_SURROUNDINGS, one.text) or (
+            one.passage.section in _ASIDES and is_unread(one.text)
         ):
-            yield doubt("unused-remark", text, one.where).replace(subject="remark")
+            yield note.replace(subject="remark")
 
 
 def _given_away(script: Script) -> Iterator[Note]:
     overlaps = any(getattr(move.step, "during", None) for move in script.moves)
     steps = f"{_steps_text(script).lower()} {'during' * overlaps}"
-    for passage in (one for one in _account(script) if one.kind != "prose"):
+    for passage in _account(script):
         for what, (sign, excuse) in _GIVEN_AWAY.items():
             if re.search(sign, passage.text) and not (excuse and excuse in steps):
                 text = f"the report shows {what}, which the runs lacked"
