@@ -53,7 +53,7 @@ _GIVEN_AWAY = {
     "a workspace": (r"(?i)\bworkspaces?\b(?!:? .?default)|env:/|tfstate\.d", "workspace"),
     "the reporter's own shell": (r"provisioner error|Error running|External Program|sh: \d", ""),
     "a prompt": (r"Enter a value|(?i:error asking for|interactive (?:input|mode))", ""),
-    "a second command on its state": (r"(?:acquiring|releasing) the state lock|plan is stale", "during"),
+    "a second command on its state": (r"ing the state lock|plan is stale", "during"),
 }
 _REMEDY_IN_CODE = words(
     r"work(?:ed|ing|s)?[- ]?arounds?|mitigat\w+|fix(?:es)?|hack|uncomment\w*|avoids?|without this",
