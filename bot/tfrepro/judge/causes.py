@@ -98,13 +98,13 @@ def _is_lacking(text: str) -> bool:
     return lacks_a_program(text) or _OFFLINE.search(text) is not None
 
 
-def is_a_programs(error: Diagnostic) -> bool:
+def is_from_a_program(error: Diagnostic) -> bool:
     return _RELAYED.search(error.summary) is not None
 
 
 def is_relayed(error: Diagnostic) -> bool:
     """Whether the detail was written by the configuration, or by a program that it ran."""
-    return _OWN_WORDS.search(error.summary) is not None or is_a_programs(error)
+    return _OWN_WORDS.search(error.summary) is not None or is_from_a_program(error)
 
 
 def is_defect(error: Diagnostic) -> bool:

@@ -34,7 +34,7 @@ class Candidate:
     # It is tried again in full if nothing hits sooner, so its miss is forgotten.
     is_glance: bool = False
     # It replaces a release that could not take up the configuration, so its miss says more.
-    is_fitter: bool = False
+    has_fitting_release: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ def best_of(tried: Sequence[Tried]) -> Tried:
     readings = [tried[0], *(one for one in tried if one.candidate.is_rival)]
     hit = (one for one in tried if one.result.hits)
     left_open = (one for one in readings if one.result.verdict != Verdict.NOT_REPRODUCED)
-    fitter = (one for one in tried if one.candidate.is_fitter and one.facts.clean_runs)
-    return next(chain(hit, fitter, left_open), tried[0])
+    fitting = (one for one in tried if one.candidate.has_fitting_release and one.facts.clean_runs)
+    return next(chain(hit, fitting, left_open), tried[0])
 
 
 def candidates_for(

@@ -146,4 +146,5 @@ def on_newest_providers(tried: Sequence[Tried]) -> Iterator[Candidate]:
         note = Note(kind="guess", rule="newest-provider", text=text, doubt=True)
         versions = repro.versions.pinned(Pins(providers=dict.fromkeys(names, LATEST)))
         other = repro.replace(versions=versions).noted(note)
-        yield replace(long_shot(other, request.replace(parsed_report=told)), is_fitter=True)
+        candidate = long_shot(other, request.replace(parsed_report=told))
+        yield replace(candidate, has_fitting_release=True)

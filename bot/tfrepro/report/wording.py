@@ -50,27 +50,32 @@ def _sentences(rendered: Iterable[str]) -> list[str]:
     return [one_line(sentence) for sentence in rendered if sentence.strip()]
 
 
-def _leading_doubts(result: Result) -> list[str]:
+def _leading_doubts(result: Result, *, has_no_other: bool) -> list[str]:
     """The few that are likeliest to account for a miss. With no check, there is none to hide."""
-    doubts = [note for note in result.repro.notes if note.doubt]
     if is_uncounted(result) or isinstance(result.repro.symptom, NoCheck):
         return []
-    # A remark is only worth the reader's time where nothing else stands in the way.
-    is_alone = all(reason.has(Trait.FINE_PRINT | Trait.STATISTICS) for reason in result.reasons)
+    doubts = [note for note in result.repro.notes if note.doubt]
     others = [note for note in doubts if note.subject != "remark"]
-    return [note.text for note in others or doubts * is_alone][:_LEADING_DOUBTS]
+    # A remark is only worth the reader's time where nothing else stands in the way.
+    leading = doubts if has_no_other and not others else others
+    return [note.text for note in leading[:_LEADING_DOUBTS]]
 
 
-def _is_fine_print(reason: Reason, result: Result) -> bool:
+def _main_reasons(result: Result) -> list[Reason]:
+    """Those that are not fine print."""
     # What qualifies a hit or a failure is, where the runs were clean, the reason for the doubt.
     has_no_other = all(other.has(Trait.FINE_PRINT | Trait.STATISTICS) for other in result.reasons)
-    leads = reason.subject in _leading_doubts(result) if reason.code == "doubt" else has_no_other
-    is_the_point = leads and not result.hits
-    return reason.has(Trait.STATISTICS) or (reason.has(Trait.FINE_PRINT) and not is_the_point)
+    doubts = _leading_doubts(result, has_no_other=has_no_other)
+
+    def is_the_point(reason: Reason) -> bool:
+        leads = reason.subject in doubts if reason.code == "doubt" else has_no_other
+        return not reason.has(Trait.FINE_PRINT) or (leads and not result.hits)
+
+    return [r for r in result.reasons if not r.has(Trait.STATISTICS) and is_the_point(r)]
 
 
 def _reasons(result: Result, *, fine: bool) -> list[str]:
-    said = {"missing"}
+    said, main = {"missing"}, _main_reasons(result)
     if any(reason.code == "crash-became-error" for reason in result.reasons):
         said.add("other-error")
     about = {
@@ -81,7 +86,7 @@ def _reasons(result: Result, *, fine: bool) -> list[str]:
     return _sentences(
         render("reasons.j2", code=r.code, subject=r.subject, **about)
         for r in result.reasons
-        if r.code not in said and _is_fine_print(r, result) == fine
+        if r.code not in said and (r not in main) == fine
     )
 
 
@@ -103,7 +108,7 @@ def _advice(result: Result, reader: str, commands: Commands) -> str:
         codes={reason.code for reason in result.reasons},
         elsewhere=is_elsewhere(result),
         uncounted=is_uncounted(result),
-        has_doubts=any(r.code == "doubt" and not _is_fine_print(r, result) for r in result.reasons),
+        has_doubts=any(reason.code == "doubt" for reason in _main_reasons(result)),
         draft_at_fault=is_uncounted(result) and bool(draft_notes(result)),
     )
 

@@ -72,7 +72,7 @@ class Hit:
     @property
     def is_a_programs_failure(self) -> bool:
         """Whether a script or a provisioner's command failed, and not Terraform itself."""
-        return causes.is_a_programs(self.error) if self.error else self.record.failed
+        return causes.is_from_a_program(self.error) if self.error else self.record.failed
 
     @cached_property
     def proves_itself(self) -> bool:

@@ -69,9 +69,9 @@ class Trace:
         self._text = "\n".join((*(text for _, text in repro.every_file()), *steps))
         self._words = set(words(self._text))
         self._written_paths = set(_WRITTEN_PATH.findall(self._text))
+        self._files = {_WORK + path for path, _ in repro.every_file()}
         # What the run had at any time is its own.
-        self._had = {access.target for access in accesses if not access.error}
-        self._had |= {_WORK + path for path, _ in repro.every_file()}
+        self._had = {access.target for access in accesses if not access.error} | self._files
         self._made = {a.target for a in accesses if a.kind == "write" and not a.error}
 
     def lacks(self) -> list[Lack]:
@@ -178,11 +178,11 @@ class Trace:
         for access in (one for one in self._accesses if one.kind == "write" and not one.error):
             first.setdefault(access.target, access)
         read = {one.target for one in self._accesses if one.kind == "read" and not one.error}
-        pasted = {_WORK + path for path, _ in self._repro.every_file()}
+        read -= self._files
         return [
             Lack("path", target.removeprefix(_WORK).replace(_HOME, "~/"))
             for target, access in first.items()
-            if access.appends and target in read - pasted and not _ROUTINE.search(target)
+            if access.appends and target in read and not _ROUTINE.search(target)
         ]
 
     def waits(self) -> list[Lack]:

@@ -28,7 +28,7 @@ _EARLIER = words(
 _CHANGE = r"(?:chang|edit|updat|modif|replac|rewrit|switch|swap|renam|refactor)\w*"
 _LATER = words(_CHANGE, r"after\w*|then|new|(?:step|stage|rev\w*|version) ?[2-9]")
 _STAGED_STEPS = words(rf"appl(?:y|ied)\b(?s:.{{0,400}})\b(?:{_CHANGE}|remov\w+|add\w*|second|new)")
-_REMEDY = words(
+_REMEDY_OR_CONTROL = words(
     r"work-? ?arounds?|avoids?|goes away|for (?:comparison|contrast)|as if|rightly",
     r"(?:which|that) is (?:correct|right|expected)",
 )
@@ -59,7 +59,7 @@ def _cue(listing: Listing) -> str:
 
 def _is_said_to_work(listing: Listing) -> bool:
     cue = _cue(listing)
-    if listing.passage.section in ("workaround", "expected") or _REMEDY.search(cue):
+    if listing.passage.section in ("workaround", "expected") or _REMEDY_OR_CONTROL.search(cue):
         return True
     fails = _UNHEALTHY.search(cue) or says_failure(cue)
     return not fails and bool(_HEALTHY.search(cue) or NO_FAILURE.search(cue))

@@ -91,11 +91,14 @@ def fill_bare_import(script: Script) -> Script:
     return script
 
 
-def climb_ladder(script: Script, *, hangs: bool) -> Script:
-    # Any list of steps opens with `init`. It is all of them only if the account is about it.
+def _is_about_init(script: Script) -> bool:
+    """Any list of steps opens with `init`. It is all of them only if the account is about it."""
     account = (one.text for one in script.report.own if one.section not in ("steps", "config"))
-    is_about_init = script.named("init") and any(map(_OF_INIT.search, account))
-    if script.started or (is_about_init and not script.last_turn):
+    return any(map(_OF_INIT.search, account))
+
+
+def climb_ladder(script: Script, *, hangs: bool) -> Script:
+    if script.started or (script.named("init") and not script.last_turn and _is_about_init(script)):
         return script
     names: tuple[str, ...] = ("plan", "apply") if script.moves or script.stages_left else LADDER
     if any(path.endswith(".hcl") and "test" in path for path in script.files):

@@ -18,7 +18,6 @@ _UPGRADE = words(
     r"upgrad\w+|bump\w*|migrat\w+"
     r"|(?:mov|updat|go|went|switch)\w* (?:\S+ ){0,5}(?:to|from|forward|up)"
 )
-_FROM = re.compile(r"(?i)\bfrom\b[^,.]{0,30}$")
 _MADE = re.compile(
     r"(?i)\b(?:created|generated|applied|made|provisioned|deployed|installed|written|built"
     r"|imported|state(?: file)?)\b"
@@ -53,11 +52,7 @@ def _origin(script: Script, *, sure: bool) -> Mention | None:
         for one in older
         if _MADE.search(one.before[-160:]) and one.passage.section != "workaround"
     ]
-    left = [
-        one
-        for one in older
-        if _FROM.search(one.before[-60:]) and _UPGRADE.search(one.before + one.after)
-    ]
+    left = [one for one in older if one.follows_from and _UPGRADE.search(one.before + one.after)]
     fallback = [one for one in older if one.stance == "good"]
     fallback += [one for one in older if one.passage.section == "title" and _TO.match(one.after)]
     return next(iter(made if sure else made + left + fallback), None)

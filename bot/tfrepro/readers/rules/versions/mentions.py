@@ -83,6 +83,7 @@ _NOT_GOOD = words(
 _BAD = words(
     r"regress\w*|affected|bad|bug|reproduc\w*|happens?|occurs?|since|started|introduced|wrong|same"
 )
+_FROM = re.compile(r"(?i)\bfrom\b[^,.]{0,30}$")
 _ANCIENT = words(r"before|prior to|until|below|older than|earlier than|pre")
 
 Stance = Literal["good", "bad", "plain"]
@@ -98,6 +99,11 @@ class Mention:
     before: str = ""
     after: str = ""
     pasted: bool = False
+
+    @property
+    def follows_from(self) -> bool:
+        """As the version in "we came from 1.5.7" does."""
+        return _FROM.search(self.before[-60:]) is not None
 
 
 def tidy_number(text: str) -> str:

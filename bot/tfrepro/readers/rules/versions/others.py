@@ -19,7 +19,6 @@ _ABOVE = re.compile(
 _BELOW = re.compile(
     rf"(?i)(?:<[ `v]*$|\b(?:before|below|prior to|(?:older|earlier|lower) than){_NAME})"
 )
-_ORIGIN = re.compile(r"(?i)\bfrom\b[^,.]{0,30}$")
 _AFTERTHOUGHT = re.compile(r"(?i)\W{0,4}(?:edit|update|correction|p\.?s\b)")
 
 
@@ -27,7 +26,7 @@ def _is_said_to_be_bad(mention: Mention, *, is_reporters: bool) -> bool:
     """The reporter need not say so of a version that they give as theirs."""
     if mention.stance != "plain" or not is_reporters:
         return mention.stance == "bad"
-    if HYPOTHETICAL.search(mention.before + mention.after) or _ORIGIN.search(mention.before[-60:]):
+    if HYPOTHETICAL.search(mention.before + mention.after) or mention.follows_from:
         return False
     passage = mention.passage
     openings = (mention.before, passage.caption.rpartition("\n")[2])
